@@ -1,0 +1,21 @@
+"""One module or package a content kind, each exporting `COMPRESSOR`."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+
+from tinyjuice.transforms import Compressor, Request
+
+# In order of detection, the most distinctive first. The log compressor takes any text.
+MODULES = ("transcript", "code", "json", "diff", "html", "matches", "listing", "csv", "prose", "log")
+
+
+def compressors(first: str = "") -> Iterator[Compressor]:
+    for module in sorted(MODULES, key=lambda module: module != first):
+        if find_spec(f"{__name__}.{module}"):
+            yield import_module(f"{__name__}.{module}").COMPRESSOR
+
+
+def detect(request: Request) -> Compressor:
+    preferred = request.rule.kind if request.rule else ""
+    return next(compressor for compressor in compressors(preferred) if compressor.detect(request))

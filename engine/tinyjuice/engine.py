@@ -1,0 +1,157 @@
+"""The engine's front door: decide whether text may be compacted, run the pipeline, and retrieve originals."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+from tinyjuice import limits, retrieval
+from tinyjuice.errors import InputError, StoreError
+from tinyjuice.hints import hints_from, is_exact_tool
+from tinyjuice.markers import parse_footer
+from tinyjuice.paging import Page
+from tinyjuice.pipeline import Pipeline
+from tinyjuice.result import SHORT_BYTES, Result, Step, result_of
+from tinyjuice.shell.catalogue import Catalogue
+from tinyjuice.shell.policy import Decision, ShellPolicy, decide
+from tinyjuice.source import Source, count_bytes, well_formed
+from tinyjuice.store import Store
+from tinyjuice.transforms import Compressor, ProseModel, Request
+from tinyjuice.view import WholeView
+
+Profile = Literal["full", "light", "off"]
+
+_STDERR_LINE = "[stderr]\n"
+
+
+class Engine:
+    """Compacts text into views whose originals are in `store`. Safe to share between threads."""
+
+    def __init__(
+        self,
+        store: Store | None = None,
+        *,
+        shell_policy: ShellPolicy = "allow-safe-inventory",
+        user_rules: tuple[str, ...] = (),
+        project_rules: tuple[str, ...] = (),
+        tool_profiles: Mapping[str, Profile] | None = None,
+        view_tokens: int = limits.VIEW_TOKENS,
+        wide_view_tokens: int = limits.WIDE_VIEW_TOKENS,
+        ignore_whitespace: bool = False,
+        prose_model: ProseModel | None = None,
+    ) -> None:
+        """With no store, only lossless reformats run. Rules are TOML documents."""
+        if shell_policy not in get_args(ShellPolicy):
+            raise InputError(f"shell_policy must be one of {', '.join(get_args(ShellPolicy))}.")
+        self._store = store
+        self._shell_policy: ShellPolicy = shell_policy
+        self._catalogue = Catalogue(user_rules, project_rules)
+        self._tool_profiles = {tool: _checked(profile) for tool, profile in (tool_profiles or {}).items()}
+        self._budgets = {False: limits.checked_budget(view_tokens), True: limits.checked_budget(wide_view_tokens)}
+        self._ignore_whitespace = ignore_whitespace
+        self._prose_model = prose_model
+
+    def compact(
+        self,
+        text: str,
+        *,
+        command: str = "",
+        exit_code: int | None = None,
+        query: str = "",
+        max_tokens: int | None = None,
+        stderr: str = "",
+        tool: str = "",
+        arguments: Mapping[str, Any] | None = None,
+        profile: Profile = "full",
+    ) -> Result:
+        """A view of `text`, or `text` itself with the reason in the report. `stderr` follows it under "[stderr]"."""
+        profile = self._tool_profiles.get(tool, _checked(profile))
+        if max_tokens is not None:
+            limits.checked_budget(max_tokens)
+        text, stderr_start = _with_stderr(well_formed(text), well_formed(stderr))
+        if count_bytes(text) > limits.MAX_TEXT_BYTES:
+            raise InputError(f"The text is over {limits.MAX_TEXT_BYTES >> 20} MiB. Compact a part of it.")
+        hints = hints_from(arguments or {})
+        command = well_formed(command or hints.command)
+        decision = self._decide(text, command, tool, profile)
+        if not decision.compact:
+            return result_of(text, WholeView(text), kind="exact", steps=(Step("policy", False, decision.reason),))
+
+        request = Request(
+            Source(text),
+            query=well_formed(query or hints.query),
+            command=command,
+            argv=decision.argv,
+            rule=self._catalogue.match(decision.argv) if decision.argv else None,
+            exit_code=exit_code,
+            stderr_start=stderr_start,
+            tool=tool,
+            arguments=arguments or {},
+            path=hints.path,
+            ignore_whitespace=self._ignore_whitespace,
+            prose_model=self._prose_model,
+        )
+
+        def budget_for(compressor: Compressor) -> int:
+            return max_tokens or self._budgets[compressor.wide]
+
+        pipeline = Pipeline(self._store, request, budget_for)
+        view = pipeline.run(lossless=profile == "light" or self._store is None)
+        return result_of(
+            text,
+            view or WholeView(text),
+            kind=pipeline.kind,
+            steps=tuple(pipeline.steps),
+            secrets_masked=pipeline.secrets_masked if view else 0,
+            rule=request.rule.name if request.rule else "",
+        )
+
+    def retrieve(
+        self,
+        token: str,
+        *,
+        lines: str = "",
+        bytes: str = "",
+        pattern: str = "",
+        query: str = "",
+        max_tokens: int | None = None,
+    ) -> Page:
+        """The original behind `token`, or the part named by at most one of `lines`, `bytes`, `pattern` and `query`.
+
+        With `max_tokens`, a longer result is cut to a page whose note names the next call.
+        """
+        if self._store is None:
+            raise StoreError("This engine has no store to retrieve from.")
+        return retrieval.retrieve(
+            self._store, token, lines=lines, byte_ranges=bytes, pattern=pattern, query=query, max_tokens=max_tokens
+        )
+
+    def _decide(self, text: str, command: str, tool: str, profile: Profile) -> Decision:
+        if profile == "off":
+            return Decision(False, "profile off")
+        if is_exact_tool(tool):
+            return Decision(False, "an exact read")
+        if count_bytes(text) < SHORT_BYTES:
+            return Decision(False, "short output")
+        if self._is_view(text):
+            return Decision(False, "already a view")
+        return decide(command, self._shell_policy) if command else Decision(True)
+
+    def _is_view(self, text: str) -> bool:
+        token = parse_footer(text)
+        try:
+            return token is not None and self._store is not None and token in self._store
+        except StoreError:
+            return False
+
+
+def _checked(profile: Profile) -> Profile:
+    if profile not in get_args(Profile):
+        raise InputError('profile must be "full", "light" or "off". A host resolves "auto" before it calls the engine.')
+    return profile
+
+
+def _with_stderr(stdout: str, stderr: str) -> tuple[str, int | None]:
+    if not stderr:
+        return stdout, None
+    if stdout and not stdout.endswith("\n"):
+        stdout += "\n"
+    return stdout + _STDERR_LINE + stderr, len(stdout)

@@ -1,0 +1,37 @@
+"""What a tool call's name and arguments say about its result."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_COMMAND_KEYS = ("command", "cmd")
+_QUERY_KEYS = ("query", "pattern", "q", "search", "prompt")
+_PATH_KEYS = ("path", "file_path", "filePath", "absolute_path", "filename", "file")
+
+# Hosts prefix a server's name, as in mcp__files__read_file, so only the end of the name counts.
+_EXACT_TOOL = re.compile(
+    r"(?:^|[_./:-])(?:tokenjuice_retrieve|retrieve_tool_output|file_read|search_read|str_replace_based_edit_tool"
+    r"|str_replace_editor|(?:read|view|open|get|cat)_?(?:text_|media_|multiple_|many_)?files?(?:_contents?)?)$"
+    r"|^(?:read|view|cat|notebookread)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    command: str
+    query: str
+    path: str
+
+
+def hints_from(arguments: Mapping[str, Any]) -> Hints:
+    def first(keys: tuple[str, ...]) -> str:
+        return next((value for key in keys if isinstance(value := arguments.get(key), str)), "")
+
+    return Hints(first(_COMMAND_KEYS), first(_QUERY_KEYS), first(_PATH_KEYS))
+
+
+def is_exact_tool(tool: str) -> bool:
+    """Whether the tool reads a file or retrieves an original, so that its result must stay as it is."""
+    return bool(_EXACT_TOOL.search(tool))

@@ -1,0 +1,114 @@
+"""Lay chosen spans out in order, with a marker wherever text is left out. Tokens are added in `view`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tinyjuice.markers import Range, gap_marker
+from tinyjuice.selection import Selection, Span
+from tinyjuice.source import count_bytes, count_lines
+
+_SHORT_BLANK_CHARS = 8  # blank lines this short cost less than their marker
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    start: int
+    stop: int
+    range: Range
+
+
+@dataclass(slots=True)
+class Layout:
+    rows: list[str] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    total_lines: int = 0
+
+
+def shown_text(text: str, span: Span) -> str:
+    if span.text is not None:
+        return span.text
+    return text[span.start : span.stop].removesuffix("\n").removesuffix("\r")
+
+
+def lay_out(selection: Selection, chosen: Iterable[Span]) -> Layout:
+    writer = _Writer(selection)
+    for span in sorted(chosen, key=lambda span: (span.start, span.stop)):
+        writer.skip_to(span.start)
+        writer.show(span)
+    writer.skip_to(len(selection.source.text))
+    return writer.layout
+
+
+class _Writer:
+    """Walks the stored text once, keeping the line and byte position that markers need."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.text = selection.source.text
+        self.layout = Layout(total_lines=count_lines(self.text))
+        self.offset = self.bytes_before = self.lines_before = 0
+        self.mid_line = False  # the last row is verbatim text that stops inside its line
+        self.after_text = False
+
+    def show(self, span: Span) -> None:
+        if span.start < self.offset:
+            raise ValueError("spans overlap")
+        shown = shown_text(self.text, span)
+        verbatim = span.text is None
+        if verbatim and self.mid_line:
+            self.layout.rows[-1] += shown
+        elif shown or (verbatim and span.stop > span.start):
+            self.layout.rows.append(shown)
+        self._advance(span.stop)
+        self.mid_line = verbatim and span.stop > span.start and not self._at_line_start(span.stop)
+        self.after_text = self.after_text or bool(shown)
+
+    def skip_to(self, stop: int) -> None:
+        """Mark a gap as up to three parts: the rest of a line, whole lines, and the start of a line."""
+        text, start = self.text, self.offset
+        if stop <= start:
+            return
+        whole_start = start if self._at_line_start(start) else text.find("\n", start, stop) + 1 or stop
+        whole_stop = stop if stop == len(text) else max(text.rfind("\n", start, stop) + 1, whole_start)
+        parts = [(start, whole_start), (whole_start, whole_stop), (whole_stop, stop)]
+        if whole_start == whole_stop:
+            parts = [(start, stop)]
+        widest = max(parts, key=lambda part: part[1] - part[0])
+        for part in parts:
+            if part[0] < part[1]:
+                described = part == widest and self.selection.describe_gap
+                reason = described(start, stop) if described else ""
+                self._skip(part[1], whole_lines=part == (whole_start, whole_stop), reason=reason)
+
+    def _skip(self, stop: int, *, whole_lines: bool, reason: str) -> None:
+        start, first_line, first_byte = self.offset, self.lines_before + 1, self.bytes_before + 1
+        skipped = self._advance(stop)
+        rows = self.layout.rows
+        if skipped.isspace() and (not whole_lines or len(skipped) <= _SHORT_BLANK_CHARS):
+            if whole_lines:
+                rows.extend([""] * skipped.count("\n"))
+                self.after_text = False
+            elif self.mid_line and "\n" not in skipped:
+                rows[-1] += skipped
+            self.mid_line = self.mid_line and "\n" not in skipped
+            return
+        if whole_lines:
+            gap = Range("lines", first_line, first_line + count_lines(skipped) - 1)
+        else:
+            gap = Range("bytes", first_byte, self.bytes_before)
+        self.layout.gaps.append(Gap(start, stop, gap))
+        if self.mid_line or (self.selection.inline_gaps and self.after_text):
+            rows[-1] += " " + gap_marker(gap, reason)
+        else:
+            rows.append(gap_marker(gap, reason))
+        self.mid_line = self.after_text = False
+
+    def _advance(self, stop: int) -> str:
+        passed = self.text[self.offset : stop]
+        self.offset = stop
+        self.lines_before += passed.count("\n")
+        self.bytes_before += count_bytes(passed)
+        return passed
+
+    def _at_line_start(self, offset: int) -> bool:
+        return offset == 0 or self.text[offset - 1] == "\n"

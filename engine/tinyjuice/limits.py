@@ -1,0 +1,18 @@
+"""Default budgets, and the limits past which input is refused."""
+
+from tinyjuice.errors import InputError
+
+VIEW_TOKENS = 2_000
+WIDE_VIEW_TOKENS = 6_000  # diffs and outlines
+PAGE_TOKENS = 8_000
+MIN_TOKENS = 200
+MAX_TOKENS = 1_000_000
+
+MAX_TEXT_BYTES = 64 * 2**20
+MAX_NESTING = 200
+
+
+def checked_budget(max_tokens: int) -> int:
+    if not MIN_TOKENS <= max_tokens <= MAX_TOKENS:
+        raise InputError(f"max_tokens must be from {MIN_TOKENS} to {MAX_TOKENS:,}, not {max_tokens}.")
+    return max_tokens

@@ -1,0 +1,51 @@
+"""The spelling of a view's first line, gap markers and footer, and how to read a token back."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Unit = Literal["lines", "bytes"]
+
+_HEADER = re.compile(r"^\[partial: [^\n]{0,400}?token ([0-9a-f]{16})\]", re.MULTILINE)
+_FOOTER = re.compile(r'\[more: tokenjuice_retrieve\(token="([0-9a-f]{16})"')
+_END_CHARS = 1000  # hosts may put a few lines of their own around a view
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """1-based and inclusive, as every range that an agent sees or sends."""
+
+    unit: Unit
+    first: int
+    last: int
+
+    def __str__(self) -> str:
+        return f"{self.first}-{self.last}"
+
+    @property
+    def argument(self) -> str:
+        return f'{self.unit}="{self}"'
+
+
+def header(facts: list[str], token: str) -> str:
+    return f"[partial: {', '.join([*filter(None, facts), f'token {token}'])}]"
+
+
+def gap_marker(gap: Range, reason: str = "") -> str:
+    return f"[... {'bytes ' if gap.unit == 'bytes' else ''}{gap}{' ' if reason else ''}{reason}]"
+
+
+def retrieve_call(token: str, suggestion: Range | None = None) -> str:
+    return f'tokenjuice_retrieve(token="{token}"{f", {suggestion.argument}" if suggestion else ""})'
+
+
+def footer(token: str, suggestion: Range | None = None) -> str:
+    return f'[more: {retrieve_call(token, suggestion)}, or query="words"]'
+
+
+def parse_footer(text: str) -> str | None:
+    """The token of a partial view, even one cut to its head or its tail; None for other text."""
+    if opening := _HEADER.match(text):
+        return opening[1]
+    tokens: list[str] = _FOOTER.findall(text[-_END_CHARS:]) or _HEADER.findall(text[:_END_CHARS])
+    return tokens[-1] if tokens else None

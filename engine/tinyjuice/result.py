@@ -1,0 +1,91 @@
+"""What a compaction returns: the view, and a report on it that holds no content."""
+
+from dataclasses import dataclass
+
+from tinyjuice.source import count_bytes
+from tinyjuice.tokens import count_tokens
+from tinyjuice.view import PartialView, WholeView, join
+
+# Text this short passes unchanged, and is not worth loading the vocabulary for.
+SHORT_BYTES = 600
+_ROUGH_BYTES_PER_TOKEN = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    name: str
+    applied: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Token figures are o200k counts, except that text under 600 bytes is estimated from its size."""
+
+    kind: str
+    steps: tuple[Step, ...]
+    bytes_in: int
+    bytes_out: int
+    tokens_in: int
+    tokens_out: int
+    lossy: bool
+    has_token: bool
+    secrets_masked: int = 0
+    rule: str = ""
+
+    @property
+    def compressor(self) -> str:
+        """The last step applied, or "" when the text passed unchanged."""
+        return next((step.name for step in reversed(self.steps) if step.applied), "")
+
+    @property
+    def skip_reason(self) -> str:
+        """Why the text passed unchanged, or "" when it did not."""
+        return self.steps[-1].reason if self.steps and not self.compressor else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    view: WholeView | PartialView
+    report: Report
+
+    @property
+    def body(self) -> str:
+        return self.view.body
+
+    @property
+    def footer(self) -> str:
+        return self.view.footer
+
+    @property
+    def text(self) -> str:
+        return join(self.body, self.footer)
+
+    @property
+    def token(self) -> str | None:
+        return self.view.receipt.token if isinstance(self.view, PartialView) else None
+
+    @property
+    def lossy(self) -> bool:
+        return isinstance(self.view, PartialView)
+
+
+def reported_tokens(text: str) -> int:
+    size = count_bytes(text)
+    return -(-size // _ROUGH_BYTES_PER_TOKEN) if size < SHORT_BYTES else count_tokens(text)
+
+
+def result_of(
+    original: str,
+    view: WholeView | PartialView,
+    *,
+    kind: str,
+    steps: tuple[Step, ...] = (),
+    secrets_masked: int = 0,
+    rule: str = "",
+) -> Result:
+    shown, lossy = join(view.body, view.footer), isinstance(view, PartialView)
+    tokens_in = reported_tokens(original)
+    tokens_out = tokens_in if shown == original else count_tokens(shown)
+    sizes = count_bytes(original), count_bytes(shown), tokens_in, tokens_out
+    return Result(view, Report(kind, steps, *sizes, lossy, lossy, secrets_masked, rule))

@@ -1,0 +1,1 @@
+"""Knowledge of commands: which output may be compacted, and what matters in it."""

@@ -1,0 +1,50 @@
+"""Text addressed by character offset and by line. Lines end at "\\n" only."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """Replace lone surrogates, which cannot be encoded, counted or sent."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def count_lines(text: str) -> int:
+    return text.count("\n") + (not text.endswith("\n")) if text else 0
+
+
+def count_bytes(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode())
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines without their "\\n"; a "\\r" before it stays."""
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
+
+
+class Source:
+    """The text that ranges address. Line indexes here are 0-based; markers show them 1-based."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The offset of each line, then the end of the text."""
+        starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        starts[-1] = len(self.text)
+        return starts
+
+    def line_at(self, offset: int) -> int:
+        return min(bisect_right(self.starts, offset), len(self.lines)) - 1

@@ -1,0 +1,52 @@
+"""Token counts in o200k, which estimate the counts of other models. The vocabulary loads on first use."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import toktok
+
+# Merging is superlinear inside one unbroken run, so huge texts are counted in pieces.
+_PIECE_CHARS = 2**16
+_TOKEN_BOUNDARY = re.compile(r"\n(?=[^\s/])")
+
+
+def count_each(texts: Sequence[str]) -> list[int]:
+    counts: list[int] = toktok.batch_count(texts, "o200k_base", threads=1)
+    return counts
+
+
+def count_tokens(text: str) -> int:
+    return sum(count_each([piece])[0] for piece in _pieces(text))
+
+
+def fits(text: str, max_tokens: int) -> bool:
+    """Whether `text` is within `max_tokens`, counting no more of it than the answer needs."""
+    if len(text) <= max_tokens and len(text.encode()) <= max_tokens:
+        return True
+    for piece in _pieces(text):
+        max_tokens -= count_each([piece])[0]
+        if max_tokens < 0:
+            return False
+    return True
+
+
+def longest_prefix(text: str, max_tokens: int) -> str:
+    """A start of `text` that fills `max_tokens` as nearly as whole characters allow."""
+    low, high = 0, min(len(text), max(max_tokens, 1) * 8)
+    while high < len(text) and fits(text[:high], max_tokens):
+        low, high = high, min(len(text), high * 2)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if fits(text[:middle], max_tokens) else (low, middle - 1)
+    return text[:low]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        stop = start + _PIECE_CHARS
+        # No token spans a line end that a word follows, so a cut there leaves the count exact.
+        if boundary := _TOKEN_BOUNDARY.search(text, stop, stop + _PIECE_CHARS):
+            stop = boundary.end()
+        yield text[start:stop]
+        start = stop

@@ -1,0 +1,92 @@
+"""What a compressor is: a way to recognise one kind of content, and its transforms."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+from tinyjuice.limits import VIEW_TOKENS
+from tinyjuice.selection import Selection
+from tinyjuice.shell.rule import Rule
+from tinyjuice.source import Source
+
+T = TypeVar("T")
+
+ProseModel = Callable[[str, str, int], str]
+"""Takes the text, the query and a token budget, and returns shorter text."""
+
+
+@dataclass(slots=True)
+class Request:
+    """The masked text to compact, and what is known about where it came from."""
+
+    source: Source
+    max_tokens: int = VIEW_TOKENS
+    query: str = ""
+    command: str = ""
+    argv: tuple[str, ...] = ()
+    """The command proper, past any leading cd, assignments and launchers."""
+    rule: Rule | None = None
+    exit_code: int | None = None
+    stderr_start: int | None = None
+    """The offset at which stderr follows stdout."""
+    tool: str = ""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    path: str = ""
+    ignore_whitespace: bool = False
+    prose_model: ProseModel | None = None
+    _shared: dict[Callable[..., object], object] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+    def shared(self, analyse: Callable[["Request"], T]) -> T:
+        """`analyse(self)`, worked out once for detection and every transform."""
+        if analyse not in self._shared:
+            self._shared[analyse] = analyse(self)
+        return cast(T, self._shared[analyse])
+
+
+@dataclass(frozen=True, slots=True)
+class Reformat:
+    """A change of layout that loses nothing. `apply` may raise DeclinedError."""
+
+    name: str
+    bloat: Callable[[Request], float]
+    """A cheap guess at the share of the text that `apply` would save."""
+    apply: Callable[[Request], str]
+    invert: Callable[[str], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Offload:
+    """A choice of what to keep. It runs on text that is over budget or mostly bloat, and may raise DeclinedError."""
+
+    name: str
+    bloat: Callable[[Request], float]
+    """A cheap guess at the share of the text that is not worth showing even when there is room."""
+    select: Callable[[Request], Selection]
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """Readable text drawn from markup. Ranges address it, and the source stays retrievable under its own token."""
+
+    name: str
+    extract: Callable[[Request], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Compressor:
+    kind: str
+    detect: Callable[[Request], bool]
+    """Runs on all text that earlier kinds refused, so it looks at a sample before it parses anything."""
+    offload: Offload
+    reformat: Reformat | None = None
+    extraction: Extraction | None = None
+    wide: bool = False
+    """Takes the larger default budget."""
+
+
+def no_bloat(_: Request) -> float:
+    return 0.0

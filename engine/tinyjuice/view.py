@@ -1,0 +1,88 @@
+"""The one renderer: a Selection becomes text here, and only against the store's receipt."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from tinyjuice import markers
+from tinyjuice.layout import Gap, Layout, lay_out
+from tinyjuice.markers import Range
+from tinyjuice.masking import masking_note
+from tinyjuice.selection import Selection, Span
+from tinyjuice.source import count_bytes
+from tinyjuice.store import Receipt
+
+# The footer's example call should be a small read.
+_SUGGESTED = {"lines": 120, "bytes": 8000}
+
+
+@dataclass(frozen=True, slots=True)
+class WholeView:
+    """Text that leaves nothing out."""
+
+    body: str
+    footer: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PartialView:
+    """Text that leaves something out, which the receipt says can be had back."""
+
+    body: str
+    footer: str
+    receipt: Receipt
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.receipt, Receipt):
+            raise TypeError("a partial view needs the Receipt that Store.put returned")
+
+
+def join(body: str, footer: str) -> str:
+    return f"{body}\n{footer}" if footer else body
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A view that has been measured but may not be shown, since its original is not stored yet."""
+
+    token: str
+    _body: str
+    _footer: str
+
+    @property
+    def measured_text(self) -> str:
+        return join(self._body, self._footer)
+
+    def render(self, receipt: Receipt) -> PartialView:
+        if not isinstance(receipt, Receipt) or receipt.token != self.token:
+            raise TypeError("a partial view needs the Receipt that Store.put returned for its text")
+        return PartialView(self._body, self._footer, receipt)
+
+
+def draft(selection: Selection, chosen: Collection[Span], token: str, focus: int | None) -> Draft:
+    layout = lay_out(selection, chosen)
+    body = "\n".join([markers.header([_extent(selection, layout), selection.label], token), *layout.rows])
+    notes = [selection.note, masking_note(body)]
+    suggestion = _suggestion(selection.source.text, layout.gaps, focus)
+    return Draft(token, body, "\n".join([*filter(None, notes), markers.footer(token, suggestion)]))
+
+
+def _extent(selection: Selection, layout: Layout) -> str:
+    omitted = {"lines": 0, "bytes": 0}
+    for gap in layout.gaps:
+        omitted[gap.range.unit] += gap.range.last - gap.range.first + 1
+    if omitted["bytes"] and not omitted["lines"]:
+        size = count_bytes(selection.source.text)
+        return f"{size - omitted['bytes']} of {size} bytes"
+    return f"{layout.total_lines - omitted['lines']} of {layout.total_lines} lines"
+
+
+def _suggestion(text: str, gaps: list[Gap], focus: int | None) -> Range | None:
+    if not gaps:
+        return None
+    holding = (gap for gap in gaps if focus is not None and gap.start <= focus < gap.stop)
+    gap = next(holding, None) or max(gaps, key=lambda gap: gap.stop - gap.start)
+    before = text[gap.start : focus] if focus is not None and gap.start <= focus < gap.stop else ""
+    unit, size = gap.range.unit, _SUGGESTED[gap.range.unit]
+    target = gap.range.first + (before.count("\n") if unit == "lines" else count_bytes(before))
+    first = max(gap.range.first, min(target - size // 4 if unit == "lines" else target, gap.range.last - size + 1))
+    return Range(unit, first, min(gap.range.last, first + size - 1))

@@ -1,0 +1,54 @@
+"""The command line. Each command's module is imported only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tinyjuice import TinyJuiceError
+
+# A command is the attribute of its own name in the module given here.
+_MODULES = {
+    "serve": "serve",
+    "read": "twins",
+    "search": "twins",
+    "fetch": "twins",
+    "retrieve": "twins",
+    "compact": "compact",
+    "run": "run",
+    "reduce-json": "reduce_json",
+    "proxy": "proxy",
+    "history": "history",
+    "stats": "stats",
+    "store": "store",
+    "rules": "rules",
+    "install": "install",
+    "uninstall": "install",
+    "hook": "hook",
+    "doctor": "doctor",
+    "demo": "demo",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TinyJuiceError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="tinyjuice-mcp")
+def cli() -> None:
+    """Give a coding agent the part it needs, and keep the rest one call away."""

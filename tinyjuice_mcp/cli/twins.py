@@ -1,0 +1,74 @@
+"""The four tools as commands, on the same code as the server."""
+
+from typing import Any, get_args
+
+import click
+
+from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.tools import specs
+from tinyjuice_mcp.tools.dispatch import call_tool
+
+
+def _choices(arguments: type[specs.Arguments], name: str) -> click.Choice[str]:
+    return click.Choice(get_args(arguments.model_fields[name].annotation))
+
+
+@click.command()
+@click.argument("path")
+@click.option("--mode", type=_choices(specs.FileRead, "mode"))
+@click.option("--symbol", "symbols", multiple=True, help="A definition to show whole. Repeatable.")
+@click.option("--lines", help='Ranges such as "10-40,90-120".')
+@click.option("--query", help="Expand what matches.")
+@max_tokens_option
+@with_runtime("root", "store")
+def read(runtime: Runtime, **arguments: Any) -> None:
+    """Read a file or its outline, or map a folder."""
+    _call(runtime, specs.FILE_READ, arguments)
+
+
+@click.command()
+@click.argument("query")
+@click.argument("path", required=False)
+@click.option("--include", multiple=True, metavar="GLOB")
+@click.option("--exclude", multiple=True, metavar="GLOB")
+@click.option("--match", type=_choices(specs.SearchRead, "match"))
+@click.option("--max-files", type=int)
+@click.option("--max-snippets", type=int)
+@max_tokens_option
+@with_runtime("root", "store")
+def search(runtime: Runtime, **arguments: Any) -> None:
+    """Find code and show ranked snippets."""
+    _call(runtime, specs.SEARCH_READ, arguments)
+
+
+@click.command()
+@click.argument("urls", nargs=-1, required=True)
+@click.option("--query", help="Show a long page's best sections.")
+@click.option("--char-limit", type=int)
+@with_runtime("store", "allow_host")
+def fetch(runtime: Runtime, urls: tuple[str, ...], **arguments: Any) -> None:
+    """Fetch pages as Markdown."""
+    _call(runtime, specs.WEB_FETCH, arguments | ({"url": urls[0]} if len(urls) == 1 else {"urls": urls}))
+
+
+@click.command()
+@click.argument("token")
+@click.option("--lines", help='Ranges such as "120-180".')
+@click.option("--bytes", help='Ranges such as "1-4000".')
+@click.option("--pattern", help="A regular expression.")
+@click.option("--query", help="Words to find the best passages for.")
+@max_tokens_option
+@with_runtime("store")
+def retrieve(runtime: Runtime, **arguments: Any) -> None:
+    """Get back what a view left out."""
+    _call(runtime, specs.RETRIEVE, arguments)
+
+
+def _call(runtime: Runtime, spec: specs.Spec, arguments: dict[str, Any]) -> None:
+    reply = call_tool(runtime, runtime.context(), spec.name, arguments)
+    if reply.is_error:
+        raise click.ClickException(reply.text)
+    write(reply.text)
+    if reply.note:
+        click.echo(("" if reply.text.endswith("\n") else "\n") + reply.note, err=True)

@@ -1,0 +1,21 @@
+"""Bytes of a file or page to text."""
+
+from dataclasses import dataclass
+
+from bs4.dammit import UnicodeDammit
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    text: str
+    encoding: str
+
+    @property
+    def note(self) -> str:
+        return "" if self.encoding in ("utf-8", "ascii") else f"[decoded from {self.encoding}]"
+
+
+def decode(data: bytes, *, declared: str | None = None, is_html: bool = False) -> Decoded:
+    """`declared` is the charset of an HTTP header."""
+    dammit = UnicodeDammit(data, [declared] if declared else None, is_html=is_html, user_encodings=["utf-8"])
+    return Decoded(dammit.unicode_markup or "", dammit.original_encoding or "utf-8")

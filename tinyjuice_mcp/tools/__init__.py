@@ -1,0 +1,1 @@
+"""One module a tool, each with `run(arguments, context) -> Reply`. Their contracts are in `specs`."""
