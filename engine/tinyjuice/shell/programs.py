@@ -1,0 +1,91 @@
+"""What a command does with files: print them, list them, act on them, or only filter its input."""
+
+import re
+
+from tinyjuice.shell.launchers import Argv, command_proper, program_name
+
+_READERS = {
+    *("cat", "tac", "nl", "bat", "batcat", "less", "more", "type", "get-content", "gc", "head", "tail"),
+    *("sed", "gsed", "awk", "gawk", "mawk", "cut", "paste", "sort", "uniq", "tr", "fold", "column", "expand", "pr"),
+    *("jq", "yq", "gojq", "jaq", "xmllint", "json.tool", "iconv", "pdftotext", "tee"),
+    *("xxd", "od", "hexdump", "base64", "strings", "dd", "zcat", "gzcat", "bzcat", "xzcat", "zstdcat"),
+}
+_OPERANDS_BEFORE_FILES = {"sed": 1, "gsed": 1, "awk": 1, "gawk": 1, "jq": 1, "yq": 1, "tee": 1, "tr": 2}
+_PRINTING_OPTIONS = {
+    **dict.fromkeys(("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"), r"-[a-z]*c[a-z]*|--stdout"),
+    "unzip": r"-[pc]",
+    "tar": r"-?[a-z]*O[a-z]*|--to-stdout",
+    **dict.fromkeys(("perl", "ruby"), r"-[la0-9]*[np][lae]*"),
+}
+_RUNS_ANOTHER = {"xargs", "parallel", "ssh", "chroot", "wsl", "adb"}
+_CONTAINER_TOOLS = {"docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc"}
+_CONTENT_SUBCOMMANDS = {
+    "git": {"cat-file", "blame", "annotate"},
+    "hg": {"cat"},
+    "svn": {"cat"},
+    "gsutil": {"cat"},
+    "rclone": {"cat"},
+}
+_GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--format", "--pretty", "--date"}
+_FIND_ACTIONS = {"-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls"}
+_FD_ACTION = re.compile(r"-[HIisgFalLpu01q]*[xX].*|--exec(?:-batch)?(?:=.*)?", re.DOTALL)
+# Each filter, with those of its options that take a separate value.
+_FILTERS = {
+    "head": {"-n", "-c", "--lines", "--bytes"},
+    "tail": {"-n", "-c", "--lines", "--bytes"},
+    "sort": {"-k", "-t", "-S", "--key", "--field-separator"},
+    "uniq": {"-f", "-s", "-w"},
+    "wc": set(),
+}
+_ADDRESS = r"(?:[+~]?\d+|\$|/(?:[^/\\]|\\.)*/)"
+_PRINTS_LINES = re.compile(rf"(?:\s*{_ADDRESS}(?:[,~]{_ADDRESS})?\s?[pq](?:;|$))+")
+_SILENT_SETUP = {"cd", "pushd", "export", "unset", "set", "umask", "ulimit"}
+
+
+def prints_file_content(argv: Argv, *, is_fed: bool) -> bool:
+    """A reader that `is_fed` by a pipe prints its input, unless it is also given a file."""
+    name, arguments = argv[0], argv[1:]
+    if name in _READERS:
+        operands = _operands(arguments, _FILTERS.get(name, set()))
+        return not is_fed or len(operands) > _OPERANDS_BEFORE_FILES.get(name, 0)
+    if name in _PRINTING_OPTIONS:
+        return any(re.fullmatch(_PRINTING_OPTIONS[name], word[:20]) for word in arguments)
+    if name in _CONTENT_SUBCOMMANDS:
+        subcommand, *rest = _operands(arguments, _GIT_VALUES) or [""]
+        names_blob = subcommand == "show" and any(":" in word and not word.startswith(":/") for word in rest)
+        return names_blob or subcommand in _CONTENT_SUBCOMMANDS[name]
+    enters_container = name in _CONTAINER_TOOLS and not {"exec", "run"}.isdisjoint(arguments)
+    if enters_container or name in _RUNS_ANOTHER or is_acting_inventory(argv):
+        # Their options are too many to know, so any word that names a reader counts.
+        return any(program_name(word) in _READERS for argument in arguments for word in argument.split())
+    return False
+
+
+def is_acting_inventory(argv: Argv) -> bool:
+    if argv[0] in ("find", "gfind", "bfs"):
+        return not _FIND_ACTIONS.isdisjoint(argv)
+    return argv[0] in ("fd", "fdfind") and any(map(_FD_ACTION.fullmatch, argv))
+
+
+def is_line_filter(argv: Argv) -> bool:
+    """Whether it only picks, orders or counts the lines of its standard input."""
+    argv = command_proper(argv)
+    if argv[:1] == ("sed",):
+        options = {word for word in argv if word.startswith("-")}
+        scripts = _operands(argv[1:], set())
+        is_quiet = not options.isdisjoint({"-n", "-ne", "-nE", "-En", "--quiet", "--silent"})
+        return is_quiet and bool(scripts) and all(map(_PRINTS_LINES.fullmatch, scripts))
+    return bool(argv) and argv[0] in _FILTERS and not _operands(argv[1:], _FILTERS[argv[0]])
+
+
+def is_silent_setup(argv: Argv) -> bool:
+    """Whether it only prepares the shell for the next command: `cd`, an assignment, activating an environment."""
+    if len(argv) < 2:
+        return not argv or argv[0] == "cd"
+    activates = argv[0] in ("source", ".") and program_name(argv[1]) == "activate"
+    return activates or argv[0] in _SILENT_SETUP or argv[:2] == ("conda", "activate")
+
+
+def _operands(arguments: Argv, takes_value: set[str]) -> list[str]:
+    following = zip(("", *arguments), arguments, strict=False)
+    return [word for before, word in following if not word.startswith("-") and before not in takes_value]

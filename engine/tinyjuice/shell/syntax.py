@@ -1,0 +1,122 @@
+"""Read a Bash command line into its simple commands. Nothing is expanded or run."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+_MAX_BYTES = 2**15  # the parser's error recovery is superlinear, and no one types more than this
+_STATEMENTS = {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
+_CONTROL = {
+    *("if_statement", "for_statement", "c_style_for_statement", "while_statement", "case_statement"),
+    *("function_definition", "test_command", "negated_command"),
+}
+_JOINERS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&", ";": ";"}
+_SUBSTITUTIONS = {"command_substitution", "process_substitution"}
+_EXPANSIONS = {"simple_expansion", "expansion", "arithmetic_expansion", "ansi_c_string", "brace_expression"}
+_NOT_FILES = {"/dev/null", "/dev/stdout", "/dev/stderr"}
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = re.compile(r'\\(?:\n|([$`"\\]))')
+_CONTINUED_WORD = re.compile(r"\S\\\n\S")  # one word to Bash, two to the grammar
+
+
+@dataclass(frozen=True, slots=True)
+class SimpleCommand:
+    argv: tuple[str, ...]
+    """Without quotes, assignments and redirects. Empty for a bare assignment."""
+    joiner: str = ""
+    """What comes before it: "&&", "||", "|", "&", ";" (also for a line end), or "" for the first."""
+    substituted: bool = False
+    """It runs inside $(...), `...` or <(...)."""
+
+
+@dataclass(slots=True)
+class CommandLine:
+    commands: list[SimpleCommand] = field(default_factory=list)
+    understood: bool = True
+    """False on a syntax error, when the other fields may be incomplete."""
+    backgrounds: bool = False
+    redirects: bool = False
+    """It writes to a file. `2>&1` and `/dev/null` do not count."""
+    substitutes: bool = False
+    expands: bool = False
+    """A variable or the like makes some word differ from its spelling in `argv`."""
+    branches: bool = False
+    """It has a loop, a condition, a negation or a function."""
+
+
+def parse(command: str) -> CommandLine:
+    source = command.encode(errors="replace")
+    if len(source) > _MAX_BYTES:
+        return CommandLine(understood=False)
+    root = _syntax_tree(source)
+    line = CommandLine(understood=not root.has_error and not _CONTINUED_WORD.search(command))
+    # The grammar hangs a redirect or a pipe on all that precedes it, so only the order of nodes is trusted.
+    joiner, pending = "", [(root, False, True)]
+    while pending:
+        node, substituted, is_statement = pending.pop()
+        if is_statement and node.type in _STATEMENTS:
+            line.commands.append(SimpleCommand(_argv(node), ";" if substituted else joiner, substituted))
+            joiner = joiner if substituted else ";"
+        elif is_statement and node.type in _JOINERS:
+            line.backgrounds |= node.type == "&"
+            joiner = joiner if substituted else _JOINERS[node.type]
+        elif node.type == "file_redirect":
+            _read_redirect(node, line)
+        line.substitutes |= node.type in _SUBSTITUTIONS
+        line.expands |= node.type in _EXPANSIONS
+        line.branches |= node.type in _CONTROL
+        holds_statements = node.type not in _STATEMENTS and not node.type.endswith("expression")
+        inner = substituted or node.type in _SUBSTITUTIONS
+        pending += [(child, inner, holds_statements) for child in reversed(node.children)]
+    return line
+
+
+@lru_cache(maxsize=1)
+def _language() -> "Language":
+    import tree_sitter_bash
+    from tree_sitter import Language
+
+    return Language(tree_sitter_bash.language())
+
+
+def _syntax_tree(source: bytes) -> "Node":
+    from tree_sitter import Parser
+
+    return Parser(_language()).parse(source).root_node
+
+
+def _argv(statement: "Node") -> tuple[str, ...]:
+    if statement.type == "command":
+        words = [*statement.children_by_field_name("name"), *statement.children_by_field_name("argument")]
+        return tuple(map(_word, words))
+    return () if statement.type.startswith("variable") else tuple(map(_word, statement.children))
+
+
+def _read_redirect(redirect: "Node", line: CommandLine) -> None:
+    operator = next((child.type for child in redirect.children if not child.is_named), "")
+    words = [_word(node) for node in redirect.children_by_field_name("destination")]
+    if words and ">" in operator:
+        is_descriptor = operator == ">&" and words[0].isdigit()
+        line.redirects |= not is_descriptor and words[0] not in _NOT_FILES
+    # In `a 2>&1 b`, the grammar takes b for a second destination.
+    if words[1:] and line.commands:
+        place = max((index for index, each in enumerate(line.commands) if not each.substituted), default=-1)
+        line.commands[place] = replace(line.commands[place], argv=(*line.commands[place].argv, *words[1:]))
+
+
+def _word(node: "Node") -> str:
+    text = (node.text or b"").decode(errors="replace")
+    match node.type:
+        case "command_name" | "concatenation":
+            return "".join(map(_word, node.children))
+        case "raw_string":
+            return text[1:-1]
+        case "string":
+            return _QUOTED_ESCAPE.sub(r"\1", text[1:-1])
+        case "word":
+            return _ESCAPE.sub(r"\1", text)
+    return text
