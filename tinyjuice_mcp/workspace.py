@@ -1,10 +1,15 @@
 """The folders that reads and searches stay inside."""
 
+import difflib
+import heapq
 import os
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from tinyjuice import InputError
 from tinyjuice_mcp.config import Settings
@@ -16,6 +21,10 @@ CREDENTIAL_FILES = (
     *("*.pem", "*.key", "*.ppk", "*.p8", "*.p12", "*.pfx", "*.jks", "*.keystore", "credentials", "credentials.json"),
 )
 CREDENTIAL_TEMPLATES = ("*.example", "*.sample", "*.template", "*.dist", "example.env", "sample.env")
+
+_SUGGESTION_POOL = 5000
+_NEAR = 0.7
+_UNWALKED = (".", "node_modules", "__pycache__", "target", "venv")
 
 
 def is_credential_file(name: str) -> bool:
@@ -47,14 +56,55 @@ class Workspace:
 
     def resolve(self, path: str) -> Path:
         """The real path of an existing file or folder inside a root."""
-        candidates = [Path(os.path.realpath(root / Path(path).expanduser())) for root in self.require_roots()]
-        inside = [candidate for candidate in candidates if self.root_of(candidate)]
+        roots = self.require_roots()
+        try:
+            candidates = [Path(os.path.realpath(root / Path(path).expanduser())) for root in roots]
+            inside = [candidate for candidate in candidates if self.root_of(candidate)]
+            found = next((candidate for candidate in inside if candidate.exists()), None)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"{path[:200]!r} is not a usable path: {getattr(error, 'strerror', error)}.") from error
         if not inside:
-            raise InputError(f"{path} is outside the workspace. Use a path under {self.roots[0]}, or add a --root.")
-        found = next((candidate for candidate in inside if candidate.exists()), None)
+            raise InputError(
+                f"{path} is outside the workspace, links resolved. Use a path under "
+                f"{' or '.join(map(str, roots))}; the user can add folders with --root."
+            )
         if found is None:
-            raise InputError(f"{path} does not exist.")
+            raise InputError(f"{path} does not exist. {self._suggest(inside[0])}")
+        if not found.is_dir() and (self.hides(found.name) or self.hides(Path(path).name)):
+            raise InputError(
+                f"{path} looks like a credential file, so it is not read. "
+                "The user can allow it with allow_credential_files = true in the TinyJuice config."
+            )
         return found
+
+    def _suggest(self, missing: Path) -> str:
+        known = [self.display(path) for path in islice(self._nearby(missing), _SUGGESTION_POOL)]
+        wanted = self.display(missing).lower()
+
+        def likeness(name: str) -> float:
+            base = difflib.SequenceMatcher(None, PurePosixPath(name).name.lower(), missing.name.lower())
+            if base.real_quick_ratio() < _NEAR or base.quick_ratio() < _NEAR or base.ratio() < _NEAR:
+                return 0
+            return base.ratio() + difflib.SequenceMatcher(None, name.lower(), wanted).ratio() / 2
+
+        near = [name for score, name in heapq.nlargest(3, zip(map(likeness, known), known, strict=True)) if score]
+        return f"Did you mean {' or '.join(near)}?" if near else "Read its folder for a map, or use search_read."
+
+    def _nearby(self, missing: Path) -> Iterator[Path]:
+        """Paths breadth first from the nearest folder that exists, then from the roots."""
+        queue = deque([next(filter(Path.is_dir, missing.parents)), *self.roots])
+        seen = set()
+        while queue:
+            folder = queue.popleft()
+            if folder in seen or not self.root_of(folder):
+                continue
+            seen.add(folder)
+            with suppress(OSError), os.scandir(folder) as entries:
+                for entry in sorted(entries, key=lambda entry: entry.name):
+                    if entry.is_dir(follow_symlinks=False) and not entry.name.startswith(_UNWALKED):
+                        queue.append(Path(entry.path))
+                    if not self.hides(entry.name):
+                        yield Path(entry.path)
 
     def root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)

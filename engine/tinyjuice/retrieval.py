@@ -4,9 +4,11 @@ import re
 
 from tinyjuice import limits
 from tinyjuice.errors import InputError, TokenError
+from tinyjuice.excerpts import by_pattern, by_query
 from tinyjuice.markers import Range
 from tinyjuice.masking import masking_note
 from tinyjuice.paging import Page, exact_page, parse_ranges
+from tinyjuice.source import well_formed
 from tinyjuice.store import Store
 
 _TOKEN = re.compile(r"[0-9a-f]{16}")
@@ -24,12 +26,18 @@ def retrieve(
         limits.checked_budget(max_tokens)
     original = store.get(token)
 
-    def next_call(rest: list[Range]) -> str:
-        unit = rest[0].unit
-        ranges = ",".join(str(each) for each in rest if each.unit == unit)
-        later = ",".join(str(each) for each in rest if each.unit != unit)
-        return f'tokenjuice_retrieve(token="{token}", {unit}="{ranges}")' + (later and f', then lines="{later}"')
-
-    ranges = parse_ranges(lines, "lines") if lines else parse_ranges(byte_ranges, "bytes") if byte_ranges else []
-    page = exact_page(original, ranges, max_tokens, next_call)
+    if pattern:
+        page = by_pattern(original.read(0, original.size), well_formed(pattern), max_tokens or limits.PAGE_TOKENS)
+    elif query:
+        page = by_query(original.text, well_formed(query), max_tokens or limits.VIEW_TOKENS)
+    else:
+        ranges = parse_ranges(lines, "lines") if lines else parse_ranges(byte_ranges, "bytes") if byte_ranges else []
+        page = exact_page(original, ranges, max_tokens, lambda rest: _next_call(token, rest))
     return Page(page.text, "\n".join(filter(None, [page.note, masking_note(page.text)])))
+
+
+def _next_call(token: str, rest: list[Range]) -> str:
+    unit = rest[0].unit
+    ranges = ",".join(str(each) for each in rest if each.unit == unit)
+    later = ",".join(str(each) for each in rest if each.unit != unit)
+    return f'tokenjuice_retrieve(token="{token}", {unit}="{ranges}")' + (later and f', then lines="{later}"')

@@ -1,0 +1,130 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tinyjuice import Engine, InputError, MemoryStore, Original, TokenError
+from tinyjuice.tokens import count_tokens
+
+NUMBERED = "".join(f"row {number}\n" for number in range(1, 30_001))
+
+
+def stored(text):
+    store = MemoryStore()
+    engine, token = Engine(store), store.put(text).token
+    return lambda **arguments: engine.retrieve(token, **arguments)
+
+
+def follow(retrieve, max_tokens, **arguments):
+    """Every page, by making the call that each note names."""
+    while True:
+        page = retrieve(max_tokens=max_tokens, **arguments)
+        assert count_tokens(page.text + page.note) <= max_tokens
+        yield page.text
+        if not page.note:
+            return
+        arguments = dict(re.findall(r'(lines|bytes)="([^"]+)"\)', page.note))
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [("2-3", "row 2\nrow 3\n"), ("29999-", "row 29999\nrow 30000\n"), ("7, 20000-20000", "row 7\nrow 20000\n")],
+)
+def test_lines(lines, expected):
+    assert stored(NUMBERED)(lines=lines).text == expected
+
+
+def test_only_newline_ends_a_line():
+    assert stored("a\rb\x0cc\u2028d\r\ne")(lines="2").text == "e"
+
+
+@pytest.mark.parametrize("lines", ["0-3", "5-2", "x", "1-2,,3", "-4", "30001-30002"])
+def test_bad_ranges_are_refused(lines):
+    with pytest.raises(InputError, match="lines"):
+        stored(NUMBERED)(lines=lines)
+
+
+@given(st.text("a漢😀é\n", min_size=2), st.data())
+def test_adjacent_byte_ranges_join_up_without_splitting_a_character(text, data):
+    size = len(text.encode())
+    cut = data.draw(st.integers(1, size - 1))
+    retrieve = stored(text)
+    assert retrieve(bytes=f"1-{cut}").text + retrieve(bytes=f"{cut + 1}-{size}").text == text
+
+
+@pytest.mark.parametrize("text", [NUMBERED[:9000], "漢字😀" * 900, "a\r\n" + "long 😀 " * 700 + "\n\n  z  "])
+def test_pages_join_up_to_the_original(text):
+    pages = list(follow(stored(text), 200))
+    assert len(pages) > 2
+    assert "".join(pages) == text
+
+
+def test_pages_of_several_ranges_join_up():
+    retrieve = stored(NUMBERED)
+    assert "".join(follow(retrieve, 200, lines="1-70,900-990")) == retrieve(lines="1-70,900-990").text
+
+
+def test_blocks_agree_with_the_text():
+    original = Original.of(NUMBERED)
+    assert (original.line_count, original.text) == (30_000, NUMBERED)
+    for line in (1, 7405, 7406, 14_000, 30_000):
+        assert original.line_end(line - 1) == NUMBERED.index(f"row {line}\n")
+        assert original.line_at(original.line_end(line) - 1) == line
+
+
+def test_pattern_numbers_matches_with_context():
+    assert stored(NUMBERED)(pattern="^row (1|3|900)$").text == (
+        "1:row 1\n2-row 2\n3:row 3\n4-row 4\n5-row 5\n--\n"
+        "898-row 898\n899-row 899\n900:row 900\n901-row 901\n902-row 902\n"
+    )
+
+
+def test_pattern_in_a_long_line_names_bytes_that_retrieve_it():
+    retrieve = stored("漢" * 5000 + "needle" + "😀" * 5000)
+    place, shown = re.fullmatch(r"1 bytes (\d+-\d+):(.*needle.*)\n", retrieve(pattern="needle").text).groups()
+    assert retrieve(bytes=place).text == shown
+
+
+def test_pattern_counts_what_does_not_fit():
+    page = stored(NUMBERED)(pattern="00$", max_tokens=200)
+    shown = page.text.count("\n")
+    assert page.note.startswith(f'[{shown} of 300 matches; the next are at lines="{(shown + 1) * 100},')
+
+
+def test_pattern_end_holds_before_crlf_and_empty_matches_advance():
+    assert stored("a\r\n")(pattern="a$").text == "1:a\r\n"
+    assert stored("a\n\n\nb\n")(pattern="x*").text == "1:a\n2:\n3:\n4:b\n"
+
+
+def test_backtracking_pattern_just_fails_to_match():
+    assert stored("a" * 100_000 + "!")(pattern="^(a+)+$").text.startswith("No line matches")
+
+
+def test_bad_pattern_says_why():
+    with pytest.raises(InputError, match="Bad pattern: missing"):
+        stored("a")(pattern="(a")
+
+
+def test_query_puts_the_best_passage_first():
+    text = NUMBERED[:690] + "\nthe pool is fine\n" + NUMBERED[:2000] + "\nConnectionPool exhausted\n" + NUMBERED[:500]
+    retrieve = stored(text)
+    place, passage = re.match(
+        r"\[lines (\S+)\]\n([^\[]*)", retrieve(query="why exhaust connections pool").text
+    ).groups()
+    assert "ConnectionPool exhausted" in passage
+    assert retrieve(lines=place).text == passage
+
+
+def test_two_selectors_are_refused():
+    with pytest.raises(InputError, match="at most one"):
+        stored("a")(lines="1", query="a")
+
+
+def test_malformed_unknown_and_expired_tokens_differ():
+    store = MemoryStore(max_bytes=10)
+    evicted = store.put("12345678").token
+    store.put("abcdefgh")
+    for token, word in [("../x", "Malformed"), ("0" * 16, "Unknown"), (evicted, "expired")]:
+        with pytest.raises(TokenError, match=word):
+            Engine(store).retrieve(token)
