@@ -1,0 +1,1 @@
+"""The structure of source files: their definitions, and outlines made of them."""

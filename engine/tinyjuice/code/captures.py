@@ -1,0 +1,181 @@
+"""Turn a query's captures into a Structure. Nothing here knows any one language.
+
+A pattern captures a definition under its kind (@function, @class, @field...), with its @name and perhaps:
+
+  @body      the header stops before this       @signature  the header stops after this
+  @owner     the type it is declared for        @doc        documentation inside it
+
+Where two patterns capture one name, the earlier wins. Other patterns capture one of:
+
+  @decorator  belongs to the definition below   @import, @export  statements
+  @landmark   a line that helps a reader        @exported         a name that the file lists as public
+  @public, @private  labels that govern the members after them
+
+Captures that start with "_" serve predicates.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from tinyjuice.code.languages import Language
+from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure, adopt
+from tinyjuice.code.parsing import Captures, Parsed
+from tinyjuice.code.visibility import Label, mark_public
+from tinyjuice.source import Source
+
+_PARTS = frozenset({"name", "body", "signature", "owner", "doc"})
+_MAX_NAME_BYTES = 200
+_MAX_MARK_BYTES = 400
+_MAX_VALUE_LINES = 3  # a longer value shows as its first line
+_MAX_DOC_LINES = 400
+_SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
+_BLANK = b" \t\r\n"
+
+
+def read_captures(parsed: Parsed, data: bytes, source: Source, language: Language) -> Structure:
+    named: dict[int, tuple[int, Captures]] = {}
+    others: defaultdict[str, list[Node]] = defaultdict(list)
+    for pattern, captures in parsed.matches:
+        if "name" in captures:
+            place = captures["name"][0].start_byte
+            if place not in named or pattern < named[place][0]:
+                named[place] = pattern, captures
+        else:
+            for role, nodes in captures.items():
+                others[role] += nodes
+    reader = _Reader(data, source.lines, language, others["decorator"])
+    definitions, marks = reader.definitions([captures for _, captures in named.values()])
+    labels = [Label(node.start_byte, role == "public") for role in ("public", "private") for node in others[role]]
+    exported = {reader.text(node) for node in others["exported"]}
+    mark_public(definitions, marks, sorted(labels), exported, language)
+    if len(data) != len(source.text):
+        _count_in_characters(definitions, data)
+    landmarks = [node.start_point[0] for role in ("landmark", "public", "private") for node in others[role]]
+    landmarks += [line for node in others["doc"] if (line := reader.first_telling(*reader.rows(node))) is not None]
+    imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
+    return Structure(definitions, imports, exports, sorted(set(landmarks)))
+
+
+class _Reader:
+    def __init__(self, data: bytes, lines: list[str], language: Language, decorators: list[Node]) -> None:
+        self.data, self.lines, self.language = data, lines, language
+        self.decorators = {node.start_byte: node for node in decorators}
+        self.decorator_before = {self._trim(node.start_byte, node.end_byte): node for node in decorators}
+
+    def definitions(self, matches: list[Captures]) -> tuple[list[Definition], list[str]]:
+        """The definitions, nested, and beside each the text that says whether it is public."""
+        found = [(_kind(captures), captures) for captures in matches]
+        found.sort(key=lambda pair: _order(pair[1][pair[0]][0], pair[1]["name"][0]))
+        definitions, marks = [], []
+        enclosing: list[tuple[Node, Definition]] = []
+        for kind, captures in found:
+            node, name = captures[kind][0], captures["name"][0]
+            while enclosing and not self._holds(*enclosing[-1], node):
+                enclosing.pop()
+            parent = enclosing[-1][1] if enclosing else None
+            if name.is_missing or (kind in VALUES and parent and (parent.is_local or parent.kind in CALLABLES)):
+                continue
+            owner = self.text(captures["owner"][0]) if "owner" in captures else ""
+            definition, start = self._definition(_kind_under(kind, parent, owner), node, captures)
+            adopt(definition, parent, owner)
+            enclosing.append((node, definition))
+            definitions.append(definition)
+            start = max(self.data.rfind(b"\n", max(start - 40, 0), start) + 1 or start - 40, 0)
+            marks.append(self.data[max(start, name.end_byte - _MAX_MARK_BYTES) : name.end_byte].decode(errors="ignore"))
+        return definitions, marks
+
+    def _holds(self, outer: Node, definition: Definition, node: Node) -> bool:
+        if node.start_byte >= outer.end_byte or node == outer:
+            return False
+        # A brace that error recovery lost puts the rest of the file inside one function.
+        if definition.kind in CALLABLES and outer.has_error and node.start_point[1] <= outer.start_point[1]:
+            definition.last = max(definition.header_last, min(definition.last, node.start_point[0] - 1))
+            return False
+        return True
+
+    def _definition(self, kind: str, node: Node, captures: Captures) -> tuple[Definition, int]:
+        data, name = self.data, captures["name"][0]
+        start, stop = node.start_byte, self._trim(node.start_byte, node.end_byte)
+        first, last = self.rows(node)
+        header_stop = stop
+        if "signature" in captures:
+            header_stop = max(part.end_byte for part in captures["signature"])
+        elif "body" in captures:
+            header_stop = self._trim(start, captures["body"][0].start_byte)
+        header_stop = max(header_stop, name.end_byte)
+        header_last = first + data.count(b"\n", start, header_stop) if last > first else first
+        if header_stop == stop and kind not in CALLABLES and last - first >= _MAX_VALUE_LINES:
+            header_last = name.end_point[0]
+        header_first = first
+        if self.decorators:
+            header_first = self._past_decorators(start, first, name)
+            while decorator := self.decorator_before.get(self._trim(0, start)):
+                start, first = decorator.start_byte, decorator.start_point[0]
+        doc = self.first_telling(*self.rows(captures["doc"][0])) if "doc" in captures else self._comment_above(first)
+        definition = Definition(self.text(name), kind, first, header_first, header_last, max(last, header_last))
+        definition.doc, definition.offsets = doc, (start, header_stop, stop)
+        return definition, start
+
+    def _past_decorators(self, start: int, line: int, name: Node) -> int:
+        while (decorator := self.decorators.get(start)) and decorator.end_byte < name.start_byte:
+            start = decorator.end_byte
+            while self.data[start] in _BLANK:
+                start += 1
+            line += self.data.count(b"\n", decorator.start_byte, start)
+        return line
+
+    def _comment_above(self, line: int) -> int | None:
+        first, floor = line, max(line - _MAX_DOC_LINES, 0)
+        while first > floor and self.lines[first - 1][:200].lstrip().startswith(self.language.comments):
+            first -= 1
+        return self.first_telling(first, line - 1)
+
+    def first_telling(self, first: int, last: int) -> int | None:
+        return next((line for line in range(first, last + 1) if _SAYS_SOMETHING.match(self.lines[line])), None)
+
+    def rows(self, node: Node) -> tuple[int, int]:
+        """Some nodes take in the line ends after them, which are not theirs to show."""
+        stop = node.end_byte
+        return node.start_point[0], node.end_point[0] - self.data.count(b"\n", self._trim(node.start_byte, stop), stop)
+
+    def text(self, node: Node) -> str:
+        start = node.start_byte
+        raw = self.data[start : min(node.end_byte, start + _MAX_NAME_BYTES)].decode(errors="ignore")
+        return raw.strip("\"'`").removeprefix(":").strip()
+
+    def _trim(self, start: int, stop: int) -> int:
+        while stop > start and self.data[stop - 1] in _BLANK:
+            stop -= 1
+        return stop
+
+
+def _kind(captures: Captures) -> str:
+    return next(role for role in captures if role not in _PARTS and role[0] != "_")
+
+
+def _order(node: Node, name: Node) -> tuple[int, int, int]:
+    return node.start_byte, -node.end_byte, name.start_byte
+
+
+def _kind_under(kind: str, parent: Definition | None, owner: str) -> str:
+    in_type = parent is not None and parent.kind not in CALLABLES and parent.kind not in ("namespace", "module")
+    if kind == "function" and (owner or in_type):
+        return "method"
+    return "field" if kind == "variable" and in_type else kind
+
+
+def _count_in_characters(definitions: list[Definition], data: bytes) -> None:
+    def counted(offsets: list[int]) -> Iterator[tuple[int, int]]:
+        characters = previous = 0
+        for offset in offsets:
+            characters += len(data[previous:offset].decode(errors="ignore"))
+            previous = offset
+            yield offset, characters
+
+    place = dict(counted(sorted({offset for definition in definitions for offset in definition.offsets or ()})))
+    for definition in definitions:
+        if offsets := definition.offsets:
+            definition.offsets = place[offsets[0]], place[offsets[1]], place[offsets[2]]

@@ -1,0 +1,54 @@
+"""What a file is found to hold, whichever way it was read."""
+
+from dataclasses import dataclass, field
+
+CALLABLES = frozenset({"function", "method", "macro", "test"})
+VALUES = frozenset({"constant", "variable", "field", "variant"})
+# These only group other definitions, so they are as public as what they hold.
+GROUPS = frozenset({"namespace", "impl", "extension"})
+
+
+@dataclass(slots=True, eq=False)
+class Definition:
+    """Line indexes are 0-based and inclusive.
+
+    Kinds: the callables, values and groups above; class, struct, interface, trait, enum, type, module and
+    conformance (a trait's impl); and in documents section, key, table and cell.
+    """
+
+    name: str
+    kind: str
+    first: int
+    """With decorators."""
+    header_first: int
+    header_last: int
+    last: int
+    qualified_name: str = ""
+    parent: "Definition | None" = None
+    is_public: bool = True
+    is_local: bool = False
+    """Inside a function."""
+    doc: int | None = None
+    """The first line of its documentation that says something."""
+    offsets: tuple[int, int, int] | None = None
+    """Where it starts, its header stops and it stops, in characters: lines cannot tell apart minified code."""
+
+
+@dataclass(slots=True)
+class Structure:
+    definitions: list[Definition] = field(default_factory=list)
+    """In the order of the text, so a parent comes before what it holds."""
+    imports: list[tuple[int, int]] = field(default_factory=list)
+    exports: list[tuple[int, int]] = field(default_factory=list)
+    landmarks: list[int] = field(default_factory=list)
+    """Other lines that help a reader: the file's own doc line, top-level statements, access labels."""
+    caveat: str = ""
+    """Why this may be incomplete, for the view's label."""
+
+
+def adopt(definition: Definition, parent: Definition | None, owner: str = "") -> None:
+    """`owner` is a type named in the definition itself, such as a Go receiver."""
+    definition.parent = parent
+    definition.is_local = parent is not None and (parent.is_local or parent.kind in CALLABLES)
+    path = (parent.qualified_name if parent else "", owner, definition.name)
+    definition.qualified_name = ".".join(filter(None, path))

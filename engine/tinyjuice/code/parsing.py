@@ -1,0 +1,68 @@
+"""Run a language's grammar and query over text, within a time limit."""
+
+import re
+import threading
+import time
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.resources import files
+
+import tree_sitter
+from tree_sitter import Node, Parser, Query, QueryCursor
+
+from tinyjuice.code.languages import Language
+from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_NESTING
+
+MAX_PARSE_BYTES = 4 * 2**20  # a tree takes some 50 times the memory of its text
+PARSE_SECONDS = 3.0  # of this thread's own time, so that a busy machine gives the same outline
+_CHUNK_BYTES = 2**14
+_MAX_OPEN_MATCHES = 512
+
+_loading = threading.Lock()
+
+Captures = dict[str, list[Node]]
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    root: Node
+    matches: list[tuple[int, Captures]]
+
+
+def parse(text: str, data: bytes, language: Language) -> Parsed:
+    """`data` is `text` in UTF-8. Raises DeclinedError with the reason when there is no tree to be had."""
+    if len(data) > MAX_PARSE_BYTES:
+        raise DeclinedError("too large to parse")
+    if language.too_deep and re.search(language.too_deep, "\n" + text):
+        raise DeclinedError("too deeply nested to parse")
+    with _loading:
+        grammar, query = load(language)
+    deadline = time.thread_time() + PARSE_SECONDS
+
+    def is_late(*_: object) -> bool:
+        return time.thread_time() > deadline
+
+    def read(offset: int, _: object) -> bytes:
+        return b"" if is_late() else data[offset : offset + _CHUNK_BYTES]
+
+    try:
+        root = Parser(grammar).parse(read, progress_callback=is_late).root_node
+    except ValueError as error:
+        raise DeclinedError("parse timed out" if is_late() else "parse failed") from error
+    cursor = QueryCursor(query, match_limit=_MAX_OPEN_MATCHES)
+    cursor.set_max_start_depth(MAX_NESTING)
+    matches = [] if is_late() else cursor.matches(root, progress_callback=is_late)
+    if is_late():
+        raise DeclinedError("parse timed out")
+    return Parsed(root, matches)
+
+
+@cache
+def load(language: Language) -> tuple[tree_sitter.Language, Query]:
+    module, _, function = language.grammar.partition(":")
+    grammar = tree_sitter.Language(getattr(import_module(f"tree_sitter_{module}"), function or "language")())
+    folder = files(__package__) / "queries"
+    names = (language.queries or language.name).split()
+    return grammar, Query(grammar, "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names))

@@ -1,0 +1,68 @@
+"""Which definitions are part of a file's public API."""
+
+import re
+from collections import deque
+from typing import NamedTuple
+
+from tinyjuice.code.languages import Language
+from tinyjuice.code.model import GROUPS, Definition
+
+
+class Label(NamedTuple):
+    """A `public:` or `private` that governs the members after it."""
+
+    offset: int
+    is_public: bool
+
+
+def mark_public(
+    definitions: list[Definition], marks: list[str], labels: list[Label], exported: set[str], language: Language
+) -> None:
+    """`marks` has each definition's text up to its name, and `exported` the names in lists such as `__all__`."""
+    public, private = (
+        re.compile(pattern).search if pattern else None for pattern in (language.public, language.private)
+    )
+    open_kinds = language.open_kinds.split()
+    closed = _closed_by_labels(definitions, labels)
+    for definition, mark in zip(definitions, marks, strict=True):
+        parent = definition.parent
+        if (
+            definition.is_local
+            or definition.kind == "test"
+            or definition in closed
+            or (parent and not parent.is_public)
+        ):
+            definition.is_public = False
+        elif definition.kind in GROUPS or definition.kind == "conformance":
+            definition.is_public = True
+        elif parent is None and definition.qualified_name.partition(".")[0] in exported:
+            definition.is_public = True
+        elif private and private(mark):
+            definition.is_public = False
+        elif public:
+            definition.is_public = bool(parent and parent.kind in open_kinds) or bool(public(mark))
+        else:
+            definition.is_public = parent is not None or not exported
+    holders = set()
+    for definition in reversed(definitions):
+        if definition.kind in GROUPS:
+            definition.is_public = definition in holders
+        if definition.is_public:
+            holders.add(definition.parent)
+
+
+def _closed_by_labels(definitions: list[Definition], labels: list[Label]) -> set[Definition]:
+    closed: set[Definition] = set()
+    waiting = deque(labels)
+    is_open: dict[Definition | None, bool] = {}
+    previous: Definition | None = None
+    for definition in definitions if labels else ():
+        while waiting and definition.offsets and waiting[0].offset < definition.offsets[0]:
+            label, holder = waiting.popleft(), previous
+            while holder and holder.offsets and holder.offsets[2] <= label.offset:
+                holder = holder.parent
+            is_open[holder] = label.is_public
+        if not is_open.get(definition.parent, True):
+            closed.add(definition)
+        previous = definition
+    return closed
