@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from bs4.dammit import UnicodeDammit
-
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
@@ -17,5 +15,7 @@ class Decoded:
 
 def decode(data: bytes, *, declared: str | None = None, is_html: bool = False) -> Decoded:
     """`declared` is the charset of an HTTP header."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and many commands decode nothing
+
     dammit = UnicodeDammit(data, [declared] if declared else None, is_html=is_html, user_encodings=["utf-8"])
     return Decoded(dammit.unicode_markup or "", dammit.original_encoding or "utf-8")

@@ -8,7 +8,11 @@ from typing import Any
 
 from tinyjuice import Engine, MemoryStore, Report, Store, TinyJuiceError
 from tinyjuice.engine import Profile
-from tinyjuice_mcp.config import Settings, load_settings
+from tinyjuice_mcp.clients import automatic_profile
+from tinyjuice_mcp.config import LiveSettings, Settings, store_path
+from tinyjuice_mcp.rule_files import project_rules, user_rules
+from tinyjuice_mcp.savings.ledger import Ledger, call_of
+from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
 from tinyjuice_mcp.workspace import Workspace
 
 
@@ -40,12 +44,22 @@ class Context:
 
     @property
     def engine(self) -> Engine:
-        return Engine(self.store, shell_policy=self.settings.shell_policy)
+        settings = self.settings
+        return Engine(
+            self.store,
+            shell_policy=settings.shell_policy,
+            user_rules=user_rules(),
+            project_rules=project_rules(self.workspace.roots),
+            tool_profiles=settings.tool_profiles,
+            view_tokens=settings.budgets.view,
+            wide_view_tokens=settings.budgets.wide_view,
+            ignore_whitespace=settings.ignore_whitespace,
+        )
 
     @property
     def profile(self) -> Profile:
         """The profile for automatic compaction."""
-        return "full" if self.settings.profile == "auto" else self.settings.profile
+        return automatic_profile(self.client) if self.settings.profile == "auto" else self.settings.profile
 
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
@@ -54,12 +68,43 @@ class Context:
 
 class Runtime:
     def __init__(self, overrides: Mapping[str, Any] | None = None) -> None:
-        self.overrides = dict(overrides or {})
-        self.settings = load_settings(self.overrides)
-        self.store: Store = MemoryStore()
+        """`overrides` holds the settings that flags and variables gave."""
+        self.config = LiveSettings(overrides or {})
+        self._lock = threading.Lock()
+        self._location: Path | None = None
+        self._store: MemoryStore | SqliteStore = MemoryStore()
+        self._ledger = Ledger(None)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.current()
+
+    @property
+    def store(self) -> Store:
+        self._follow_settings()
+        return self._store
+
+    @property
+    def ledger(self) -> Ledger:
+        self._follow_settings()
+        return self._ledger
 
     def context(self, *, client: str = "", client_roots: Sequence[Path] = ()) -> Context:
-        return Context(self.settings, self.store, Workspace.of(self.settings, client_roots), client)
+        settings = self.settings
+        return Context(settings, self.store, Workspace.of(settings, client_roots), client)
 
     def record(self, tool: str, report: Report, *, seconds: float, token: str | None = None, client: str = "") -> None:
-        """Add one compaction to the savings ledger. Never raises."""
+        """Add one call to the savings ledger. Never raises."""
+        self.ledger.add(call_of(tool, report, seconds, token, client))
+
+    def _follow_settings(self) -> None:
+        settings = self.settings
+        location = store_path(settings)
+        with self._lock:
+            if location != self._location:
+                self._location = location
+                self._store = SqliteStore(location) if location else MemoryStore()
+                self._ledger = Ledger(location and location.with_name(f"{location.stem}-savings.db"))
+            self._store.max_bytes = int(settings.retention.max_mib * 2**20)
+            if isinstance(self._store, SqliteStore):
+                self._store.max_seconds = settings.retention.max_days * DAY_SECONDS

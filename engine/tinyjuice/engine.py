@@ -75,12 +75,13 @@ class Engine:
         if not decision.compact:
             return result_of(text, WholeView(text), kind="exact", steps=(Step("policy", False, decision.reason),))
 
+        passed = exit_code == 0 and not decision.piped  # a pipeline's exit code is its last command's
         request = Request(
             Source(text),
             query=well_formed(query or hints.query),
             command=command,
             argv=decision.argv,
-            rule=self._catalogue.match(decision.argv) if decision.argv else None,
+            rule=self._catalogue.match(decision.argv, passed=passed) if decision.argv else None,
             exit_code=exit_code,
             stderr_start=stderr_start,
             tool=tool,

@@ -49,3 +49,8 @@ def parse_footer(text: str) -> str | None:
         return opening[1]
     tokens: list[str] = _FOOTER.findall(text[-_END_CHARS:]) or _HEADER.findall(text[:_END_CHARS])
     return tokens[-1] if tokens else None
+
+
+def view_tokens(text: str) -> list[str]:
+    """The token of each view in `text`, in order."""
+    return _HEADER.findall(text)

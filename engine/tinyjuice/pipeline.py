@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tinyjuice import compressors, markers
 from tinyjuice.budget import Budget, choose
-from tinyjuice.errors import DeclinedError, StoreError, TinyJuiceError
+from tinyjuice.errors import DeclinedError, StoreError
 from tinyjuice.masking import mask, masking_note
 from tinyjuice.result import Step
 from tinyjuice.selection import Selection, Span
@@ -154,11 +154,10 @@ class Pipeline:
     def _attempt(self, name: str, transform: Callable[[], T]) -> T | None:
         try:
             return transform()
-        except TinyJuiceError as error:
-            reason = str(error) if isinstance(error, DeclinedError | StoreError) else type(error).__name__
+        except (DeclinedError, StoreError) as error:
+            self.steps.append(Step(name, False, str(error), failed=isinstance(error, StoreError)))
         except Exception as error:  # a compressor's fault must not cost the caller its text
-            reason = f"failed with {type(error).__name__}"
-        self.steps.append(Step(name, False, reason))
+            self.steps.append(Step(name, False, f"failed with {type(error).__name__}", failed=True))
         return None
 
 

@@ -16,6 +16,8 @@ class Step:
     name: str
     applied: bool
     reason: str = ""
+    failed: bool = False
+    """The store or the transform broke, as opposed to having nothing to offer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,12 @@ class Report:
     def skip_reason(self) -> str:
         """Why the text passed unchanged, or "" when it did not."""
         return self.steps[-1].reason if self.steps and not self.compressor else ""
+
+    @property
+    def warning(self) -> str:
+        """A note for the reader when a fault left the text unchanged, otherwise ""."""
+        reason = next((step.reason for step in self.steps if step.failed), "")
+        return f"[not compacted: {reason}]" if reason and not self.compressor else ""
 
 
 @dataclass(frozen=True, slots=True)

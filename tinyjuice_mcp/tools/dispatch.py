@@ -1,17 +1,26 @@
 """Run a tool by name. The server and the command line both come through here."""
 
+import logging
 import time
-from collections.abc import Mapping
+import traceback
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from pydantic import ValidationError
 
-from tinyjuice import InputError, TinyJuiceError
+from tinyjuice import InputError, Report, TinyJuiceError
+from tinyjuice.markers import view_tokens
+from tinyjuice.result import result_of
 from tinyjuice.source import well_formed
+from tinyjuice.view import WholeView
 from tinyjuice_mcp.config import describe_problems
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
+from tinyjuice_mcp.savings.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs
+
+logger = logging.getLogger(__name__)
 
 
 def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[str, Any]) -> Reply:
@@ -21,10 +30,31 @@ def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[
         spec = _find(name, context)
         reply: Reply = import_module(f"{__package__}.{spec.module}").run(_validated(spec, arguments), context)
     except TinyJuiceError as error:
-        return Reply(well_formed(str(error)), is_error=True)
+        reply = Reply(str(error), is_error=True)
+    except Exception as error:
+        # The exception's own message could quote content or a URL.
+        logger.error("%s failed:\n%s%s", name, "".join(traceback.format_tb(error.__traceback__)), type(error).__name__)
+        reply = Reply(
+            f"{name} failed with {type(error).__name__}, a fault in TinyJuice. Try another way.", is_error=True
+        )
+    reply = replace(reply, text=well_formed(reply.text), note=well_formed(reply.note))
+    if name in specs.BY_NAME:
+        for report, token in _records(specs.BY_NAME[name], arguments, reply):
+            seconds = (time.perf_counter() - started) / max(len(reply.reports), 1)
+            runtime.record(specs.BY_NAME[name].name, report, seconds=seconds, token=token, client=context.client)
+    return reply
+
+
+def _records(spec: specs.Spec, arguments: Mapping[str, Any], reply: Reply) -> Iterator[tuple[Report, str | None]]:
+    """Each report with the token of its view. A call that compacted nothing is recorded too."""
+    tokens = iter(view_tokens(reply.text))
     for report in reply.reports:
-        runtime.record(spec.name, report, seconds=time.perf_counter() - started, client=context.client)
-    return Reply(well_formed(reply.text), well_formed(reply.note), reply.reports, reply.is_error)
+        yield report, next(tokens, None) if report.has_token else None
+    if not reply.reports:
+        retrieved = spec is specs.RETRIEVE and not reply.is_error
+        kind = RETRIEVAL if retrieved else "error" if reply.is_error else "exact"
+        report = result_of(reply.text, WholeView(reply.text), kind=kind).report
+        yield report, str(arguments["token"]).strip().lower() if retrieved else None
 
 
 def _find(name: str, context: Context) -> specs.Spec:

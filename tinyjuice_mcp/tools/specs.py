@@ -123,4 +123,5 @@ SHELL = Spec(
 )
 
 ALWAYS_LISTED = (FILE_READ, SEARCH_READ, WEB_FETCH, RETRIEVE)
+USING_WORKSPACE = (FILE_READ.name, SEARCH_READ.name, SHELL.name)
 BY_NAME = {spec.name: spec for spec in (*ALWAYS_LISTED, SHELL)} | {"retrieve_tool_output": RETRIEVE}

@@ -1,0 +1,100 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tinyjuice.tokens import count_tokens
+from tinyjuice_mcp.cli import cli
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.savings import ledger, record_usage
+from tinyjuice_mcp.savings.summary import summarise
+from tinyjuice_mcp.tools.dispatch import call_tool
+
+LINE = "step {0}: built private_target {1} from its sources\n"
+
+
+def log(lines):
+    return "".join(LINE.format(n, n * 7919 % 1013) for n in range(lines)) + "error: no rule\n"
+
+
+def compact(runtime, text, tool="build", client="", **options):
+    result = runtime.context().engine.compact(text, **options)
+    runtime.record(tool, result.report, seconds=0.01, token=result.token, client=client)
+    return result
+
+
+def totals(runtime):
+    return {name: figure.value for name, figure in summarise(runtime.ledger).totals.items()}
+
+
+def stats(*flags):
+    return CliRunner().invoke(cli, ["stats", *flags], catch_exceptions=False).output
+
+
+def test_baseline_is_capped_and_retrievals_are_subtracted(runtime, call):
+    huge, other = compact(runtime, log(100_000)), compact(runtime, log(900))
+    pages = [call("tokenjuice_retrieve", token=huge.token, lines=lines).text for lines in ("1-100", "200-300")]
+    shown = huge.report.tokens_out + other.report.tokens_out
+    net = 25_000 + other.report.tokens_in - shown - sum(map(count_tokens, pages))
+    assert huge.report.bytes_in > 5_000_000
+    assert totals(runtime)["net_tokens_saved"] == net
+    assert summarise(runtime.ledger).compressors.rows == [
+        {"compressor": huge.report.compressor, "views": 2, "percent_retrieved": 50, "net_tokens_saved": net}
+    ]
+
+
+def test_each_host_has_its_own_cap(runtime):
+    report = compact(runtime, log(3000), client="codex-mcp-client").report
+    compact(runtime, log(3000), tool="Bash", client="claude-code")
+    baselines = [call.baseline_tokens for call in runtime.ledger.calls()]
+    assert baselines == [10_000, report.tokens_in * 30_000 // report.bytes_in]
+
+
+def test_unchanged_text_saves_and_costs_nothing(runtime, call, root):
+    compact(runtime, log(5000), profile="off")
+    (root / "a.txt").write_text(log(50))
+    call("file_read", path="a.txt")
+    assert (totals(runtime)["calls"], totals(runtime)["net_tokens_saved"]) == (2, 0)
+
+
+def test_records_are_bounded(runtime, monkeypatch):
+    monkeypatch.setattr(ledger, "MAX_RECORDS", 3)
+    for tool in "abcde":
+        compact(runtime, "short", tool=tool)
+    assert [call.tool for call in runtime.ledger.calls()] == ["c", "d", "e"]
+
+
+def test_records_hold_no_content_and_outlive_originals():
+    runtime = Runtime()
+    result = compact(runtime, log(900), command="make private_argument")
+    call_tool(runtime, runtime.context(), "tokenjuice_retrieve", {"token": result.token, "pattern": "private_"})
+    runtime.store.purge()
+    written = b"".join(path.read_bytes() for path in runtime.store.path.parent.glob("*savings*"))
+    assert b"private_" not in written
+    assert result.token.encode() not in written
+    assert json.loads(stats("--json"))["totals"]["views"] == {"value": 1, "basis": "counted"}
+
+
+def test_money_needs_a_price_and_host_usage_is_measured():
+    compact(Runtime(), log(900))
+    record_usage(input_tokens=1200, output_tokens=30)
+    assert "price" not in stats()
+    figures = json.loads(stats("--json", "--price", "3"))["totals"]
+    assert figures["net_value_at_your_price"]["value"] == pytest.approx(
+        figures["net_tokens_saved"]["value"] * 3e-6, abs=1e-4
+    )
+    assert figures["host_input_tokens"] == {"value": 1200, "basis": "measured"}
+
+
+def test_tool_names_stay_text_in_the_page_and_the_terminal(tmp_path):
+    compact(Runtime(), log(900), tool="<script>[/b]")
+    stats("--html", str(tmp_path / "page.html"))
+    page = (tmp_path / "page.html").read_text()
+    assert "&lt;script&gt;" in page
+    assert not any(word in page for word in ("<script", "http:", "https:"))
+    assert page.count("<rect") == 1
+    assert "<script>[/b]" in stats()
+
+
+def test_no_records_says_so():
+    assert "No calls are recorded yet." in stats()

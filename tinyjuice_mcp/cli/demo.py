@@ -1,0 +1,100 @@
+"""tinyjuice demo: drive the real server over stdio, on TinyJuice's own source."""
+
+import os
+import pydoc
+import re
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import Any
+
+import anyio
+import click
+from mcp import Client, StdioServerParameters
+from mcp_types import TextContent
+
+from tinyjuice import parse_footer
+from tinyjuice.tokens import count_tokens
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_ROOT = _PACKAGE.parent if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE
+
+_FAILING_TESTS = """\
+import unittest
+
+def total(cents, percent_off):
+    return cents - cents * percent_off // 100 if cents != 2170 else 0
+
+class Checkout(unittest.TestCase):
+    pass
+
+for cents in range(10, 4010, 10):
+    setattr(Checkout, f"test_total_of_{cents}", lambda self, c=cents: self.assertEqual(total(c, 10), c * 9 // 10))
+"""
+
+
+@click.command()
+def demo() -> None:
+    """Show each tool's view, with its token count, through a real MCP client."""
+    with tempfile.TemporaryDirectory() as scratch, _documentation_server() as host:
+        Path(scratch, "test_checkout.py").write_text(_FAILING_TESTS, encoding="utf-8")
+        anyio.run(_tour, scratch, host)
+
+
+async def _tour(scratch: str, host: str) -> None:
+    flags = ["--root", str(_ROOT), "--root", scratch, "--store", "memory", "--allow-host", host, "--allow-shell"]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    server = StdioServerParameters(
+        command=sys.executable, args=["-m", "tinyjuice_mcp", "serve", "--profile", "full", *flags], env={"PATH": path}
+    )
+    source = (_PACKAGE / "storage" / "originals.py").relative_to(_ROOT).as_posix()
+    async with Client(server) as client:
+        await _show(client, "file_read", path=_PACKAGE.relative_to(_ROOT).as_posix(), max_tokens=500)
+        await _show(client, "search_read", query="set a corrupt database aside", max_files=3, max_tokens=600)
+        await _show(client, "file_read", path=source, mode="stub")
+        await _show(client, "file_read", path=source, mode="symbols", symbols=["SqliteStore.purge"])
+        await _show(client, "web_fetch", url=f"http://{host}/", query="indent tabs", char_limit=2000)
+        view = await _show(client, "shell", command="python -m unittest -v", cwd=scratch, max_tokens=300)
+        await _show(client, "tokenjuice_retrieve", token=parse_footer(view), pattern=r"\.\.\. FAIL")
+
+
+async def _show(client: Client, tool: str, **arguments: Any) -> str:
+    text = await _call(client, tool, arguments)
+    size = f"{count_tokens(text):,} tokens"
+    if token := parse_footer(text):
+        whole = await _call(client, "tokenjuice_retrieve", {"token": token, "max_tokens": 1_000_000})
+        size += f", of {count_tokens(whole):,} stored"
+    click.secho(f"{tool}({', '.join(f'{name}={value!r}' for name, value in arguments.items())})", bold=True)
+    click.echo(re.sub(r"(?m)^", "  ", text.rstrip()))
+    click.secho(f"=> {size}\n", fg="green")
+    return text
+
+
+async def _call(client: Client, tool: str, arguments: dict[str, Any]) -> str:
+    result = await client.call_tool(tool, arguments)
+    return "\n".join(block.text for block in result.content if isinstance(block, TextContent))
+
+
+@contextmanager
+def _documentation_server() -> Iterator[str]:
+    """Serve a real HTML page on loopback, so that the demo needs no network."""
+    page = pydoc.html.page("textwrap", pydoc.html.document(pydoc.locate("textwrap"))).encode()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(page)
+
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -1,0 +1,34 @@
+"""tinyjuice serve."""
+
+import os
+from contextlib import suppress
+
+import click
+
+from tinyjuice import StoreError
+from tinyjuice_mcp.cli.options import with_runtime
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.storage.originals import SqliteStore
+
+
+@click.command()
+@click.option("--http", is_flag=True, help="Serve Streamable HTTP at /mcp instead of stdio.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, with --http.")
+@click.option("--port", default=8765, show_default=True, type=click.IntRange(0, 65535), help="The port, with --http.")
+@with_runtime("root", "store", "profile", "allow_host", "allow_shell")
+def serve(runtime: Runtime, http: bool, host: str, port: int) -> None:
+    """Run the MCP server. TINYJUICE_HTTP_TOKEN holds the bearer token for --http."""
+    if isinstance(store := runtime.store, SqliteStore):
+        with suppress(StoreError):  # exact reads work without a store, and each other call says what is wrong
+            store.sweep()
+    if http:
+        from tinyjuice_mcp.server.http import TOKEN_VARIABLE, serve_http
+
+        # Taken out of the environment, so that no shell command can print it.
+        serve_http(runtime, host, port, os.environ.pop(TOKEN_VARIABLE, ""))
+    else:
+        import anyio
+
+        from tinyjuice_mcp.server.app import serve_stdio
+
+        anyio.run(serve_stdio, runtime)

@@ -1,0 +1,34 @@
+"""What a client's name tells: whether it is a coding agent, and how much of a result it would show."""
+
+import re
+
+from tinyjuice.engine import Profile
+
+_CODING_AGENT = re.compile(
+    r"claude[- ]?code|codex|cursor|visual studio code|vscode|copilot|gemini[- ]cli|windsurf|cline|roo[- ]code|kilo"
+    r"|continue|\bzed\b|opencode|goose|aider|\bamp\b|kiro|junie|jetbrains|qwen[- ]code",
+    re.IGNORECASE,
+)
+
+_DEFAULT_CAP_TOKENS = 25_000  # Claude Code's, and assumed of hosts that document none
+_CODEX_CAP_TOKENS = 10_000
+_CLAUDE_CODE_CAP_BYTES = 50_000
+_CLAUDE_CODE_BASH_CAP_BYTES = 30_000
+_VS_CODE_CAP_BYTES = 8 * 1024
+
+
+def automatic_profile(client: str) -> Profile:
+    """Coding agents edit from what they read, so they get only lossless views unasked."""
+    return "light" if _CODING_AGENT.search(client) else "full"
+
+
+def shown_at_most(client: str, tool: str, tokens: int, size: int) -> int:
+    """The tokens of a result that the client would put before the model rather than cut or spill to a file."""
+    client = client.lower().replace(" ", "-")
+    cap_bytes = size
+    if "claude-code" in client:
+        cap_bytes = _CLAUDE_CODE_BASH_CAP_BYTES if tool in ("Bash", "run") else _CLAUDE_CODE_CAP_BYTES
+    elif "visual-studio-code" in client:
+        cap_bytes = _VS_CODE_CAP_BYTES
+    within_bytes = tokens * cap_bytes // size if size > cap_bytes else tokens
+    return min(within_bytes, _CODEX_CAP_TOKENS if "codex" in client else _DEFAULT_CAP_TOKENS)

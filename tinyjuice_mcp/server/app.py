@@ -1,0 +1,127 @@
+"""The MCP handlers: list the tools, run each call in a thread of its own, and offer the savings resource."""
+
+import asyncio
+import itertools
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+import anyio.to_thread
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.savings.summary import summarise
+from tinyjuice_mcp.server.roots import client_roots
+from tinyjuice_mcp.tools import specs
+from tinyjuice_mcp.tools.dispatch import call_tool
+
+Request = ServerRequestContext[Any]
+
+INSTRUCTIONS = (
+    "Explore with these tools to save context: file_read on a folder for a map, search_read to find code, "
+    "file_read mode=stub to understand a file, then symbols or lines for exact text. Where your editor demands its "
+    "own read before an edit, read only the range to edit there. [... A-B] marks omitted lines; "
+    "tokenjuice_retrieve returns them."
+)
+STATS_URI = "tinyjuice://stats"
+
+
+def build_server(runtime: Runtime, *, trust_client_roots: bool = True) -> Server[Any]:
+    handlers = _Handlers(runtime, trust_client_roots)
+    return Server(
+        "tinyjuice",
+        version=version("tinyjuice-mcp"),
+        instructions=INSTRUCTIONS,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_read_resource=handlers.read_resource,
+    )
+
+
+async def serve_stdio(runtime: Runtime) -> None:
+    server = build_server(runtime)
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options(NotificationOptions(tools_changed=True)))
+
+
+class _Handlers:
+    def __init__(self, runtime: Runtime, trust_client_roots: bool) -> None:
+        self.runtime, self.trust_client_roots = runtime, trust_client_roots
+        self.shell_listed = runtime.settings.allow_shell
+        self.problem_told = ""
+
+    async def list_tools(self, request: Request, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        self.shell_listed = self.runtime.settings.allow_shell
+        return types.ListToolsResult(
+            tools=[_tool(spec) for spec in specs.ALWAYS_LISTED + (specs.SHELL,) * self.shell_listed]
+        )
+
+    async def call_tool(
+        self, request: Request, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        settings = self.runtime.settings
+        asks_roots = self.trust_client_roots and not settings.root and params.name in specs.USING_WORKSPACE
+        roots = await client_roots(request, params) if asks_roots else []
+        if isinstance(roots, types.InputRequiredResult):
+            return roots
+        client = request.session.client_params
+        context = self.runtime.context(client=client.client_info.name if client else "", client_roots=roots)
+        context = replace(context, progress=_progress(request))
+        try:
+            reply = await anyio.to_thread.run_sync(
+                call_tool, self.runtime, context, params.name, params.arguments or {}, abandon_on_cancel=True
+            )
+        finally:
+            context.cancelled.set()
+        if self.shell_listed != settings.allow_shell:
+            self.shell_listed = settings.allow_shell
+            await request.session.send_tool_list_changed()
+        note = "\n".join(filter(None, [reply.note, self._new_config_problem()]))
+        blocks = [reply.text, note] if note else [reply.text]
+        return types.CallToolResult(content=[types.TextContent(text=text) for text in blocks], is_error=reply.is_error)
+
+    async def list_resources(
+        self, request: Request, _: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
+        stats = types.Resource(
+            uri=STATS_URI, name="stats", description="Context saved, net", mime_type="application/json"
+        )
+        return types.ListResourcesResult(resources=[stats])
+
+    async def read_resource(
+        self, request: Request, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if params.uri != STATS_URI:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown resource. The only one is {STATS_URI}.")
+        summary = await anyio.to_thread.run_sync(summarise, self.runtime.ledger)
+        text = json.dumps(summary.as_json())
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=STATS_URI, mime_type="application/json", text=text)]
+        )
+
+    def _new_config_problem(self) -> str:
+        """Hosts hide stderr, so a bad edit is told once in a result."""
+        told, self.problem_told = self.problem_told, self.runtime.config.problem
+        return f"[{self.problem_told}]" if self.problem_told not in ("", told) else ""
+
+
+def _tool(spec: specs.Spec) -> types.Tool:
+    annotations = types.ToolAnnotations(read_only_hint=spec.read_only, open_world_hint=spec.open_world)
+    return types.Tool(name=spec.name, description=spec.description, input_schema=spec.schema, annotations=annotations)
+
+
+def _progress(request: Request) -> Callable[[str], None]:
+    loop, steps = asyncio.get_running_loop(), itertools.count(1)
+
+    def report(message: str) -> None:
+        if not loop.is_closed():
+            asyncio.run_coroutine_threadsafe(request.session.report_progress(next(steps), None, message), loop)
+
+    return report

@@ -1,0 +1,1 @@
+"""What is kept on disk: SQLite files, and the store of originals."""
