@@ -1,0 +1,97 @@
+"""A page of HTML as Markdown."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+
+from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tinyjuice.compressors.html import anchors, nesting, regions, tidy
+from tinyjuice.limits import MAX_NESTING
+
+_OPTIONS = ConversionOptions(
+    extract_metadata=False,
+    compact_tables=True,
+    br_in_tables=True,
+    bullets="-",
+    preprocessing=PreprocessingOptions(enabled=False),  # it would drop regions without saying so
+)
+_TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))
+_LITTLE_TEXT = 100  # characters; a loading shell has a word or a sentence
+_REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
+_NEEDS_BROWSER = "[the page has almost no text without its scripts: it needs a browser]"
+_NESTED = f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]"
+
+
+@dataclass(frozen=True, slots=True)
+class Extracted:
+    markdown: str
+    whole: str = ""
+    """The Markdown of every region, if it was asked for and `markdown` leaves some out."""
+    anchor_lines: tuple[int, int] | None = None
+    """The first and last line of the fragment's element."""
+    warning: str = ""
+
+
+def extract(
+    html: str, *, url: str = "", fragment: str = "", convert_base64_images: bool = True, with_whole: bool = False
+) -> Extracted:
+    """The main content, with links made absolute against `url`."""
+    html = anchors.unmarked(html).removeprefix("\ufeff")
+    tree = None if nesting.is_too_deep_to_parse(html) else LexborHTMLParser(html)
+    if tree is None or tree.css_first(_TOO_DEEP):
+        return Extracted(nesting.bare_text(html), warning=_NESTED)
+    body = tree.body
+    if body is None:
+        return Extracted(nesting.bare_text(html), warning="[the page is a set of frames: it needs a browser]")
+    has_scripts = tree.css_first("script") is not None
+    _link_refresh(tree, body)
+    tidy.drop_non_text(body)
+    hidden = regions.reveal(body)
+    if fragment:
+        anchors.mark(body, fragment)
+    tidy.tidy(tree, body, url, convert_base64_images=convert_base64_images)
+
+    whole_html, whole_size = body.inner_html or "", regions.text_size(body)
+    title = _title(tree)
+    root = regions.main_content(body, hidden)
+    size = regions.text_size(root)
+    is_bare = size < _LITTLE_TEXT and not root.css_first("pre, table")
+    # A page that is all menu is an index, and its links are the content.
+    is_index = is_bare and not root.css_first("p") and whole_size > 2 * size
+    content = whole_html if is_index else root.inner_html or ""
+    if title and not is_index and not root.css_first("h1") and not _opens_with(root, title):
+        content = f"<h1>{escape(title)}</h1>{content}"
+    marked = _markdown(content) or nesting.bare_text(html)
+    has_more = with_whole and not is_index and size < whole_size
+    return Extracted(
+        anchors.unmarked(marked),
+        anchors.unmarked(_markdown(whole_html)) if has_more else "",
+        anchors.marked_lines(marked),
+        _NEEDS_BROWSER if is_bare and has_scripts else "",
+    )
+
+
+def _markdown(html: str) -> str:
+    markdown = (convert(html, _OPTIONS).content or "").strip("\n")
+    return markdown + "\n" if markdown.strip() else ""
+
+
+def _title(tree: LexborHTMLParser) -> str:
+    title = tree.css_first("title") or tree.css_first("h1")
+    return " ".join(anchors.unmarked(title.text()).split()) if title else ""
+
+
+def _opens_with(root: LexborNode, title: str) -> bool:
+    heading = root.css_first("h2, h3")
+    return heading is not None and " ".join(anchors.unmarked(heading.text()).split()) in title
+
+
+def _link_refresh(tree: LexborHTMLParser, body: LexborNode) -> None:
+    refresh = tree.css_first("meta[http-equiv=refresh i]")
+    if refresh and (target := _REFRESH_TARGET.search(refresh.attrs.get("content") or "")):
+        link = tree.create_node("a")
+        link.attrs["href"] = target[1]
+        link.insert_child("This page redirects here")
+        body.insert_child(link)

@@ -1,0 +1,53 @@
+"""Markup too deep to parse, and its text. An HTML parser takes time in the square of the depth."""
+
+import re
+from collections import defaultdict
+from html import unescape
+
+from tinyjuice.limits import MAX_NESTING
+
+# Every alternative takes an unclosed construct to the end of the text, so no position is scanned twice.
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1\s*>|\Z)|<[!?][^>]*+>?"
+    r"""|<(/?)([a-z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",
+    re.IGNORECASE | re.DOTALL,
+)
+# Void elements, and those that end by themselves.
+_NEVER_DEEP = frozenset(
+    "a area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr".split()  # noqa: SIM905
+)
+# The parser opens these again in every later paragraph until they are closed.
+_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
+_ENDED_BY_PARENT = _FORMATTING | {"span", "center", "label", "tbody", "thead", "colgroup", "path"}
+_MAX_ESTIMATE = 5 * MAX_NESTING  # sloppy markup looks deeper here than it is; the parsed tree has the last word
+_MAX_REOPENED = 30
+_INLINE = _ENDED_BY_PARENT | {"a"}
+
+
+def is_too_deep_to_parse(html: str) -> bool:
+    stack: list[str] = []
+    reopened: defaultdict[str, set[str]] = defaultdict(set)
+    for tag in _MARKUP.finditer(html):
+        name = (tag[3] or "").lower()
+        if not name or name in _NEVER_DEEP:
+            continue
+        if tag[2]:
+            while stack and stack[-1] != name and stack[-1] in _ENDED_BY_PARENT and name not in _ENDED_BY_PARENT:
+                stack.pop()
+            if stack and stack[-1] == name:
+                stack.pop()
+            if reopened.get(name):
+                reopened[name].pop()
+            continue
+        if not (tag[0].endswith("/>") and "svg" in stack[-8:]):
+            stack.append(name)
+        if name in _FORMATTING:
+            reopened[name].add(tag[0])
+        if len(stack) > _MAX_ESTIMATE or len(reopened.get(name, ())) > _MAX_REOPENED:
+            return True
+    return False
+
+
+def bare_text(html: str) -> str:
+    text = _MARKUP.sub(lambda tag: "" if (tag[3] or "").lower() in _INLINE else "\n", html)
+    return "".join(f"{line.strip()}\n" for line in unescape(text).split("\n") if line.strip())

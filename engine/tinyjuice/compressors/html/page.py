@@ -1,0 +1,167 @@
+"""What to show of a long page: one section, the sections that answer a query, or its head and tail."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from tinyjuice.passages import Extent, Heading, Structure, pieces, without_links
+from tinyjuice.ranking import relevance
+from tinyjuice.selection import Selection, Span
+from tinyjuice.source import Source
+
+_HEAD_SHARE = 0.75
+_HEADINGS_SHARE = 0.1
+_TITLE_CHARS = 70
+_STEPS = 100  # an end grows by a hundredth of the limit at a time
+_PASSAGE_CHARS = 700  # about a definition with its example
+_TITLE_WEIGHT = 1.0  # a heading says what all of its section is about
+_SECTION_WEIGHT = 0.5  # the rest of a matching section is its context, and fades with distance
+_FADE = 0.8
+_WEAK = 0.3  # below this share of the best score, a passage has only the query's common words
+
+
+def select_page(
+    source: Source, chars: int, *, query: str = "", section: Extent | None = None, has_headings: bool = True
+) -> Selection:
+    """`chars` is about the size of the view. A query ranks within `section` when that is too long to show whole."""
+    structure = Structure(source, has_headings=has_headings)
+    selection = Selection(source, [])
+    extent = section or (0, len(source.text))
+    if query and (section is None or extent[1] - extent[0] > chars):
+        selection.spans = _best_sections(structure, extent, query, chars)
+        selection.label = "best sections" if selection.spans else "no match for the query"
+    has_one_gap = not selection.spans and not section
+    selection.describe_gap = _heading_lister(structure, int(chars * _HEADINGS_SHARE), has_one_gap)
+    if not selection.spans and section:
+        selection.spans = _run(_steps(source.text, extent[0], min(extent[1], extent[0] + chars), chars), 1)
+        selection.label = "one section"
+    elif not selection.spans:
+        selection.spans = _head_and_tail(source.text, chars)
+    return selection
+
+
+def named_section(source: Source, fragment: str) -> Extent | None:
+    """The section whose heading spells `fragment`, as Markdown sites make anchors."""
+    structure, wanted = Structure(source), _letters(fragment)
+    for index, heading in enumerate(structure.headings):
+        if wanted and _letters(heading.title) == wanted:
+            return heading.start, structure.section_stop(index)
+    return None
+
+
+def anchored_section(source: Source, first_line: int, last_line: int) -> Extent:
+    """The section of an anchor that covers these lines. One within a line stands for all up to the next heading."""
+    structure, start = Structure(source), source.starts[first_line]
+    index, stop = structure.heading_index(start), source.starts[last_line + 1]
+    if index >= 0 and structure.headings[index].start == start:
+        return start, max(stop, structure.section_stop(index))
+    if last_line > first_line:
+        return start, stop
+    following = structure.headings[index + 1 : index + 2]
+    return start, following[0].start if following else len(source.text)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
+
+
+def _head_and_tail(text: str, chars: int) -> list[Span]:
+    reach = len(text) - min(chars // 3, int(len(text) * (1 - _HEAD_SHARE)))
+    tail_start = text.find("\n", reach, len(text.rstrip())) + 1 or reach
+    head = _run(_steps(text, 0, min(tail_start, chars + chars // 3), chars), _HEAD_SHARE)
+    tail = _run(reversed(_steps(text, tail_start, len(text), chars)), 1 - _HEAD_SHARE)
+    return head + tail
+
+
+def _steps(text: str, start: int, stop: int, chars: int) -> list[Extent]:
+    return list(pieces(text, (start, stop), max(chars // _STEPS, 1), chars // 3))
+
+
+def _run(extents: Iterable[Extent], share: float) -> list[Span]:
+    """Spans that can only be shown as an unbroken run from the first. Runs grow together, each by its share."""
+    spans: list[Span] = []
+    length = 0
+    for start, stop in extents:
+        spans.append(Span(start, stop, -length / share, parent=spans[-1] if spans else None))
+        length += stop - start
+    return spans
+
+
+def _best_sections(structure: Structure, extent: Extent, query: str, chars: int) -> list[Span]:
+    text = structure.source.text
+    passages = [each for each in _passages(structure, chars) if extent[0] <= each[0] < extent[1]]
+    owners = [structure.heading_index(start) for start, _ in passages]
+    titles = [*(heading.title for heading in structure.headings), ""]
+    # Titles are ranked with the passages, so that both weigh a word by the same rarity.
+    found = relevance(query, [*(without_links(text[start:stop]) for start, stop in passages), *titles])
+    own, of_title = found[: len(passages)], found[len(passages) :]
+    scores = [
+        score + _SECTION_WEIGHT * context + _TITLE_WEIGHT * of_title[owner]
+        for score, context, owner in zip(own, _context(own, owners), owners, strict=True)
+    ]
+    floor, headings = max(scores, default=0) * _WEAK, _heading_spans(structure.headings)
+    return [
+        Span(start, stop, score, parent=headings[owner] if owner >= 0 else None)
+        for (start, stop), score, owner in zip(passages, scores, owners, strict=True)
+        if score > floor
+    ]
+
+
+def _passages(structure: Structure, chars: int) -> list[Extent]:
+    """Neighbouring blocks joined up to a passage's size. A block is cut only when it would crowd the view."""
+    size, longest = min(_PASSAGE_CHARS, chars // 5), chars // 4
+    passages: list[Extent] = []
+    for block in structure.blocks:
+        is_long = block[1] - block[0] > longest
+        for start, stop in pieces(structure.source.text, block, size, longest) if is_long else [block]:
+            if passages and passages[-1][1] == start and stop - passages[-1][0] <= size:
+                start = passages.pop()[0]
+            passages.append((start, stop))
+    return passages
+
+
+def _context(scores: list[float], owners: list[int]) -> list[float]:
+    """For each passage, the best score nearby in its section, faded by distance."""
+    context = list(scores)
+    for order in (range(1, len(scores)), range(len(scores) - 2, -1, -1)):
+        for index in order:
+            if owners[index] == owners[index - order.step]:
+                context[index] = max(context[index], context[index - order.step] * _FADE)
+    return context
+
+
+def _heading_spans(headings: list[Heading]) -> list[Span]:
+    spans: list[Span] = []
+    enclosing: list[tuple[int, Span]] = []
+    for heading in headings:
+        while enclosing and enclosing[-1][0] >= heading.level:
+            enclosing.pop()
+        spans.append(Span(heading.start, heading.stop, parent=enclosing[-1][1] if enclosing else None))
+        enclosing.append((heading.level, spans[-1]))
+    return spans
+
+
+def _heading_lister(structure: Structure, room: int, has_one_gap: bool) -> Callable[[int, int], str]:
+    """Each gap lists its headings, outermost first, in its share of `room`, and counts the rest."""
+    size = len(structure.source.text)
+
+    def describe(start: int, stop: int) -> str:
+        inside = structure.headings[structure.heading_index(start - 1) + 1 : structure.heading_index(stop - 1) + 1]
+        left = (room if has_one_gap else room * (stop - start) // size) - len(f"headings: ; {len(inside)} more")
+        listed = []
+        for heading in sorted(inside, key=lambda heading: heading.level):
+            left -= len(_entry(heading)) + len("; ")
+            if left < 0:
+                break
+            listed.append(heading)
+        if not listed:
+            return f"{len(inside)} heading{'s' * (len(inside) > 1)}" if inside else ""
+        entries = [_entry(heading) for heading in sorted(listed, key=lambda heading: heading.line)]
+        rest = len(inside) - len(listed)
+        return "headings: " + "; ".join([*entries, f"{rest} more"] if rest else entries)
+
+    return describe
+
+
+def _entry(heading: Heading) -> str:
+    title = heading.title if len(heading.title) <= _TITLE_CHARS else heading.title[: _TITLE_CHARS - 1] + "…"
+    return f"{heading.line + 1} {'#' * heading.level} {title}"

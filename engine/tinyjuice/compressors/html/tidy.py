@@ -1,0 +1,180 @@
+"""Rewrite a parsed page so that its Markdown has clean code blocks, tables, links and images."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urldefrag, urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_NOT_TEXT = (
+    "script, style, template, svg, canvas, select, pre button, button[class*=copy i], "
+    "pre :is(.linenos, .lineno, .ln, .line-numbers-rows), td:is(.linenos, .gutter, .rouge-gutter), .katex-html"
+)
+_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]{1,20})")
+_NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
+_LANGUAGE_DEPTH = 3  # highlighters name the language on a wrapper or two around the block
+_PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
+_HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
+_SCRIPT_NOTICE_CHARS = 200  # a longer <noscript> is the page itself, served for readers like us
+_MAX_BASE_CHARS = 2000  # it is repeated in every link
+_MAX_PADDING = 20  # empty cells for each real one
+
+
+def drop_non_text(body: LexborNode) -> None:
+    for node in body.css(_NOT_TEXT):
+        node.decompose(recursive=False)
+    for node in body.css("noscript"):
+        if len(node.text(strip=True)) > _SCRIPT_NOTICE_CHARS:
+            node.unwrap()
+        else:
+            node.decompose(recursive=False)
+
+
+def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_images: bool) -> None:
+    declared = tree.css_first("base[href]")
+    base = _absolute(url, declared.attrs.get("href") or "") if declared else url
+    base = base if len(base) <= _MAX_BASE_CHARS else ""
+    for block in body.css("pre:not(pre pre)"):
+        _flatten_code(block)
+    for table in [table for table in body.css("table") if _is_layout(table)]:
+        _unfold(tree, table)
+    for image in body.css("img"):
+        _tidy_image(image, base, convert_base64_images)
+    for link in body.css(f"a[href]:has({_HEADINGS})"):
+        _link_heading_only(tree, link)
+    for link in body.css(f'{_HEADINGS} a[href^="#"]'):
+        if link.text(strip=True) not in _PERMALINK_TEXT:
+            link.unwrap()
+    for link in body.css("a[href]"):
+        _tidy_link(link, base)
+    for frame in body.css("iframe[src], video[src], audio[src], source[src]"):
+        frame.attrs["src"] = _address(base, frame.attrs.get("src") or "")
+    for power in body.css("sup:not(:has(a), a sup)"):
+        power.insert_before("^")  # or 2 to the 31 would read as 231
+
+
+def _flatten_code(block: LexborNode) -> None:
+    """Links and emphasis inside code would come out as Markdown in the middle of it."""
+    language = _language(block)
+    for line_break in block.css("br"):
+        line_break.replace_with("\n")
+    for line in block.css("div + div, code + code"):
+        before = line.prev
+        if before and not before.text().endswith("\n"):
+            line.insert_before("\n")
+    code = block.text()
+    for child in list(block.iter(include_text=True)):
+        child.decompose(recursive=False)
+    block.insert_child(code)
+    block.attrs["class"] = f"language-{language}" if language else ""
+
+
+def _language(block: LexborNode) -> str:
+    nodes = [block.css_first("code"), block]
+    for _ in range(_LANGUAGE_DEPTH):
+        nodes.append(nodes[-1] and nodes[-1].parent)
+    names = (_LANGUAGE.search(node.attrs.get("class") or "") for node in nodes if node and node.is_element_node)
+    return next((name[1] for name in names if name and name[1] not in _NO_LANGUAGE), "")
+
+
+def _rows(table: LexborNode) -> list[LexborNode]:
+    return [row for group in table.iter() for row in group.iter() if row.tag == "tr"]
+
+
+def _is_layout(table: LexborNode) -> bool:
+    """Whether the table arranges blocks, which a Markdown cell would squeeze into one line."""
+    rows = [list(row.iter()) for row in _rows(table)]
+    has_header = any(cell.tag == "th" for row in rows for cell in row)
+    if table.attrs.get("role") == "presentation" or (
+        not has_header and table.css_first(f"td :is(table, pre, blockquote, {_HEADINGS})")
+    ):
+        return True
+    widths = [sum(_span(cell, "colspan") for cell in row) for row in rows]
+    heights = sum(_span(cell, "rowspan") for row in rows for cell in row)
+    cells = sum(map(len, rows))
+    return max(max(widths, default=0) * len(rows), heights) > cells * _MAX_PADDING
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    value = (cell.attrs.get(name) or "").strip()
+    return int(value[:9]) if value.isdecimal() else 1
+
+
+def _unfold(tree: LexborHTMLParser, table: LexborNode) -> None:
+    for row in _rows(table):
+        for cell in list(row.iter()):
+            cell.insert_after(" ")
+            cell.unwrap(delete_empty=True)
+        _rename(tree, row, "div")
+    for group in list(table.iter()):
+        _rename(tree, group, "div")
+    _rename(tree, table, "div")
+
+
+def _rename(tree: LexborHTMLParser, node: LexborNode, tag: str) -> None:
+    renamed = tree.create_node(tag)
+    for name in ("class", "id"):
+        if value := node.attrs.get(name):
+            renamed.attrs[name] = value
+    for child in list(node.iter(include_text=True)):
+        renamed.insert_child(child, move=True)
+    node.replace_with(renamed, move=True)
+
+
+def _tidy_image(image: LexborNode, base: str, convert_base64: bool) -> None:
+    source = (image.attrs.get("src") or "").strip()
+    if not source or _is_inline(source):
+        source = image.attrs.get("data-src") or source  # lazy loading keeps the real address here
+    alt = " ".join((image.attrs.get("alt") or "").split())
+    if not source or (convert_base64 and _is_inline(source)):
+        image.replace_with(f"[IMAGE: {alt}]" if alt else "[IMAGE]")
+        return
+    image.attrs["src"] = source if _is_inline(source) else _absolute(base, source)
+    _drop_title(image)
+
+
+def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
+    """A Markdown link cannot hold blocks, so a card's heading takes its address."""
+    heading, link = card.css_first(_HEADINGS), tree.create_node("a")
+    if heading:
+        link.attrs["href"] = card.attrs.get("href") or ""
+        for child in list(heading.iter(include_text=True)):
+            link.insert_child(child, move=True)
+        heading.insert_child(link, move=True)
+        card.unwrap()
+
+
+def _tidy_link(link: LexborNode, base: str) -> None:
+    target, text = (link.attrs.get("href") or "").strip(), link.text(strip=True)
+    if text in _PERMALINK_TEXT and ("#" in target or not text) and not link.css_first("img"):
+        link.decompose(recursive=False)
+    elif address := _address(base, target):
+        link.attrs["href"] = address
+        _drop_title(link)
+    else:
+        link.unwrap(delete_empty=True)
+
+
+def _address(base: str, target: str) -> str:
+    """Where a link leads, or "" if nowhere that can be fetched. A link within the page stays short."""
+    if target in ("", "#") or _is_inline(target) or target.lower().startswith("javascript:"):
+        return ""
+    if target.startswith("#"):
+        return target
+    address = _absolute(base, target)
+    return address[len(base) :] if base and address.startswith(base + "#") else address
+
+
+def _absolute(base: str, target: str) -> str:
+    with suppress(ValueError):
+        return urljoin(urldefrag(base).url, target)
+    return target
+
+
+def _is_inline(address: str) -> bool:
+    return address[:5].lower() == "data:"
+
+
+def _drop_title(node: LexborNode) -> None:
+    if "title" in node.attrs:
+        del node.attrs["title"]

@@ -1,0 +1,65 @@
+"""web_fetch: one page, or several under one limit."""
+
+from tinyjuice.errors import InputError, TinyJuiceError
+from tinyjuice.masking import mask
+from tinyjuice.view import join
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.tools.specs import WebFetch
+from tinyjuice_mcp.web.document import Document
+from tinyjuice_mcp.web.loading import load_all
+from tinyjuice_mcp.web.showing import show, whole_size
+
+_MIN_CHARS, _MAX_CHARS = 2_000, 500_000
+_MAX_URLS = 20
+_MIN_SHARE_CHARS = 900  # a page's title line, first line, notes and footer, and a little of its text
+_TITLE_URL_CHARS = 150
+_SEPARATOR = "\n\n"
+
+
+def run(arguments: WebFetch, context: Context) -> Reply:
+    if bool(arguments.url) == bool(arguments.urls):
+        raise InputError("Give either url or urls.")
+    web = context.settings.web
+    asked = None if arguments.char_limit is None else min(max(arguments.char_limit, _MIN_CHARS), _MAX_CHARS)
+    if arguments.url:
+        [outcome] = load_all([arguments.url], context)
+        if isinstance(outcome, TinyJuiceError):
+            raise outcome
+        return show(outcome, asked or web.char_limit, arguments.query, context.store)
+    urls = list(dict.fromkeys(arguments.urls))
+    most = min(_MAX_URLS, web.combined_char_limit // _MIN_SHARE_CHARS)
+    if len(urls) > most:
+        raise InputError(f"urls takes at most {most} pages. Fetch the rest in another call.")
+    return _several(urls, asked or web.char_limit, arguments.query, context)
+
+
+def _several(urls: list[str], page_limit: int, query: str, context: Context) -> Reply:
+    """Short pages go first and leave what they do not need to the long ones."""
+    outcomes = load_all(urls, context)
+    titles = [f"[page {number} of {len(urls)}: {_shortened(url)}]\n" for number, url in enumerate(urls, 1)]
+    room = context.settings.web.combined_char_limit - sum(len(title) + len(_SEPARATOR) for title in titles)
+    sizes = [whole_size(outcome) if isinstance(outcome, Document) else 0 for outcome in outcomes]
+    replies: dict[int, Reply] = {}
+    for index in sorted(range(len(urls)), key=sizes.__getitem__):
+        context.check_cancelled()
+        outcome, share = outcomes[index], min(page_limit, room // (len(urls) - len(replies)))
+        if isinstance(outcome, Document):
+            replies[index] = show(outcome, share, query, context.store)
+        else:
+            replies[index] = Reply(f"Error: {outcome}"[:share], is_error=True)
+        room -= len(_inline(replies[index]))
+    ordered = [replies[index] for index in range(len(urls))]
+    return Reply(
+        _SEPARATOR.join(title + _inline(reply) for title, reply in zip(titles, ordered, strict=True)),
+        reports=tuple(report for reply in ordered for report in reply.reports),
+        is_error=all(reply.is_error for reply in ordered),
+    )
+
+
+def _inline(reply: Reply) -> str:
+    return join(reply.text.removesuffix("\n"), reply.note)
+
+
+def _shortened(url: str) -> str:
+    shown = mask(" ".join(url.split())).text
+    return shown if len(shown) <= _TITLE_URL_CHARS else shown[: _TITLE_URL_CHARS - 1] + "…"

@@ -1,0 +1,1 @@
+"""Fetch a URL safely, and turn what it serves into text."""

@@ -1,0 +1,7 @@
+"""Why a page could not be had."""
+
+from tinyjuice.errors import TinyJuiceError
+
+
+class FetchError(TinyJuiceError):
+    """The message names at most the host: a URL's path and query may hold secrets."""

@@ -1,0 +1,177 @@
+"""Download one URL. Each hop is checked by the guard, and then sent to the very address that was checked.
+
+Requests go straight to a transport: a client would log each URL, keep cookies and resolve the host a second time.
+"""
+
+import base64
+import logging
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
+from typing import cast
+from urllib.request import getproxies, proxy_bypass
+
+import anyio
+import httpx2
+
+from tinyjuice.masking import mask
+from tinyjuice_mcp.web import guard
+from tinyjuice_mcp.web.document import Download
+from tinyjuice_mcp.web.errors import FetchError
+
+MAX_REDIRECTS = 10
+_CONNECT_SECONDS = 4  # for an address that has others to fall back on
+_EXCERPT_CHARS = 300
+_EXCERPT_SECONDS = 1
+_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; TinyJuice)",
+    "Accept": "text/html, text/markdown, application/json;q=0.9, */*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+
+# Its debug records quote response headers, and so the full URL of a redirect.
+logging.getLogger("httpcore2").setLevel(logging.INFO)
+
+
+def parse_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
+    subject = "The redirect's URL" if base else "The URL"
+    try:
+        url = base.join(text.strip()) if base else httpx2.URL(text.strip())
+    except (httpx2.InvalidURL, ValueError) as error:
+        raise FetchError(f"{subject} is malformed.") from error
+    if url.scheme not in ("http", "https"):
+        raise FetchError(f"{subject} must start with http:// or https://. For a local file, use file_read.")
+    if not url.raw_host or not 0 < (80 if url.port is None else url.port) < 2**16:
+        raise FetchError(f"{subject} is malformed.")
+    return url
+
+
+async def download(url: httpx2.URL, allowed: Sequence[str], max_bytes: int) -> Download:
+    """Has no deadline of its own: the caller cancels it."""
+    headers = _HEADERS | _authorization(url)
+    for _ in range(MAX_REDIRECTS + 1):
+        fragment = url.fragment
+        url = url.copy_with(userinfo=b"", fragment=None)
+        try:
+            async with _get(url, headers, allowed) as response:
+                if not response.has_redirect_location:
+                    await _check_status(url, response)
+                    body = await _read(response, max_bytes)
+                    return Download(str(url), fragment, _media_type(response), response.charset_encoding, body)
+                target = parse_url(response.headers["location"], url)
+        except (httpx2.RequestError, OSError) as error:
+            raise FetchError(_explain(url, error)) from error
+        url = target if target.fragment or not fragment else target.copy_with(fragment=fragment)
+        headers = _HEADERS
+    raise FetchError(f"Gave up after {MAX_REDIRECTS} redirects: the page loops, or needs cookies or a login.")
+
+
+def _authorization(url: httpx2.URL) -> dict[str, str]:
+    if not url.userinfo:
+        return {}
+    return {"Authorization": "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()}
+
+
+@asynccontextmanager
+async def _get(url: httpx2.URL, headers: dict[str, str], allowed: Sequence[str]) -> AsyncIterator[httpx2.Response]:
+    addresses = await guard.checked_addresses(url, allowed)
+    proxy = _proxy_for(url)
+    if not addresses and not proxy:
+        raise FetchError(f"The host {url.raw_host.decode()} was not found. Check its spelling.")
+    async with _transport(url, proxy) as transport:
+        if proxy:
+            response = await transport.handle_async_request(httpx2.Request("GET", url, headers=headers))
+        else:
+            response = await _send_direct(transport, url, headers, addresses)
+        try:
+            yield response
+        finally:
+            await response.aclose()
+
+
+def _proxy_for(url: httpx2.URL) -> str | None:
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _transport(url: httpx2.URL, proxy: str | None) -> httpx2.AsyncHTTPTransport:
+    # Loading the trusted certificates takes longer than a local fetch. An empty context trusts no one.
+    verify = True if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx2.AsyncHTTPTransport(verify=verify, proxy=proxy)
+    except (httpx2.InvalidURL, ValueError, ImportError) as error:
+        raise FetchError("The proxy variable must be an http:// or https:// URL.") from error
+
+
+async def _send_direct(
+    transport: httpx2.AsyncHTTPTransport, url: httpx2.URL, headers: dict[str, str], addresses: list[guard.Address]
+) -> httpx2.Response:
+    async def send(address: guard.Address, connect_seconds: float | None) -> httpx2.Response:
+        request = httpx2.Request(
+            "GET",
+            url.copy_with(host=str(address)),
+            headers={"Host": url.netloc.decode(), **headers},
+            # The certificate is verified against this name.
+            extensions={"sni_hostname": url.raw_host.decode(), "timeout": {"connect": connect_seconds}},
+        )
+        return await transport.handle_async_request(request)
+
+    # Families take turns, so a network with broken IPv6 waits once.
+    ordered = sorted(addresses, key=lambda each: [a for a in addresses if a.version == each.version].index(each))
+    for address in ordered[:-1]:
+        with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+            return await send(address, _CONNECT_SECONDS)
+    return await send(ordered[-1], None)
+
+
+def _media_type(response: httpx2.Response) -> str:
+    return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+
+def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
+    """Decompressed a bounded piece at a time."""
+    return aclosing(cast(AsyncGenerator[bytes], response.aiter_bytes()))
+
+
+async def _read(response: httpx2.Response, max_bytes: int) -> bytes:
+    too_large = FetchError(f"The page is over {max_bytes >> 20} MiB once decoded (setting web.max_download_mib).")
+    declared = response.headers.get("content-length", "")
+    if declared.isdecimal() and float(declared) > max_bytes:
+        raise too_large
+    body = bytearray()
+    async with _chunks(response) as chunks:
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > max_bytes:
+                raise too_large
+    return bytes(body)
+
+
+async def _check_status(url: httpx2.URL, response: httpx2.Response) -> None:
+    if response.is_success:
+        return
+    status = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
+    message = f"HTTP {status} from {url.netloc.decode()}."
+    if wait := response.headers.get("retry-after"):
+        message += f" Retry-After: {wait[:40]}."
+    if _media_type(response).endswith(("json", "text/plain")):  # where an API explains itself
+        with anyio.move_on_after(_EXCERPT_SECONDS), suppress(httpx2.RequestError):
+            async with _chunks(response) as chunks:
+                said = mask((await anext(chunks, b"")).decode(errors="replace")).text
+                message += f" It said: {' '.join(said.split())[:_EXCERPT_CHARS]}" if said.strip() else ""
+    raise FetchError(message)
+
+
+def _explain(url: httpx2.URL, error: Exception) -> str:
+    """In our own words where the library's might quote the URL."""
+    host = url.netloc.decode()
+    if isinstance(error, httpx2.DecodingError):
+        return f"{host} sent compressed data that is damaged."
+    if isinstance(error, httpx2.ProxyError):
+        return f"The proxy would not connect to {host}: {error}."
+    if isinstance(error, httpx2.ConnectError | OSError):
+        return f"Could not connect to {host}{' through the proxy' if _proxy_for(url) else ''}: {error}."
+    return f"{host} broke off or did not answer in HTTP ({type(error).__name__}). Try again."
