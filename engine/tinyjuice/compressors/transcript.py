@@ -1,0 +1,80 @@
+"""An agent's JSON Lines transcript becomes its report: the final answer first, then what backs it up."""
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from tinyjuice.pipeline import MIN_SAVING
+from tinyjuice.selection import Selection
+from tinyjuice.tokens import count_tokens, fits
+from tinyjuice.transforms import Compressor, Offload, Request
+
+if TYPE_CHECKING:
+    from tinyjuice.conversation.transcripts import Transcript
+
+_OPENS_AN_OBJECT = re.compile(r'\ufeff?\s{0,20}\{ ?"')
+_SIGN = re.compile(r'"(?:role|parentUuid|sessionId|session_id|leafUuid|messageId|thread_id|payload)" ?:')
+_SAMPLE_CHARS = 2**16
+_SAMPLE_LINES = 30  # room for the bookkeeping that comes before the first message
+_LONGEST_SAMPLED_LINE = 2**22  # a pasted screenshot
+_ROLES = ("system", "developer", "user", "assistant", "tool")
+_TOOL_TRAFFIC = 0.9  # the share of a transcript with tool calls that a report leaves out, at the least
+
+
+def is_transcript(request: Request) -> bool:
+    text = request.text
+    if not _OPENS_AN_OBJECT.match(text) or not _SIGN.search(text, 0, _SAMPLE_CHARS) or not _opens_like_one(text):
+        return False
+    transcript = request.shared(_read)
+    answered = any(message.role == "assistant" for message in transcript.messages)
+    return answered and transcript.unreadable <= max(len(transcript.messages) // 10, 1)
+
+
+def _opens_like_one(text: str) -> bool:
+    start = int(text.startswith("\ufeff"))
+    for _ in range(_SAMPLE_LINES):
+        stop = text.find("\n", start, start + _LONGEST_SAMPLED_LINE)
+        if stop < 0:
+            return False
+        line, start = text[start:stop], stop + 1
+        try:
+            record = json.loads(line) if line.strip() else {"type": "blank"}
+        except (ValueError, RecursionError):
+            return False
+        if _is_message(record):
+            return True
+        if not isinstance(record, dict) or not isinstance(record.get("type"), str):
+            return False
+    return False
+
+
+def _is_message(record: Any) -> bool:
+    if not isinstance(record, dict):
+        return False
+    if record.get("type") in ("session_meta", "response_item", "thread.started"):
+        return "payload" in record or "thread_id" in record
+    message = record.get("message") if "role" not in record else record
+    return isinstance(message, dict) and message.get("role") in _ROLES and "content" in message
+
+
+def _read(request: Request) -> "Transcript":
+    from tinyjuice.conversation.transcripts import read_transcript
+
+    return read_transcript(request.text)
+
+
+def _bloat(request: Request) -> float:
+    return _TOOL_TRAFFIC * any(message.calls for message in request.shared(_read).messages)
+
+
+def _select(request: Request) -> Selection:
+    from tinyjuice.conversation.findings import gather
+    from tinyjuice.conversation.reports import select_report
+
+    budget = request.max_tokens
+    if fits(request.text, int(budget / (1 - MIN_SAVING))):  # the report is one span, so it must fit as it is
+        budget = min(budget, int(count_tokens(request.text) * (1 - MIN_SAVING)))
+    return select_report(request.source, gather(request.shared(_read)), budget)
+
+
+COMPRESSOR = Compressor("transcript", is_transcript, Offload("report", _bloat, _select))

@@ -1,0 +1,32 @@
+"""Compact an agent's whole history, and keep what leaves it retrievable."""
+
+from tinyjuice.conversation.anthropic_format import from_anthropic, to_anthropic
+from tinyjuice.conversation.cache import cache_breakpoints, prefix_key
+from tinyjuice.conversation.compaction import Compaction, compact
+from tinyjuice.conversation.messages import Media, Message, Opaque, Text, ToolCall, ToolResult
+from tinyjuice.conversation.openai_format import from_openai, to_openai
+from tinyjuice.conversation.provider import SummaryError, SummaryProvider, SummaryRequest
+from tinyjuice.conversation.reports import report
+from tinyjuice.conversation.window import ContextBudget
+
+__all__ = [
+    "Compaction",
+    "ContextBudget",
+    "Media",
+    "Message",
+    "Opaque",
+    "SummaryError",
+    "SummaryProvider",
+    "SummaryRequest",
+    "Text",
+    "ToolCall",
+    "ToolResult",
+    "cache_breakpoints",
+    "compact",
+    "from_anthropic",
+    "from_openai",
+    "prefix_key",
+    "report",
+    "to_anthropic",
+    "to_openai",
+]

@@ -1,0 +1,128 @@
+"""Anthropic messages to neutral ones and back."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, cast
+
+from tinyjuice.conversation import json_text
+from tinyjuice.conversation.messages import (
+    Content,
+    Media,
+    Message,
+    Opaque,
+    Part,
+    Role,
+    Text,
+    ToolCall,
+    ToolResult,
+    Wire,
+)
+from tinyjuice.conversation.wire import (
+    Json,
+    as_object,
+    no_equivalent,
+    read_content,
+    read_messages,
+    string,
+    with_content,
+)
+from tinyjuice.errors import InputError
+
+_DATA_URL = re.compile(r"data:([^;,]{1,100});base64,")
+_NOT_IN_ID = re.compile(r"[^a-zA-Z0-9_-]")
+
+
+def from_anthropic(messages: Iterable[Any]) -> list[Message]:
+    """Takes dicts or the SDK's objects. Raises InputError, naming the message."""
+    return read_messages(messages, read_message)
+
+
+def to_anthropic(messages: Iterable[Message]) -> list[dict[str, Any]]:
+    """What `from_anthropic` read comes back equal. Another provider's private fields are left out."""
+    merged: list[Message] = []
+    for message in messages:
+        if merged and merged[-1].role == "tool" and message.role in ("tool", "user"):
+            message = replace(message, parts=merged.pop().parts + message.parts)
+        merged.append(message)
+    return [_write_message(message) for message in merged]
+
+
+def read_message(fields: Json) -> Message:
+    role = string(fields, "role")
+    if role not in ("user", "assistant", "system"):
+        raise InputError('"role" must be user, assistant or system.')
+    message = Message(cast(Role, role), read_content(fields.get("content"), _read_part), wire=Wire("anthropic", fields))
+    if (message.calls and role != "assistant") or (message.results and role != "user"):
+        raise InputError("tool_use belongs in an assistant message, and tool_result in a user message.")
+    return message
+
+
+def _read_part(block: Json) -> Part:
+    kind, wire = string(block, "type"), Wire("anthropic", block)
+    if kind == "tool_use":
+        arguments = json_text.dumps(as_object(block.get("input"), '"input"'))
+        return ToolCall(string(block, "id"), string(block, "name"), arguments, wire=wire)
+    if kind == "tool_result":
+        content = read_content(block.get("content"), _read_content_block)
+        return ToolResult(string(block, "tool_use_id"), content, _says_failed(block), wire=wire)
+    return _read_content_block(block)
+
+
+def _read_content_block(block: Json) -> Content:
+    kind, wire = string(block, "type"), Wire("anthropic", block)
+    if kind == "text":
+        return Text(string(block, "text"), wire=wire)
+    if kind in ("image", "document"):
+        source = as_object(block.get("source"), '"source"')
+        url = source.get("url") or source.get("file_id")
+        if source.get("type") == "base64":
+            url = f"data:{source.get('media_type')};base64,{string(source, 'data')}"
+        if isinstance(url, str):
+            return Media(url, "image" if kind == "image" else "document", wire=wire)
+    return Opaque(kind, wire=wire)
+
+
+def _says_failed(block: Json) -> bool:
+    return bool(block.get("is_error")) or block.get("status") == "failed"
+
+
+def _write_message(message: Message) -> Json:
+    fields, parts = message.fields_in("anthropic"), message.parts
+    if not fields:  # OpenAI allows empty text beside calls; Anthropic rejects it
+        parts = tuple(part for part in parts if not isinstance(part, Text) or part.text.strip())
+    blank = {"role": "user" if message.role == "tool" else message.role, "content": ""}
+    return with_content(fields or blank, parts, _write_block)
+
+
+def _write_block(part: Part) -> Json:
+    fields = part.fields_in("anthropic")
+    if isinstance(part, Text):
+        return fields | {"type": "text", "text": part.text}
+    if isinstance(part, ToolCall):
+        arguments = json_text.loads_object(part.arguments.strip() or "{}")
+        tool_input = {"input": part.arguments} if arguments is None else arguments
+        return fields | {"type": "tool_use", "id": _id(part.id, part), "name": part.name, "input": tool_input}
+    if isinstance(part, ToolResult):
+        fields |= {"type": "tool_result", "tool_use_id": _id(part.call_id, part)}
+        if part.is_error != _says_failed(fields):
+            fields["is_error"] = part.is_error
+        return with_content(fields, part.parts, _write_block)
+    return fields or _write_foreign(part)
+
+
+def _id(call_id: str, part: Part) -> str:
+    return call_id if part.fields_in("anthropic") else _NOT_IN_ID.sub("_", call_id)
+
+
+def _write_foreign(part: Media | Opaque) -> Json:
+    if isinstance(part, Opaque):
+        if part.type == "refusal":
+            return {"type": "text", "text": part.fields.get("refusal")}
+        raise no_equivalent(f"A {part.type} block", "Anthropic")
+    if part.kind == "audio" or ":" not in part.url:
+        raise no_equivalent("Audio, or a file id,", "Anthropic")
+    if inline := _DATA_URL.match(part.url):
+        source = {"type": "base64", "media_type": inline[1], "data": part.url[inline.end() :]}
+        return {"type": part.kind, "source": source}
+    return {"type": part.kind, "source": {"type": "url", "url": part.url}}

@@ -1,0 +1,121 @@
+"""Put what leaves a history in the store, as text that can be read and searched."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tinyjuice.conversation import json_text
+from tinyjuice.conversation.calls import extent, safe
+from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult
+from tinyjuice.errors import StoreError
+from tinyjuice.markers import footer, parse_footer
+from tinyjuice.pipeline import keep
+from tinyjuice.store import Store
+from tinyjuice.tokens import fits
+
+_VIEW_HEADER = re.compile(r"^\[partial: ", re.MULTILINE)
+_HOST_CHARS = 200  # more than this around a view is content that its token does not reach
+_EXCERPT_CHARS = (4_000, 1_200, 400, 120)  # of each call and result that a provider is sent, tried in turn
+
+
+class Archive:
+    """The store as one compaction uses it. Raises StoreError."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.tokens: set[str] = set()
+
+    def put(self, text: str) -> str:
+        token = keep(self.store, safe(text)).token
+        self.tokens.add(token)
+        return token
+
+    def behind_view(self, text: str) -> tuple[str, str] | None:
+        """The token and size of the original, when `text` is one partial view of something that the store holds."""
+        token = parse_footer(text)
+        headers = list(_VIEW_HEADER.finditer(text)) if token else []
+        if token is None or len(headers) != 1:
+            return None
+        last_line = text.find("\n", text.rfind(token))
+        if headers[0].start() + (len(text) - last_line if last_line > 0 else 0) > _HOST_CHARS:
+            return None
+        try:
+            original = self.store.get(token)
+            size = extent(original.line_count, original.size)
+        except Exception:  # whatever the reason, the view itself can still be stored
+            return None
+        self.tokens.add(token)
+        return token, size
+
+    def confirm(self) -> None:
+        """A small store may have pushed out the first originals to take the last."""
+        try:
+            held = all(token in self.store for token in self.tokens)
+        except Exception as error:
+            raise StoreError(f"the store failed with {type(error).__name__}") from error
+        if not held:
+            raise StoreError("the store is too small to hold everything that would be dropped")
+
+    def content_text(self, parts: Sequence[Content]) -> str:
+        return "\n".join(self._part_text(part) for part in parts)
+
+    def put_turns(self, messages: Sequence[Message]) -> str:
+        return self.put("\n".join(_render(messages, self._part_text, thinking=True)) + "\n")
+
+    def _part_text(self, part: Part) -> str:
+        if isinstance(part, Media):
+            return f"[{part.kind}] {footer(self.put(part.url))}"
+        if isinstance(part, ToolResult):
+            return self.content_text(part.parts)
+        return _plain_text(part)
+
+
+def excerpt(messages: Sequence[Message], max_tokens: int) -> str:
+    """Masked turns for a provider to read, with tool traffic cut to its two ends until they fit."""
+    masked = {id(part): safe(_plain_text(part)) for message in messages for part in message.parts}
+    for max_chars in _EXCERPT_CHARS:
+
+        def shown(part: Part, half: int = max_chars // 2) -> str:
+            text = masked[id(part)]
+            return text if isinstance(part, Text) or len(text) <= 2 * half else f"{text[:half]}\n[…]\n{text[-half:]}"
+
+        text = safe("\n".join(_render(messages, shown, thinking=False)))
+        if fits(text, max_tokens):
+            break
+    return text
+
+
+def _render(messages: Sequence[Message], shown: Callable[[Part], str], *, thinking: bool) -> Iterator[str]:
+    for message in messages:
+        for part in message.parts:
+            if isinstance(part, ToolCall):
+                yield f"=== call {part.name} ({part.id})"
+            elif isinstance(part, ToolResult):
+                yield f"=== {'failed ' * part.is_error}result ({part.call_id})"
+            elif isinstance(part, Opaque) and part.is_thinking:
+                if not thinking:
+                    continue
+                yield "=== thinking"
+            else:
+                yield f"=== {message.role}"
+            yield shown(part)
+
+
+def _plain_text(part: Part) -> str:
+    if isinstance(part, Text):
+        return part.text
+    if isinstance(part, Media):
+        return f"[{part.kind}]"
+    if isinstance(part, ToolResult):
+        return "\n".join(map(_plain_text, part.parts))
+    if isinstance(part, ToolCall):
+        arguments = json_text.loads_object(part.arguments)
+        return part.arguments if arguments is None else _fields_text(arguments)
+    return str(part.fields.get("thinking", "")) if part.is_thinking else _fields_text(dict(part.fields))
+
+
+def _fields_text(fields: dict[str, Any]) -> str:
+    """Strings are shown unescaped: they keep their lines, and masking sees them as they are."""
+    return "\n".join(
+        f"{key}: {each if isinstance(each, str) else json_text.dumps(each)}" for key, each in fields.items()
+    )

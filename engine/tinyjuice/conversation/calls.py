@@ -1,0 +1,191 @@
+"""Say in one line what a tool call did, in the terms that fit its tool. All text passes through masking first."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from tinyjuice.conversation import json_text
+from tinyjuice.conversation.messages import ToolCall, ToolResult
+from tinyjuice.hints import hints_from, is_exact_tool
+from tinyjuice.masking import mask
+from tinyjuice.source import count_bytes, count_lines, split_lines, well_formed
+
+_SUBJECT_CHARS = 120
+_QUOTE_CHARS = 160
+_LINE_CHARS = 1_000  # patterns look no further into a line
+_END_CHARS = 400  # a host puts the exit code at one end of the output
+_TOP_HITS = 3
+
+_EXIT = re.compile(
+    r"^(?:\[(?:partial: [^\n]{0,80}?)?|<|(?:Error: )?(?:Process|Command) )?"
+    r"(?:exit(?:ed with)?(?:[ _](?:code|status))?|return_?code)[:=> ] ?(-?\d{1,10})\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_EXIT_KEYS = ("exit_code", "exitCode", "returncode")
+_OUTPUT_KEYS = ("output", "stdout", "stderr")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_MARKER = re.compile(r"\[(?:partial: |more: |\.\.\. |stderr\])")
+# The likeliest statement of a cause first.
+_ERROR_LINES = (
+    re.compile(r"^E {2,}\S|^[\w.]{0,80}(?:Error|Exception)\b.{0,20}: |\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: "),
+    re.compile(r"\b(?:error|fail(?:ed|ure)?|panicked|denied|not found|no such|cannot|timed out)\b", re.IGNORECASE),
+)
+_HIT = re.compile(r"(?:\./)?([^\s:]{0,200}[./][^\s:]{1,100}?)(:\d+)?(?::|\s|$)")
+_PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_SEARCH_TOOL = re.compile(r"grep|search|find|glob|^rg$", re.IGNORECASE)
+_SEARCH_COMMAND = re.compile(r"(?:git )?(?:grep|rg|ag) [^|;&]*(?:\| *head\b[^|;&]*)?$")
+_WRITE_TOOL = re.compile(r"write|edit|patch|create|replace|insert|delete", re.IGNORECASE)
+_EDITOR_VERBS = ("view", "create", "str_replace", "insert", "undo_edit")
+_RANGE_KEYS = ("lines", "view_range", "offset", "limit", "start_line", "end_line", "symbols", "mode")
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """What a call asked for."""
+
+    tool: str
+    arguments: dict[str, Any]
+    command: str
+    query: str
+    paths: tuple[str, ...]
+    writes: bool
+
+    @property
+    def searches(self) -> bool:
+        return bool(_SEARCH_COMMAND.match(self.command) if self.command else _SEARCH_TOOL.search(self.tool))
+
+    def __str__(self) -> str:
+        paths = quote(", ".join(self.paths), _SUBJECT_CHARS)
+        if self.command:
+            subject = f"`{quote(self.command, _SUBJECT_CHARS)}`"
+        elif self.query and self.searches:
+            subject = f'"{quote(self.query, _SUBJECT_CHARS)}"' + (paths and f" in {paths}")
+        elif paths:
+            ranges = [f"{key}={self.arguments[key]}" for key in _RANGE_KEYS if self.arguments.get(key)]
+            subject = " ".join([paths, quote(" ".join(ranges), _SUBJECT_CHARS)])
+        else:
+            subject = quote(", ".join(f"{key}={value}" for key, value in self.arguments.items()), _SUBJECT_CHARS)
+        return f"{quote(self.tool, _SUBJECT_CHARS)} {subject}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a call got back."""
+
+    output: str
+    exit_code: int | None
+    failed: bool
+
+    @property
+    def status(self) -> str:
+        return f"exit {self.exit_code}" if self.exit_code is not None else "failed" * self.failed
+
+    @property
+    def lines(self) -> list[str]:
+        """The tool's own lines, without blanks, colour and markers."""
+        lines = (_COLOUR.sub("", line[:_LINE_CHARS]).strip() for line in split_lines(self.output))
+        return [line for line in lines if line and not _MARKER.match(line) and not _EXIT.match(line)]
+
+    @property
+    def error(self) -> str:
+        lines = self.lines if self.failed else []
+        return next((line for pattern in _ERROR_LINES for line in lines if pattern.search(line)), "".join(lines[-1:]))
+
+
+def safe(text: str) -> str:
+    return mask(well_formed(text)).text
+
+
+def clip(text: str, max_chars: int) -> str:
+    """For text that is already masked: a secret cut short would no longer be recognised."""
+    return text if len(text) <= max_chars else text[:max_chars].rstrip() + "…"
+
+
+def quote(text: str, max_chars: int = _QUOTE_CHARS) -> str:
+    return clip(" ".join(safe(text)[: max_chars * 4].split()), max_chars)
+
+
+def action_of(call: ToolCall) -> Action:
+    arguments = json_text.loads_object(call.arguments)
+    if arguments is None:
+        arguments = {"input": call.arguments} if call.arguments else {}
+    hints = hints_from(arguments)
+    command = hints.command or _joined(arguments.get("command"))
+    verb = command if command in _EDITOR_VERBS else ""  # Anthropic's editor tool calls its verb "command"
+    patched = _PATCHED.findall(str(arguments.get("input") or arguments.get("patch") or command))
+    writes = bool(patched) or (verb != "view" if verb else bool(_WRITE_TOOL.search(call.name)))
+    paths = tuple(safe(path.strip()) for path in patched or [hints.path] if path)
+    return Action(call.name, arguments, "" if verb or patched else command, hints.query, paths, writes and bool(paths))
+
+
+def outcome_of(action: Action, result: ToolResult) -> Outcome:
+    text, exit_code = result.text, None
+    if action.command or action.writes:
+        text, exit_code = _unwrapped(text)
+    if action.command and exit_code is None:
+        found = _EXIT.search(text[:_END_CHARS]) or _EXIT.search(text, max(len(text) - _END_CHARS, 0))
+        exit_code = int(found[1]) if found else None
+    nothing_found = action.searches and exit_code == 1
+    refused = not is_exact_tool(action.tool) or count_lines(text) <= 1
+    says_error = exit_code is None and refused and text[:6].lower() == "error:"
+    return Outcome(safe(text), exit_code, (result.is_error or bool(exit_code) or says_error) and not nothing_found)
+
+
+def describe(action: Action, outcome: Outcome, size: str = "") -> str:
+    """`size` stands in for the output's own when that is a view of something longer."""
+    facts = [outcome.status]
+    if action.searches and not outcome.failed:
+        facts.append(_hits(outcome, size))
+    else:
+        facts.append(size or size_of(outcome.output))
+        error, lines = outcome.error, outcome.lines
+        if error:
+            facts.append(f'error "{quote(error)}"')
+        # A runner's verdict is its last line; a file's last line says nothing.
+        if action.command and lines and lines[-1] != error and (outcome.failed or re.search(r"\d \w", lines[-1])):
+            facts.append(f'ends "{quote(lines[-1])}"')
+    return f"{action} -> {', '.join(filter(None, facts))}"
+
+
+def size_of(text: str) -> str:
+    return extent(count_lines(text), count_bytes(text))
+
+
+def extent(lines: int, size: int) -> str:
+    return counted(lines, "line") + (f", {size / 1000:,.1f} KB" if size >= 1000 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _hits(outcome: Outcome, size: str) -> str:
+    hits = [found for line in outcome.lines if (found := _HIT.match(line))]
+    if not hits:
+        return size or size_of(outcome.output)
+    first_in_file: dict[str, str] = {}
+    for hit in hits:
+        first_in_file.setdefault(hit[1], hit[1] + (hit[2] or ""))
+    top = ", ".join(list(first_in_file.values())[:_TOP_HITS])
+    count = counted(len(first_in_file), "file")
+    if len(hits) > len(first_in_file) or all(hit[2] for hit in hits):
+        count = f"{counted(len(hits), 'hit')} in {count}"
+    return f"{size}, top {top}" if size else f"{count}, top {top}"
+
+
+def _joined(argv: Any) -> str:
+    if not isinstance(argv, list) or not all(isinstance(word, str) for word in argv):
+        return ""
+    return str(argv[2]) if len(argv) == 3 and argv[1] in ("-c", "-lc") else shlex.join(argv)
+
+
+def _unwrapped(text: str) -> tuple[str, int | None]:
+    """Many loops return a command's output inside a JSON object, beside its exit code."""
+    fields = json_text.loads_object(text) if text.startswith("{") else None
+    if not fields:
+        return text, None
+    status = fields["metadata"] if isinstance(fields.get("metadata"), dict) else fields
+    codes = [status[key] for key in _EXIT_KEYS if isinstance(status.get(key), int)]
+    streams = [fields[key] for key in _OUTPUT_KEYS if isinstance(fields.get(key), str)]
+    return ("\n".join(filter(None, streams)), codes[0]) if codes and streams else (text, None)

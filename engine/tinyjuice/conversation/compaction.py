@@ -1,0 +1,166 @@
+"""Compact a history: repair it, and once it passes the trigger, digest it and if need be summarise it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tinyjuice.conversation import notes
+from tinyjuice.conversation.archive import Archive
+from tinyjuice.conversation.digests import digest
+from tinyjuice.conversation.messages import Message, Text
+from tinyjuice.conversation.pairing import repair
+from tinyjuice.conversation.protection import Protection, protect
+from tinyjuice.conversation.provider import SummaryError, SummaryProvider
+from tinyjuice.conversation.summary import provided_items, recorded_items, summary_message
+from tinyjuice.conversation.window import ContextBudget, history_tokens, message_tokens
+from tinyjuice.errors import InputError, StoreError
+from tinyjuice.store import Store
+
+# Every compaction costs a cache write, so it should free this share of the trigger, and leave as much room to grow.
+_BATCH = 0.2
+_SUMMARY_SHARE = 0.25  # of the trigger
+_SUMMARY_TOKENS = (300, 4_000)  # the least that says anything, and the most worth sending on every turn
+_MIN_READING_TOKENS = 6_000  # what even a small local model can take in
+
+
+@dataclass(frozen=True, slots=True)
+class Compaction:
+    """Keep `messages` as the history from now on: that is what holds earlier bytes still."""
+
+    messages: list[Message]
+    tokens_before: int
+    tokens_after: int
+    fits: bool
+    """Whether the messages are within the input window."""
+    repaired: int = 0
+    digested: int = 0
+    """Results, attachments and calls that became or gained a digest."""
+    replaced: int = 0
+    """Messages that the summary took the place of."""
+    problems: tuple[str, ...] = ()
+    """What went wrong, for a person to read. They hold no content."""
+
+
+def compact(
+    messages: Sequence[Message],
+    store: Store,
+    budget: ContextBudget,
+    *,
+    provider: SummaryProvider | None = None,
+    allow_fallback: bool = False,
+    frozen: int = 0,
+) -> Compaction:
+    """Call before each request. Below the trigger only orphans are repaired.
+
+    If the store or the provider fails the messages are kept, unless `allow_fallback` lets the deterministic summary
+    stand in for a bad answer. The first `frozen` messages are never changed.
+    """
+    if not all(isinstance(message, Message) for message in messages):
+        raise InputError("compact takes Message objects. Convert with from_openai or from_anthropic first.")
+    if not 0 <= frozen <= len(messages):
+        raise InputError("frozen must be from 0 to the number of messages.")
+    history, repairs = repair(messages)
+    if history[:frozen] != list(messages[:frozen]):
+        raise InputError("The frozen prefix has a tool call or result out of place, and repair would rewrite it.")
+    sizes = [message_tokens(message) for message in history]
+    size = sum(sizes)
+    kept = Compaction(history, history_tokens(messages) if repairs else size, size, size <= budget.window, repairs)
+    if size <= budget.trigger_tokens:
+        return kept
+
+    run = _Run(kept, Archive(store), budget, protect(history, sizes, budget, frozen))
+    try:
+        outcome = run.digested()
+        if outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
+            outcome = run.summarised(outcome, provider, allow_fallback)
+        run.archive.confirm()
+    except StoreError as error:
+        return replace(kept, problems=(f"Nothing was dropped, because the store failed: {error}",))
+    except SummaryError as error:
+        return replace(kept, problems=(f"The messages were kept. {_provider_failed(error)}",))
+    if not run.is_worth(outcome.tokens_after):
+        outcome = kept
+    return outcome if outcome.fits else replace(outcome, problems=(*outcome.problems, run.over_budget(outcome)))
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    start: Compaction
+    archive: Archive
+    budget: ContextBudget
+    protection: Protection
+
+    def digested(self) -> Compaction:
+        messages, count = digest(self.start.messages, self.protection, self.archive)
+        return replace(self._holding(messages), digested=count)
+
+    def summarised(self, digested: Compaction, provider: SummaryProvider | None, allow_fallback: bool) -> Compaction:
+        old = [index for index in range(len(digested.messages)) if index not in self.protection.kept]
+        turns = [self.start.messages[index] for index in old]
+        if all(notes.is_summary(turn) or notes.is_bridge(turn) for turn in turns):
+            return digested
+        rest = history_tokens(_spliced(digested.messages, old, Message("user", ())))
+        least, most = _SUMMARY_TOKENS
+        room = min(max(int(self.budget.trigger_tokens * _SUMMARY_SHARE), least), most, self.budget.window - rest)
+        if rest + room >= digested.tokens_after or not self.is_worth(rest + room):
+            return digested
+
+        token = self.archive.put_turns(turns)
+        items, problems = recorded_items(turns, room), []
+        if provider:
+            reading = max(self.budget.trigger_tokens, _MIN_READING_TOKENS)
+            try:
+                items = provided_items(provider, turns, items, max_tokens=max(room, least), reading_tokens=reading)
+            except SummaryError as error:
+                if error.kind != "response" or not allow_fallback:
+                    raise
+                problems.append(f"The deterministic summary was used. {_provider_failed(error)}")
+        outcome = self._holding(_spliced(digested.messages, old, summary_message(items, token, room)))
+        if outcome.tokens_after >= digested.tokens_after:
+            return digested
+        return replace(outcome, digested=digested.digested, replaced=len(old), problems=tuple(problems))
+
+    def is_worth(self, tokens_after: int) -> bool:
+        freed = self.start.tokens_after - tokens_after
+        return freed >= self.budget.trigger_tokens * _BATCH if self.start.fits else freed > 0
+
+    def over_budget(self, outcome: Compaction) -> str:
+        return (
+            f"The protected messages alone are over budget: with all else compacted the history is "
+            f"{outcome.tokens_after:,} tokens, and the window is {self.budget.window:,}. Raise the budget, or shorten "
+            "the system prompt, the opening or latest request, or the newest results."
+        )
+
+    def _holding(self, messages: list[Message]) -> Compaction:
+        size = history_tokens(messages)
+        return replace(self.start, messages=messages, tokens_after=size, fits=size <= self.budget.window)
+
+
+def _spliced(messages: Sequence[Message], old: list[int], summary: Message) -> list[Message]:
+    """The summary goes where the last replaced message was. Short bridges keep the roles alternating at each cut."""
+    replaced, spliced = set(old), list[Message]()
+    speaker, after_cut = "assistant", False  # a history opens with the user
+
+    def add(message: Message) -> None:
+        nonlocal speaker
+        side = "assistant" if message.role == "assistant" else "user"
+        if after_cut and side == speaker:
+            words = notes.SUMMARY_READ if spliced and spliced[-1] is summary else notes.GAP
+            spliced.append(Message("user" if side == "assistant" else "assistant", (Text(words),)))
+        spliced.append(message)
+        speaker = side
+
+    for index, message in enumerate(messages):
+        if index in replaced:
+            after_cut = True
+            if index == old[-1]:
+                add(summary)
+        elif message.role == "system":
+            spliced.append(message)
+        else:
+            add(message)
+            after_cut = False
+    return spliced
+
+
+def _provider_failed(error: SummaryError) -> str:
+    return f"The summary provider failed ({error.kind}): {error}"

@@ -1,0 +1,147 @@
+"""Match tool results to their calls, repair what does not match, and find the messages that must stay together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from tinyjuice.conversation import notes
+from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult
+
+Place = tuple[int, int]
+"""The index of a message, and of a part in it."""
+
+
+@dataclass(slots=True, eq=False)
+class Exchange:
+    call: ToolCall
+    index: int
+    results: dict[Place, ToolResult] = field(default_factory=dict)
+    """One result, unless interim ones came before it."""
+
+    @property
+    def result(self) -> ToolResult | None:
+        return next(reversed(self.results.values()), None)
+
+    @property
+    def is_open(self) -> bool:
+        return self.result is None or self.result.is_interim or self.result.text == notes.NO_RESULT
+
+
+def exchanges(messages: Sequence[Message]) -> list[Exchange]:
+    """Some servers reuse ids, so a result belongs to the latest message with an open call of its id."""
+    found: list[Exchange] = []
+    latest: dict[str, list[Exchange]] = {}
+    for index, message in enumerate(messages):
+        for position, part in enumerate(message.parts):
+            if isinstance(part, ToolCall):
+                found.append(Exchange(part, index))
+                latest[part.id] = [*(each for each in latest.get(part.id, ()) if each.index == index), found[-1]]
+            elif isinstance(part, ToolResult):
+                waiting = [each for each in latest.get(part.call_id, ()) if each.is_open]
+                if owner := min(waiting, key=lambda each: len(each.results), default=None):
+                    if owner.result and not owner.result.is_interim:
+                        owner.results.popitem()  # the real result has come after our stand-in
+                    owner.results[index, position] = part
+    return found
+
+
+def repair(messages: Sequence[Message]) -> tuple[list[Message], int]:
+    """A history in which each call is followed at once by its result, and the number of repairs. No text is lost."""
+    paired = exchanges(messages)
+    owned = {place for exchange in paired for place in exchange.results}
+    turns: dict[int, list[Exchange]] = {}
+    for exchange in paired:
+        turns.setdefault(_turn_end(messages, exchange.index), []).append(exchange)
+    broken = {end: turn for end, turn in turns.items() if not _answered_at_once(messages, end, turn, owned)}
+    moved = {next(iter(each.results)) for turn in broken.values() for each in turn if each.results}
+
+    repaired: list[Message] = []
+    for index, message in enumerate(messages):
+        strays = {
+            position
+            for position, part in enumerate(message.parts)
+            if isinstance(part, ToolResult) and ((index, position) in moved or (index, position) not in owned)
+        }
+        if not strays:
+            repaired.append(message)
+        elif parts := tuple(
+            _remainder(message, strays, {position for position in strays if (index, position) in moved})
+        ):
+            repaired.append(replace(message, role="user", parts=parts))
+        elif repaired and repaired[-1].role == "assistant":
+            repaired.append(Message("user", (Text(notes.RESULT_MOVED),)))
+        repaired += [Message("tool", (_first_result(exchange),)) for exchange in broken.get(index, ())]
+    orphans = sum(len(message.results) for message in messages) - len(owned)
+    return repaired, len(broken) + orphans
+
+
+def groups(messages: Sequence[Message]) -> list[int]:
+    """A label for each message of a repaired history. Messages with one label are kept or replaced together."""
+    leaders = list(range(len(messages)))
+
+    def leader(index: int) -> int:
+        while leaders[index] != index:
+            leaders[index] = leaders[leaders[index]]
+            index = leaders[index]
+        return index
+
+    for links in (_result_links(messages), _turn_links(messages)):
+        for earlier, later in links:
+            first, second = sorted((leader(earlier), leader(later)))
+            leaders[second] = first
+    return [leader(index) for index in range(len(messages))]
+
+
+def _result_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
+    return ((exchange.index, index) for exchange in exchanges(messages) for index, _ in exchange.results)
+
+
+def _turn_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
+    """Thinking stays with the call that it led to, and a server tool's result with its use."""
+    server_calls: dict[str, int] = {}
+    for index, message in enumerate(messages):
+        if _turn_goes_on(messages, index):
+            yield index, index + 1
+        for fields in (part.fields for part in message.parts if isinstance(part, Opaque)):
+            if "id" in fields:
+                server_calls[str(fields["id"])] = index
+            elif (call_index := server_calls.get(str(fields.get("tool_use_id")))) is not None:
+                yield call_index, index
+
+
+def _turn_goes_on(messages: Sequence[Message], index: int) -> bool:
+    """Anthropic reads consecutive assistant messages as one turn."""
+    pair = messages[index : index + 2]
+    return len(pair) == 2 and all(each.role == "assistant" and each.fields_in("anthropic") for each in pair)
+
+
+def _turn_end(messages: Sequence[Message], index: int) -> int:
+    while _turn_goes_on(messages, index):
+        index += 1
+    return index
+
+
+def _answered_at_once(messages: Sequence[Message], end: int, turn: list[Exchange], owned: set[Place]) -> bool:
+    due = {next(iter(exchange.results), None) for exchange in turn}
+    for index in range(end + 1, len(messages)):
+        for position in range(len(messages[index].parts) or 1):
+            if (index, position) not in owned:
+                return False
+            due.discard((index, position))
+            if not due:
+                return True
+    return False
+
+
+def _first_result(exchange: Exchange) -> ToolResult:
+    stand_in = ToolResult(exchange.call.id, (Text(notes.NO_RESULT),), is_error=True)
+    return next(iter(exchange.results.values()), stand_in)
+
+
+def _remainder(message: Message, strays: set[int], moved: set[int]) -> Iterator[Part]:
+    """What stays of a message once results have left it. One with no call stays too, as quoted text."""
+    for position, part in enumerate(message.parts):
+        if position not in strays or not isinstance(part, ToolResult):
+            yield part
+        elif position not in moved and part.text != notes.NO_RESULT:
+            yield Text(f"{notes.ORPHAN_START}\n{part.text}\n{notes.ORPHAN_END}")
+            yield from (inner for inner in part.parts if not isinstance(inner, Text))

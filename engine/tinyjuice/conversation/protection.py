@@ -1,0 +1,57 @@
+"""Which messages a compaction must leave alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tinyjuice.conversation import notes
+from tinyjuice.conversation.messages import Message
+from tinyjuice.conversation.pairing import exchanges, groups
+from tinyjuice.conversation.window import ContextBudget
+
+
+@dataclass(frozen=True, slots=True)
+class Protection:
+    verbatim: frozenset[int]
+    """Not a byte of these changes."""
+    kept: frozenset[int]
+    """These are never replaced by a summary, though old results in them may become digests."""
+    ask: int | None
+    """The latest real user message."""
+
+
+def protect(messages: Sequence[Message], sizes: Sequence[int], budget: ContextBudget, frozen: int) -> Protection:
+    labels = groups(messages)
+    indexes = range(len(messages))
+    ask = next((index for index in reversed(indexes) if notes.is_ask(messages[index])), None)
+    reply = next((index for index in reversed(indexes) if notes.is_reply(messages[index])), None)
+    system = [index for index in indexes if messages[index].role == "system"]
+
+    allowance = budget.tail * (budget.trigger_tokens - sum(sizes[index] for index in system))
+    tail = range(_tail_start(messages, sizes, allowance, budget.min_tail_messages), len(messages))
+    verbatim = {*system, *range(frozen), *_opening(messages), *tail}
+    still_running = [each.index for each in exchanges(messages) if each.result and each.result.is_interim]
+    kept = {labels[index] for index in (*verbatim, ask, reply, *still_running) if index is not None}
+    return Protection(frozenset(verbatim), frozenset(index for index in indexes if labels[index] in kept), ask)
+
+
+def _opening(messages: Sequence[Message]) -> range:
+    """Up to the model's first turn. Kept for good, an old task would outlive the ones that followed it."""
+    if any(map(notes.shows_compaction, messages)):
+        return range(0)
+    first_ask = next((index for index, message in enumerate(messages) if notes.is_ask(message)), len(messages))
+    answers = (index for index in range(first_ask, len(messages)) if messages[index].role == "assistant")
+    return range(next(answers, min(first_ask + 1, len(messages))) if first_ask < len(messages) else 0)
+
+
+def _tail_start(messages: Sequence[Message], sizes: Sequence[int], allowance: float, floor: int) -> int:
+    """The tail never starts at a result, and never reaches the summary, which the next one must replace."""
+    start, tokens = len(messages), 0
+    for index in reversed(range(len(messages))):
+        tokens += sizes[index]
+        if notes.is_summary(messages[index]) or notes.is_bridge(messages[index]):
+            break
+        if tokens > allowance and len(messages) - start >= floor:
+            break
+        if not messages[index].results:
+            start = index
+    return start
