@@ -56,7 +56,15 @@ def read_captures(parsed: Parsed, data: bytes, source: Source, language: Languag
     landmarks = [node.start_point[0] for role in ("landmark", "public", "private") for node in others[role]]
     landmarks += [line for node in others["doc"] if (line := reader.first_telling(*reader.rows(node))) is not None]
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
-    return Structure(definitions, imports, exports, sorted(set(landmarks)))
+    return Structure(definitions, imports, exports, sorted(set(landmarks)), _damage(parsed.root))
+
+
+def comment_start(lines: list[str], line: int, language: Language) -> int:
+    """The first line of the comment that ends just above `line`, or `line` if there is none."""
+    floor = max(line - _MAX_DOC_LINES, 0)
+    while line > floor and lines[line - 1][:200].lstrip().startswith(language.comments):
+        line -= 1
+    return line
 
 
 class _Reader:
@@ -114,7 +122,10 @@ class _Reader:
             header_first = self._past_decorators(start, first, name)
             while decorator := self.decorator_before.get(self._trim(0, start)):
                 start, first = decorator.start_byte, decorator.start_point[0]
-        doc = self.first_telling(*self.rows(captures["doc"][0])) if "doc" in captures else self._comment_above(first)
+        if "doc" in captures:
+            doc = self.first_telling(*self.rows(captures["doc"][0]))
+        else:
+            doc = self.first_telling(comment_start(self.lines, first, self.language), first - 1)
         definition = Definition(self.text(name), kind, first, header_first, header_last, max(last, header_last))
         definition.doc, definition.offsets = doc, (start, header_stop, stop)
         return definition, start
@@ -126,12 +137,6 @@ class _Reader:
                 start += 1
             line += self.data.count(b"\n", decorator.start_byte, start)
         return line
-
-    def _comment_above(self, line: int) -> int | None:
-        first, floor = line, max(line - _MAX_DOC_LINES, 0)
-        while first > floor and self.lines[first - 1][:200].lstrip().startswith(self.language.comments):
-            first -= 1
-        return self.first_telling(first, line - 1)
 
     def first_telling(self, first: int, last: int) -> int | None:
         return next((line for line in range(first, last + 1) if _SAYS_SOMETHING.match(self.lines[line])), None)
@@ -150,6 +155,17 @@ class _Reader:
         while stop > start and self.data[stop - 1] in _BLANK:
             stop -= 1
         return stop
+
+
+def _damage(root: Node) -> list[tuple[int, int]]:
+    damage, waiting = [], [root] if root.has_error else []
+    while waiting:
+        node = waiting.pop()
+        broken = [] if node.is_error else [child for child in node.children if child.has_error]
+        waiting += broken
+        if not broken:
+            damage.append((node.start_point[0], node.end_point[0]))
+    return sorted(damage)
 
 
 def _kind(captures: Captures) -> str:

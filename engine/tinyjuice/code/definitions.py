@@ -1,7 +1,8 @@
 """Find what a file defines. Safe to call from several threads; a grammar loads on first use."""
 
+from tinyjuice.code import documents, indentation, notebooks, sql
 from tinyjuice.code.captures import read_captures
-from tinyjuice.code.languages import Language
+from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Definition, Structure
 from tinyjuice.code.parsing import parse
 from tinyjuice.errors import DeclinedError
@@ -15,9 +16,25 @@ def find_definitions(text: str, language: Language) -> list[Definition]:
 
 
 def find_structure(source: Source, language: Language) -> Structure:
+    """For a notebook, `source` is what `notebooks.cells_of` gives."""
+    if language.name == "markdown":
+        return Structure(documents.sections(source.lines))
+    if language.name == "sql":
+        return sql.schema(source)
+    if language.name == "notebook":
+        code, extension = notebooks.code_of(source)
+        kernel = language_for(extension)
+        return notebooks.structure(source, _parsed(code, kernel) if kernel and kernel.family == "code" else Structure())
+    return _parsed(source, language)
+
+
+def _parsed(source: Source, language: Language) -> Structure:
     data = source.text.encode(errors="replace")
     try:
-        parsed = parse(source.text, data, language)
+        structure = read_captures(parse(source.text, data, language), data, source, language)
     except DeclinedError as error:
-        return Structure(caveat=str(error))
-    return read_captures(parsed, data, source, language)
+        return Structure(indentation.guess(source.lines, language), caveat=f"{error}: outlined by indentation")
+    if structure.damage:
+        structure.caveat = f"syntax not understood near line {structure.damage[0][0] + 1}"
+        structure.definitions = indentation.mend(structure, source.lines, language)
+    return structure

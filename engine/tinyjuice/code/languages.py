@@ -1,6 +1,7 @@
 """The table of languages. A row names a grammar, its query in queries/, and how the language marks things public."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tinyjuice.limits import MAX_NESTING
@@ -12,9 +13,9 @@ _SLASHES = ("//", "/*", "*")
 class Language:
     name: str
     files: str
-    """Lower-case extensions, with their dot, and whole file names."""
+    """Lower-case extensions, with their dot, then whole file names and interpreters."""
     grammar: str = ""
-    """`module` or `module:function`, less "tree_sitter_". Formats without one are read by `scanners`."""
+    """`module` or `module:function`, less "tree_sitter_". Formats without one have a scanner, or go by indentation."""
     queries: str = ""
     """The query files to join. By default, the one called `name`."""
     family: Literal["code", "config", "document"] = "code"
@@ -26,37 +27,84 @@ class Language:
     """A definition is private when this matches that same text."""
     open_kinds: str = ""
     """Members of these kinds need no `public` mark."""
+    ignored: str = ""
+    """Text on one line that the grammar should not see."""
     too_deep: str = ""
     """Text that would overflow the grammar's scanner, which takes the process down with it."""
 
 
-_SCRIPT = {
-    "public": r"\bexports?\b",
-    "private": r"\bprivate\s|#\w+$",
-    "open_kinds": "class interface enum type constant variable field",
-}
+_SCRIPT = Language(
+    "javascript",
+    ".js .jsx .mjs .cjs node deno bun",
+    "javascript",
+    "script javascript",
+    public=r"\bexports?\b",
+    private=r"\bprivate\s|#\w+$",
+    open_kinds="class interface enum type constant variable field",
+)
+_TYPESCRIPT = replace(_SCRIPT, queries="script typescript")
+_HASH = ("#",)
+_STATIC = r"\bstatic\s(?!\s*inline)"
+# The grammars cannot know that these macros stand for attributes, and lose whole classes over them.
+_ATTRIBUTE_MACROS = (
+    r"\b[A-Z][A-Z0-9_]{0,40}_(?:API|EXPORT|EXTERN|INLINE|NODISCARD|CONSTEXPR)\b(?<!define )(?=[ \t]+[A-Za-z_])"
+    r"|(?<=class )[A-Z][A-Z0-9_]{2,40}(?= (?!final)[A-Za-z_])|(?<=[\w)] )[A-Z_]{0,20}(?:GUARDED_BY|LOCKS_\w{1,12})\([\w>.-]*\)"
+)
 
 LANGUAGES = (
     Language(
         "python",
-        ".py .pyi .pyw .bzl",
+        ".py .pyi .pyw .bzl python",
         "python",
         comments=(),
         private=r"(?<!\w)_(?!_\w+__$)\w*$",
-        too_deep=rf"\n[ \t\f]{{{MAX_NESTING}}}",
+        too_deep=rf"\n[ \t\f]{{{2 * MAX_NESTING}}}",
     ),
-    Language("javascript", ".js .jsx .mjs .cjs", "javascript", "script javascript", **_SCRIPT),
-    Language("typescript", ".ts .mts .cts", "typescript:language_typescript", "script typescript", **_SCRIPT),
-    Language("tsx", ".tsx", "typescript:language_tsx", "script typescript", **_SCRIPT),
-    Language("rust", ".rs", "rust", public=r"\bpub\s|macro_export", open_kinds="trait conformance enum variant"),
+    _SCRIPT,
+    replace(_TYPESCRIPT, name="typescript", files=".ts .mts .cts", grammar="typescript:language_typescript"),
+    replace(_TYPESCRIPT, name="tsx", files=".tsx", grammar="typescript:language_tsx"),
+    Language("rust", ".rs", "rust", public=r"\bpub\s|macro_export", open_kinds="trait conformance variant"),
     Language("go", ".go", "go", private=r"(?<!\w)[a-z_]\w*$"),
-    Language("c", ".c .h", "c", private=r"\bstatic\s(?!\s*inline)"),
-    Language("php", ".php .phtml", "php:language_php", private=r"\bprivate\s"),
+    Language("c", ".c", "c", private=_STATIC, ignored=_ATTRIBUTE_MACROS),
+    Language(
+        "cpp",
+        ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino",
+        "cpp",
+        "cpp c",
+        private="^" + _STATIC,
+        ignored=_ATTRIBUTE_MACROS,
+    ),
+    Language("php", ".php .phtml php", "php:language_php", private=r"\bprivate\s"),
+    Language("java", ".java", "java", public=r"\b(?:public|protected)\s", open_kinds="interface"),
+    Language("csharp", ".cs .csx", "c_sharp", public=r"\b(?:public|protected)\s", open_kinds="interface"),
+    Language("ruby", ".rb .rake .gemspec .ru rakefile gemfile ruby", "ruby", comments=_HASH, private=r"\bprivate\s"),
+    Language("kotlin", ".kt .kts", "kotlin", private=r"\b(?:private|internal)\s"),
+    Language("swift", ".swift", "swift", public=r"\b(?:public|open)\s", private=r"private\s", open_kinds="interface"),
+    Language("scala", ".scala .sc .sbt", "scala", private=r"\bprivate\b"),
+    Language(
+        "bash", ".sh .bash .zsh .ksh sh bash zsh ksh dash", "bash", comments=_HASH, private=r"(?<![\w:-])_[\w:-]*$"
+    ),
+    Language("lua", ".lua lua luajit", "lua", comments=("--",), private=r"\blocal\s"),
+    Language("elixir", ".ex .exs elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
+    Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s"),
+    Language("json", ".json .jsonc .json5 .webmanifest", "json", family="config", comments=()),
+    # Each column of indentation can open two levels, and the scanner overflows near 250.
+    Language(
+        "yaml", ".yaml .yml", "yaml", family="config", comments=(), too_deep=r"[\n\r](?:[ \t]|[?:-](?=[ \t])){120}"
+    ),
+    Language("toml", ".toml pipfile", "toml", family="config", comments=()),
+    Language("markdown", ".md .markdown .mdx", family="document", comments=()),
+    Language("sql", ".sql .ddl", family="document", comments=("--",)),
+    Language("notebook", ".ipynb", family="document", comments=()),
+    Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .vue .svelte .fs .cr perl"),
 )
 
 _BY_FILE = {file: language for language in LANGUAGES for file in language.files.split()}
+_INTERPRETER = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-S[ \t]+)?)?([a-z]+)")
 
 
-def language_for(path: str) -> Language | None:
+def language_for(path: str, text: str = "") -> Language | None:
+    """By the file's name or, failing that, by a "#!" line at the start of `text`."""
     name = path.replace("\\", "/").rpartition("/")[2].lower()
-    return _BY_FILE.get(name) or _BY_FILE.get(name[max(name.rfind("."), 0) :])
+    interpreter = _INTERPRETER.match(text[:200])
+    return _BY_FILE.get(name[max(name.rfind("."), 0) :]) or _BY_FILE.get(interpreter[1] if interpreter else "")

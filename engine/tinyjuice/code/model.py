@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-CALLABLES = frozenset({"function", "method", "macro", "test"})
+CALLABLES = frozenset({"function", "method", "property", "macro", "test"})
 VALUES = frozenset({"constant", "variable", "field", "variant"})
 # These only group other definitions, so they are as public as what they hold.
 GROUPS = frozenset({"namespace", "impl", "extension"})
@@ -42,6 +42,8 @@ class Structure:
     exports: list[tuple[int, int]] = field(default_factory=list)
     landmarks: list[int] = field(default_factory=list)
     """Other lines that help a reader: the file's own doc line, top-level statements, access labels."""
+    damage: list[tuple[int, int]] = field(default_factory=list)
+    """The lines of each syntax error."""
     caveat: str = ""
     """Why this may be incomplete, for the view's label."""
 

@@ -33,10 +33,14 @@ class Parsed:
 
 def parse(text: str, data: bytes, language: Language) -> Parsed:
     """`data` is `text` in UTF-8. Raises DeclinedError with the reason when there is no tree to be had."""
+    if not language.grammar:
+        raise DeclinedError("no grammar")
     if len(data) > MAX_PARSE_BYTES:
         raise DeclinedError("too large to parse")
     if language.too_deep and re.search(language.too_deep, "\n" + text):
         raise DeclinedError("too deeply nested to parse")
+    if language.ignored:
+        data = re.sub(language.ignored.encode(), lambda match: b" " * len(match[0]), data)
     with _loading:
         grammar, query = load(language)
     deadline = time.thread_time() + PARSE_SECONDS

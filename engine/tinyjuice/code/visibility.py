@@ -40,7 +40,8 @@ def mark_public(
         elif private and private(mark):
             definition.is_public = False
         elif public:
-            definition.is_public = bool(parent and parent.kind in open_kinds) or bool(public(mark))
+            is_implied = definition.kind == "variant" or (parent is not None and parent.kind in open_kinds)
+            definition.is_public = is_implied or bool(public(mark))
         else:
             definition.is_public = parent is not None or not exported
     holders = set()

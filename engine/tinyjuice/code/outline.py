@@ -1,0 +1,152 @@
+"""Choose the lines of an outline, and the order in which they are shed when there is no room for all."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from tinyjuice.code.languages import Language
+from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
+from tinyjuice.code.spans import Wish, header_wish, line_wish, spans_for
+from tinyjuice.selection import Selection
+from tinyjuice.source import Source
+
+Mode = Literal["stub", "signatures", "public"]
+
+# Tiers, from what is kept longest to what is shed first.
+_EXPANDED, _TOP, _MEMBERS, _PRIVATE, _VALUES, _CONTEXT, _DOCS, _LOCALS = range(8)
+
+_MAX_DECORATOR_LINES = 12  # more than this is a table of test cases or options, not part of the signature
+_IDENTIFYING_KEYS = frozenset({"name", "id", "kind", "title", "path", "uses", "run"})
+_HAS_WORD = re.compile(r"\s*+(?!#|//|/?\*|--).{0,80}?\w")
+
+
+def outline(
+    source: Source, structure: Structure, language: Language, mode: Mode, expanded: Sequence[tuple[int, int]] = ()
+) -> Selection:
+    """`expanded` has line ranges to show whole, the most wanted first."""
+    label: str = mode
+    if mode == "public" and not structure.exports and not any(each.is_public for each in structure.definitions):
+        mode, label = "signatures", "signatures, as nothing is exported"
+    tiers = (
+        _key_tiers(structure.definitions, mode) if language.family == "config" else _tiers(structure, language, mode)
+    )
+    wishes = [wish for definition, tier in tiers.items() for wish in _declaration(source, definition, tier, mode)]
+    wishes += _context(source, structure, mode)
+    if mode != "public" and all(each.kind in VALUES for each in structure.definitions):
+        wishes += _skeleton(source)
+    wishes += _expansions(source, structure.definitions, expanded)
+    spans, declared = spans_for(source, wishes)
+
+    def describe_gap(start: int, stop: int) -> str:
+        count = bisect_left(declared, stop) - bisect_left(declared, start)
+        return f"{count} more {'key' if language.family == 'config' else 'definition'}{'s' * (count > 1)}" * (count > 0)
+
+    return Selection(
+        source, spans, describe_gap, inline_gaps=True, label=", ".join(filter(None, [label, structure.caveat]))
+    )
+
+
+def _tiers(structure: Structure, language: Language, mode: Mode) -> dict[Definition, int]:
+    tiers = {}
+    for each in structure.definitions:
+        if mode == "public" and not each.is_public:
+            continue
+        if each.is_local:
+            tiers[each] = _PRIVATE if each.kind == "test" else _LOCALS
+        elif each.kind not in VALUES and each.kind != "column":
+            tiers[each] = _section_tier(each) if each.kind == "section" else _definition_tier(each)
+        elif _is_declaration(each, language):
+            tiers[each] = _MEMBERS if each.is_public else _VALUES
+        elif mode != "signatures":
+            tiers[each] = _VALUES
+    return _with_holders(tiers)
+
+
+def _with_holders(tiers: dict[Definition, int]) -> dict[Definition, int]:
+    """Whatever holds a listed definition is listed too, such as the object around a method."""
+    for definition, tier in list(tiers.items()):
+        holder = definition.parent
+        while holder and holder not in tiers:
+            tiers[holder], holder = tier, holder.parent
+    return tiers
+
+
+def _definition_tier(definition: Definition) -> int:
+    if definition.kind not in CALLABLES and definition.parent is None:
+        return _TOP
+    return _PRIVATE if not definition.is_public else _MEMBERS if definition.parent else _TOP
+
+
+def _section_tier(section: Definition) -> int:
+    return min(_TOP + _depth(section), _CONTEXT)
+
+
+def _depth(definition: Definition) -> int:
+    depth = 0
+    while definition.parent:
+        depth, definition = depth + 1, definition.parent
+    return depth
+
+
+def _is_declaration(value: Definition, language: Language) -> bool:
+    """An interface or a table is its members, and what a module takes care to export is its API."""
+    if value.parent:
+        return value.parent.kind in ("interface", "table")
+    return value.is_public and bool(language.public)
+
+
+def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
+    """Outer keys first. Of a list's later items, only what tells them apart."""
+    holders = {key.parent for key in keys}
+    tiers, seen = {}, set()
+    for key in keys:
+        is_new = key.qualified_name not in seen
+        seen.add(key.qualified_name)
+        if mode == "stub" and (is_new or key.name in _IDENTIFYING_KEYS):
+            tiers[key] = _TOP + 2 * _depth(key) + (key not in holders)
+        elif is_new and (key.parent is None or key in holders):
+            tiers[key] = _TOP + _depth(key)
+    return _with_holders(tiers)
+
+
+def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) -> Iterator[Wish]:
+    first = definition.first
+    if definition.header_first - first > _MAX_DECORATOR_LINES:
+        opening = source.lines[first][: len(source.lines[first]) - len(source.lines[first].lstrip()) + 1]
+        for line in range(first, definition.header_first):
+            if source.lines[line].startswith(opening):
+                yield line_wish(source, line, line, max(tier, _CONTEXT), definition)
+        first = definition.header_first
+    yield header_wish(source, definition, first, tier)
+    is_detail = definition.is_local or definition.kind in ("field", "variant")
+    if definition.doc is not None and mode != "signatures" and not is_detail:
+        yield line_wish(source, definition.doc, definition.doc, _DOCS + (not definition.is_public), definition)
+
+
+def _context(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]:
+    if mode != "signatures" or not structure.definitions:
+        for first, last in structure.exports:
+            yield from (line_wish(source, line, line, _MEMBERS) for line in range(first, last + 1))
+    if mode == "stub":
+        yield from (line_wish(source, first, last, _CONTEXT) for first, last in structure.imports)
+        yield from (line_wish(source, line, line, _CONTEXT) for line in structure.landmarks)
+
+
+def _skeleton(source: Source) -> Iterator[Wish]:
+    """For a script or a file of data, which declares nothing: its two outermost levels of indentation."""
+    indents = {
+        index: len(line) - len(line.lstrip()) for index, line in enumerate(source.lines) if _HAS_WORD.match(line)
+    }
+    tiers = dict(zip(sorted(set(indents.values())), (_CONTEXT, _DOCS), strict=False))
+    return (line_wish(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
+
+
+def _expansions(source: Source, definitions: list[Definition], expanded: Sequence[tuple[int, int]]) -> Iterator[Wish]:
+    seen: set[int] = set()
+    for rank, (first, last) in enumerate(expanded):
+        holder = next((each for each in reversed(definitions) if each.first < first <= each.last), None)
+        for line in range(first, last + 1):
+            if line not in seen:
+                seen.add(line)
+                yield line_wish(source, line, line, _EXPANDED - len(expanded) + rank, holder, whole=True)

@@ -1,0 +1,30 @@
+((call target: (identifier) @_keyword (arguments . (alias) @name) (do_block)? @body) @module
+  (#any-of? @_keyword "defmodule" "defprotocol" "defimpl"))
+((call
+  target: (identifier) @_keyword
+  (arguments
+    .
+    [
+      (identifier) @name
+      (call target: (_) @name)
+      (binary_operator left: [(identifier) @name (call target: (_) @name)])
+    ] @signature)) @function
+  (#any-of? @_keyword "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate" "defn" "defnp"))
+((call target: (identifier) @name) @struct (#any-of? @name "defstruct" "defexception"))
+((unary_operator
+  operator: "@"
+  operand: (call
+    target: (identifier) @_keyword
+    (arguments . (binary_operator left: [(identifier) @name (call target: (_) @name) (_ left: (call target: (_) @name))]))))
+  @type
+  (#any-of? @_keyword "type" "typep" "opaque" "callback" "macrocallback"))
+((unary_operator operator: "@" operand: (call target: (identifier) @name)) @constant
+  (#not-any-of? @name "doc" "moduledoc" "typedoc" "spec" "impl" "type" "typep" "opaque" "callback" "macrocallback"))
+((call target: (identifier) @_runner (arguments . (string) @name) (do_block) @body) @test
+  (#any-of? @_runner "test" "describe"))
+
+((unary_operator operator: "@" operand: (call target: (identifier) @_keyword)) @decorator
+  (#any-of? @_keyword "spec" "impl"))
+((unary_operator operator: "@" operand: (call target: (identifier) @_keyword (arguments [(string) (sigil)] @doc)))
+  (#any-of? @_keyword "doc" "moduledoc"))
+((call target: (identifier) @_keyword) @import (#any-of? @_keyword "alias" "import" "require" "use"))

@@ -1,0 +1,72 @@
+"""Turn the overlapping parts that an outline wishes to show into spans that do not overlap."""
+
+import re
+from typing import NamedTuple
+
+from tinyjuice.code.model import Definition
+from tinyjuice.selection import Span
+from tinyjuice.source import Source
+
+LONG_LINE_CHARS = 400  # past this a line is minified code or data, and is shown in part
+_CLIPPED_CHARS = 160
+_MAX_EXPANDED_CHARS = 4000
+# Closing brackets cost less than the marker that would stand for them.
+_CLOSERS = re.compile(r"(?:[ \t]{0,40}(?:[{}()\[\];,]{1,4}|end|pass|\.\.\.)?\r?\n){1,4}")
+
+
+class Wish(NamedTuple):
+    start: int
+    stop: int
+    tier: int
+    definition: Definition | None
+    """Whose header this is, or else the definition that it needs shown."""
+    is_header: bool = False
+
+
+def line_wish(
+    source: Source, first: int, last: int, tier: int, under: Definition | None = None, *, whole: bool = False
+) -> Wish:
+    start, stop = source.starts[first], source.starts[last + 1]
+    if whole:
+        stop = min(stop, start + _MAX_EXPANDED_CHARS)
+    elif stop - start > LONG_LINE_CHARS * (last - first + 1):
+        stop = start + _CLIPPED_CHARS
+    return Wish(start, stop, tier, under)
+
+
+def header_wish(source: Source, definition: Definition, first: int, tier: int) -> Wish:
+    start, stop = source.starts[first], source.starts[definition.header_last + 1]
+    if stop - start > LONG_LINE_CHARS * (definition.header_last - first + 1):
+        inside = definition.offsets or (start, stop)
+        start = start if source.text[start : inside[0]][:LONG_LINE_CHARS].isspace() else max(start, inside[0])
+        is_signature = inside[1] - start <= LONG_LINE_CHARS or definition.kind in ("function", "method")
+        stop = min(stop, inside[1], start + (_MAX_EXPANDED_CHARS if is_signature else _CLIPPED_CHARS))
+    return Wish(start, stop, tier, definition, is_header=True)
+
+
+def spans_for(source: Source, wishes: list[Wish]) -> tuple[list[Span], list[int]]:
+    """The spans, and in order the offset of each header."""
+    spans: list[Span] = []
+    headers: dict[Definition, Span] = {}
+    owners: list[Wish] = []
+    declared = []
+    for wish in sorted(wishes, key=lambda wish: (wish.start, not wish.is_header, -wish.stop)):
+        reached = spans[-1].stop if spans else 0
+        if wish.start < reached:
+            spans[-1].tier = min(spans[-1].tier, wish.tier)
+        if wish.stop > reached:
+            spans.append(Span(max(wish.start, reached), wish.stop, tier=wish.tier))
+            owners.append(wish)
+        if wish.is_header and wish.definition and spans:
+            declared.append(wish.start)
+            if owners[-1].is_header:
+                headers[wish.definition] = spans[-1]
+    stops = [span.start for span in spans[1:]] + [len(source.text)]
+    for span, wish, following in zip(spans, owners, stops, strict=False):
+        holder = wish.definition.parent if wish.is_header and wish.definition else wish.definition
+        parent = headers.get(holder) if holder else None
+        # A header depends only on earlier ones, so there is no cycle.
+        span.parent = parent if parent and (parent.start < span.start or not wish.is_header) else None
+        if span.stop < following and _CLOSERS.fullmatch(source.text, span.stop, following):
+            span.stop = following
+    return spans, declared

@@ -1,0 +1,89 @@
+"""Which definitions a caller means: by name, by line or by a query."""
+
+import re
+from difflib import get_close_matches
+
+from tinyjuice.code.model import VALUES, Definition
+from tinyjuice.ranking import relevance
+from tinyjuice.source import Source
+
+_SEPARATOR = re.compile(r"::|->| > |\.prototype\.|[#:\\]")
+_DECORATION = re.compile(r"^(?:#+|def|class|function|func|fn) |\(\)$|[`*$]|\[\d*\]")
+_MAX_NEAR = 5
+_MAX_COMPARED = 5000
+_MAX_NAME_CHARS = 200
+_MAX_MATCHES = 4
+_GOOD_ENOUGH = 0.6  # of the best match's score
+_NAME_BONUS = 0.5  # for the best match by name, on top of 1 for the best match by text
+_MAX_PASSAGE_CHARS = 8000
+
+
+def named(definitions: list[Definition], symbol: str) -> list[Definition]:
+    """Every definition that `symbol` names, by the strictest reading that finds any."""
+    if exact := [each for each in definitions if each.qualified_name == symbol]:
+        return exact
+    wanted = "." + _plain(symbol)
+    paths = [(each, "." + _plain(each.qualified_name)) for each in definitions]
+    found = [each for each, path in paths if path.endswith(wanted)]
+    # A heading, a key or an SQL name is the same in any case; in code, another case is another name.
+    return found or [each for each, path in paths if _is_caseless(each) and path.lower().endswith(wanted.lower())]
+
+
+def _plain(name: str) -> str:
+    return _SEPARATOR.sub(".", _DECORATION.sub("", name.strip()))
+
+
+def _is_caseless(definition: Definition) -> bool:
+    return definition.kind in ("section", "cell", "table", "column", "view", "index")
+
+
+def describe_miss(definitions: list[Definition], symbol: str) -> str:
+    symbol = symbol[:_MAX_NAME_CHARS]
+    by_name: dict[str, list[str]] = {}
+    for each in definitions[:_MAX_COMPARED]:
+        by_name.setdefault(each.name.lower(), []).append(each.name if each.kind == "section" else each.qualified_name)
+    last = _plain(symbol).rpartition(".")[2].lower()
+    close = get_close_matches(last, by_name, _MAX_NEAR) + [name for name in by_name if last and last in name]
+    near = list(dict.fromkeys(name for key in close for name in by_name[key]))[:_MAX_NEAR]
+    advice = f"Near names: {', '.join(near)}." if near else 'mode="stub" lists what the file has.'
+    return f'No symbol "{symbol}". {advice}'
+
+
+def around(definitions: list[Definition], first: int, last: int) -> tuple[int, int]:
+    """These lines, widened to the whole of any function or value that they touch."""
+    touched = [
+        each
+        for each in definitions
+        if each.first <= last and first <= each.last and (each.kind in ("function", "method") or each.kind in VALUES)
+    ]
+    return min([first, *(each.first for each in touched)]), max([last, *(each.last for each in touched)])
+
+
+def matching(definitions: list[Definition], source: Source, query: str) -> list[tuple[int, int]]:
+    """The lines of the definitions that best match `query`, best first. A container stands for its own opening."""
+    if exact := named(definitions, query):
+        return [(each.first, each.last) for each in exact[:_MAX_MATCHES]]
+    units = {each: each.last for each in definitions if not each.is_local and not _is_detail(each)}
+    for each in units:
+        if each.parent in units and each.parent:
+            units[each.parent] = max(min(units[each.parent], each.first - 1), each.parent.header_last)
+    ranges = [(each.first if each.doc is None else min(each.first, each.doc), last) for each, last in units.items()]
+    bodies = relevance(query, [_passage(source, *lines) for lines in ranges])
+    names = relevance(query, [each.name for each in units])
+    best_body, best_name = max(bodies, default=0) or 1, max(names, default=0) or 1
+    scores = [body / best_body + _NAME_BONUS * name / best_name for body, name in zip(bodies, names, strict=True)]
+    best = sorted(range(len(scores)), key=lambda index: -scores[index])[:_MAX_MATCHES]
+    return [ranges[index] for index in best if scores[index] and scores[index] >= scores[best[0]] * _GOOD_ENOUGH]
+
+
+def _passage(source: Source, first: int, last: int) -> str:
+    start = source.starts[first]
+    return source.text[start : min(source.starts[last + 1], start + _MAX_PASSAGE_CHARS)]
+
+
+def _is_detail(definition: Definition) -> bool:
+    """A field or a column is read with what holds it."""
+    is_leaf = definition.kind in ("field", "variant", "column") or (
+        definition.kind == "key" and definition.first == definition.last
+    )
+    return is_leaf and definition.parent is not None

@@ -1,0 +1,40 @@
+"""Jupyter notebooks become their cells, without outputs. The notebook itself stays retrievable."""
+
+import re
+
+from tinyjuice.code.languages import language_for
+from tinyjuice.selection import Selection
+from tinyjuice.transforms import Compressor, Extraction, Offload, Request, no_bloat
+
+_OPENING = re.compile(r"\ufeff?\s*\{")
+_SAMPLE_CHARS = 20_000
+
+
+def _detect(request: Request) -> bool:
+    if not _OPENING.match(request.text):
+        return False
+    ends = request.text[:_SAMPLE_CHARS] + request.text[-_SAMPLE_CHARS:]
+    return '"cells"' in ends and '"cell_type"' in ends and '"nbformat"' in ends
+
+
+def _extract(request: Request) -> str:
+    from tinyjuice.code.notebooks import cells_of
+
+    return cells_of(request.text)
+
+
+def _select(request: Request) -> Selection:
+    from tinyjuice.code.definitions import find_structure
+    from tinyjuice.code.outline import outline
+    from tinyjuice.code.symbols import matching
+
+    language = language_for(".ipynb")
+    assert language
+    structure = find_structure(request.source, language)
+    expanded = matching(structure.definitions, request.source, request.query) if request.query else []
+    return outline(request.source, structure, language, "stub", expanded)
+
+
+COMPRESSOR = Compressor(
+    "notebook", _detect, Offload("stub", no_bloat, _select), extraction=Extraction("cells", _extract), wide=True
+)

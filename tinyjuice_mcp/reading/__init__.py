@@ -1,0 +1,1 @@
+"""The reads of a file that need its structure: outlines and symbols."""

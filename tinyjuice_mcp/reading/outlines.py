@@ -1,0 +1,135 @@
+"""A file as a partial view: an outline if it has structure, and otherwise what its kind's compressor keeps."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tinyjuice.budget import Budget
+from tinyjuice.code import symbols
+from tinyjuice.code.definitions import find_structure
+from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.model import Structure
+from tinyjuice.code.notebooks import cells_of
+from tinyjuice.code.outline import Mode, outline
+from tinyjuice.code.spans import LONG_LINE_CHARS
+from tinyjuice.errors import DeclinedError, InputError, StoreError
+from tinyjuice.markers import retrieve_call
+from tinyjuice.masking import Masked, mask, masking_note
+from tinyjuice.paging import parse_ranges
+from tinyjuice.pipeline import keep, publish
+from tinyjuice.result import Step, result_of
+from tinyjuice.source import Source, count_lines, well_formed
+from tinyjuice.tokens import fits
+from tinyjuice_mcp.files import read_exact, read_text
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.tools.specs import FileRead
+
+_MAX_CONFIG_CHARS = 2**20  # JSON past this size is data, and not worth a parse to find that out
+_MIN_DISTINCT_KEYS = 0.4  # rows of data repeat their keys; configuration does not
+
+
+def read_outline(path: Path, arguments: FileRead, context: Context) -> Reply:
+    decoded = read_text(path, context)
+    read = _Read(path, well_formed(decoded.text), arguments, context)
+    try:
+        reply = read.view()
+    except (DeclinedError, StoreError) as error:
+        reply = read.exact(str(error))
+    return replace(
+        reply, note="\n".join(dict.fromkeys(filter(None, [*reply.note.split("\n"), *read.notes, decoded.note])))
+    )
+
+
+class _Read:
+    def __init__(self, path: Path, text: str, arguments: FileRead, context: Context) -> None:
+        self.path, self.text, self.arguments, self.context = path, text, arguments, context
+        self.name = context.workspace.display(path)
+        self.mode: Mode = arguments.mode if arguments.mode in ("signatures", "public") else "stub"
+        self.ranges = parse_ranges(arguments.lines, "lines") if arguments.lines else []
+        self.is_pointed = bool(arguments.symbols or self.ranges)
+        self.notes: list[str] = []
+
+    def view(self) -> Reply:
+        language = language_for(self.path.name, self.text)
+        if language is None or (not self.is_pointed and self._suits_a_compressor(language)):
+            return self._compacted()
+        masked = mask(cells_of(self.text) if language.name == "notebook" else self.text)
+        source = Source(masked.text)
+        structure = find_structure(source, language)
+        self.context.check_cancelled()
+        if language.family != "code" and not self.is_pointed and _is_data(structure, language):
+            return self._compacted()
+        return self._outlined(source, structure, language, masked)
+
+    def _suits_a_compressor(self, language: Language) -> bool:
+        if language.name == "json":
+            is_minified = len(self.text) > LONG_LINE_CHARS * count_lines(self.text)
+            return is_minified or len(self.text) > _MAX_CONFIG_CHARS
+        return language.name == "notebook" and self.mode == "stub"
+
+    def _outlined(self, source: Source, structure: Structure, language: Language, masked: Masked) -> Reply:
+        selection = outline(source, structure, language, self.mode, self._expanded(source, structure))
+        if masked.count:
+            selection.label += f", {masked.count} masked"
+        if language.name == "notebook":
+            original = keep(self.context.store, mask(self.text).text)
+            selection.note = f"[extracted text; the source is {retrieve_call(original.token)}]"
+        budget = Budget(self.arguments.max_tokens or self.context.settings.budgets.wide_view)
+        try:
+            view = publish(selection, self.context.store, budget)
+        except DeclinedError:
+            if language.name != "notebook":
+                raise
+            return self._compacted()
+        result = result_of(self.text, view, kind="code", steps=(Step(self.mode, True),), secrets_masked=masked.count)
+        if result.report.tokens_out >= result.report.tokens_in:
+            raise DeclinedError("the view would be no shorter than the text")
+        return Reply(result.text, reports=(result.report,))
+
+    def _expanded(self, source: Source, structure: Structure) -> list[tuple[int, int]]:
+        definitions, total = structure.definitions, len(source.lines)
+        expanded = []
+        for symbol in self.arguments.symbols:
+            found = symbols.named(definitions, symbol)
+            expanded += [(each.first, each.last) for each in found]
+            if not found:
+                self.notes.append(f"[{symbols.describe_miss(definitions, symbol)}]")
+        inside = [wanted for wanted in self.ranges if wanted.first <= total]
+        if self.ranges and not inside:
+            raise InputError(f"The range starts past the end: there are {total} lines.")
+        asked = [(wanted.first - 1, min(wanted.last, total) - 1) for wanted in inside]
+        expanded += [*asked, *(symbols.around(definitions, *lines) for lines in asked)]
+        if self.arguments.query:
+            matches = symbols.matching(definitions, source, self.arguments.query)
+            expanded += matches
+            if not matches:
+                self.notes.append("[no definition matches the query]")
+        return expanded
+
+    def _compacted(self) -> Reply:
+        arguments = self.arguments
+        if self.ranges:
+            raise DeclinedError("this kind of file has no definitions to expand")
+        query = " ".join(filter(None, [arguments.query, *arguments.symbols]))
+        result = self.context.engine.compact(
+            self.text, query=query, max_tokens=arguments.max_tokens, arguments={"path": self.name}
+        )
+        if not result.report.compressor:
+            raise DeclinedError(result.report.skip_reason)
+        return Reply(result.text, reports=(result.report,))
+
+    def exact(self, reason: str) -> Reply:
+        budget = self.arguments.max_tokens or self.context.settings.budgets.wide_view
+        if fits(self.text, budget):
+            whole = mask(self.text).text
+            if fits(whole, budget):
+                self.notes.append(masking_note(whole) if whole != self.text else "")
+                return Reply(whole, f"[the whole file, not a {self.mode} view: {reason}]" if whole else "[empty file]")
+        self.notes.append(f"[exact text, not a {self.mode} view: {reason}]")
+        return read_exact(self.path, self.arguments.lines, budget, self.context)
+
+
+def _is_data(structure: Structure, language: Language) -> bool:
+    keys = structure.definitions
+    if language.name == "json":
+        return len({key.name for key in keys}) <= len(keys) * _MIN_DISTINCT_KEYS
+    return not keys

@@ -1,0 +1,144 @@
+"""Named definitions, exact and straight from disk, under the headers that enclose them."""
+
+import json
+from pathlib import Path
+
+from tinyjuice import InputError
+from tinyjuice.code import symbols
+from tinyjuice.code.captures import comment_start
+from tinyjuice.code.definitions import find_structure
+from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.model import Definition
+from tinyjuice.code.notebooks import cells_of
+from tinyjuice.code.spans import LONG_LINE_CHARS, header_wish
+from tinyjuice.errors import DeclinedError
+from tinyjuice.markers import Range, gap_marker
+from tinyjuice.paging import parse_ranges
+from tinyjuice.source import Source, count_bytes, well_formed
+from tinyjuice.tokens import count_tokens, fits, longest_prefix
+from tinyjuice_mcp.files import read_text
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.tools.specs import FileRead
+
+Piece = tuple[int, int]
+"""Character offsets."""
+
+_NOTE_TOKENS = 90
+_MAX_LISTED = 8
+_MAX_NEXT_RANGES = 20
+
+
+def read_symbols(path: Path, arguments: FileRead, context: Context) -> Reply:
+    name, decoded = context.workspace.display(path), read_text(path, context)
+    language = language_for(path.name, decoded.text)
+    if language is None:
+        raise InputError(f'{name} is not a kind of file that has symbols. Use lines, or mode="stub" with a query.')
+    source = Source(_readable(well_formed(decoded.text), language, name))
+    structure = find_structure(source, language)
+    context.check_cancelled()
+    by_symbol = {symbol: symbols.named(structure.definitions, symbol) for symbol in arguments.symbols}
+    misses = [symbol for symbol, found in by_symbol.items() if not found]
+    notes = [symbols.describe_miss(structure.definitions, symbol) for symbol in misses[:_MAX_LISTED]]
+    notes += [f"{len(misses) - _MAX_LISTED} more were not found."] * (len(misses) > _MAX_LISTED)
+    notes += filter(None, [structure.caveat])
+    found = list(dict.fromkeys(each for definitions in by_symbol.values() for each in definitions))
+    if not found:
+        raise InputError(f"{name}: {' '.join(notes)}")
+
+    bodies = {each: _body(source, each, language) for each in found}
+    pieces = [*bodies.values(), *_enclosing_headers(source, found), *_lines(source, arguments.lines)]
+    notes.insert(0, _places(source, bodies, language))
+    budget = arguments.max_tokens or context.settings.budgets.page
+    text, rest = _page(source, _merged(source, pieces), budget)
+    if rest:
+        notes.append(_next_call(source, rest, name, language))
+    return Reply(text, "\n".join(filter(None, [*(f"[{note}]" for note in notes), decoded.note])))
+
+
+def _readable(text: str, language: Language, name: str) -> str:
+    try:
+        return cells_of(text) if language.name == "notebook" else text
+    except DeclinedError as error:
+        raise InputError(f"{name}: {error}. Read it with no mode.") from error
+
+
+def _body(source: Source, definition: Definition, language: Language) -> Piece:
+    start, stop = source.starts[definition.first], source.starts[definition.last + 1]
+    if (inside := definition.offsets) and (inside[0] - start) + (stop - inside[2]) > LONG_LINE_CHARS:
+        return inside[0], inside[2]
+    return source.starts[comment_start(source.lines, definition.first, language)], stop
+
+
+def _enclosing_headers(source: Source, found: list[Definition]) -> list[Piece]:
+    holders = set()
+    for definition in found:
+        while definition.parent:
+            holders.add(definition := definition.parent)
+    return [header_wish(source, holder, holder.header_first, 0)[:2] for holder in holders]
+
+
+def _lines(source: Source, lines: str) -> list[Piece]:
+    total = len(source.lines)
+    ranges = parse_ranges(lines, "lines") if lines else []
+    if any(wanted.first > total for wanted in ranges):
+        raise InputError(f"The range starts past the end: there are {total} lines.")
+    return [(source.starts[wanted.first - 1], source.starts[min(wanted.last, total)]) for wanted in ranges]
+
+
+def _merged(source: Source, pieces: list[Piece]) -> list[Piece]:
+    merged: list[Piece] = []
+    for start, stop in sorted(pieces):
+        if merged and (start <= merged[-1][1] or source.text[merged[-1][1] : start].isspace()):
+            merged[-1] = merged[-1][0], max(stop, merged[-1][1])
+        else:
+            merged.append((start, stop))
+    return merged
+
+
+def _page(source: Source, pieces: list[Piece], budget: int) -> tuple[str, list[Piece]]:
+    """The pieces with a marker between each two, as far as the budget goes, and those that remain."""
+    parts, room = [], budget - _NOTE_TOKENS
+    for index, (start, stop) in enumerate(pieces):
+        marker = _marker(source, pieces[index - 1][1], start) if index else ""
+        text = source.text[start:stop]
+        if not fits(marker + text, room):
+            prefix = longest_prefix(text, room - count_tokens(marker))
+            prefix = prefix[: prefix.rfind("\n") + 1] or (
+                "" if source.text[start - 1 : start] == "\n" and parts else prefix
+            )
+            return "".join([*parts, prefix and marker + prefix]), [(start + len(prefix), stop), *pieces[index + 1 :]]
+        parts.append(marker + text)
+        room -= count_tokens(parts[-1])
+    return "".join(parts), []
+
+
+def _marker(source: Source, start: int, stop: int) -> str:
+    text = source.text
+    if text[start - 1] == text[stop - 1] == "\n":
+        return gap_marker(_line_range(source, (start, stop))) + "\n"
+    return f" {gap_marker(Range('bytes', count_bytes(text[:start]) + 1, count_bytes(text[:stop])))}\n"
+
+
+def _line_range(source: Source, piece: Piece) -> Range:
+    return Range("lines", source.line_at(piece[0]) + 1, source.line_at(piece[1] - 1) + 1)
+
+
+def _places(source: Source, bodies: dict[Definition, Piece], language: Language) -> str:
+    listed = list(bodies.items())[:_MAX_LISTED]
+    places = [
+        f"{each.name if each.kind == 'section' else each.qualified_name} {_line_range(source, body)}"
+        for each, body in listed
+    ]
+    places += [f"{len(bodies) - _MAX_LISTED} more"] * (len(bodies) > _MAX_LISTED)
+    return f"{', '.join(places)}; of {len(source.lines)} lines" + " of cell text" * (language.name == "notebook")
+
+
+def _next_call(source: Source, rest: list[Piece], name: str, language: Language) -> str:
+    ranges = [_line_range(source, piece) for piece in rest]
+    if len(ranges) > _MAX_NEXT_RANGES:
+        ranges[_MAX_NEXT_RANGES:] = [Range("lines", ranges[_MAX_NEXT_RANGES].first, ranges[-1].last)]
+    if source.text[rest[0][0] - 1] != "\n":
+        return f"page ends inside line {ranges[0].first}; raise max_tokens for the rest"
+    mode = ', mode="signatures"' * (language.name == "notebook")  # only outlines count a notebook's lines by cell text
+    call = f'file_read(path={json.dumps(name, ensure_ascii=False)}{mode}, lines="{",".join(map(str, ranges))}")'
+    return f"page ends before line {ranges[0].first}; next: {call}"

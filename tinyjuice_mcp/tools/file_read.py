@@ -1,0 +1,34 @@
+"""file_read: a file's exact text, its outline or some of its definitions; or a folder's map."""
+
+from pathlib import Path
+
+from tinyjuice import InputError
+from tinyjuice_mcp.files import read_exact
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.tools.specs import FileRead
+
+
+def run(arguments: FileRead, context: Context) -> Reply:
+    path = context.workspace.resolve(arguments.path)
+    # Parsers and the search index load only for the reads that need them.
+    if path.is_dir():
+        from tinyjuice_mcp.search.folder_map import map_folder
+
+        return map_folder(path, arguments, context)
+    if arguments.mode in ("stub", "signatures", "public"):
+        return _outline(path, arguments, context)
+    if arguments.symbols:
+        from tinyjuice_mcp.reading.symbols import read_symbols
+
+        return read_symbols(path, arguments, context)
+    if arguments.query and not arguments.lines:
+        return _outline(path, arguments, context)
+    if arguments.mode == "symbols" and not arguments.lines:
+        raise InputError('mode="symbols" needs symbols, such as ["name", "Class.method"]. mode="stub" lists them.')
+    return read_exact(path, arguments.lines, arguments.max_tokens or context.settings.budgets.page, context)
+
+
+def _outline(path: Path, arguments: FileRead, context: Context) -> Reply:
+    from tinyjuice_mcp.reading.outlines import read_outline
+
+    return read_outline(path, arguments, context)
