@@ -1,0 +1,317 @@
+import codecs
+import json
+import shlex
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tinyjuice_mcp.cli import cli
+from tinyjuice_mcp.hook.locations import launcher
+from tinyjuice_mcp.installers import jsonc
+from tinyjuice_mcp.installers.hosts import HOSTS
+
+COMMAND, *ARGUMENTS = launcher()
+SERVE = [*ARGUMENTS, "serve"]
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses modes and symlinks")
+
+
+@pytest.fixture(autouse=True)
+def in_project(root, monkeypatch):
+    monkeypatch.chdir(root)
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def load(path):
+    return (tomllib.loads if path.suffix == ".toml" else jsonc.load)(path.read_text("utf-8-sig"))
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("platform", "host", "place"),
+    [
+        ("darwin", "claude-desktop", "Library/Application Support/Claude/claude_desktop_config.json"),
+        ("win32", "claude-desktop", "Roaming/Claude/claude_desktop_config.json"),
+        ("linux", "claude-desktop", ".config/Claude/claude_desktop_config.json"),
+        ("darwin", "vscode", "Library/Application Support/Code/User/mcp.json"),
+        ("win32", "vscode", "Roaming/Code/User/mcp.json"),
+        ("linux", "vscode", ".config/Code/User/mcp.json"),
+        ("win32", "claude-code", ".claude.json"),
+        ("darwin", "cursor", ".cursor/mcp.json"),
+        ("linux", "codex", ".codex/config.toml"),
+        ("linux", "gemini", ".gemini/settings.json"),
+    ],
+)
+def test_user_files(home, monkeypatch, platform, host, place):
+    monkeypatch.setenv("APPDATA", str(home / "Roaming"))
+    monkeypatch.setattr(sys, "platform", platform)
+    assert HOSTS[host].file(None) == home / place
+
+
+def test_the_packaged_claude_desktop_has_its_own_folder(home, monkeypatch):
+    packaged = home / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"
+    packaged.mkdir(parents=True)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert HOSTS["claude-desktop"].file(None).parent == packaged
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "place"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", ".claude.json"),
+        ("codex", "CODEX_HOME", "config.toml"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+    ],
+)
+def test_a_moved_config_folder_is_followed(tmp_path, monkeypatch, host, variable, place):
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert HOSTS[host].file(None) == tmp_path / place
+
+
+@pytest.mark.parametrize(
+    ("host", "place", "key", "extra"),
+    [
+        ("claude-code", ".mcp.json", "mcpServers", {"type": "stdio"}),
+        ("cursor", ".cursor/mcp.json", "mcpServers", {"type": "stdio"}),
+        ("vscode", ".vscode/mcp.json", "servers", {"type": "stdio"}),
+        ("codex", ".codex/config.toml", "mcp_servers", {}),
+        ("gemini", ".gemini/settings.json", "mcpServers", {}),
+    ],
+)
+def test_a_project_install_comes_and_goes(root, home, host, place, key, extra):
+    run("install", host, "--project")
+    roots = [] if host == "claude-code" else ["--root", str(Path.cwd())]
+    assert load(root / place) == {key: {"tinyjuice": extra | {"command": COMMAND, "args": SERVE + roots}}}
+    assert Path(COMMAND).is_absolute()
+    run("uninstall", host, "--project")
+    assert list(root.iterdir()) == list(home.iterdir()) == []
+
+
+JSON_FILES = [
+    "",
+    "{}",
+    "// only a comment",
+    '{"a":1,"mcpServers":{"git":{"command":"g"}}}',
+    '{\n\t"mcpServers": {}\n}\n',
+    '{\n  "mcpServers": {\n    // none yet\n  }\n}\n',
+    '// top\n{\n    "url": "http://a/*b*/", /* é */\n    "mcpServers": {\n        "git": {}, // mine\n    },\n}',
+    '{ "n": 1.10, "big": 9007199254740993 // why\n}',
+    '{"mcpServers": {"a": {}}, "mcpServers": {"b": {}}}',
+    '{\r\n  "mixed": 1,\n  "ends": "\\ud83d"\r\n}',
+]
+TOML_FILES = [
+    "",
+    'model = "o3" # mine',
+    '[mcp_servers.git]\ncommand = "g"\n\n# about profiles\n[profiles.fast]\nmodel = "m"\n',
+    "[mcp_servers]\n",
+    'mcp_servers = { git = { command = "g" } }\n',
+    'mcp_servers.git.command = "g"\n',
+]
+SAVED_AS = {
+    "plain": str.encode,
+    "windows": lambda text: codecs.BOM_UTF8 + text.replace("\r\n", "\n").replace("\n", "\r\n").encode(),
+}
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+@pytest.mark.parametrize(("host", "text"), [*(("gemini", t) for t in JSON_FILES), *(("codex", t) for t in TOML_FILES)])
+def test_everything_else_is_kept_and_uninstall_restores_the_bytes(home, host, text, saved_as):
+    path, key = write(HOSTS[host].file(None), SAVED_AS[saved_as](text)), HOSTS[host].servers_key
+    before, expected = path.read_bytes(), load(path)
+    assert "serve" in run("install", host, "--dry-run")
+    assert files_in(home) == {path: before}
+
+    run("install", host)
+    expected.setdefault(key, {})["tinyjuice"] = {"command": COMMAND, "args": SERVE}
+    assert load(path) == expected
+    installed, remaining = files_in(home), iter(path.read_bytes())
+    assert all(byte in remaining for byte in before.replace(b" ", b""))
+    assert installed[path.with_name(path.name + ".tinyjuice-backup")] == before
+    if saved_as == "windows" and "\n" in text:
+        assert installed[path].count(b"\n") == installed[path].count(b"\r\n")
+    assert "Already installed" in run("install", host)
+    run("uninstall", host, "--dry-run")
+    assert files_in(home) == installed
+
+    run("install", host, "--allow-shell")
+    run("uninstall", host)
+    assert files_in(home) == {path: before}
+    assert "Nothing to remove" in run("uninstall", host)
+
+
+@pytest.mark.parametrize(
+    ("host", "text"), [*(("gemini", t) for t in JSON_FILES[3:]), *(("codex", t) for t in TOML_FILES)]
+)
+def test_uninstall_keeps_what_the_user_wrote_since(host, text):
+    path, comment = write(HOSTS[host].file(None), text), "\n# later\n" if host == "codex" else "\n// later\n"
+    run("install", host)
+    write(path, path.read_bytes() + comment.encode())
+    run("uninstall", host)
+    after = path.read_bytes().decode()
+    assert after.split() == (text + comment).split() if host == "codex" else after == text + comment
+
+
+def test_a_comment_after_our_table_stays_with_the_next_table():
+    path = HOSTS["codex"].file(None)
+    run("install", "codex")
+    theirs = '\n# about git\n[mcp_servers.git]\ncommand = "g"\n'
+    write(path, path.read_text() + '\n[mcp_servers.tinyjuice.env]\nA = "b"\n' + theirs)
+    run("uninstall", "codex")
+    assert path.read_text().strip() == theirs.strip()
+
+
+def test_installing_again_mends_the_command_and_keeps_the_rest(root):
+    entry = {"command": "/gone/tinyjuice", "args": ["serve", "--root", "/a"], "env": {"KEY": "private"}}
+    path = write(HOSTS["gemini"].file(None), json.dumps({"mcpServers": {"tinyjuice": entry}}))
+    assert "private" not in run("install", "gemini", "--dry-run")
+    run("install", "gemini")
+    assert load(path)["mcpServers"]["tinyjuice"] == entry | {"command": COMMAND, "args": [*SERVE, "--root", "/a"]}
+
+
+@pytest.mark.parametrize("host", ["claude-desktop", "codex"])
+def test_roots_are_absolute_and_stay_text(root, host):
+    folder = root / "my café's $x"
+    folder.mkdir()
+    run("install", host, "--root", folder.name, "--allow-host", "localhost:3000")
+    arguments = load(HOSTS[host].file(None))[HOSTS[host].servers_key]["tinyjuice"]["args"]
+    assert arguments == [*SERVE, "--root", str(folder.resolve()), "--allow-host", "localhost:3000"]
+
+
+@pytest.mark.parametrize(
+    ("host", "content", "cause"),
+    [
+        ("cursor", b'// a\n{"a": 1\n "b": 2}', "line 3 column 2"),
+        ("cursor", b'{"a": 1} /* open', "cannot be parsed"),
+        ("cursor", b"[]", "top level"),
+        ("cursor", b'{"mcpServers": []}', "is not an object"),
+        ("cursor", b'{"mcpServers": {"tinyjuice": {"url": "http://localhost/mcp"}}}', "different kind of server"),
+        ("cursor", "{}".encode("utf-16"), "not UTF-8"),
+        ("codex", b"model = ", "cannot be parsed"),
+        ("codex", b"mcp_servers = 3", "is not an object"),
+    ],
+)
+def test_a_file_that_cannot_be_edited_is_left_and_the_snippet_is_printed(home, host, content, cause):
+    path = write(HOSTS[host].file(None), content)
+    problem, snippet = run("install", host, code=1).split("\n\n", 1)
+    assert cause in problem
+    assert (tomllib.loads if host == "codex" else json.loads)(snippet)[HOSTS[host].servers_key]["tinyjuice"]["command"]
+    assert files_in(home) == {path: content}
+
+
+def test_a_fault_in_one_file_changes_neither(home):
+    settings = write(home / ".claude/settings.json", '{"hooks": {"PostToolUse": {}}}')
+    assert "is not a list" in run("install", "claude-code", "--hook", code=1)
+    assert list(files_in(home)) == [settings]
+
+
+def test_a_failed_write_leaves_the_file_whole(home, monkeypatch):
+    path = write(home / ".cursor/mcp.json", "{}")
+
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert "No space left" in run("install", "cursor", code=1)
+    assert files_in(home) == {path: b"{}"}
+
+
+@posix_only
+def test_symlinks_and_modes_are_kept(home):
+    real, link = write(home / "dotfiles/claude.json", "{}"), home / ".claude.json"
+    real.chmod(0o640)
+    link.symlink_to(real)
+    run("install", "claude-code")
+    assert link.is_symlink()
+    assert "tinyjuice" in load(real)["mcpServers"]
+    assert {path.stat().st_mode & 0o777 for path in files_in(home)} == {0o640}
+    real.chmod(0o440)
+    assert "read-only" in run("uninstall", "claude-code", code=1)
+
+
+@posix_only
+def test_hooks_join_the_users_own_and_leave_no_trace(home):
+    theirs = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format 'unclosed"}]}
+    settings = {"permissions": {"deny": ["Bash(rm *)"]}, "hooks": {"PostToolUse": [theirs]}}
+    path = write(home / ".claude/settings.json", json.dumps(settings, indent=2))
+    before = files_in(home)
+    run("install", "claude-code", "--hook")
+    assert list(load(path)["hooks"]) == ["PostToolUse"]
+    run("install", "claude-code", "--rewrite", "make")
+    run("install", "claude-code", "--rewrite", "npm test", "--rewrite", "x; echo '$(y)")
+    assert "Already installed" in run("install", "claude-code", "--hook")
+    after = load(path)
+    assert after["permissions"] == settings["permissions"]
+    (first, post), (pre,) = after["hooks"]["PostToolUse"], after["hooks"]["PreToolUse"]
+    assert first == theirs
+    assert shlex.split(post["hooks"][0]["command"]) == [*launcher(), "hook"]
+    assert shlex.split(pre["hooks"][0]["command"])[-4:] == ["--rewrite", "npm test", "--rewrite", "x; echo '$(y)"]
+    run("uninstall", "claude-code", "--hook")
+    assert path.read_bytes() == before[path]
+    assert "tinyjuice" in load(home / ".claude.json")["mcpServers"]
+    run("uninstall", "claude-code")
+    assert files_in(home) == before
+
+
+def test_only_our_hook_leaves_a_shared_group(home):
+    theirs = {"type": "command", "command": "notify tinyjuice"}
+    ours = {"type": "command", "command": "C:\\bin\\tinyjuice.exe", "args": ["hook"]}
+    path = write(home / ".claude/settings.json", json.dumps({"hooks": {"PostToolUse": [{"hooks": [ours, theirs]}]}}))
+    run("uninstall", "claude-code")
+    assert load(path) == {"hooks": {"PostToolUse": [{"hooks": [theirs]}]}}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["claude-desktop", "--project"], "has no project settings"),
+        (["cursor", "--hook"], "for claude-code"),
+        (["claude-code", "--rewrite", " "], "first words of a command"),
+        (["claude-code", "--rewrite", "npm *"], "no wildcard"),
+        (["cursor", "--root", "missing"], "missing is not a folder"),
+    ],
+)
+def test_bad_arguments(home, arguments, message):
+    assert message in CliRunner().invoke(cli, ["install", *arguments]).output
+    assert not files_in(home)
+
+
+VALUES = st.recursive(
+    st.sampled_from([1, None, "", "//", "/*", '"]', "é,"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["a", "b}", ""]), inner),
+    max_leaves=6,
+)
+FILLERS = st.sampled_from(["", "", " ", "\n  ", ' // a,"}\n', "/* ] */"])
+
+
+@given(st.dictionaries(st.sampled_from("abc"), VALUES), VALUES, st.sampled_from("abz"), st.data())
+def test_any_layout_of_jsonc_can_be_edited(members, value, key, data):
+    pieces = list(json.JSONEncoder().iterencode(members))
+    if members and data.draw(st.booleans()):
+        pieces.insert(-1, ",")
+    text = "".join(piece + data.draw(FILLERS) for piece in pieces)
+    assert jsonc.load(text) == members
+    edited = jsonc.put(text, [key], value)
+    assert jsonc.load(edited) == members | {key: value}
+    dropped = jsonc.drop(edited, [key])
+    assert jsonc.load(dropped) == {name: each for name, each in members.items() if name != key}
+    if key not in members:
+        assert jsonc.comments(dropped) == jsonc.comments(edited) == jsonc.comments(text)

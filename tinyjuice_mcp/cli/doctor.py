@@ -1,0 +1,23 @@
+"""tinyjuice doctor."""
+
+import click
+
+from tinyjuice_mcp.doctor import examine
+from tinyjuice_mcp.installers.hosts import HOSTS
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(list(HOSTS)))
+@click.option("--project", is_flag=True, help="Start whatever command the current folder's settings give.")
+@click.option("--store", envvar="TINYJUICE_STORE", metavar="PATH|memory", help="The store to check.")
+def doctor(names: tuple[str, ...], project: bool, store: str | None) -> None:
+    """Start each installed server and hook, call it, and check the store. Exits 1 on a problem."""
+    healthy = True
+    for finding in examine([HOSTS[name] for name in names], {"store": store} if store else {}, trust_project=project):
+        status = click.style("problem", fg="red") if finding.repair else click.style("ok     ", fg="green")
+        click.echo(f"{status} {finding.subject}: {finding.detail}")
+        if finding.repair:
+            click.echo(f"        repair: {finding.repair}")
+            healthy = False
+    if not healthy:
+        raise SystemExit(1)

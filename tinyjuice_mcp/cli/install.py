@@ -1,0 +1,92 @@
+"""tinyjuice install and uninstall."""
+
+from pathlib import Path
+
+import click
+
+from tinyjuice_mcp.installers.changes import Change, apply, backup_path, plan_install, plan_uninstall
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, HOSTS
+
+_host_argument = click.argument("name", metavar="HOST", type=click.Choice(list(HOSTS)))
+_project_option = click.option("--project", is_flag=True, help="Use the current folder's settings, not the user's.")
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change and write nothing.")
+_EPILOG = f"HOST is one of {', '.join(HOSTS)}."
+
+
+@click.command(epilog=_EPILOG)
+@_host_argument
+@_project_option
+@_dry_run_option
+@click.option("--root", "roots", multiple=True, metavar="DIR", help="A folder that may be read. Repeatable.")
+@click.option("--allow-host", "private_hosts", multiple=True, metavar="HOST[:PORT]", help="A private host to allow.")
+@click.option("--allow-shell", is_flag=True, help="Offer the shell tool.")
+@click.option("--hook", is_flag=True, help="Claude Code: also compact the results of Bash, Grep and other servers.")
+@click.option(
+    "--rewrite",
+    "prefixes",
+    multiple=True,
+    metavar="PREFIX",
+    help="Claude Code: send commands that start so through tinyjuice run, to compact failures too. Repeatable.",
+)
+def install(
+    name: str,
+    project: bool,
+    dry_run: bool,
+    roots: tuple[str, ...],
+    private_hosts: tuple[str, ...],
+    allow_shell: bool,
+    hook: bool,
+    prefixes: tuple[str, ...],
+) -> None:
+    """Add the server to a host's settings."""
+    host = HOSTS[name]
+    if (hook or prefixes) and host is not CLAUDE_CODE:
+        raise click.UsageError("--hook and --rewrite are for claude-code. For other hosts, see tinyjuice proxy.")
+    if not all(prefix.split() and "*" not in prefix for prefix in prefixes):
+        raise click.UsageError('--rewrite takes the first words of a command, such as "npm test", with no wildcard.')
+    flags = [word for root in roots for word in ("--root", _existing_folder(root))]
+    flags += [word for each in private_hosts for word in ("--allow-host", each)]
+    flags += ["--allow-shell"] if allow_shell else []
+    changes = plan_install(host, Path.cwd() if project else None, flags, hook=hook, prefixes=prefixes)
+    if not _make(changes, dry_run, "add to", "Added to"):
+        click.echo(f"Already installed in {changes[0].path}")
+    elif not dry_run:
+        if host is CLAUDE_DESKTOP and "--root" not in changes[0].snippet:
+            click.echo(f"{host.title} has no project folder. To read files, run this again with --root DIR.")
+        if host is CODEX and project:
+            click.echo(f"{host.title} reads this file only in a project that you have marked as trusted.")
+        click.echo(f"Restart {host.title}. To check the result, run: tinyjuice doctor")
+
+
+@click.command(epilog=_EPILOG)
+@_host_argument
+@_project_option
+@_dry_run_option
+@click.option("--hook", is_flag=True, help="Claude Code: remove only the hooks, and keep the server.")
+def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
+    """Remove the server and hooks from a host's settings."""
+    host = HOSTS[name]
+    if hook and host is not CLAUDE_CODE:
+        raise click.UsageError("--hook is for claude-code.")
+    changes = plan_uninstall(host, Path.cwd() if project else None, only_hooks=hook)
+    if not _make(changes, dry_run, "remove from", "Removed from"):
+        click.echo(f"Nothing to remove from {host.title}'s {'project' if project else 'user'} settings.")
+
+
+def _existing_folder(root: str) -> str:
+    folder = Path(root).expanduser()
+    if not folder.is_dir():
+        raise click.BadParameter(f"{root} is not a folder.", param_hint="--root")
+    return str(folder.resolve())
+
+
+def _make(changes: list[Change], dry_run: bool, to_do: str, done: str) -> bool:
+    changes = [change for change in changes if change.after != change.before]
+    for change in changes:
+        if dry_run:
+            click.echo(f"Would {to_do} {change.path}:\n{change.snippet}")
+            continue
+        apply(change)
+        backup = "" if change.backup is None else f" (backup: {backup_path(change.path).name})"
+        click.echo(f"{done} {change.path}{backup}")
+    return bool(changes)

@@ -1,0 +1,183 @@
+"""Check the config, the store and each installation, and name one repair command for each problem."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from tinyjuice import InputError, StoreError, TinyJuiceError
+from tinyjuice_mcp.config import Settings, config_path, data_folder, load_settings, store_path
+from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
+from tinyjuice_mcp.hook.locations import launcher
+from tinyjuice_mcp.installers import entries
+from tinyjuice_mcp.installers.changes import mentions_us
+from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, HOSTS, Host, claude_settings_file
+from tinyjuice_mcp.runtime import Runtime
+
+_INSTALLED_FLAGS = {"--root", "--allow-host", "--allow-shell", "--rewrite"}
+_STORE_PROBE = "tinyjuice doctor wrote this to check the store.\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    subject: str
+    detail: str
+    repair: str = ""
+    """A command. Empty when all is well."""
+
+
+def examine(hosts: Sequence[Host], overrides: dict[str, str], *, trust_project: bool) -> Iterator[Finding]:
+    """With no `hosts`, all of them."""
+    try:
+        settings = load_settings(overrides)
+    except InputError as error:
+        yield Finding("config", str(error), _edit(config_path()))
+        return  # no server would start, and each would report the same fault
+    yield Finding("config", str(config_path()) if config_path().exists() else "no file, so the defaults apply")
+    yield _store("store", settings)
+    found = False
+    for host in hosts or HOSTS.values():
+        in_project = host.project_file and host.file(Path.cwd()) != host.file(None)
+        for project in (None, Path.cwd()) if in_project else (None,):
+            for finding in _Installation(host, project, settings, trust_project).findings():
+                found = True
+                yield finding
+    if not found:
+        present = (host for host in HOSTS.values() if host.file(None).exists())
+        host = hosts[0] if hosts else next(present, CLAUDE_CODE)
+        yield Finding(
+            "hosts", f"not installed in {host.title if hosts else 'any host'}", f"tinyjuice install {host.name}"
+        )
+
+
+def _store(subject: str, settings: Settings) -> Finding:
+    path = store_path(settings)
+    if path is None:
+        return Finding(subject, "in memory, so tokens end with the server that gave them")
+    store = Runtime({"store": str(path)}).store
+    try:
+        store.get(store.put(_STORE_PROBE).token)
+    except StoreError as error:
+        return Finding(subject, f"{path}: {error}", _store_repair(path, str(error)))
+    return Finding(subject, f"wrote and read {path}")
+
+
+def _store_repair(path: Path, problem: str) -> str:
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    blocker = next((each for each in (nearest, nearest.parent) if not os.access(each, os.W_OK)), None)
+    if blocker and sys.platform != "win32" and blocker.stat().st_uid == os.getuid():
+        return _command("chmod", "u+rwX", blocker)
+    if "purge" in problem:
+        return _command("tinyjuice", "store", "purge", "--store", path)
+    if path.is_file() and path.parent == data_folder() and "locked" not in problem:
+        return _command("move" if sys.platform == "win32" else "mv", path, f"{path}.old")
+    return _edit(config_path())
+
+
+@dataclass(frozen=True, slots=True)
+class _Installation:
+    host: Host
+    project: Path | None
+    settings: Settings
+    trust_project: bool
+
+    def findings(self) -> Iterator[Finding]:
+        checks = [(self.host.file(self.project), self._server)]
+        if self.host is CLAUDE_CODE and (self.project is None or self.project != Path.home()):
+            checks.append((claude_settings_file(self.project), self._hooks))
+        for path, check in checks:
+            try:
+                if mentions_us(path):
+                    yield from check(ConfigFile.of(path, read_bytes(path)))
+            except TinyJuiceError as error:
+                yield Finding(self._subject(), str(error), _edit(path))
+
+    def _server(self, file: ConfigFile) -> Iterator[Finding]:
+        entry = file.get(entries.server_keys(self.host))
+        if not isinstance(entry, dict) or "command" not in entry:
+            return
+        subject, argv = self._subject(), entries.server_argv(entry)
+        variables = {name: str(value) for name, value in (entry.get("env") or {}).items()}
+        if refusal := self._cannot_run(subject, argv, "serve", variables):
+            yield refusal
+            return
+        flags = list(pairwise(entries.server_flags(entry)))
+        roots = [value for flag, value in flags if flag == "--root"]
+        if missing := [root for root in roots if "${" not in root and not Path(root).expanduser().is_dir()]:
+            kept = [root for root in roots if root not in missing] or [str(Path.cwd())]
+            yield Finding(subject, f"the root {missing[0]} is not a folder", self._with_roots(kept, entry))
+        elif self.host is CLAUDE_DESKTOP and not (roots or self.settings.root or variables.get("TINYJUICE_ROOT")):
+            yield Finding(subject, "no root, so no file can be read", self._with_roots([str(Path.cwd())], entry))
+        if own_store := dict(flags).get("--store") or variables.get("TINYJUICE_STORE"):
+            yield _store(f"{subject} store", self.settings.model_copy(update={"store": own_store}))
+        try:
+            yield Finding(subject, try_server(argv, variables))
+        except TrialError as error:
+            is_current = argv[: len(launcher()) + 1] == [*launcher(), "serve"]  # then installing again changes nothing
+            yield Finding(subject, str(error), _edit(file.path) if is_current else self._install())
+
+    def _hooks(self, file: ConfigFile) -> Iterator[Finding]:
+        for event, keys in entries.installed_hooks(file).items():
+            subject, argv = self._subject(f"{event} hook"), entries.hook_argv(file.get(keys))
+            if refusal := self._cannot_run(subject, argv, "hook", {}):
+                yield refusal
+            elif file.get(("disableAllHooks",)):
+                yield Finding(subject, "disableAllHooks is on", _edit(file.path))
+            elif self.settings.store == "memory":
+                yield Finding(subject, "it does nothing while the store is in memory", _edit(config_path()))
+            elif not self._has_server():
+                yield Finding(subject, "no server is installed to retrieve what it leaves out", self._install())
+            else:
+                try:
+                    yield Finding(subject, try_hook(argv))
+                except TrialError as error:
+                    yield Finding(subject, str(error), self._install())
+
+    def _cannot_run(self, subject: str, argv: list[str], command: str, variables: dict[str, str]) -> Finding | None:
+        if not shutil.which(argv[0]):
+            return Finding(subject, f"{argv[0]} is missing or not executable", self._install())
+        # A cloned project's files could name any program.
+        is_ours = argv[: len(launcher()) + 1] == [*launcher(), command] and not variables
+        has_our_flags = {word for word in argv[len(launcher()) :] if word.startswith("-")} <= _INSTALLED_FLAGS
+        if self.project and not self.trust_project and not (is_ours and has_our_flags):
+            detail = f"not started, since this project's file gives its own command or variables: {_command(*argv)}"
+            return Finding(subject, detail, f"tinyjuice doctor {self.host.name} --project")
+        return None
+
+    def _has_server(self) -> bool:
+        for path in (self.host.file(None), self.host.file(Path.cwd())):
+            with suppress(InputError):
+                if entries.find_server(ConfigFile.of(path, read_bytes(path)), self.host):
+                    return True
+        return False
+
+    def _with_roots(self, roots: list[str], entry: dict[str, Any]) -> str:
+        flags = entries.server_flags(entry)
+        pairs = [
+            *(("--root", root) for root in roots),
+            *(pair for pair in pairwise(flags) if pair[0] == "--allow-host"),
+        ]
+        return self._install(*(word for pair in pairs for word in pair), *{"--allow-shell"}.intersection(flags))
+
+    def _install(self, *flags: str) -> str:
+        return _command("tinyjuice", "install", self.host.name, *(["--project"] if self.project else []), *flags)
+
+    def _subject(self, part: str = "") -> str:
+        return " ".join(filter(None, [self.host.name, part, "(project)" if self.project else ""]))
+
+
+def _edit(path: Path) -> str:
+    editor = os.environ.get("EDITOR") or {"win32": "notepad", "darwin": "open -t"}.get(sys.platform, "vi")
+    return f"{editor} {_command(path)}"
+
+
+def _command(*words: str | Path) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(map(str, words))

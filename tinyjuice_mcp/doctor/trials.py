@@ -1,0 +1,86 @@
+"""Run an installed server or hook as its host would, on a made-up log and a store of its own."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import anyio
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp.types import CallToolResult, TextContent
+
+from tinyjuice import TinyJuiceError, parse_footer
+
+_WAIT_SECONDS = 60
+_LOG_LINES = [f"2025-01-01 10:{step // 60:02}:{step % 60:02} INFO compiled unit_{step}.c\n" for step in range(1500)]
+_LOG = "".join(_LOG_LINES)
+
+
+class TrialError(TinyJuiceError):
+    pass
+
+
+def try_server(argv: list[str], variables: dict[str, str]) -> str:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as messages:
+        log = Path(folder, "build.log")
+        log.write_bytes(_LOG.encode())
+        arguments = [*argv[1:], "--root", folder, "--store", "memory"]
+        server = StdioServerParameters(command=argv[0], args=arguments, env=variables, cwd=log.anchor)
+        try:
+            return anyio.run(_call_server, Client(stdio_client(server, messages)), log)
+        except Exception as error:
+            cause: BaseException = error
+            while isinstance(cause, BaseExceptionGroup):
+                cause = cause.exceptions[0]
+            if isinstance(cause, TrialError):
+                raise cause from None
+            messages.seek(0)
+            said = _last_line(messages.read()) or str(cause) or type(cause).__name__
+            raise TrialError(f"the server did not answer: {said}") from error
+
+
+async def _call_server(client: Client, log: Path) -> str:
+    started = time.perf_counter()
+    with anyio.fail_after(_WAIT_SECONDS):
+        async with client:
+            tools = (await client.list_tools()).tools
+            seconds = time.perf_counter() - started
+            view = await client.call_tool("file_read", {"path": str(log), "mode": "stub", "max_tokens": 500})
+            if (token := parse_footer(_text(view))) is None:
+                raise TrialError(f"the server did not compact a log: {_last_line(_text(view))}")
+            page = await client.call_tool("tokenjuice_retrieve", {"token": token, "lines": "700-701"})
+            if _text(page) != "".join(_LOG_LINES[699:701]):
+                raise TrialError(f"a retrieval did not give the original: {_last_line(_text(page))}")
+    return f"listed {len(tools)} tools in {seconds:.1f} s, compacted a log and retrieved from it"
+
+
+def try_hook(argv: list[str]) -> str:
+    """Either hook is the same program, so the event that has a certain answer tries both."""
+    response = {"stdout": _LOG, "stderr": "", "interrupted": False}
+    event = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
+    with tempfile.TemporaryDirectory() as folder:
+        defaults = {"TINYJUICE_STORE": folder, "TINYJUICE_PROFILE": "full", "TINYJUICE_CONFIG": f"{folder}/none.toml"}
+        try:
+            run = subprocess.run(
+                argv,
+                input=json.dumps(event | {"tool_response": response}),
+                env=os.environ | defaults,
+                capture_output=True,
+                errors="replace",
+                timeout=_WAIT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise TrialError(f"the hook did not run: {error}") from error
+    if "updatedToolOutput" not in run.stdout:
+        raise TrialError(f"the hook did not compact a log: {_last_line(run.stderr) or f'exit {run.returncode}'}")
+    return "ran and compacted a log"
+
+
+def _text(result: CallToolResult) -> str:
+    return next((block.text for block in result.content if isinstance(block, TextContent)), "")
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2][:300]

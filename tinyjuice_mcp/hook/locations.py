@@ -1,0 +1,18 @@
+"""Paths that the hook and its installer must agree on."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+
+def launcher() -> list[str]:
+    """The absolute command of this installation, since hosts start programs with a short PATH."""
+    name = "tinyjuice.exe" if sys.platform == "win32" else "tinyjuice"
+    script = Path(sysconfig.get_path("scripts"), name)
+    # -P keeps the project folder, where hosts start us, off the import path.
+    return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "tinyjuice_mcp"]
+
+
+def claude_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()

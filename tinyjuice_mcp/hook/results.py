@@ -1,0 +1,71 @@
+"""PostToolUse: compact a successful result, in the output shape of its tool. Claude Code ignores any other shape."""
+
+from pathlib import Path
+from typing import Any
+
+from tinyjuice.limits import MAX_TEXT_BYTES
+from tinyjuice.result import SHORT_BYTES
+from tinyjuice_mcp.blocks import compact_and_record, compact_blocks, text_block
+from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
+from tinyjuice_mcp.runtime import Context, Runtime
+
+Json = dict[str, Any]
+
+_NOT_FINISHED_TEXT = ("interrupted", "isImage", "backgroundTaskId", "backgroundedByUser", "structuredContent")
+_SPILL_FIELDS = ("persistedOutputPath", "persistedOutputSize")
+_INLINE_CHARS = 30_000  # Claude Code moves longer Bash output to a file, and shows only its start
+
+
+def replacement(event: Json) -> Any:
+    """None leaves the result as it is."""
+    tool, arguments, response = event["tool_name"], event.get("tool_input") or {}, event["tool_response"]
+    runtime = hook_runtime()
+    if runtime is None:
+        return None
+    context = runtime.context(client=CLIENT)
+    if tool == "Bash":
+        return _bash(runtime, context, arguments, response)
+    if tool == "Grep" and response.get("mode") == "content":
+        result = compact_and_record(runtime, context, response["content"], tool=tool, arguments=arguments)
+        return result and response | {"content": result.text}
+    # Our own server's results already have the size that the agent asked for.
+    if tool.startswith("mcp__") and "tinyjuice" not in tool.split("__")[1].lower():
+        return _mcp(runtime, context, tool, arguments, response)
+    return None
+
+
+def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -> Json | None:
+    if arguments.get("run_in_background") or any(response.get(field) for field in _NOT_FINISHED_TEXT):
+        return None
+    stdout, stderr = response["stdout"], response.get("stderr") or ""
+    if spilled := response.get("persistedOutputPath"):
+        # stdout is then only the start, and a runner's verdict is at the end.
+        path = Path(spilled)
+        if not path.is_file() or path.stat().st_size >= MAX_TEXT_BYTES:
+            return None
+        stdout = path.read_bytes().decode("utf-8", "replace")
+    notices = stderr if len(stderr) < SHORT_BYTES else ""  # such as the host's own word that it reset the folder
+    result = compact_and_record(
+        runtime,
+        context,
+        stdout,
+        tool="Bash",
+        command=arguments["command"],
+        stderr="" if notices else stderr,
+        # The host also counts exit 1 of grep or diff as success, and does not say which it was.
+        exit_code=None if response.get("returnCodeInterpretation") else 0,
+    )
+    if result is None or (spilled and len(result.text) > _INLINE_CHARS):
+        return None
+    kept = {field: value for field, value in response.items() if field not in _SPILL_FIELDS}
+    return kept | {"stdout": result.text, "stderr": notices}
+
+
+def _mcp(runtime: Runtime, context: Context, tool: str, arguments: Json, response: Any) -> Any:
+    blocks = [text_block(response)] if isinstance(response, str) else response
+    if not isinstance(blocks, list):
+        return None
+    compacted = compact_blocks(runtime, context, blocks, tool, arguments)
+    if compacted == blocks:
+        return None
+    return compacted[0]["text"] if isinstance(response, str) else compacted

@@ -1,0 +1,71 @@
+"""PreToolUse: send a listed command through `tinyjuice run`, the one way to compact its output when it fails.
+
+The reply holds no permission decision, so Claude Code judges the new command as it would any other.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+from typing import Any
+
+from tinyjuice.shell.launchers import Argv, command_proper
+from tinyjuice.shell.policy import decide
+from tinyjuice.shell.syntax import parse
+from tinyjuice_mcp.hook.locations import launcher
+from tinyjuice_mcp.hook.permissions import Call, is_restricted
+from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
+
+_WORD = r"""(?:[^\s'"\\;&|<>()#]|\\.|'[^'\n]*'|"(?:[^"\\\n]|\\.)*+")++"""
+# One command, whose output goes only to the model. A `cd` stays outside, where it lasts to the next call.
+_PLAIN_LINE = re.compile(
+    rf" *+(?:cd ++(?P<folder>{_WORD}) *+&& *+)?(?P<command>(?P<variables>(?:[A-Za-z_]\w*+={_WORD} ++)*+)"
+    rf"(?:(?!2>&1){_WORD} *+)++)(?:2>&1)?\s*+"
+)
+# Words of a command that waits for input or keeps running. `tinyjuice run` would hold back its output till the end.
+_STAYS_OPEN = re.compile(
+    r"(?:[\w-]+[:-])?(?:dev|serve|server|runserver|start|watch|preview|repl|shell|console|attach|up|login)(?::.*)?"
+    r"|-[iwf]|-it|-ti|--(?:watch\w*|interactive|follow|pdb|trace|looponfail|continuous|ui|debug|inspect[\w-]*|reload"
+    r"|patch|edit)(?:=(?!false).*)?"
+    r"|sudo|ssh|vim?|nano|less|more|top|htop|gdb|lldb|pdb|ipython|nodemon|ptw|uvicorn|gunicorn|http\.server|\w+:run|bootRun"
+)
+_OPEN_UNLESS_TOLD = {"python", "node", "irb", "bash", "sh", "psql", "sqlite3", "vite"}  # with no arguments
+_RUNS_THE_PROJECT = {("cargo", "run"), ("go", "run"), ("dotnet", "run"), ("flask", "run"), ("docker", "run")}
+
+
+def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[str, Any] | None:
+    tool_input = event["tool_input"]
+    # dontAsk denies whatever no rule allows, and the rule that allows the original does not match its rewrite.
+    if event["tool_name"] != "Bash" or tool_input.get("run_in_background") or event.get("permission_mode") == "dontAsk":
+        return None
+    original = tool_input["command"]
+    shape, line = _PLAIN_LINE.fullmatch(original), parse(original)
+    if not shape or not line.understood or line.substitutes or line.expands or line.branches:
+        return None
+    argv = line.commands[-1].argv
+    if not any(list(argv[: len(prefix)]) == prefix for prefix in prefixes) or _stays_open(argv):
+        return None
+    folder = Path(event["cwd"], Path(line.commands[0].argv[1]).expanduser() if shape["folder"] else "")
+    if not shutil.which(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
+        return None  # an alias or a function, which only the host's shell has
+    runtime = hook_runtime()
+    if runtime is None or runtime.context(client=CLIENT).profile == "off":
+        return None
+    if not decide(original, runtime.settings.shell_policy).compact:
+        return None
+
+    program, *arguments = launcher()
+    # Through env, a variable such as PYTHONPATH reaches the command and not us.
+    run = [Path(program).as_posix(), *arguments, "run", "--", *(["env"] if shape["variables"] else [])]
+    wrapped = f"{shlex.join(run)} {original[shape.start('command') :]}"
+    rewritten = original[: shape.start("command")] + wrapped
+    spellings = (original, shape["command"], original[shape.start("command") :], wrapped, rewritten)
+    call = Call(tool_input, spellings, tuple(command.argv for command in line.commands), folder)
+    return None if is_restricted(call, Path(event["cwd"])) else tool_input | {"command": rewritten}
+
+
+def _stays_open(argv: Argv) -> bool:
+    proper = command_proper(argv)
+    if len(proper) == 1 and proper[0] in _OPEN_UNLESS_TOLD:
+        return True
+    return proper[:2] in _RUNS_THE_PROJECT or any(_STAYS_OPEN.fullmatch(word) for word in (*argv, *proper[:1]))

@@ -1,0 +1,170 @@
+"""Plan an install or uninstall as changes to files, then make them.
+
+A file's backup is the file as it was before TinyJuice was in it. While nothing else has changed since, uninstalling
+puts those very bytes back, and deletes a file that installing made.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from tinyjuice import InputError
+from tinyjuice_mcp.installers import entries
+from tinyjuice_mcp.installers.config_file import ConfigFile, Keys, read_bytes, write_atomically
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host, claude_settings_file
+
+Find = Callable[[ConfigFile], list[Keys]]
+Edit = Callable[[ConfigFile], ConfigFile]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """For each content, None means that there is no such file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    backup: bytes | None
+    snippet: str = ""
+    """Our own entries, to show: the rest of the file may hold secrets."""
+
+
+def backup_path(path: Path) -> Path:
+    return path.with_name(path.name + ".tinyjuice-backup")
+
+
+def plan_install(
+    host: Host, project: Path | None, flags: Sequence[str] = (), *, hook: bool = False, prefixes: Sequence[str] = ()
+) -> list[Change]:
+    # Claude Code names its project to every server, and a fixed root would be wrong in its worktrees.
+    project_root = ["--root", str(project)] if project and host is not CLAUDE_CODE else []
+    if flags and "--root" not in flags:
+        flags = [*project_root, *flags]
+    add_server = partial(entries.with_server, host=host, flags=flags, default_flags=project_root)
+    changes = [_adding(host.file(project), partial(entries.find_server, host=host), add_server)]
+    settings = claude_settings_file(project)
+    if host is CLAUDE_CODE and (hook or prefixes or mentions_us(settings)):
+        add_hooks = partial(entries.with_hooks, after_tools=hook, prefixes=prefixes)
+        changes.append(_adding(settings, entries.find_hooks, add_hooks))
+    return changes
+
+
+def plan_uninstall(host: Host, project: Path | None, *, only_hooks: bool = False) -> list[Change]:
+    files: list[tuple[Path, Find]] = (
+        [] if only_hooks else [(host.file(project), partial(entries.find_server, host=host))]
+    )
+    if host is CLAUDE_CODE:
+        files.append((claude_settings_file(project), entries.find_hooks))
+    return [_removing(path, find) for path, find in files if mentions_us(path)]
+
+
+def apply(change: Change) -> None:
+    path, backup = change.path, backup_path(change.path)
+    if change.after == change.before:
+        return
+    if read_bytes(path) != change.before:
+        raise InputError(f"{path} changed just now. Close its host and run this again.")
+    try:
+        if change.backup is not None:
+            if backup.is_symlink():  # a cloned project could aim it at any file
+                backup.unlink()
+            write_atomically(backup, change.backup, mode_of=path)
+        if change.after is None:
+            path.unlink()
+        else:
+            write_atomically(path, change.after, mode_of=path)
+        if change.backup is None:
+            backup.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(_with_snippet(f"{path} cannot be written: {error.strerror}.", change.snippet)) from error
+    if change.after is None and path.parent.name.startswith("."):
+        with suppress(OSError):
+            path.parent.rmdir()  # only if it is empty
+
+
+def _adding(path: Path, find: Find, edit: Edit) -> Change:
+    try:
+        before = read_bytes(path)
+        file = ConfigFile.of(path, before)
+        edited = edit(file)
+        if edited == file:
+            return Change(path, before, before, None)
+        _require_writable(path)
+    except InputError as error:
+        raise InputError(_with_snippet(str(error), edit(ConfigFile(path)).text)) from error
+    backup = read_bytes(backup_path(path))
+    untouched = find(file) and _is_only_addition(file, backup, find)
+    return Change(path, before, edited.content, backup if untouched else before, _ours(edited, find))
+
+
+def _removing(path: Path, find: Find) -> Change:
+    before, backup = read_bytes(path), read_bytes(backup_path(path))
+    try:
+        file = ConfigFile.of(path, before)
+        if not find(file):
+            return Change(path, before, before, None)
+        _require_writable(path)
+        if _is_only_addition(file, backup, find) and (backup is not None or not path.is_symlink()):
+            return Change(path, before, backup, None, _ours(file, find))
+        edited, earlier = file, _parsed_or_empty(path, backup)
+        while found := find(edited):
+            edited = _without(edited, found[-1], earlier)
+    except InputError as error:
+        raise InputError(f"{error} Nothing was changed. Remove its tinyjuice entries by hand.") from error
+    return Change(path, before, edited.content, before, _ours(file, find))
+
+
+def _without(file: ConfigFile, keys: Keys, earlier: ConfigFile) -> ConfigFile:
+    """Also drops the containers that installing made, once they hold nothing, not even a comment."""
+    file = file.drop(keys)
+    while (keys := keys[:-1]) and file.get(keys) in ({}, []) and earlier.get(keys) is None:
+        pruned = file.drop(keys)
+        if pruned.comments != file.comments:
+            break
+        file = pruned
+    return file
+
+
+def _is_only_addition(file: ConfigFile, backup: bytes | None, find: Find) -> bool:
+    """Whether `file` is exactly its backup plus our entries."""
+    try:
+        rebuilt = ConfigFile.of(file.path, backup)
+        if find(rebuilt):
+            return False
+        for keys in find(file):
+            rebuilt = rebuilt.put(keys, file.get(keys))
+    except (InputError, IndexError):
+        return False
+    return rebuilt.content == file.content
+
+
+def _parsed_or_empty(path: Path, content: bytes | None) -> ConfigFile:
+    try:
+        return ConfigFile.of(path, content)
+    except InputError:
+        return ConfigFile(path)
+
+
+def _ours(file: ConfigFile, find: Find) -> str:
+    shown = ConfigFile(file.path)
+    for keys in find(file):
+        entry = {key: value for key, value in dict(file.get(keys)).items() if key != "env"}
+        shown = shown.put(tuple(0 if isinstance(key, int) else key for key in keys), entry)
+    return shown.text
+
+
+def mentions_us(path: Path) -> bool:
+    """So that a file which we have no reason to edit is not refused for its faults."""
+    return entries.SERVER_NAME.encode() in (read_bytes(path) or b"")
+
+
+def _require_writable(path: Path) -> None:
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise InputError(f"{path} is read-only.")
+
+
+def _with_snippet(problem: str, snippet: str) -> str:
+    return f"{problem} It was left as it is. Mend that and run this again, or merge this into it by hand:\n\n{snippet}"

@@ -1,0 +1,130 @@
+"""One config file of a host: read it, edit it with proof that nothing else changed, and replace it atomically."""
+
+import codecs
+import copy
+import os
+import stat
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tinyjuice import InputError
+from tinyjuice_mcp.installers import jsonc, toml
+
+Keys = tuple[str | int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigFile:
+    """`text` has LF line ends and no BOM; `content` puts the file's own back."""
+
+    path: Path
+    text: str = ""
+    has_bom: bool = False
+    has_crlf: bool = False
+
+    @classmethod
+    def of(cls, path: Path, content: bytes | None) -> "ConfigFile":
+        """Raises InputError for a file that its host could not read either."""
+        content = content or b""
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8, which is what its host reads. Save it as UTF-8.") from None
+        has_crlf = 0 < text.count("\r\n") == text.count("\n")
+        file = cls(
+            path, text.replace("\r\n", "\n") if has_crlf else text, content.startswith(codecs.BOM_UTF8), has_crlf
+        )
+        if not isinstance(file.get(()), dict):
+            raise InputError(f"{path} does not hold an object at its top level.")
+        return file
+
+    @property
+    def content(self) -> bytes:
+        text = self.text.replace("\n", "\r\n") if self.has_crlf else self.text
+        return text.encode("utf-8-sig" if self.has_bom else "utf-8")
+
+    @property
+    def _syntax(self) -> ModuleType:
+        return toml if self.path.suffix == ".toml" else jsonc
+
+    @property
+    def comments(self) -> list[str]:
+        return list(self._syntax.comments(self.text))
+
+    def get(self, keys: Keys) -> Any:
+        try:
+            value = self._syntax.load(self.text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self.path} cannot be parsed: {error}.") from error
+        for key in keys:
+            try:
+                value = value[key]
+            except (LookupError, TypeError):
+                return None
+        return value
+
+    def put(self, keys: Keys, value: Any) -> "ConfigFile":
+        if self.get(keys) == value:
+            return self
+        parent = expected = self.get(())
+        for key, inner in zip(keys, [*keys[1:], None], strict=True):
+            if not _can_hold(parent, key):
+                kind = "an object" if isinstance(key, str) else "a list"
+                raise InputError(f"In {self.path}, what should hold {'.'.join(map(str, keys))} is not {kind}.")
+            fresh = copy.deepcopy(value) if inner is None else {} if isinstance(inner, str) else []
+            if key == len(parent):
+                parent.append(fresh)
+            elif inner is None or (isinstance(key, str) and key not in parent):
+                parent[key] = fresh
+            parent = parent[key]
+        return self._checked(self._syntax.put(self.text, keys, value), expected, keys)
+
+    def drop(self, keys: Keys) -> "ConfigFile":
+        parent = expected = self.get(())
+        for key in keys[:-1]:
+            parent = parent[key]
+        del parent[keys[-1]]
+        return self._checked(self._syntax.drop(self.text, keys), expected, keys)
+
+    def _checked(self, text: str, expected: dict[str, Any], keys: Keys) -> "ConfigFile":
+        edited = replace(self, text=text)
+        with suppress(InputError):
+            # A TOML table that only its children named goes with the last of them.
+            implied: dict[Any, Any] = {keys[0]: {}} if expected.get(str(keys[0])) == {} else {}
+            if implied | edited.get(()) == expected:
+                return edited
+        raise InputError(f"{self.path} is laid out in a way that cannot be edited safely.")
+
+
+def _can_hold(parent: Any, key: str | int) -> bool:
+    return isinstance(parent, dict if isinstance(key, str) else list)
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def write_atomically(path: Path, content: bytes, *, mode_of: Path) -> None:
+    """A symlink stays a symlink, and a private file is never readable by others, even for a moment."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    mode = stat.S_IMODE(mode_of.stat().st_mode) if mode_of.exists() else None
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o666)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if mode is not None:
+            draft.chmod(mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,82 @@
+"""An upstream server that runs as a child process and speaks over its stdin and stdout."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tinyjuice import InputError
+
+_FINISH_SECONDS = 2
+_STOP_SECONDS = 1  # hosts kill a server about two seconds after they ask it to stop, and the child must go first
+
+
+class Child:
+    """It inherits the environment, the folder and stderr. Its own children end with it."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        self._name = Path(command[0]).name
+        program = shutil.which(command[0]) or command[0]  # finds npx.cmd on Windows
+        try:
+            self._process = subprocess.Popen(
+                [program, *command[1:]], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
+        except OSError as error:
+            raise InputError(
+                f"Cannot start {command[0]}: {error.strerror}. Hosts start servers with a short PATH, "
+                "so give the command's full path, and each argument apart."
+            ) from error
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+        self._stopping = threading.Lock()
+        self._stopped = False
+        threading.Thread(target=self._stop_once_exited, daemon=True).start()
+
+    def send(self, line: bytes) -> None:
+        with suppress(OSError, ValueError):
+            self._input.write(line)
+            self._input.flush()
+
+    def lines(self) -> Iterator[bytes]:
+        with self._output:
+            # A server that dies while writing leaves half a line, which would run into our next one.
+            yield from (line for line in self._output if line.endswith(b"\n"))
+        self._wait(_STOP_SECONDS)
+
+    def finish(self) -> None:
+        with suppress(OSError):
+            self._input.close()
+        self._wait(_FINISH_SECONDS)
+
+    def stop(self) -> str:
+        with self._stopping:
+            if not self._stopped:
+                self._end_tree()
+                self._stopped = True
+        code = self._process.wait()
+        ending = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
+        return f"The upstream server ({self._name}) {ending}."
+
+    def _stop_once_exited(self) -> None:
+        """A process that the server left behind would hold its stdout open, and hide the crash."""
+        self._process.wait()
+        self.stop()
+
+    def _end_tree(self) -> None:
+        if sys.platform == "win32":
+            if self._process.poll() is None:
+                subprocess.run(["taskkill", "/T", "/F", "/PID", str(self._process.pid)], capture_output=True)
+            return
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGTERM)
+            self._wait(_STOP_SECONDS)
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+    def _wait(self, seconds: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)

@@ -1,0 +1,169 @@
+"""Match the server's responses to the client's requests, and rewrite those that list or answer tools."""
+
+import json
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from tinyjuice import StoreError
+from tinyjuice.result import SHORT_BYTES
+from tinyjuice_mcp.blocks import compact_blocks, text_block
+from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, text_only
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.tools import specs
+from tinyjuice_mcp.tools.dispatch import call_tool
+
+# From protocol 2026-07-28 there is no handshake, and every request carries these in its _meta.
+VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+_CLIENT_KEY = "io.modelcontextprotocol/clientInfo"
+
+_CONNECTION_CLOSED = -32000
+_WORKERS = 4  # so that one huge result does not hold up the next
+_REMEMBERED_TASKS = 1000
+
+
+class Relay:
+    """`from_client` and `from_upstream` each run on one thread, and hand anything slow to a worker."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        tool_filter: ToolFilter,
+        to_client: Callable[[bytes], None],
+        to_upstream: Callable[[bytes], None],
+    ) -> None:
+        self._runtime, self._filter = runtime, tool_filter
+        self._to_client, self._to_upstream = to_client, to_upstream
+        self._workers = ThreadPoolExecutor(_WORKERS)
+        self._pending: dict[str | int, Json] = {}
+        self._task_calls: dict[str, Json] = {}
+        self._upstream_tools: set[str] = set()
+        self._client = ""
+
+    def from_client(self, line: bytes) -> None:
+        message = parse(line)
+        method, params = message.get("method"), members(message, "params")
+        if method and _is_id(message.get("id")):
+            client = members(params, "clientInfo") or members(members(params, "_meta"), _CLIENT_KEY)
+            self._client = str(client.get("name") or self._client)
+            self._pending[message["id"]] = message
+            if method == "tools/call" and specs.BY_NAME.get(str(params.get("name"))) is specs.RETRIEVE:
+                self._later(self._retrieve, message, line)
+                return
+        elif method == "notifications/cancelled" and _is_id(params.get("requestId")):
+            self._pending.pop(params["requestId"], None)
+        self._to_upstream(line)
+
+    def from_upstream(self, line: bytes) -> None:
+        message = parse(line)
+        is_response = "method" not in message and _is_id(message.get("id"))
+        request = self._pending.pop(message["id"], None) if is_response else None
+        if request is None or not members(message, "result"):
+            self._to_client(line)
+        elif request["method"] == "tools/list":
+            self._answer(line, message, lambda result: self._listed(result, request))
+        elif call := self._compactable_call(request, message["result"]):
+            self._answer_call(line, message, call)
+        else:
+            self._to_client(line)
+
+    def close(self, reason: str) -> None:
+        """Deliver what the server did answer, then fail the requests that it never will."""
+        self._workers.shutdown()
+        for request in list(self._pending.values()):
+            if request["method"] == "tools/call":
+                self._reply(request, [reason], is_error=True)
+            else:
+                error = {"code": _CONNECTION_CLOSED, "message": reason}
+                self._to_client(_line({"jsonrpc": "2.0", "id": request["id"], "error": error}))
+
+    def _listed(self, result: Json, request: Json) -> Json:
+        self._upstream_tools.update(tool["name"] for tool in result["tools"])
+        first_page = not members(request, "params").get("cursor")
+        return result | {"tools": listing(result["tools"], self._filter, first_page=first_page)}
+
+    def _compactable_call(self, request: Json, result: Json) -> Json | None:
+        """The parameters of the tool call that `result` answers, at once or as a finished task."""
+        call = members(request, "params")
+        if request["method"] == "tasks/result":
+            call = self._task_calls.get(str(call.get("taskId")), {})
+        elif request["method"] != "tools/call":
+            return None
+        if "name" not in call or not self._filter.may_compact(str(call["name"])):
+            return None
+        if task := members(result, "task").get("taskId"):
+            self._task_calls[str(task)] = call
+            if len(self._task_calls) > _REMEMBERED_TASKS:
+                del self._task_calls[next(iter(self._task_calls))]
+        return call if "content" in result or "structuredContent" in result else None
+
+    def _answer_call(self, line: bytes, message: Json, call: Json) -> None:
+        def compacted(result: Json) -> Json:
+            result = text_only(result)
+            context = self._runtime.context(client=self._client)
+            blocks = compact_blocks(self._runtime, context, result["content"], call["name"], members(call, "arguments"))
+            return result | {"content": blocks}
+
+        if len(line) < SHORT_BYTES:
+            self._answer(line, message, text_only)
+            self._later(compacted, message["result"])  # only for the ledger, so the client does not wait for it
+        else:
+            self._later(self._answer, line, message, compacted)
+
+    def _answer(self, line: bytes, message: Json, rewrite: Callable[[Json], Json]) -> None:
+        try:
+            result = rewrite(message["result"])
+            if result != message["result"]:
+                line = _line(message | {"result": result})
+        except Exception as error:  # neither an odd result nor a fault of ours may cost the client its answer
+            print(f"tinyjuice: a result passed unchanged after {type(error).__name__}.", file=sys.stderr)
+        self._to_client(line)
+
+    def _retrieve(self, request: Json, line: bytes) -> None:
+        name, arguments = request["params"]["name"], members(request["params"], "arguments")
+        try:
+            context = self._runtime.context(client=self._client)
+            if name in self._upstream_tools:  # the server has a store of its own
+                with suppress(StoreError):
+                    if str(arguments.get("token")) not in context.store:
+                        self._to_upstream(line)
+                        return
+            reply = call_tool(self._runtime, context, name, arguments)
+            texts, is_error = [reply.text, *filter(None, [reply.note])], reply.is_error
+        except Exception as error:  # on a worker, an exception would leave the client waiting for ever
+            texts, is_error = [f"The retrieval failed with {type(error).__name__}. Run tinyjuice doctor."], True
+        if self._pending.pop(request["id"], None):
+            self._reply(request, texts, is_error=is_error)
+
+    def _reply(self, request: Json, texts: list[str], *, is_error: bool) -> None:
+        result = {"content": [text_block(text) for text in texts], "isError": is_error}
+        if VERSION_KEY in members(members(request, "params"), "_meta"):
+            result["resultType"] = "complete"
+        self._to_client(_line({"jsonrpc": "2.0", "id": request["id"], "result": result}))
+
+    def _later(self, work: Callable[..., object], *arguments: Any) -> None:
+        with suppress(RuntimeError):  # the proxy is already closing
+            self._workers.submit(work, *arguments)
+
+
+def parse(line: bytes) -> Json:
+    """Empty for anything but one JSON object. Such a line is relayed for its receiver to judge."""
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return message if isinstance(message, dict) else {}
+
+
+def members(parent: Json, key: str) -> Json:
+    return child if isinstance(child := parent.get(key), dict) else {}
+
+
+def _is_id(value: Any) -> bool:
+    return isinstance(value, str | int)
+
+
+def _line(message: Json) -> bytes:
+    return json.dumps(message, separators=(",", ":"), allow_nan=False).encode() + b"\n"
