@@ -63,12 +63,18 @@ def judge(html: bytes, markdown: str) -> list[tuple[str, bool, str]]:
     def texts(parent: Tag, selector: str) -> list[str]:
         return [text for node in parent.select(selector) if letters(text := node.get_text())]
 
-    found = [("code blocks", code_lines(text) in blocks, text) for text in texts(content, "pre")]
+    def has_code(code: str) -> bool:
+        in_cell = f"`{code.strip()}`".replace("|", "\\|")
+        return code_lines(code) in blocks or ("\n" not in in_cell and in_cell in markdown)
+
+    found = [("code blocks", has_code(text), text) for text in texts(content, "pre")]
     found += [("headings", letters(text) in headings, text) for text in texts(content, "h1, h2, h3, h4, h5, h6")]
     for table in content.select("table"):
         # A table with no header may be a list or a layout, so its text may survive in any form.
         kept = rows if table.find("th") else everything
-        lost = [text for text in texts(table, "th, td") if letters(text) not in kept]
+        for block in table.select("pre"):  # judged above, and may follow its row
+            block.replace_with("\0")
+        lost = [part for text in texts(table, "th, td") for part in text.split("\0") if letters(part) not in kept]
         found.append(("tables", not lost, lost[0] if lost else ""))
     for region in regions:
         labels = [letters(text) for text in texts(region, "a, h3, h4")]
@@ -111,7 +117,8 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="take every Nth page")
     parser.add_argument("--misses", action="store_true", help="list what was lost")
     options = parser.parse_args()
-    folders = options.folders or [each for name in DEFAULT_FOLDERS for each in Path("/usr/share/doc").glob(name)]
+    installed = {each.resolve() for name in DEFAULT_FOLDERS for each in Path("/usr/share/doc").glob(name)}
+    folders = options.folders or sorted(installed)
     if not folders:
         parser.error("install python3-doc and postgresql-doc, or name a folder of HTML")
     for folder in folders:

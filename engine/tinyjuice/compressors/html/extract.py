@@ -20,7 +20,7 @@ _OPTIONS = ConversionOptions(
 _TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))
 _LITTLE_TEXT = 100  # characters; a loading shell has a word or a sentence
 _REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
-_NEEDS_BROWSER = "[the page has almost no text without its scripts: it needs a browser]"
+_NEEDS_BROWSER = "[the page has almost no text without its scripts: it probably needs a browser]"
 _NESTED = f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]"
 
 
@@ -59,7 +59,7 @@ def extract(
     size = regions.text_size(root)
     is_bare = size < _LITTLE_TEXT and not root.css_first("pre, table")
     # A page that is all menu is an index, and its links are the content.
-    is_index = is_bare and not root.css_first("p") and whole_size > 2 * size
+    is_index = is_bare and not root.css_first("p, a[href]") and whole_size > 2 * size
     content = whole_html if is_index else root.inner_html or ""
     if title and not is_index and not root.css_first("h1") and not _opens_with(root, title):
         content = f"<h1>{escape(title)}</h1>{content}"

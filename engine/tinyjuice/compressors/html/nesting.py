@@ -19,6 +19,7 @@ _NEVER_DEEP = frozenset(
 # The parser opens these again in every later paragraph until they are closed.
 _FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
 _ENDED_BY_PARENT = _FORMATTING | {"span", "center", "label", "tbody", "thead", "colgroup", "path"}
+_ITEMS = frozenset({"td", "th", "tr", "li", "dd", "dt", "p"})  # each ends the one before it
 _MAX_ESTIMATE = 5 * MAX_NESTING  # sloppy markup looks deeper here than it is; the parsed tree has the last word
 _MAX_REOPENED = 30
 _INLINE = _ENDED_BY_PARENT | {"a"}
@@ -29,11 +30,12 @@ def is_too_deep_to_parse(html: str) -> bool:
     reopened: defaultdict[str, set[str]] = defaultdict(set)
     for tag in _MARKUP.finditer(html):
         name = (tag[3] or "").lower()
+        if name and name not in _INLINE and (tag[2] or name in _ITEMS):
+            while stack and stack[-1] in _ENDED_BY_PARENT:
+                stack.pop()
         if not name or name in _NEVER_DEEP:
             continue
         if tag[2]:
-            while stack and stack[-1] != name and stack[-1] in _ENDED_BY_PARENT and name not in _ENDED_BY_PARENT:
-                stack.pop()
             if stack and stack[-1] == name:
                 stack.pop()
             if reopened.get(name):

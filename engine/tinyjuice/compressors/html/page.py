@@ -66,7 +66,9 @@ def _letters(text: str) -> str:
 
 def _head_and_tail(text: str, chars: int) -> list[Span]:
     reach = len(text) - min(chars // 3, int(len(text) * (1 - _HEAD_SHARE)))
-    tail_start = text.find("\n", reach, len(text.rstrip())) + 1 or reach
+    next_line = text.find("\n", reach, len(text.rstrip())) + 1
+    is_short_line = next_line - text.rfind("\n", 0, reach) <= chars // 3
+    tail_start = next_line if next_line and is_short_line else reach
     head = _run(_steps(text, 0, min(tail_start, chars + chars // 3), chars), _HEAD_SHARE)
     tail = _run(reversed(_steps(text, tail_start, len(text), chars)), 1 - _HEAD_SHARE)
     return head + tail

@@ -10,7 +10,8 @@ HIDDEN = (
     '[style*="visibility:hidden" i], [style*="visibility: hidden" i]'
 )
 _LANDMARKS = (
-    "nav, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], [role=menu]"
+    "nav, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], [role=menu], "
+    "table.nav, table.navigation"
 )
 # Inside an article these hold its title, byline and notes.
 _MARGINS = "header, footer, aside, [role=complementary]"
@@ -32,6 +33,8 @@ _MOSTLY_LINKS = 0.5
 _MAIN_SHARE = 0.25  # of the page's prose; a smaller <main> is a loading shell or a mistake
 _CONTENT_SHARE = 0.5  # a region with this much of the text is the content, whatever it is called
 _SHORT_CHARS = 200
+_INDEX_LINKS = 10
+_INDEX_SHARE = 0.75
 
 
 def text_size(node: LexborNode) -> int:
@@ -78,9 +81,21 @@ def main_content(body: LexborNode, hidden: list[LexborNode]) -> LexborNode:
         and not region.css_first(f"pre, {_MAIN}")
         and _prose_size(region) <= max(prose * _CONTENT_SHARE, _SHORT_CHARS)
     ]
+    index = _index_among(furniture, root, prose)
+    in_index = {node.mem_id for node in index.traverse()} if index else set()
     for region in furniture:
-        _remove_but_title(region)
+        if region.mem_id not in in_index:
+            _remove_but_title(region)
     return root
+
+
+def _index_among(furniture: list[LexborNode], root: LexborNode, prose: int) -> LexborNode | None:
+    """Under a heading and a sentence, one long list of links is what the page is for."""
+    if not furniture or prose > _SHORT_CHARS or not root.css_first("h1, h2"):
+        return None
+    largest = max(furniture, key=text_size)
+    is_index = len(largest.css("a[href]")) >= _INDEX_LINKS and text_size(largest) > text_size(root) * _INDEX_SHARE
+    return largest if is_index else None
 
 
 def _suspects(root: LexborNode, *, is_main: bool) -> list[LexborNode]:

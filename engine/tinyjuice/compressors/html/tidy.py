@@ -1,4 +1,4 @@
-"""Rewrite a parsed page so that its Markdown has clean code blocks, tables, links and images."""
+"""Rewrite a parsed page so that its Markdown has clean code blocks, links and images."""
 
 import re
 from contextlib import suppress
@@ -6,8 +6,10 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from tinyjuice.compressors.html.tables import rename, tidy_tables
+
 _NOT_TEXT = (
-    "script, style, template, svg, canvas, select, pre button, button[class*=copy i], "
+    "script, style, template, svg, canvas, select, pre button, button:is([class*=copy i], [id*=copy i]), "
     "pre :is(.linenos, .lineno, .ln, .line-numbers-rows), td:is(.linenos, .gutter, .rouge-gutter), .katex-html"
 )
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]{1,20})")
@@ -17,7 +19,6 @@ _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
 _HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
 _SCRIPT_NOTICE_CHARS = 200  # a longer <noscript> is the page itself, served for readers like us
 _MAX_BASE_CHARS = 2000  # it is repeated in every link
-_MAX_PADDING = 20  # empty cells for each real one
 
 
 def drop_non_text(body: LexborNode) -> None:
@@ -36,8 +37,9 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
     base = base if len(base) <= _MAX_BASE_CHARS else ""
     for block in body.css("pre:not(pre pre)"):
         _flatten_code(block)
-    for table in [table for table in body.css("table") if _is_layout(table)]:
-        _unfold(tree, table)
+    tidy_tables(tree, body)
+    for summary in body.css(f"summary:has({_HEADINGS})"):
+        rename(tree, summary, "div")  # or the heading would be wrapped in bold
     for image in body.css("img"):
         _tidy_image(image, base, convert_base64_images)
     for link in body.css(f"a[href]:has({_HEADINGS})"):
@@ -58,10 +60,12 @@ def _flatten_code(block: LexborNode) -> None:
     language = _language(block)
     for line_break in block.css("br"):
         line_break.replace_with("\n")
-    for line in block.css("div + div, code + code"):
-        before = line.prev
+    for line in block.css("div, code + code"):
+        before, after = line.prev, line.next
         if before and not before.text().endswith("\n"):
             line.insert_before("\n")
+        if after and line.tag == "div" and not line.text().endswith("\n") and not after.text().startswith("\n"):
+            line.insert_after("\n")
     code = block.text()
     for child in list(block.iter(include_text=True)):
         child.decompose(recursive=False)
@@ -75,50 +79,6 @@ def _language(block: LexborNode) -> str:
         nodes.append(nodes[-1] and nodes[-1].parent)
     names = (_LANGUAGE.search(node.attrs.get("class") or "") for node in nodes if node and node.is_element_node)
     return next((name[1] for name in names if name and name[1] not in _NO_LANGUAGE), "")
-
-
-def _rows(table: LexborNode) -> list[LexborNode]:
-    return [row for group in table.iter() for row in group.iter() if row.tag == "tr"]
-
-
-def _is_layout(table: LexborNode) -> bool:
-    """Whether the table arranges blocks, which a Markdown cell would squeeze into one line."""
-    rows = [list(row.iter()) for row in _rows(table)]
-    has_header = any(cell.tag == "th" for row in rows for cell in row)
-    if table.attrs.get("role") == "presentation" or (
-        not has_header and table.css_first(f"td :is(table, pre, blockquote, {_HEADINGS})")
-    ):
-        return True
-    widths = [sum(_span(cell, "colspan") for cell in row) for row in rows]
-    heights = sum(_span(cell, "rowspan") for row in rows for cell in row)
-    cells = sum(map(len, rows))
-    return max(max(widths, default=0) * len(rows), heights) > cells * _MAX_PADDING
-
-
-def _span(cell: LexborNode, name: str) -> int:
-    value = (cell.attrs.get(name) or "").strip()
-    return int(value[:9]) if value.isdecimal() else 1
-
-
-def _unfold(tree: LexborHTMLParser, table: LexborNode) -> None:
-    for row in _rows(table):
-        for cell in list(row.iter()):
-            cell.insert_after(" ")
-            cell.unwrap(delete_empty=True)
-        _rename(tree, row, "div")
-    for group in list(table.iter()):
-        _rename(tree, group, "div")
-    _rename(tree, table, "div")
-
-
-def _rename(tree: LexborHTMLParser, node: LexborNode, tag: str) -> None:
-    renamed = tree.create_node(tag)
-    for name in ("class", "id"):
-        if value := node.attrs.get(name):
-            renamed.attrs[name] = value
-    for child in list(node.iter(include_text=True)):
-        renamed.insert_child(child, move=True)
-    node.replace_with(renamed, move=True)
 
 
 def _tidy_image(image: LexborNode, base: str, convert_base64: bool) -> None:

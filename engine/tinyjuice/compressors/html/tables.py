@@ -1,0 +1,79 @@
+"""Prepare tables for Markdown, whose cells hold one line each."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_BLOCK_IN_CELL = "td :is(table, pre, blockquote, ul, ol, dl, p + p, h1, h2, h3, h4, h5, h6)"
+_MAX_PADDING = 20  # empty cells for each real one
+_MAX_HEADER_CHARS = 2000  # of markup, for a header that is repeated
+
+
+def tidy_tables(tree: LexborHTMLParser, body: LexborNode) -> None:
+    for table, is_layout in [(table, _is_layout(table)) for table in body.css("table")]:
+        if is_layout:
+            _unfold(tree, table)
+        elif table.css_first("pre"):
+            _lift_code(tree, table)
+
+
+def _lift_code(tree: LexborHTMLParser, table: LexborNode) -> None:
+    """Break the table after each row that has code of several lines, and put the code there."""
+    rows, last, part = _rows(table), table, None
+    if not rows:
+        return
+    header = rows[0] if rows[0].css_first("th") and len(rows[0].html or "") <= _MAX_HEADER_CHARS else None
+    for row in rows:
+        if last is not table:
+            if part is None:
+                part = tree.create_node("table")
+                last.insert_after(part, move=True)
+                last = part
+                if header:
+                    part.insert_child(header)
+            part.insert_child(row, move=True)
+        for block in row.css("pre"):
+            if "\n" in block.text().strip():
+                block.insert_before(" [code below] ")
+                last.insert_after(block, move=True)
+                last, part = block, None
+
+
+def _rows(table: LexborNode) -> list[LexborNode]:
+    return [row for group in table.iter() for row in group.iter() if row.tag == "tr"]
+
+
+def _is_layout(table: LexborNode) -> bool:
+    """Whether the table arranges blocks, which a Markdown cell would squeeze into one line."""
+    rows = [list(row.iter()) for row in _rows(table)]
+    has_header = any(cell.tag == "th" for row in rows for cell in row)
+    if table.attrs.get("role") == "presentation" or (not has_header and table.css_first(_BLOCK_IN_CELL)):
+        return True
+    widths = [sum(_span(cell, "colspan") for cell in row) for row in rows]
+    heights = sum(_span(cell, "rowspan") for row in rows for cell in row)
+    cells = sum(map(len, rows))
+    return max(max(widths, default=0) * len(rows), heights) > cells * _MAX_PADDING
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    value = (cell.attrs.get(name) or "").strip()
+    return int(value[:9]) if value.isdecimal() else 1
+
+
+def _unfold(tree: LexborHTMLParser, table: LexborNode) -> None:
+    for row in _rows(table):
+        for cell in list(row.iter()):
+            cell.insert_after(" ")
+            cell.unwrap(delete_empty=True)
+        rename(tree, row, "div")
+    for group in list(table.iter()):
+        rename(tree, group, "div")
+    rename(tree, table, "div")
+
+
+def rename(tree: LexborHTMLParser, node: LexborNode, tag: str) -> None:
+    renamed = tree.create_node(tag)
+    for name in ("class", "id"):
+        if value := node.attrs.get(name):
+            renamed.attrs[name] = value
+    for child in list(node.iter(include_text=True)):
+        renamed.insert_child(child, move=True)
+    node.replace_with(renamed, move=True)
