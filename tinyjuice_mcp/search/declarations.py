@@ -1,0 +1,78 @@
+"""Recognise a declaration from its line alone, in any language. Ranking reads too many files to parse them all."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_MAX_LINE_CHARS = 240  # also bounds what the patterns below can backtrack over
+
+TYPE, FUNCTION, CONSTANT, PROTOTYPE, LOCAL = 1.0, 0.9, 0.8, 0.5, 0.25
+"""How surely a declaration is the one meant by someone who searches for its name."""
+
+_TYPES = "class|struct|enum|union|interface|trait|protocol|record|object|actor|type|typealias|defmodule|defprotocol"
+_FUNCTIONS = r"def|defp|defmacrop?|defguardp?|defn|fn|func|fun|function\*?|sub|proc|macro_rules!|#\s*define"
+_MODIFIERS = (
+    r"(?:(?:export|default|declare|public|private|protected|internal|fileprivate|open|static|final|abstract|sealed|"
+    r"partial|readonly|async|unsafe|extern|inline|override|suspend|operator|infix|data|case|implicit|lazy|local|"
+    r"""typedef|const|enum|class|annotation|value|mutating|actual|expect|pub|"C"|@\w+)(?:[(\[][^)\]]*[)\]])?\s+)*"""
+)
+_NAME = r"(?:[\w$]+(?:\.|::?))*(?P<name>[^\W\d][\w$]*|\$[\w$]+)"
+_NOT_A_TYPE = r"(?!(?:return|else|new|await|throw|yield|case|if|while|for|not|in|and|or|assert|raise|go|defer|try)\b)"
+_FORMS = [
+    (strength, re.compile(pattern))
+    for strength, pattern in (
+        (FUNCTION, rf"\s*{_MODIFIERS}(?:{_FUNCTIONS})\s+(?:\([^)]*\)\s*(?=\w+[(\[])|<[^>]*>\s*|[*&]\s*)?{_NAME}"),
+        (
+            TYPE,
+            rf"\s*{_MODIFIERS}(?:{_TYPES})\s+(?:[A-Z_]+_[A-Z]+\s+)?{_NAME}"
+            r"(?:\s*(?:$|[{(<:=\[]|/[/*])|\s+(?:extends|implements|where|struct|interface|func|final|do|with|private)\b)",
+        ),
+        (TYPE, rf"type\s+{_NAME}"),
+        (TYPE, rf"(?:\}}|typedef\s[^(]*[\s*]|typedef\s[^(]*\(\*)\s*{_NAME}(?:;|\)\()"),
+        (PROTOTYPE, rf"\s*{_MODIFIERS}(?:struct|module|mod|namespace)\s+{_NAME}\s*(?:$|[;{{])"),
+        (CONSTANT, rf"{_MODIFIERS}(?:const|let|var|val|static|local)\s+(?:mut\s+)?{_NAME}\s*(?:[:=;]|\S+\s*=)"),
+        (FUNCTION, rf"\s*{_MODIFIERS}(?:let\s+|var\s+)?{_NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"),
+        (CONSTANT, rf"{_NAME}\s*(?::[^=]+)?=(?!=)"),
+        (CONSTANT, r"\s+(?:[\w<>\[\]]+\s+)*(?P<name>[A-Z][A-Z\d_]{2,})\s*(?::[^=]+)?=(?!=)"),
+        (LOCAL, rf"\s+{_MODIFIERS}(?:const|let|var|val)\s+(?:mut\s+)?{_NAME}\s*[:=]"),
+        (FUNCTION, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\((?!.*;\s*$)"),
+        (PROTOTYPE, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\("),
+        (FUNCTION, rf"\s*{_NOT_A_TYPE}(?!switch|catch|function){_NAME}\([^()\"']*\)\s*(?::[^={{]+)?\{{\s*$"),
+    )
+]
+_IMPORT = re.compile(
+    r"\s*(?:import\b|from\s+\S+\s+import\b|(?:pub\s+)?use\s|using\s+[\w.]+;|#\s*include\b|require|alias\s|"
+    r"export\s+(?:\{|\*|default\s+\w+;?\s*$)|module\.exports\b|__all__\b|.*=\s*require\()"
+)
+
+
+class Declaration(NamedTuple):
+    name: str
+    strength: float
+
+
+def declaration_in(line: str) -> Declaration | None:
+    return _declaration_in(line[:_MAX_LINE_CHARS])
+
+
+def is_import(line: str) -> bool:
+    """Whether the line imports or exports a name."""
+    return bool(_IMPORT.match(line[:_MAX_LINE_CHARS]))
+
+
+def declaring_pattern(name: str) -> str:
+    """A loose ripgrep pattern for the lines that may declare `name`, which must be escaped already."""
+    keyword = rf"(?:{_TYPES}|{_FUNCTIONS}|const|let|var|val|module)\s+(?:\([^)]*\)\s*|\w+[.:])?{name}\b"
+    typed = rf"^\s*(?:[\w:<>\[\],?]+[ *&]+)+(?:\w+::)?{name}\([^;]*$"
+    return rf"(?-u:{keyword}|{typed}|^(?:\}} )?{name}\s*[:=;]|^\s*{name}\(.*\{{\s*$)"
+
+
+@lru_cache(maxsize=2**14)
+def _declaration_in(line: str) -> Declaration | None:
+    text = line.strip()
+    if text.startswith(("//", "/*", "* ", "# ", "-- ", '"', "return ", "if ")):
+        return None
+    line = f" {text}" if line[:1].isspace() else text
+    return next(
+        (Declaration(found["name"], strength) for strength, form in _FORMS if (found := form.match(line))), None
+    )

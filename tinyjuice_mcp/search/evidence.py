@@ -1,0 +1,103 @@
+"""Where a query's terms are in one file. Only the places that match are looked at, so nothing is tokenised whole."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+
+from tinyjuice.ranking import word_terms
+from tinyjuice.source import Source
+from tinyjuice_mcp.search.declarations import Declaration, declaration_in
+from tinyjuice_mcp.search.query import Query, Term
+
+_MAX_HITS = 3000  # for one term in one file: its score levelled off long before
+WHOLE = 1.0
+_ABBREVIATED = 0.5
+_PART = 0.3  # "pool" in "threadpool" is a hit, but "log" in "catalog" looks the same
+_MIN_PART_CHARS = 4
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+@dataclass(slots=True)
+class Evidence:
+    source: Source
+    hits: dict[int, dict[int, float]] = field(default_factory=dict)
+    """By 0-based line, how well it matches each term that it has."""
+    columns: dict[int, int] = field(default_factory=dict)
+    """Where in each of those lines to look."""
+    declarations: dict[int, Declaration] = field(default_factory=dict)
+    """What those lines declare."""
+    phrase_lines: set[int] = field(default_factory=set)
+
+
+def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
+    text, evidence = source.text, Evidence(source)
+    lowered = text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
+    for index, term in enumerate(query.terms):
+        for line, column, quality in _by_line(text, _occurrences(text, lowered, term)):
+            found = evidence.hits.setdefault(line, {})
+            if quality > found.get(index, 0):
+                found[index] = quality
+                evidence.columns[line] = column
+    if query.phrase:
+        places = islice(re.finditer(re.escape(query.phrase), lowered), _MAX_HITS)
+        for line, column, _ in _by_line(text, ((place.start(), WHOLE) for place in places)):
+            evidence.phrase_lines.add(line)
+            evidence.columns[line] = column
+            evidence.hits.setdefault(line, {})
+    if is_code:
+        lines = source.lines
+        evidence.declarations = {line: found for line in evidence.hits if (found := declaration_in(lines[line]))}
+    return evidence
+
+
+@lru_cache(maxsize=2**14)
+def name_quality(name: str, term: Term) -> float:
+    """How well a definition's name matches a term."""
+    return max((quality for _, quality in _occurrences(name, name.replace("\u0130", "i").lower(), term)), default=0)
+
+
+def _by_line(text: str, places: Iterator[tuple[int, float]]) -> Iterator[tuple[int, int, float]]:
+    line = line_start = passed = 0
+    for offset, quality in sorted(places):
+        if ends := text.count("\n", passed, offset):
+            line, line_start = line + ends, text.rfind("\n", passed, offset) + 1
+        passed = offset
+        yield line, offset - line_start, quality
+
+
+def _occurrences(text: str, lowered: str, term: Term) -> Iterator[tuple[int, float]]:
+    for found in islice(_finder(term.prefix).finditer(lowered), _MAX_HITS):
+        start, stop = found.span()
+        if quality := _quality(
+            text[start - 1 : start], text[start : stop + 1], term.prefix, term.stem, term.is_identifier
+        ):
+            yield start, quality
+    short = term.abbreviation
+    for found in islice(_finder(short).finditer(lowered), _MAX_HITS) if short else ():
+        start, stop = found.span()
+        if _quality(text[start - 1 : start], text[start : stop + 1], short, word_terms(short)[0], False) == WHOLE:
+            yield start, _ABBREVIATED
+
+
+@lru_cache(maxsize=256)
+def _finder(prefix: str) -> re.Pattern[str]:
+    # A very short prefix is inside countless words, which would use up the hits allowed.
+    return re.compile(re.escape(prefix) + ("(?![a-z]{2})" if len(prefix) < 2 and prefix.isascii() else "[a-z]{0,20}"))
+
+
+@lru_cache(maxsize=2**15)
+def _quality(before: str, found: str, prefix: str, stem: str, is_identifier: bool) -> float:
+    """`found` starts with the prefix and runs one character past the letters that follow it."""
+    if not prefix.isascii():
+        return WHOLE
+    if is_identifier:
+        after = found[len(prefix) : len(prefix) + 1]
+        return _PART if any(edge.isalnum() or edge == "_" for edge in (before, after)) else WHOLE
+    starts_word = not before.isalpha() or bool(_HUMP.match(before + found, 1))
+    parts = word_terms(found) if found.isascii() else word_terms(found[:-1])
+    if starts_word and parts[:1] == (stem,):
+        return WHOLE
+    is_part = (starts_word or parts[:1] == (stem,)) and len(prefix) >= _MIN_PART_CHARS - starts_word
+    return _PART if is_part else 0

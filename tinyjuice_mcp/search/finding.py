@@ -1,0 +1,98 @@
+"""An `auto` search, from one pass over the tree to a ranked list of files with their evidence."""
+
+from dataclasses import dataclass
+
+from tinyjuice.code.languages import language_for
+from tinyjuice_mcp.search import matching, ranking
+from tinyjuice_mcp.search.declarations import declaring_pattern
+from tinyjuice_mcp.search.evidence import Evidence, gather
+from tinyjuice_mcp.search.query import Query
+from tinyjuice_mcp.search.reading import read_source, size_of
+from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.search.roles import Roles
+from tinyjuice_mcp.search.signals import Signals, path_signals, text_signals
+from tinyjuice_mcp.search.walking import Tree
+
+# How many files are read beyond those asked for. Reading three times as many changes no benchmark score.
+_SPARE_FILES = 22
+_SPARE_SYMBOL_FILES = 60  # one term is quick to find, and every use is worth listing
+_SPARE_BYTES = 3 * 2**20
+_HELD_BYTES = 64 * 2**20
+_MIN_SCANNED_CHARS = 3  # shorter words are inside nearly every file
+_PROSE = (".txt", ".rst", ".adoc", ".rdoc", ".html", ".log")
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    path: str
+    evidence: Evidence
+    signals: Signals
+    weight: float
+    """What is left of its score for being a test, vendored or the like."""
+
+
+@dataclass(slots=True)
+class Findings:
+    query: Query
+    shares: list[float]
+    candidates: list[Candidate]
+    unread: list[str]
+    """Further files that have a term, roughly best first."""
+
+    def score(self, candidate: Candidate) -> float:
+        return ranking.score(candidate.signals, self.query) * candidate.weight
+
+    def sort(self) -> None:
+        self.candidates.sort(key=lambda candidate: (-self.score(candidate), candidate.path))
+
+
+def find(tree: Tree, query: Query, wanted: int, watch: Watch) -> Findings:
+    counts, quoting = _count_terms(tree, query, watch)
+    shares = ranking.term_shares(counts, len(query.terms), len(tree.files))
+    limit = wanted + (_SPARE_SYMBOL_FILES if query.symbol else _SPARE_FILES)
+    known = {path: {"phrase": 1.0} for path in quoting}
+    if query.symbol and len(counts) > limit:
+        # A much used name is declared in one file among thousands, which counts alone would not pick out.
+        for path in matching.find_places(tree, [declaring_pattern(matching.escape(query.symbol))], watch):
+            known.setdefault(path, {})["definition"] = 1.0
+    order = ranking.rough_order(tree.files, counts, known, query, shares, lambda path: size_of(tree.base / path))
+    findings, roles, held = Findings(query, shares, [], []), Roles(query.text), 0
+    for place, path in enumerate(order):
+        enough = len(findings.candidates) >= wanted
+        late = watch.expired() if place < 2 * limit else True
+        if len(findings.candidates) >= limit or held > (_SPARE_BYTES if enough else _HELD_BYTES) or (enough and late):
+            findings.unread += [path for path in order[place:] if path in counts]
+            break
+        source = read_source(tree.base / path)
+        if source is None:
+            findings.unread += [path] * (path in counts)
+            continue
+        held += len(source.text)
+        name = tree.files[path]
+        evidence = gather(source, query, is_code=_is_code(name))
+        signals = path_signals(name, query, shares) | text_signals(evidence, query, shares)
+        if evidence.hits or signals["named_file"] or signals["whole_file_name"] == 1:
+            weight = 1.0 if signals["named_file"] else min(roles.weight(name), roles.content_weight(source.text))
+            findings.candidates.append(Candidate(path, evidence, signals, weight))
+    findings.sort()
+    return findings
+
+
+def _count_terms(tree: Tree, query: Query, watch: Watch) -> tuple[dict[str, list[int]], list[str]]:
+    """How often each file has each term, and the files that have the whole phrase.
+
+    Terms too short to be worth a pass count nothing here, and are looked for only in the files that are read.
+    """
+    prefixes = [term.prefix for term in query.terms]
+    scanned = [each for each in prefixes if len(each) >= _MIN_SCANNED_CHARS or not each.isascii()] or prefixes
+    rows = matching.count_words(tree, [*scanned, query.phrase] if query.phrase else scanned, watch)
+    quoting = [path for path, row in rows.items() if query.phrase and row.pop()]
+    for index, prefix in enumerate(prefixes):
+        for row in rows.values() if prefix not in scanned else ():
+            row.insert(index, 0)
+    return rows, quoting
+
+
+def _is_code(path: str) -> bool:
+    language = language_for(path)
+    return language.family == "code" or path.lower().endswith(".sql") if language else not path.lower().endswith(_PROSE)

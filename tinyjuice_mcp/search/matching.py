@@ -1,0 +1,108 @@
+"""One ripgrep pass over a tree: how often each file has each word, or where a pattern matches."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tinyjuice.source import Source, count_bytes
+from tinyjuice_mcp.search import ripgrep
+from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.search.walking import Tree
+
+_KEPT_PLACES_BYTES = 32 * 2**20  # past this, matches are still counted but their places are dropped
+_LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
+_SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
+_PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
+_BINARY_NOTICE = re.compile(rb"(?:WARNING: stopped searching binary file|binary file matches)[^\n]*\n")
+
+
+@dataclass(slots=True)
+class Places:
+    count: int = 0
+    rows: bytes = b""
+
+    @classmethod
+    def of(cls, source: Source, pattern: re.Pattern[str]) -> "Places":
+        """The same record for a match that ripgrep cannot make."""
+        rows, line, column, passed = [], 1, 1, 0
+        for found in pattern.finditer(source.text):
+            between, passed = source.text[passed : found.start()], found.start()
+            line += between.count("\n")
+            column = (1 if "\n" in between else column) + count_bytes(between.rpartition("\n")[2])
+            rows.append(f"{line}:{column}:\n")
+        return cls(len(rows), "".join(rows).encode())
+
+    def columns(self) -> dict[int, list[int]]:
+        """The byte offset of each match in its line, by 0-based line."""
+        found: dict[int, list[int]] = {}
+        for line, column in _PLACE.findall(self.rows):
+            found.setdefault(int(line) - 1, []).append(int(column) - 1)
+        return found
+
+
+def escape(text: str) -> str:
+    return _SYNTAX.sub(r"\\\g<0>", text)
+
+
+def legacy_spellings(text: str) -> list[str]:
+    """Patterns for the bytes of `text` in older encodings. They also match by chance, so a hit must be checked."""
+    spellings = set()
+    for encoding in () if text.isascii() else _LEGACY_ENCODINGS:
+        with suppress(UnicodeEncodeError):
+            spellings.add(text.encode(encoding))
+    return sorted("(?-u:" + "".join(f"\\x{byte:02x}" for byte in spelling) + ")" for spelling in spellings)
+
+
+def count_words(tree: Tree, words: Sequence[str], watch: Watch) -> dict[str, list[int]]:
+    """For each file with any of the lower-case `words`, in any case and even inside other words, how many of each."""
+    patterns = [escape(word) for word in sorted(words, key=len, reverse=True)]
+    cased = [each for word in words for each in (word, word.capitalize())]
+    patterns += dict.fromkeys(spelling for word in cased for spelling in legacy_spellings(word))
+    counts: dict[str, list[int]] = {}
+    for path, rows in _scan(tree, ["--only-matching", "--ignore-case"], patterns, watch):
+        row = list(map(rows.decode(errors="replace").lower().count, words))
+        counts[path] = [new + old for new, old in zip(row, counts[path], strict=True)] if path in counts else row
+    return counts
+
+
+def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, Places]:
+    found: dict[str, Places] = {}
+    room = _KEPT_PLACES_BYTES
+    options = ["--only-matching", "--line-number", "--column", "--max-columns=40", "--crlf"]
+    for path, rows in _scan(tree, options, patterns, watch):
+        places = found.setdefault(path, Places())
+        places.count += rows.count(b"\n")
+        if (room := room - len(rows)) > 0:
+            places.rows += rows
+    return found
+
+
+def _scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
+    """Whole rows of output with their file. A file with much output comes in several parts."""
+    options = [*options, "--heading", "--with-filename", *(f"--regexp={pattern}" for pattern in patterns)]
+    done: set[str] = set()  # roots may overlap
+    for area in tree.areas:
+        seen = set()
+        for name, rows in _by_file(ripgrep.stream([*area.options, *options], area.root, area.target, watch)):
+            path = area.prefix + name
+            if path in tree.files and path not in done and not _BINARY_NOTICE.search(rows, max(len(rows) - 200, 0)):
+                seen.add(path)
+                yield path, rows
+        done |= seen
+
+
+def _by_file(chunks: Iterator[bytes]) -> Iterator[tuple[str, bytes]]:
+    """ripgrep prints a name, a NUL, that file's rows, and an empty line."""
+    name, pending = "", b""
+    for chunk in chunks:
+        whole, line_end, pending = (pending + chunk).rpartition(b"\n")
+        *ended, rows = (whole + line_end).split(b"\0")
+        for part in ended:
+            last_rows, line_end, following = part.rpartition(b"\n")
+            if last_rows := last_rows.strip(b"\r\n"):
+                yield name, last_rows + b"\n"
+            name = os.fsdecode(following[2:]) if following.startswith(b"./") else ""
+        if rows := rows.strip(b"\r\n"):
+            yield name, rows + b"\n"

@@ -1,0 +1,94 @@
+"""What a query asks for: a symbol's definition, or the code that some words describe."""
+
+import re
+from dataclasses import dataclass
+
+from tinyjuice.ranking import STOP_WORDS, query_terms, term_prefix, word_terms, words
+
+_MAX_TERMS = 32
+_MAX_PHRASE_CHARS = 200
+_MAX_TERM_CHARS = 100
+_KEYWORD = r"(?:(?:class|def|fn|func|fun|function|struct|interface|trait|enum|type|const) +)?"
+_SYMBOL = re.compile(rf"{_KEYWORD}[.:@#]?((?:[\w$]+(?:\.|::|#|->|\\|:))*)([^\W\d][\w$]*|\$\w+)[?!]?(?:\(\)?)?")
+_CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
+_REGEX_CLASS = re.compile(r"\\[bdswBDSW](?![a-z]{2})")
+_FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,9}|[\w.-]+(?:/[\w.-]+)+")
+
+# How programmers shorten words that people spell out in questions.
+_ABBREVIATIONS = {
+    word_terms(word)[0]: short
+    for word, _, short in (
+        pair.partition(":")
+        for pair in """address:addr application:app argument:arg attribute:attr authentication:auth authorization:auth
+        buffer:buf calculate:calc certificate:cert command:cmd configuration:config connection:conn context:ctx
+        database:db directory:dir document:doc environment:env error:err expression:expr function:func
+        implementation:impl information:info initialize:init length:len library:lib message:msg object:obj
+        package:pkg parameter:param reference:ref repository:repo request:req response:resp sequence:seq
+        specification:spec statement:stmt statistics:stats synchronize:sync asynchronous:async temporary:tmp
+        transaction:tx utility:util variable:var""".split()  # noqa: SIM905
+    )
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    stem: str
+    prefix: str
+    """The lower-case text to look for."""
+    is_identifier: bool = False
+    """Several words written as one, which must be found whole."""
+    abbreviation: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    terms: tuple[Term, ...]
+    symbol: str = ""
+    """The name, when the query is nothing else."""
+    qualifiers: tuple[str, ...] = ()
+    """The classes or modules written before the symbol."""
+    names: frozenset[str] = frozenset()
+    """Words that may be the name of a definition, as written."""
+    file_names: tuple[str, ...] = ()
+    phrase: str = ""
+    """The lower-case query, if finding it whole says more than finding its terms."""
+
+
+def parse_query(text: str) -> Query:
+    text = text.strip().strip("`\"'") or text
+    symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
+    if not symbol or not (text.isascii() or "_" in text):
+        return parse_words(text)
+    name = symbol[2]
+    stems = word_terms(name)
+    term = _term(stems[0]) if name.isalpha() and len(stems) == 1 else Term(name.lower(), name.lower(), True)
+    qualifiers = tuple(words(symbol[1]))
+    phrase = (symbol[1] + name).lower() if qualifiers else ""
+    return Query(text, (term,), name, qualifiers, frozenset([name]), _file_names(text), phrase)
+
+
+def parse_words(text: str) -> Query:
+    plain = _REGEX_CLASS.sub(" ", text)
+    written = words(plain)
+    identifiers = {word.lower() for word in written if len(word_terms(word)) > 1}
+    stems = [stem for stem in query_terms(plain) if len(stem) <= _MAX_TERM_CHARS][:_MAX_TERMS]
+    terms = tuple(Term(stem, stem, True) if stem in identifiers and stem.isascii() else _term(stem) for stem in stems)
+    # A capital marks a name, except on a sentence's first word.
+    names = {word for word in written[1:] if word[0].isupper() and word.lower() not in STOP_WORDS}
+    names.update(word for word in written if _CODE_LIKE.search(word))
+    line = text.strip().partition("\n")[0].strip().lower()[:_MAX_PHRASE_CHARS]
+    phrase = line if len(terms) > 1 and line not in stems else ""
+    return Query(text, terms, names=frozenset(names), file_names=_file_names(text), phrase=phrase)
+
+
+def _term(stem: str) -> Term:
+    # Only English is stemmed; elsewhere, most endings are a letter or two.
+    prefix = term_prefix(stem) if stem.isascii() else stem[: max(len(stem) - 2, 5)]
+    return Term(stem, prefix, abbreviation=_ABBREVIATIONS.get(stem, ""))
+
+
+def _file_names(text: str) -> tuple[str, ...]:
+    pieces = (piece.strip("`\"'(),;").partition(":")[0] for piece in text.replace("\\", "/").lower().split())
+    short = (piece for piece in pieces if len(piece) <= _MAX_PHRASE_CHARS)
+    return tuple(piece.removeprefix("./") for piece in short if _FILE_NAME.fullmatch(piece))[:_MAX_TERMS]

@@ -1,0 +1,91 @@
+"""Order files: first roughly, from counts and paths alone, then a shortlist by what reading them shows."""
+
+import heapq
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from tinyjuice.ranking import rarity, saturation
+from tinyjuice_mcp.search.query import Query
+from tinyjuice_mcp.search.roles import Roles
+from tinyjuice_mcp.search.signals import TYPICAL_BYTES, Signals, path_signals
+
+WORD_WEIGHTS = {
+    "file": 1.0,  # the file is about these words
+    "passage": 1.0,  # they occur together
+    "line": 0.3,  # one line, often a comment or a message, says the same thing
+    "names": 0.1,  # it defines things named with them
+    "best_name": 0.6,  # one name says little else
+    "file_name": 0.8,
+    "whole_file_name": 0.4,  # the file's name says nothing that the query does not
+    "folder": 1.0,
+    "definition": 0.2,  # it defines an identifier that the query spells
+    "size": 0.9,  # more of a project's behaviour is in its long files
+    "phrase": 1.0,  # an error message is in one place, word for word
+    "named_file": 2.0,
+}
+SYMBOL_WEIGHTS = {
+    "definition": 12.0,  # more than all the rest, even in a test
+    "named_file": 16.0,  # "app.py" is a file before it is an attribute of app
+    "member": 6.0,  # the definition is inside the class that the query names
+    "whole_file_name": 1.2,  # with file_name, more than any density of matches
+    "file_name": 0.6,
+    "qualifier": 1.0,
+    "phrase": 0.5,
+    "file": 0.5,
+    "names": 0.4,
+    "size": 0.3,
+    "imported": 0.1,  # it imports or exports the name, so it really uses it
+}
+_WEIGHED_FILES = 400  # of the roughly best, how many have their size looked up
+
+
+def score(signals: Signals, query: Query) -> float:
+    weights = SYMBOL_WEIGHTS if query.symbol else WORD_WEIGHTS
+    return sum(weight * signals.get(name, 0) for name, weight in weights.items())
+
+
+def term_shares(counts: Mapping[str, Sequence[int]], terms: int, files: int) -> list[float]:
+    """Each term's part of the query's weight. A term that no file has tells nothing apart."""
+    holding = [sum(map(bool, column)) for column in zip(*counts.values(), strict=True)] or [0] * terms
+    weights = [rarity(count or files // 2, files) for count in holding]
+    return [weight / sum(weights) for weight in weights]
+
+
+def rough_order(
+    files: Mapping[str, str],
+    counts: Mapping[str, Sequence[int]],
+    known: Mapping[str, Signals],
+    query: Query,
+    shares: Sequence[float],
+    size_of: Callable[[str], int],
+) -> list[str]:
+    """Every file with a term in its text or its name, best first. `known` holds the signals found so far."""
+    labels = [text for term in query.terms for text in (term.prefix[:4], term.abbreviation) if len(text) > 1]
+    labels += [name.rpartition("/")[2] for name in query.file_names]
+    hint = re.compile("|".join(map(re.escape, labels)) or "(?!)")
+    fixed = {path: score(signals, query) for path, signals in known.items()}
+    for path, name in files.items():
+        if hint.search(name.rpartition("/")[2].lower()):
+            signals = path_signals(name, query, shares)
+            if path in counts or signals["named_file"] or signals["whole_file_name"] == 1:
+                fixed[path] = fixed.get(path, 0) + score(signals, query)
+    scale = score(dict.fromkeys(("file", "passage", "names"), 1), query)
+
+    def estimate(path: str, length: float = 1.0) -> float:
+        uses = zip(counts.get(path, ()), shares, strict=False)
+        return fixed.get(path, 0) + scale * sum(saturation(count, length) * share for count, share in uses if count)
+
+    scores = {path: estimate(path) for path in sorted(counts.keys() | fixed.keys())}
+    ordered, roles = sorted(scores, key=scores.__getitem__, reverse=True), Roles(query.text)
+    best: list[tuple[float, int, str]] = []
+    for place, path in enumerate(ordered):
+        if len(best) == _WEIGHED_FILES and scores[path] <= best[0][0]:
+            break
+        push = heapq.heappushpop if len(best) == _WEIGHED_FILES else heapq.heappush
+        push(best, (scores[path] * roles.weight(files[path]), -place, path))
+
+    def weighed(path: str) -> tuple[float, str]:
+        # A long file is marked down only half way, since its best passage may be as good as any.
+        return -estimate(path, (size_of(path) / TYPICAL_BYTES) ** 0.5) * roles.weight(files[path]), path
+
+    return list(dict.fromkeys([*sorted((path for _, _, path in best), key=weighed), *ordered]))

@@ -1,0 +1,136 @@
+"""Which lines of a file to show: windows around its best matches, each under its enclosing signature."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from tinyjuice.code.model import CALLABLES, VALUES, Definition
+from tinyjuice_mcp.search.declarations import LOCAL, is_import
+from tinyjuice_mcp.search.enclosing import Outline
+from tinyjuice_mcp.search.evidence import Evidence, name_quality
+from tinyjuice_mcp.search.query import Query
+
+_NEAR_LINES = 3
+_NEARBY = 0.5  # a term a line or two away says half as much as one on the line
+_NAMED = 0.8  # a definition named with the words is what they describe, where a use only mentions them
+_PHRASE = 2.0
+_DEFINITION = 4.0
+_IMPORT = 0.4  # an import shows that a file uses a name, but not how
+_SIGNATURE_LINES = 4
+_ENCLOSING_LEVELS = 2
+_MAX_MERGED = 3  # windows merge up to this many times their size, so a snippet never grows into the file
+
+
+@dataclass(slots=True)
+class Snippet:
+    worth: float
+    centre: int
+    lines: set[int]
+    extents: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """By the line of its signature, the range of a definition that is shown only in part."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    count: int
+    lines: int
+    """The window around a use."""
+    definition_lines: int
+    """The window on a definition whose signature matched."""
+    min_worth: float = 0.0
+    """The share of the best line's worth that another snippet needs."""
+
+
+def line_worths(evidence: Evidence, query: Query, shares: Sequence[float]) -> dict[int, float]:
+    """How much each line with a term would tell the reader."""
+    hits, worths = evidence.hits, {}
+    for line, found in hits.items():
+        worth = sum(shares[index] * quality for index, quality in found.items())
+        if len(shares) > 1:
+            near = {
+                index for other in range(line - _NEAR_LINES, line + _NEAR_LINES + 1) for index in hits.get(other, ())
+            }
+            worth += _NEARBY * sum(shares[index] for index in near.difference(found))
+        if (declared := evidence.declarations.get(line)) and declared.strength > LOCAL:
+            named = sum(shares[index] * name_quality(declared.name, query.terms[index]) for index in found)
+            worth += _NAMED * named
+        worth += _PHRASE * (line in evidence.phrase_lines)
+        worths[line] = worth * (_IMPORT if is_import(evidence.source.lines[line]) else 1)
+    return worths
+
+
+def with_definitions(worths: Mapping[int, float], defining: Mapping[int, float]) -> dict[int, float]:
+    """Put the lines that define a name from the query first, the surest at the top."""
+    return {**worths, **{line: _PHRASE + _DEFINITION * certainty for line, certainty in defining.items()}}
+
+
+def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape) -> list[Snippet]:
+    """Best first. No line is in two of them."""
+    snippets: list[Snippet] = []
+    taken: set[int] = set()
+    windows, largest = 0, _MAX_MERGED * max(shape.lines, _NEAR_LINES)
+    centres = sorted(worths, key=lambda line: (-worths[line], line))
+    for centre in (line for line in centres if line not in taken):
+        if snippets and worths[centre] < shape.min_worth * snippets[0].worth:
+            break
+        around = outline.around(centre)
+        window = _window(outline.source.lines, centre, around, shape)
+        edges = {window[0] - 1, *window, window[-1] + 1}
+        snippet = next((each for each in snippets if not edges.isdisjoint(each.lines)), None)
+        windows += snippet is None or len(snippet.lines) >= largest
+        if windows > shape.count:
+            break
+        # A second place in a function belongs under the signature that is already shown.
+        header = around[-1].header_first if around else None
+        snippet = snippet or next((each for each in snippets if header in each.extents), None)
+        if snippet is None:
+            snippets.append(snippet := Snippet(worths[centre], centre, set()))
+        snippet.lines |= {*window, *_signatures(around, window)} - taken
+        taken |= snippet.lines
+        if header in snippet.lines:
+            snippet.extents[around[-1].header_first] = around[-1].first, around[-1].last
+    for snippet in snippets:
+        partial = (item for item in snippet.extents.items() if not taken.issuperset(range(item[0], item[1][1] + 1)))
+        snippet.extents = dict(partial)
+    return snippets
+
+
+def _window(lines: list[str], centre: int, around: list[Definition], shape: Shape) -> list[int]:
+    inner = around[-1] if around else None
+    low, high = (inner.first, inner.last) if inner else (0, len(lines) - 1)
+    size, skipped = shape.lines, range(0)
+    if inner and centre <= inner.header_last:
+        size, skipped = shape.definition_lines, _docstring_details(lines, inner)
+        first = max(low, centre - size // 3)
+    elif inner and inner.kind not in VALUES and high - low < size:
+        first = low
+    else:
+        # What follows a match, be it a comment or a condition, usually says more than what leads up to it.
+        first = max(low, centre - size // 3)
+    following = (line for line in range(first, min(high + 1, len(lines))) if line not in skipped)
+    window = list(islice(following, size))
+    while window[0] < centre and not any(map(str.isalnum, lines[window[0]])):
+        del window[0]
+    while window[-1] > centre and not lines[window[-1]].strip():
+        window.pop()
+    return window
+
+
+def _docstring_details(lines: list[str], definition: Definition) -> range:
+    """What follows the first paragraph of a docstring, which would otherwise push the code out of the window."""
+    opening = definition.header_last + 1
+    if opening > definition.last or lines[opening].count('"""') != 1 or '"""' not in lines[opening].lstrip()[:4]:
+        return range(0)
+    closing = next((line for line in range(opening + 1, definition.last + 1) if '"""' in lines[line]), opening)
+    blank = next((line for line in range(opening + 1, closing) if not lines[line].strip()), closing)
+    return range(blank, closing)
+
+
+def _signatures(around: list[Definition], window: list[int]) -> list[int]:
+    outside = [each for each in around[-_ENCLOSING_LEVELS:] if each.header_first < window[0]]
+    if not outside:
+        return []
+    inner = outside[-1]
+    is_short = inner.kind in CALLABLES and inner.header_last - inner.header_first < min(_SIGNATURE_LINES, len(window))
+    rest = range(inner.header_first, inner.header_last + 1) if is_short else ()
+    return [*(each.header_first for each in outside), *rest]

@@ -1,0 +1,56 @@
+"""The lines of a file that define a name from the query, and how surely each is the one meant."""
+
+from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition
+from tinyjuice_mcp.search import declarations
+from tinyjuice_mcp.search.enclosing import Outline
+from tinyjuice_mcp.search.evidence import Evidence
+from tinyjuice_mcp.search.query import Query
+from tinyjuice_mcp.search.signals import naming
+
+_UNCONFIRMED = 0.6  # a line that looks like a declaration where the parser saw none, such as in a doc example
+_OTHER_OWNER = 0.5
+_NESTED = 0.95  # of two definitions of a name, the one at the top level is the better known
+
+
+def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[dict[int, float], bool]:
+    """Also says whether one of them belongs to the class or module that the query names."""
+    doubt = 1.0 if outline.definitions is None else _UNCONFIRMED
+    found = {
+        line: doubt * certainty * declared.strength
+        for line, declared in evidence.declarations.items()
+        if (certainty := naming(declared.name, query))
+    }
+    lines = evidence.source.lines
+    for definition in outline.definitions or ():
+        name = definition.name.rstrip("?!").rpartition(".")[2].rpartition(":")[2]
+        if certainty := naming(name, query):
+            header = range(definition.header_first, definition.header_last + 1)
+            line = next((line for line in header if name in lines[line]), definition.header_first)
+            found[line] = certainty * _strength(definition, lines[definition.header_last])
+    if not query.qualifiers:
+        return found, False
+    owned = {line for line in found if _is_owned(line, outline, query.qualifiers[-1].lower())}
+    return {line: sure * (1 if line in owned or not owned else _OTHER_OWNER) for line, sure in found.items()}, bool(
+        owned
+    )
+
+
+def _strength(definition: Definition, header_end: str) -> float:
+    has_no_body = definition.last == definition.header_last and header_end.rstrip().endswith((";", "..."))
+    if definition.kind in VALUES:
+        is_member = definition.kind == "field" or definition.is_local
+        strength = declarations.PROTOTYPE if is_member else declarations.CONSTANT
+    elif definition.kind in CALLABLES:
+        strength = declarations.PROTOTYPE if has_no_body or definition.is_local else declarations.FUNCTION
+    elif definition.kind in (*GROUPS, "conformance", "section", "key") or definition.is_local:
+        strength = declarations.LOCAL
+    else:
+        strength = declarations.CONSTANT if has_no_body else declarations.TYPE
+    return strength * (_NESTED if definition.parent and definition.parent.kind != "namespace" else 1)
+
+
+def _is_owned(line: int, outline: Outline, owner: str) -> bool:
+    around = outline.around(line)
+    if outline.definitions is not None:
+        return any(owner in each.qualified_name.lower().replace(":", ".").split(".")[:-1] for each in around)
+    return owner in outline.source.lines[line].lower() or any(each.name.lower() == owner for each in around)

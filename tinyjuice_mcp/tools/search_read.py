@@ -1,0 +1,52 @@
+"""search_read: glob, grep, rank and read in one call."""
+
+from tinyjuice import InputError
+from tinyjuice.source import well_formed
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.search import auto, exact
+from tinyjuice_mcp.search.printing import counted, listing
+from tinyjuice_mcp.search.query import parse_query
+from tinyjuice_mcp.search.reading import is_binary
+from tinyjuice_mcp.search.replying import reply_with
+from tinyjuice_mcp.search.results import Limits
+from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.search.walking import Tree, walk
+from tinyjuice_mcp.tools import specs
+
+_MAX_QUERY_CHARS = 100_000
+
+
+def run(arguments: specs.SearchRead, context: Context) -> Reply:
+    text = _checked(arguments.query)
+    start = context.workspace.resolve(arguments.path) if arguments.path else None
+    if start and start.is_file() and is_binary(start):
+        raise InputError(f"{arguments.path} is a binary file, so it has no text to search.")
+    watch = Watch(context.check_cancelled)
+    tree = walk(context.workspace, start, watch, arguments.include, arguments.exclude)
+    limits = Limits(arguments.max_files, arguments.max_snippets, arguments.max_tokens or context.settings.budgets.view)
+    if arguments.match == "auto" and (query := parse_query(text)).terms:
+        results = auto.search(tree, query, limits, watch)
+    else:
+        results = exact.search(tree, text, limits, watch, is_regex=arguments.match == "regex")
+    notes = [*watch.notes, *tree.notes]
+    if not results.entries:
+        return Reply("\n".join([_no_matches(tree, arguments), *notes]))
+    selection = listing(results.entries, limits.files)
+    selection.label = results.label
+    return reply_with(selection, limits.tokens, context, kind="search", notes=[*results.notes, *notes])
+
+
+def _checked(query: str) -> str:
+    if not query.strip():
+        raise InputError("query is empty. Give an identifier, an error message or a question; file_read maps a folder.")
+    if "\0" in query or len(query) > _MAX_QUERY_CHARS:
+        raise InputError(f"query must be text without NUL characters, and at most {_MAX_QUERY_CHARS:,} characters.")
+    return well_formed(query)
+
+
+def _no_matches(tree: Tree, arguments: specs.SearchRead) -> str:
+    if not tree.files and (arguments.include or arguments.exclude):
+        return 'No matches: include and exclude left no file to search. Globs look like "*.py" or "src/**".'
+    advice = "Try other words." if arguments.match == "auto" else 'Case counts here; match="auto" is looser.'
+    searched = counted(len(tree.files), "file")
+    return f"No matches in {searched}. {advice} Ignored files are searched only when path names them."
