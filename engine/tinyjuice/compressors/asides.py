@@ -1,0 +1,63 @@
+"""Text around structured output, such as stderr or a closing message. It may say why a command failed, so it leads."""
+
+import re
+from collections.abc import Iterator
+
+from tinyjuice.compressors.signals import failing
+from tinyjuice.selection import Span
+from tinyjuice.terminal import strip_colour
+from tinyjuice.transforms import Request
+
+CHARS_PER_TOKEN = 3  # data is denser than prose
+LAST_TIER = 9
+
+_BUDGET_SHARE = 0.5
+_END_LINES = 4
+_LOG_CHARS = 2000  # stderr past this, and longer than stdout, is the real output: a log
+_PIECE = re.compile(r"[^\n]{1,400}\n?|\n")
+_PARTICULARS = re.compile(r"[^\s/]*+/\S*|\d+")
+
+
+def stdout_stop(request: Request) -> int:
+    """Where stdout ends; 0 when stderr outweighs it, so that no structured kind claims the text."""
+    stop = request.stderr_start
+    if stop is None:
+        return len(request.text)
+    return 0 if len(request.text) - stop > max(stop, _LOG_CHARS) else stop
+
+
+def text_start(text: str) -> int:
+    return int(text.startswith("\ufeff"))
+
+
+def pieces(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """The bounds of each line, or of each part of a long one."""
+    return (piece.span() for piece in _PIECE.finditer(text, start, stop))
+
+
+def aside_spans(request: Request, *ranges: tuple[int, int]) -> list[Span]:
+    """All of a short aside in tier 0. Of a long one, the ends and one line of each kind, failures first."""
+    text = request.text
+    bounds = [piece for start, stop in ranges for piece in pieces(text, start, stop)]
+    lines = [text[start:stop] for start, stop in bounds]
+    failures = set(failing(lines))
+    room = request.max_tokens * CHARS_PER_TOKEN * _BUDGET_SHARE
+    short = sum(map(len, lines)) <= room
+    seen: set[str] = set()
+    spans = []
+    for index, line in enumerate(lines):
+        kind = _PARTICULARS.sub("", line[:120]) if not short else ""
+        at_end = index < 2 or index >= len(lines) - _END_LINES
+        if short or at_end or kind not in seen:
+            seen.add(kind)
+            plain = strip_colour(line).rstrip("\r\n") if "\x1b" in line else None
+            score = 1 + at_end + 1.5 * (index in failures) + index / len(lines)
+            spans.append(Span(*bounds[index], score, text=plain))
+    for span in sorted(spans, key=lambda span: -span.score):
+        span.tier = 0 if room > 0 else LAST_TIER
+        room -= span.stop - span.start
+    return spans
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"

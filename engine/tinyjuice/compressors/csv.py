@@ -1,0 +1,237 @@
+"""CSV and its tab, semicolon and bar dialects. Rows keep the file's own delimiter."""
+
+import csv
+import re
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from io import StringIO
+from itertools import zip_longest
+from math import nan
+from typing import Any
+
+from tinyjuice.compressors.asides import aside_spans, counted, stdout_stop, text_start
+from tinyjuice.compressors.tables.choice import FRAME
+from tinyjuice.compressors.tables.fields import analyse
+from tinyjuice.compressors.tables.plan import CONSTANTS
+from tinyjuice.compressors.tables.rows import MISSING, Columns, sample
+from tinyjuice.compressors.tables.spans import rows_within, table_spans
+from tinyjuice.errors import DeclinedError
+from tinyjuice.selection import Selection, Span
+from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
+
+_DELIMITERS = "\t,;|"
+_SAMPLE_CHARS = 2**15
+_SAMPLE_RECORDS = 40
+_MAX_TITLE_RECORDS = 8
+_MIN_ROWS = 4
+_REGULAR = 0.9  # the share of rows that have as many cells as the header
+_MAX_RECORD_CHARS = 2**17 - 1  # the csv module's limit on a field
+_BLOAT_ROWS = 50
+
+_NAME = re.compile(r"(?!.*(?:\d:\d\d|: \S+ |\x1b))(?=.*[^\W\d]|.{1,2}$|(?:19|20)\d\d$)[^{}]{1,80}", re.DOTALL)
+_NUMBER = re.compile(r"\s*[-+]?[$€£]?\s?\d[\d.,' \u00a0\u202f]{0,40}(?:[eE][-+]?\d+)?\s?[%€]?\s*")
+_NOT_DIGITS = re.compile(r"[^\d.,eE+-]")
+
+
+def _record_pattern(delimiter: str) -> re.Pattern[str]:
+    """A record, with the empty rows after it. A quote counts only at the start of a cell."""
+    d = re.escape(delimiter)
+    cell = rf'(?:"[^"]*+(?:""[^"]*+)*+")?+[^{d}\n]*+'
+    return re.compile(rf'(?!\Z)(?:[^"\n]*+(?:\n|\Z)|{cell}(?:{d}{cell})*+(?:\n|\Z))(?:[{d} \r]*+(?:\n|\Z))*+')
+
+
+_RECORD = {delimiter: _record_pattern(delimiter) for delimiter in _DELIMITERS}
+
+
+def _parse(records: Sequence[str], delimiter: str) -> list[list[str]]:
+    joined = "".join(records)
+    if '"' not in joined:
+        return [record.partition("\n")[0].rstrip("\r").split(delimiter) for record in records]
+    return [next(csv.reader(StringIO(record[:_MAX_RECORD_CHARS], None), delimiter=delimiter), []) for record in records]
+
+
+class CsvRows:
+    def __init__(self, text: str, delimiter: str, header: tuple[int, int], names: list[str], stop: int) -> None:
+        self.text, self.delimiter, self.header = text, delimiter, header
+        self.needs_quotes = re.compile(f'[{re.escape(delimiter)}\r\n]|^"')
+        seen: Counter[str] = Counter()
+        self.names = []
+        for position, name in enumerate(names, 1):
+            seen[name] += 1
+            self.names.append(self.spell(name) if name and seen[name] == 1 else self.spell(f"{name}({position})"))
+        offsets = array("I", map(re.Match.start, _RECORD[delimiter].finditer(text, header[1], stop)))
+        offsets.append(stop)
+        self.starts: Sequence[int] = offsets
+
+    def records(self, first: int, stop: int) -> list[list[str]]:
+        bounds = self.starts[first : stop + 1]
+        return _parse([self.text[start:end] for start, end in zip(bounds, bounds[1:], strict=False)], self.delimiter)  # noqa: RUF007
+
+    def columns(self, first: int, stop: int) -> Columns:
+        records = [record[: len(self.names) + 1] for record in self.records(first, stop)]
+        return dict(
+            zip([*self.names, self._name(len(self.names))], zip_longest(*records, fillvalue=MISSING), strict=False)
+        )
+
+    def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
+        with suppress(ValueError, TypeError):
+            return list(map(float, values))
+        filled = [value for index in sample(len(values), 12) if (value := values[index]) is not MISSING and value]
+        if sum(bool(_NUMBER.fullmatch(value)) for value in filled) <= 0.7 * len(filled):
+            return None
+        return list(map(self._number, values))
+
+    def cells(self, index: int) -> dict[str, str]:
+        (record,) = self.records(index, index + 1)
+        return {self._name(position): self.spell(value) for position, value in enumerate(record)}
+
+    def spell(self, value: Any) -> str:
+        return '"' + value.replace('"', '""') + '"' if self.needs_quotes.search(value) else str(value)
+
+    def _name(self, position: int) -> str:
+        return self.names[position] if position < len(self.names) else f"({position + 1})"
+
+    def _number(self, value: Any) -> float:
+        """Only ranks rows; a number is always shown as written. The last mark is decimal unless it groups thousands."""
+        if value is MISSING or not _NUMBER.fullmatch(value):
+            return nan
+        digits = _NOT_DIGITS.sub("", value)
+        fraction = digits.rpartition(",")[2]
+        decimal_comma = "," in digits and "." not in fraction and (len(fraction) != 3 or self.delimiter == ";")
+        try:
+            return float(digits.replace(".", "").replace(",", ".") if decimal_comma else digits.replace(",", ""))
+        except ValueError:
+            return nan
+
+
+def _read(request: Request) -> CsvRows | None:
+    text, stop = request.text, stdout_stop(request)
+    named = request.path.lower().endswith((".csv", ".tsv"))
+    start = text_start(text)
+    found = []
+    for delimiter in _DELIMITERS:
+        if text.count(delimiter, start, min(stop, start + _SAMPLE_CHARS)) >= _MIN_ROWS:
+            matches = _RECORD[delimiter].finditer(text, start, min(stop, start + _SAMPLE_CHARS * (32 if named else 1)))
+            bounds = [match.span() for match, _ in zip(matches, range(_SAMPLE_RECORDS), strict=False)]
+            records = _parse([text[begin:end] for begin, end in bounds], delimiter)
+            if (header := _header(records, named)) is not None:
+                found.append((len(records[header]), delimiter, bounds[header], records[header]))
+    if not found:
+        return None
+    _, delimiter, bound, names = max(found, key=lambda candidate: candidate[0])
+    if not _is_header(names, []):  # a file that is named as a table, but starts with data
+        bound, names = (bound[0], bound[0]), [""] * len(names)
+    rows = CsvRows(text, delimiter, bound, names, stop)
+    spread = sample(len(rows.starts) - 1, 60)
+    regular = sum(len(rows.records(index, index + 1)[0]) == len(names) for index in spread)
+    return rows if spread and (named or regular >= _REGULAR * len(spread)) else None
+
+
+def _header(records: list[list[str]], named: bool) -> int | None:
+    """The header's index, past any title."""
+    widths = [len(record) for record in records]
+    width = Counter(widths).most_common(1)[0][0]
+    for index, record in enumerate(records[:_MAX_TITLE_RECORDS]):
+        if len(record) >= width > 1 and sum(map(bool, record)) > max(len(record) / 2, 1) - (
+            width == 2 and not record[0]
+        ):
+            rest = widths[index + 1 : -1]
+            regular = len(rest) >= _MIN_ROWS - 1 and rest.count(width) >= _REGULAR * len(rest) and len(record) == width
+            if named or (regular and _is_header(record, records[index + 1 :])):
+                return index
+            if len(record) == width:
+                return None
+    return None
+
+
+def _is_header(names: list[str], rows: list[list[str]]) -> bool:
+    """Names look unlike log lines and sentences, and unlike the cells under them."""
+    filled = [name for name in names if name]
+    spaced = sum(name.startswith(" ") for name in filled)
+    return (
+        all(_NAME.fullmatch(name) for name in filled)
+        and not all(map(_NUMBER.fullmatch, filled))
+        and sum(len(name.split()) for name in filled) <= (2 if spaced or len(names) == 2 else 6) * len(filled)
+        and sum(any(name and name == cell for name, cell in zip(names, row, strict=False)) for row in rows) <= 1
+        and not (rows and any(character.isdigit() for character in names[0]) and len(names) < 4)
+    )
+
+
+def _rows(request: Request) -> CsvRows:
+    rows = request.shared(_read)
+    assert rows
+    return rows
+
+
+def _select(request: Request) -> Selection:
+    rows = _rows(request)
+    heading = Span(*rows.header, tier=FRAME, text=f"[{counted(len(rows.starts) - 1, 'row')}]")
+    table = table_spans(rows, heading, request.query, request.max_tokens, rows.names)
+    asides = aside_spans(request, (text_start(request.text), rows.header[0]), (rows.starts[-1], len(request.text)))
+    bom = [Span(0, 1, tier=0, text="")] * text_start(request.text)
+
+    def describe_gap(start: int, stop: int) -> str:
+        count = rows_within(rows.starts, start, stop)
+        return "+" * (rows_within(rows.starts, start, start + 1) == 0) + counted(count, "row") if count else ""
+
+    return Selection(request.source, table.spans + asides + bom, describe_gap, inline_gaps=table.abridged)
+
+
+def _bloat(request: Request) -> float:
+    rows = _rows(request)
+    stop = min(len(rows.starts) - 1, _BLOAT_ROWS)
+    constant = [column[0] for column in rows.columns(0, stop).values() if len(set(column)) == 1]
+    return sum(len(value) + 1 for value in constant) * (stop - 1) / (rows.starts[stop] - rows.starts[0])
+
+
+def _hoist(request: Request) -> str:
+    """Write each constant column once, as "every row: name=value (column 3)" lines above the header."""
+    rows, text = _rows(request), request.text
+    count, fields = len(rows.starts) - 1, analyse(rows, notable=False)
+    constant = [place for place, name in enumerate(rows.names) if name in fields and fields[name].is_constant(count)]
+    names = _parse([text[slice(*rows.header)]], rows.delimiter)[0]
+    if not constant or len(names) != len(rows.names) or len(names) - len(constant) < 2 or CONSTANTS in text:
+        raise DeclinedError("no constant column to hoist")
+    out = StringIO()
+    out.write(text[text_start(text) : rows.header[0]])
+    first = rows.records(0, 1)[0]
+    for place in constant:
+        if "=" in names[place] or "\n" in names[place] + first[place]:
+            raise DeclinedError("a constant cannot be written on one line")
+        out.write(f"{CONSTANTS}{names[place]}={first[place]} (column {place + 1})\n")
+    for index in range(-1, count):
+        record = rows.records(index, index + 1)[0] if index >= 0 else names
+        if len(record) != len(names) or rows.starts[index + 1] - rows.starts[index] > _MAX_RECORD_CHARS:
+            raise DeclinedError("some rows are irregular")
+        out.write(
+            rows.delimiter.join([rows.spell(v) for place, v in enumerate(record) if place not in constant]) + "\n"
+        )
+    if rows.starts[-1] < len(text) or _delimiter(out.getvalue().rpartition(CONSTANTS)[2]) != rows.delimiter:
+        raise DeclinedError("the table could not be told from the text around it")
+    return out.getvalue()
+
+
+def _delimiter(hoisted: str) -> str:
+    return max(_DELIMITERS, key=hoisted.split("\n", 2)[1].count)
+
+
+def _restore(view: str) -> str:
+    """The same records, with the least quoting and no empty rows."""
+    constants = list(re.finditer(rf"^{CONSTANTS}([^=\n]*)=(.*) \(column (\d+)\)\n", view, re.MULTILINE))
+    delimiter, out = _delimiter(view[constants[-1].start() :]), StringIO()
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    for index, record in enumerate(csv.reader(StringIO(view[constants[-1].end() :]), delimiter=delimiter)):
+        for constant in constants:
+            record.insert(int(constant[3]) - 1, constant[2] if index else constant[1])
+        writer.writerow(record)
+    return view[: constants[0].start()] + out.getvalue()
+
+
+COMPRESSOR = Compressor(
+    "csv",
+    lambda request: request.shared(_read) is not None,
+    Offload("csv-rows", no_bloat, _select),
+    Reformat("csv-constants", _bloat, _hoist, _restore),
+)

@@ -1,0 +1,48 @@
+"""Cut a hunk into runs of changes, runs of context, and pieces of long lines."""
+
+import re
+from collections.abc import Iterator
+
+from tinyjuice.selection import Span
+
+_LINE_CHARS = 400
+_PIECE_CHARS = 160
+_PART = {
+    is_merge: re.compile(
+        rf"((?:{sign}.{{0,{_LINE_CHARS}}}+\n){{1,16}}+)|((?:(?!{sign}).{{0,{_LINE_CHARS}}}+\n){{1,8}}+)"
+    )
+    for is_merge, sign in {False: r"[-+<>\\]", True: r"(?:[-+\\]| [-+])"}.items()
+}
+_ADDED = re.compile(r"^(?: ?\+|>)", re.MULTILINE)
+
+
+def hunk_parts(text: str, header: Span, stop: int) -> Iterator[tuple[Span, str, bool]]:
+    """Each part; "+" if it adds, "-" if it only removes, else " "; and whether two long lines first differ in it."""
+    pattern, at, column = _PART[text.startswith("@@@", header.start)], header.stop, -1
+    while at < stop:
+        if part := pattern.match(text, at, stop):
+            sign = " " if part.lastindex == 2 else "+" if _ADDED.search(text, at, part.end()) else "-"
+            yield Span(at, part.end(), parent=header), sign, False
+            at = part.end()
+            continue
+        end = text.index("\n", at) + 1
+        sign = "+" if text[at] in "+>" else "-" if text[at] in "-<" else " "
+        column = _first_difference(text, at, end, stop) if sign == "-" else column if sign == "+" else -1
+        opening = Span(at, at + _PIECE_CHARS, parent=header)
+        yield opening, sign, 0 <= column < _PIECE_CHARS
+        for start in range(opening.stop, end - 1, _PIECE_CHARS):
+            piece = Span(start, start + _PIECE_CHARS if start + _PIECE_CHARS < end - 1 else end, parent=opening)
+            yield piece, sign, abs(start + _PIECE_CHARS // 2 - at - column) < _PIECE_CHARS * 0.7
+        at = end
+
+
+def _first_difference(text: str, start: int, end: int, stop: int) -> int:
+    """The column at which a removed line differs from the added line after it; -1 if none follows."""
+    other = text.index("\n", end) + 1 if text.startswith("\\", end) else end
+    other += 4 * text.startswith("---\n", other)
+    if not text.startswith(("+", ">"), other, stop):
+        return -1
+    low, high = 1, end - start
+    while high - low > _LINE_CHARS and text.startswith(text[start + low : start + low + _LINE_CHARS], other + low):
+        low += _LINE_CHARS
+    return next((at for at in range(low, high) if text[start + at] != text[other + at : other + at + 1]), -1)

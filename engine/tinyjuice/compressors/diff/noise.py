@@ -1,0 +1,51 @@
+"""Changes that a reader of a diff would skip, each with the reason that its gap gives."""
+
+import re
+from dataclasses import dataclass
+
+from tinyjuice.compressors.diff.parse import File
+
+_LOCK_FILE = re.compile(
+    r"(?:^|/)(?:[\w.-]+\.lock|[\w.-]+[.-]lock\.(?:json|ya?ml|hcl)|npm-shrinkwrap\.json|go(?:\.work)?\.sum"
+    r"|Package\.resolved|[\w.-]*\.lockfile|pylock(?:\.\w+)?\.toml)$",
+    re.IGNORECASE,
+)
+_GENERATED_PATH = re.compile(
+    r"(?:[.-](?:min|bundle)\.(?:[cm]?js|css)|\.(?:[cm]?js|css)\.map|\.pb\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?"
+    r"|[._]generated\.\w+|\.g\.(?:dart|cs))$|(?:^|/)(?:dist|node_modules|__generated__)/",
+    re.IGNORECASE,
+)
+_GENERATED_BANNER = re.compile(r"^[ +-]\s*(?://|#|/?\*|--|<!--).{0,200}(?:@generated|DO NOT EDIT)", re.MULTILINE)
+_FROM_THE_TOP = re.compile(r"@@ -[01][, ]")
+_BANNER_CHARS = 600
+_MINIFIED_LINE_CHARS = 2000
+_SHORT_DELETION_LINES = 30
+_SIDES = [re.compile(rf"^[{signs}](.*)", re.MULTILINE) for signs in (" <-", " >+")]
+
+
+@dataclass(slots=True)
+class Reasons:
+    files: list[str]
+    """Why each file's changes are skipped, or ""."""
+    hunks: set[int]
+    """The starts of whitespace-only hunks."""
+
+
+def skip_reason(text: str, file: File) -> str:
+    if not file.hunks:
+        return ""
+    if _LOCK_FILE.search(file.path[-200:]):
+        return "lock file"
+    top = _FROM_THE_TOP.match(text, file.body) and text[file.body : min(file.body + _BANNER_CHARS, file.stop)]
+    if _GENERATED_PATH.search(file.path) or (top and _GENERATED_BANNER.search(top)):
+        return "generated"
+    minified = file.stop - file.body > _MINIFIED_LINE_CHARS * (file.added + file.removed)
+    if minified and file.path.endswith((".js", ".mjs", ".cjs", ".css", ".svg")):
+        return "minified"
+    return "deleted file" if "deleted" in file.facts and file.removed > _SHORT_DELETION_LINES else ""
+
+
+def changes_only_whitespace(text: str, start: int, stop: int) -> bool:
+    body = text[text.index("\n", start) + 1 : stop].replace("\n---\n", "\n" if text[start].isdigit() else "\n---\n")
+    old, new = ("".join("".join(side.findall(body)).split()) for side in _SIDES)
+    return old == new

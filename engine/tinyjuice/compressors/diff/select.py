@@ -1,0 +1,169 @@
+"""Rank the parts of a diff: names, then changed lines shared fairly among files, then context."""
+
+import re
+from collections.abc import Iterator
+
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
+from tinyjuice.compressors.diff.gaps import Gaps
+from tinyjuice.compressors.diff.hunks import hunk_parts
+from tinyjuice.compressors.diff.noise import Reasons, changes_only_whitespace, skip_reason
+from tinyjuice.compressors.diff.parse import Diff, File, read_diff
+from tinyjuice.compressors.plain import by_folder
+from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
+from tinyjuice.selection import Selection, Span
+from tinyjuice.transforms import Request
+
+_NAMES, _ASKED, _CHANGES, _MESSAGES, _CONTEXT, _SKIPPED = range(1, 7)
+
+_HEADING_CHARS = 36  # a heading's counts and the marker after it
+_HEADINGS_SHARE = 0.5  # past this share of the budget, files are named by folder, without ranges
+_HISTORY_NAMES_SHARE = 0.4
+_NAMED_WEIGHT = 4  # the query names the file
+_REACH = 6  # budgets' worth of candidates
+_REMOVED_WEIGHT = 0.6  # the new text says more than the old
+_SMALL_SKIPPED_CHARS = 400
+_LINE_CHARS = 400
+_ASKED_HUNKS = 30
+
+_COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?:[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")
+_MESSAGE_PART = re.compile(r"(?:.{0,400}\n){1,12}+|.{1,400}\n?")
+
+
+def _diff(request: Request) -> Diff:
+    diff = request.shared(read_diff)
+    assert diff
+    return diff
+
+
+def _reasons(request: Request) -> Reasons:
+    diff = _diff(request)
+    text = diff.plain.text
+    reasons = Reasons([skip_reason(text, file) for file in diff.files], set())
+    if all(reason for reason, file in zip(reasons.files, diff.files, strict=True) if file.hunks):
+        reasons.files = [""] * len(diff.files)  # with nothing else changed, they are what was asked for
+    for file, reason in zip(diff.files, reasons.files, strict=True) if request.ignore_whitespace else ():
+        reasons.hunks.update(hunk[0] for hunk in file.hunks if not reason and changes_only_whitespace(text, *hunk))
+    return reasons
+
+
+def bloat(request: Request) -> float:
+    diff, reasons = _diff(request), request.shared(_reasons)
+    skipped = sum(
+        stop - start
+        for file, reason in zip(diff.files, reasons.files, strict=True)
+        for start, stop in file.hunks
+        if reason or start in reasons.hunks
+    )
+    return skipped / len(diff.plain.text)
+
+
+def select(request: Request) -> Selection:
+    diff, reasons = _diff(request), request.shared(_reasons)
+    files = diff.files
+    totals = f"+{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
+    label = f"{counted(len(diff.commits), 'commit')}, " * (len(diff.commits) > 1) + counted(len(files), "file")
+    spans = _Ranker(request, diff, reasons).spans
+    return diff.plain.selection(spans, diff.asides, Gaps(diff, reasons).describe, f"{label} {totals}")
+
+
+class _Ranker:
+    def __init__(self, request: Request, diff: Diff, reasons: Reasons) -> None:
+        self.diff, self.text, self.whitespace = diff, diff.plain.text, reasons.hunks
+        self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
+        self.room = request.max_tokens * CHARS_PER_TOKEN
+        self.commits: dict[int, Span] = {}
+        history = len(diff.commits) > 1
+        heading_chars = sum(len(file.path) + _HEADING_CHARS for file in diff.files)
+        self.indexed = not history and heading_chars > _HEADINGS_SHARE * self.room
+        self.spans = list(_index(diff.files, self.room)) if self.indexed else []
+        self.names_room = self.room * (_HISTORY_NAMES_SHARE if history else 1)
+        self.reach = _REACH * self.room
+        # In a history the newest commits get the budget; in one change, every file gets a part.
+        self.allowance = self.room if history else max(self.reach // len(diff.files), _LINE_CHARS)
+        named = 0
+        for file, reason in zip(diff.files, reasons.files, strict=True):
+            while file.commit is not None and named < file.commit and self.names_room > 0:
+                self._commit(named)  # a merge has no files to lead to it
+                named += 1
+            if self.reach > 0 or self.names_room > 0 or any(start in self.asked for start, _ in file.hunks):
+                self._add_file(file, reason)
+
+    def _name_tier(self, chars: int) -> int:
+        self.names_room -= chars
+        return _NAMES if self.names_room > 0 else _MESSAGES
+
+    def _commit(self, index: int) -> Span:
+        if index not in self.commits:
+            head, *message = _commit_spans(self.text, *self.diff.commits[index])
+            head.tier = self._name_tier(head.stop - head.start)
+            self.commits[index] = head
+            self.spans += head, *message
+        return self.commits[index]
+
+    def _add_file(self, file: File, reason: str) -> None:
+        commit = None if file.commit is None else self._commit(file.commit)
+        heading = Span(file.start, file.stop, 1, self._name_tier(len(file.path) + _HEADING_CHARS), parent=commit)
+        if file.counts:  # it stands above the file's own header, which then joins a gap
+            heading.stop, heading.text = file.start, " ".join(filter(None, ["===", file.path, file.counts]))
+        if not self.indexed:
+            self.spans.append(heading)
+        named = any(term.search(file.path) for term in self.wanted)
+        skipped = bool(reason) and not named
+        allowance = self.room if named else self.allowance * (self.reach > 0)
+        if skipped and file.stop - file.body > _SMALL_SKIPPED_CHARS:
+            allowance = 0
+        weight = _NAMED_WEIGHT if named else SECONDARY_WEIGHT if is_secondary(file.path) else 1
+        for span in self._file_spans(file, heading, allowance):
+            span.score *= weight / (1 + (file.commit or 0))
+            span.tier = _SKIPPED if skipped and span.tier != _ASKED else span.tier
+            self.reach -= span.stop - span.start
+            self.spans.append(span)
+
+    def _file_spans(self, file: File, heading: Span, allowance: int) -> Iterator[Span]:
+        """A file's early changes outrank its later ones, so that each file gets a turn."""
+        text, spent = self.text, dict.fromkeys("+- ", 0)
+        for start, stop in file.hunks:
+            asked, hits = self.asked.get(start), 0
+            if not asked and (start in self.whitespace or spent["+"] + spent["-"] >= 2 * allowance):
+                continue
+            for span, sign, differs in hunk_parts(text, Span(start, text.index("\n", start) + 1, parent=heading), stop):
+                turn = 1 + spent[sign if sign != " " else "+"] / _LINE_CHARS
+                span.score = 2 if differs else (_REMOVED_WEIGHT if sign == "-" else 1) / turn
+                span.tier = _CONTEXT if sign == " " else _CHANGES
+                if (
+                    asked
+                    and hits < _ASKED_HUNKS
+                    and any(term.search(text, span.start, span.stop) for term in self.wanted)
+                ):
+                    hits += 1
+                    span.tier, span.score = _ASKED, asked / hits
+                elif spent[sign] >= allowance and not (differs and allowance):
+                    continue
+                spent[sign] += span.stop - span.start
+                yield span
+
+
+def _index(files: list[File], room: int) -> Iterator[Span]:
+    for line in by_folder((file.path, file.counts) for file in files):
+        yield Span(0, 0, 1, _NAMES, line)
+        room -= len(line)
+        if room < 0:
+            break
+
+
+def _asked_hunks(diff: Diff, query: str) -> dict[int, float]:
+    if not query:
+        return {}
+    text = diff.plain.text
+    hunks = [hunk for file in diff.files for hunk in file.hunks]
+    starts = [*(start for start, _ in hunks), len(text)]
+    found = matching(query, text, starts, lambda index: text[slice(*hunks[index])][: 2**16])
+    return {starts[index]: 1 / (rank + 1) for rank, index in enumerate(found[:_ASKED_HUNKS])}
+
+
+def _commit_spans(text: str, start: int, stop: int) -> list[Span]:
+    opening = _COMMIT_HEAD.match(text, start, stop)
+    assert opening
+    head = Span(start, opening.end(), text="\n".join(filter(None, opening[0].split("\n"))))
+    parts = _MESSAGE_PART.finditer(text, head.stop, min(stop, head.stop + 8 * _LINE_CHARS))
+    return [head, *(Span(*part.span(), 1 / rank, _MESSAGES, parent=head) for rank, part in enumerate(parts, 1))]

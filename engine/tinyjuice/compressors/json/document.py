@@ -1,0 +1,196 @@
+"""Find the JSON in a text and the offsets of its members, without ever holding more than a window of it parsed."""
+
+import re
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import accumulate
+from json import JSONDecoder
+from typing import Any
+
+from tinyjuice.compressors.asides import stdout_stop, text_start
+from tinyjuice.compressors.json.values import STRING
+from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_NESTING
+from tinyjuice.transforms import Request
+
+WINDOW_CHARS = 2**18
+
+_MAX_PREAMBLE_CHARS = 4000  # room for the headers of an HTTP response
+_MAX_ASIDE_LINES = 40
+_MAX_ASIDE_SHARE = 0.2  # with more text around it than this, the JSON is part of a log
+
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
+_SPACE = rf"(?:\s++|{_COMMENT})*+"
+_OPENING = re.compile(
+    rf'(?:\A\ufeff?|^)[ \t]*+(?=\{{{_SPACE}["}}]|\[{_SPACE}(?:["\[\]{{]|(?:-?\d[\d.eE+-]*+|true|false|null)\s*+[,\]]))',
+    re.MULTILINE,
+)
+_ONLY_COMMENTS = re.compile(rf"\ufeff?{_SPACE}")
+_TO_COMMENT = re.compile(rf'(?:[^"/]++|{STRING})*+({_COMMENT})')
+_TO_TRAILING_COMMA = re.compile(rf'(?:[^",]++|{STRING}|,(?!\s*+[\]}}]))*+(,)')
+_WHITE = re.compile(r"[ \t\r\n]*+")
+_SEPARATOR = re.compile(r"[ \t\r\n]*+(,?)[ \t\r\n]*+")
+_KEY = re.compile(rf"({STRING})[ \t\r\n]*+:[ \t\r\n]*+")
+_NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'[]{}"')
+_DEPTH_CHANGE = [(byte in b"[{") - (byte in b"]}") for byte in range(256)]
+
+# Checks a value and finds its end, building as little as it can.
+_skim: Callable[[str, int], tuple[Any, int]] = JSONDecoder(parse_int=len, parse_float=len, strict=False).scan_once  # type: ignore[attr-defined]
+
+
+@dataclass(slots=True)
+class Container:
+    opener: str
+    """"[", "{", or "" for a stream of values such as JSON Lines."""
+    starts: "array[int]" = field(default_factory=lambda: array("I"))
+    """The offset of each member, at its key if it has one."""
+    close: int = 0
+    """The offset of the closing bracket."""
+    large: dict[int, "Container"] = field(default_factory=dict)
+    """The members that are larger than the window, by the offset of their value."""
+
+
+@dataclass(slots=True)
+class Document:
+    text: str
+    """The request's text, with any comments and trailing commas blanked in place."""
+    start: int
+    stop: int
+    root: Container
+    has_comments: bool = False
+    too_deep: bool = False
+
+    def checked(self) -> "Document":
+        if self.too_deep:
+            raise DeclinedError(f"the JSON nests deeper than {MAX_NESTING} levels")
+        return self
+
+
+def read_document(request: Request) -> Document | None:
+    text, stop = request.text, stdout_stop(request)
+    opening = _OPENING.search(text, 0, min(stop, _MAX_PREAMBLE_CHARS))
+    if not opening:
+        return None
+    start = opening.end()
+    commented = bool(text[text_start(text) : start].strip() and _ONLY_COMMENTS.fullmatch(text, 0, start))
+    try:
+        document = _read(text, start, stop)
+        if document is None or _ONLY_COMMENTS.fullmatch(text[document.stop : stop].strip() or "."):
+            without_comments = _blanked(_TO_COMMENT, text, start, stop)
+            strict = _blanked(_TO_TRAILING_COMMA, without_comments, start, stop)
+            document = _read(strict, start, stop) if strict is not text else None
+            if document:
+                document.has_comments = without_comments is not text
+    except RecursionError:
+        return Document(text, start, stop, Container(""), too_deep=True)
+    if document is None or (not commented and not _is_most(text, document.start, document.stop, stop)):
+        return None
+    document.too_deep = _depth(document.text[start : document.stop]) > MAX_NESTING
+    return document
+
+
+def embedded_document(text: str) -> Document | None:
+    """The JSON that is the whole of a string's value."""
+    try:
+        document = _read(text, _after(_WHITE, text, 0), len(text))
+    except RecursionError:
+        return None
+    return document if document and document.stop == len(text) and _depth(text) <= MAX_NESTING else None
+
+
+def _is_most(text: str, start: int, end: int, stop: int) -> bool:
+    lines = text.count("\n", 0, start) + text.count("\n", end, stop)
+    return lines <= _MAX_ASIDE_LINES and start + stop - end <= _MAX_ASIDE_SHARE * stop
+
+
+def _read(text: str, start: int, stop: int) -> Document | None:
+    """The values that follow one another from `start`; None if there are none, or most of the text is not one."""
+    reader, stream, at = Reader(text), Container(""), start
+    while at < stop and text[at] in "[{":
+        try:
+            end = reader.skip(at, stream, 0)
+        except (ValueError, StopIteration):
+            break
+        stream.starts.append(at)
+        stream.close, at = end, _after(_WHITE, text, end)
+    if not stream.starts or stream.close > stop:
+        return None
+    root = stream if len(stream.starts) > 1 else stream.large.get(start) or reader.members(start)
+    rest = min(at, stop)
+    if rest < stop and text.startswith(("//", "/*"), rest) and len(stream.starts) > 1:
+        return None
+    begin = start if text[text_start(text) : start].strip() else 0
+    return Document(text, begin, max(text.rfind("\n", stream.close, rest) + 1 or rest, stream.close), root)
+
+
+class Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.window, self.base = "", 0
+
+    def members(self, start: int, depth: int = 1) -> Container:
+        """Index the array or object at `start`. Raises ValueError or StopIteration if it is not valid."""
+        if depth > MAX_NESTING:
+            raise RecursionError
+        text, container = self.text, Container(self.text[start])
+        keyed, add, separator = container.opener == "{", container.starts.append, _SEPARATOR.match
+        at, closer = _after(_WHITE, text, start + 1), "}" if keyed else "]"
+        more = not text.startswith(closer, at)
+        while more:
+            add(at)
+            after = separator(text, self.skip(_after(_KEY, text, at) if keyed else at, container, depth))
+            assert after
+            at, more = after.end(), bool(after[1])
+        if not text.startswith(closer, at):
+            raise ValueError("not closed")
+        container.close = at
+        return container
+
+    def skip(self, at: int, parent: Container, depth: int) -> int:
+        """The end of the value at `at`."""
+        if not self.text.startswith(("[", "{"), at):
+            return _skim(self.text, at)[1]
+        while True:
+            if 0 <= at - self.base < len(self.window):
+                try:
+                    return self.base + _skim(self.window, at - self.base)[1]
+                except (ValueError, StopIteration):
+                    if self.base + len(self.window) == len(self.text):
+                        raise
+                    if at - self.base < WINDOW_CHARS // 2:
+                        break
+            self.window, self.base = self.text[at : at + WINDOW_CHARS], at
+        parent.large[at] = self.members(at, depth + 1)
+        return parent.large[at].close + 1
+
+
+def split_member(text: str, container: Container, index: int) -> tuple[str, int, int]:
+    """A member's key as written ("" in an array), the offset of its value, and that of the next member or the close."""
+    start = container.starts[index]
+    stop = container.starts[index + 1] if index + 1 < len(container.starts) else container.close
+    key = _KEY.match(text, start) if container.opener == "{" else None
+    return (key[1], key.end(), stop) if key else ("", start, stop)
+
+
+def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
+    if match := pattern.match(text, at):
+        return match.end()
+    raise ValueError("unexpected text")
+
+
+def _blanked(pattern: re.Pattern[str], text: str, start: int, stop: int) -> str:
+    """`text` with spaces in place of each group that `pattern` leads to; the same object if there is none."""
+    parts = [text[:start]]
+    while match := pattern.match(text, start, stop):
+        parts += text[start : match.start(1)], " " * len(match[1])
+        start = match.end()
+    return "".join([*parts, text[start:]]) if len(parts) > 1 else text
+
+
+def _depth(text: str) -> int:
+    data = text.encode()
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = b"".join(data.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
+    return max(accumulate(map(_DEPTH_CHANGE.__getitem__, brackets)), default=0)

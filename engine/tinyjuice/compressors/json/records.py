@@ -1,0 +1,123 @@
+"""The members of a JSON array, stream or object as the rows of a table, with uniform nesting as dotted columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, islice, repeat
+from math import nan
+from typing import Any
+
+from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, split_member
+from tinyjuice.compressors.json.values import EXACT, QUICK, cell, key_name
+from tinyjuice.compressors.tables.rows import KEY, MISSING, VALUE, Columns, sample
+
+_SAMPLE_ROWS = 40
+_MAX_KEYS = 400
+_MAX_DEPTH = 6
+_UNIFORM = 0.4  # the mean share of all the keys that one object has; below it, the keys are data
+_MAX_POSITIONS = 24
+_NO_FIELDS: dict[Any, Any] = {}
+
+
+class JsonRows:
+    delimiter = ","
+
+    def __init__(self, text: str, container: Container, starts: Sequence[int] = ()) -> None:
+        """`starts` are the rows' bounds as spans, which may reach over white space and brackets."""
+        self.text, self.container = text, container
+        self.starts = starts or [*container.starts, container.close]
+        self.opened: dict[str, type] = {}  # the fields that are spread over columns; "" is the row itself
+        self._open("", [self._quick(index) for index in sample(len(container.starts), _SAMPLE_ROWS)], 0)
+
+    def columns(self, first: int, stop: int) -> Columns:
+        container, columns = self.container, Columns()
+        end = container.starts[stop] if stop < len(container.starts) else container.close
+        if container.opener == "[" and end - container.starts[first] < 2 * WINDOW_CHARS:
+            values = QUICK.decode(f"[{self.text[container.starts[first] : end].rstrip().removesuffix(',')}]")
+        else:
+            values = list(map(self._quick, range(first, stop)))
+        self._spread("", values, columns)
+        return columns
+
+    def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
+        if bytes not in types:
+            return None
+        return list(map(float, values)) if len(types) == 1 else [float(v) if type(v) is bytes else nan for v in values]
+
+    def cells(self, index: int) -> dict[str, str]:
+        key, start, stop = split_member(self.text, self.container, index)
+        cells = {KEY: cell(EXACT.decode(key))} if key else {}
+        if stop - start > WINDOW_CHARS and self.text[start] != '"':
+            cells[VALUE] = " ".join(self.text[start : start + WINDOW_CHARS].split())
+        else:
+            self._flatten("", EXACT.raw_decode(self.text, start)[0], cells)
+        return cells
+
+    def spell(self, value: Any) -> str:
+        return cell(value)
+
+    def _quick(self, index: int) -> Any:
+        _, start, stop = split_member(self.text, self.container, index)
+        return QUICK.raw_decode(self.text, start)[0] if stop - start <= WINDOW_CHARS else self.text[start : start + 99]
+
+    def _open(self, name: str, values: list[Any], depth: int) -> None:
+        objects = [value for value in values if type(value) is dict and value]
+        arrays = [value for value in values if type(value) is list]
+        if objects and depth < _MAX_DEPTH:
+            keys = Counter(chain.from_iterable(objects))
+            uniform = keys.total() >= _UNIFORM * len(keys) * len(objects) and len(objects) > 1
+            if len(keys) <= _MAX_KEYS and (uniform or (not depth and keys.total() >= 2 * len(keys))):
+                self.opened[name] = dict
+                for key in keys:
+                    self._open(_child(name, key), [value[key] for value in objects if key in value], depth + 1)
+        elif depth < _MAX_DEPTH and _are_tuples(arrays, depth):
+            self.opened[name] = list
+            for position, column in enumerate(zip(*arrays, strict=True)):
+                self._open(_child(name, position), list(column), depth + 1)
+
+    def _spread(self, name: str, values: Sequence[Any], columns: Columns) -> None:
+        kind = self.opened.get(name)
+        if kind is None:
+            columns[name or VALUE] = values
+            return
+        if set(map(type, values)) != {kind} or not all(values):
+            columns[name or VALUE] = [MISSING if type(value) is kind and value else value for value in values]
+            values = [value if type(value) is kind else _NO_FIELDS for value in values]
+        if kind is list:
+            values = [dict(enumerate(value[:_MAX_KEYS] if value else ())) for value in values]
+        for key in islice(dict.fromkeys(chain.from_iterable(values)), _MAX_KEYS):
+            self._spread(_child(name, key), list(map(dict.get, values, repeat(key), repeat(MISSING))), columns)
+
+    def _flatten(self, name: str, value: Any, cells: dict[str, str]) -> None:
+        kind = self.opened.get(name)
+        if kind is dict and type(value) is tuple and 0 < len(value) == len(dict(value)):
+            for key, member in value:
+                self._flatten(_child(name, key), member, cells)
+        elif kind is list and type(value) is list and value:
+            for position, member in enumerate(value):
+                self._flatten(_child(name, position), member, cells)
+        else:
+            cells[name or VALUE] = cell(value)
+
+
+def _are_tuples(arrays: list[list[Any]], depth: int) -> bool:
+    """Rows of one length, or the lists of one object that many APIs wrap a value in."""
+    if len(arrays) < 2 or len(set(map(len, arrays))) > 1:
+        return False
+    return [*map(type, arrays[0])] == [dict] if depth else 0 < len(arrays[0]) <= _MAX_POSITIONS
+
+
+def _child(name: str, key: str | int) -> str:
+    if isinstance(key, int):
+        return f"{name}[{key}]"
+    return f"{name}.{key_name(key)}" if name else key_name(key)
+
+
+def has_records(text: str, container: Container) -> bool:
+    """Whether most members are objects that share their keys."""
+    members = [split_member(text, container, index) for index in sample(len(container.starts), 16)]
+    objects = [
+        QUICK.raw_decode(text, start)[0] for _, start, stop in members if text[start] == "{" and stop - start < 2**16
+    ]
+    keys = Counter(chain.from_iterable(objects))
+    share = 0.9 if container.opener == "{" else 0.5
+    return len(objects) >= share * len(members) and keys.total() >= 2 * len(keys) > 0

@@ -1,0 +1,59 @@
+"""Inventories of files: find, fd, git ls-files, rg --files, ls, ls -l, ls -R and tree."""
+
+import re
+from io import StringIO
+from itertools import groupby
+
+from tinyjuice.compressors.listing.parse import Listing, base_name, read_listing
+from tinyjuice.compressors.listing.select import select
+from tinyjuice.errors import DeclinedError
+from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
+
+_GROUP = re.compile(r"^(.{0,1000}?[/\\]) \(\d+\): (.+)", re.MULTILINE)
+
+
+def _listing(request: Request) -> Listing:
+    listing = request.shared(read_listing)
+    assert listing
+    return listing
+
+
+def _bloat(request: Request) -> float:
+    """The folder names that neighbouring paths repeat."""
+    listing = _listing(request)
+    text = listing.plain.text
+    if listing.name_of is not base_name:
+        return 0.0
+    repeats = 0
+    for folder in listing.folders:
+        for start, stop in zip(folder.runs[::2], folder.runs[1::2], strict=True):
+            line = text[start : text.index("\n", start)]
+            repeats += (len(line) - len(base_name(line))) * (text.count("\n", start, stop) - 1)
+    return repeats / len(text)
+
+
+def _group(request: Request) -> str:
+    """Neighbours in one folder share a line, "src/ (2): a.py, b.py", so their order is kept."""
+    plain, out = _listing(request).plain, StringIO()
+    lines = (line[:-1] for line in StringIO(plain.text, newline="\n"))
+    for folder, group in groupby(lines, lambda line: "" if ", " in line else line[: len(line) - len(base_name(line))]):
+        names = [line[len(folder) :] for line in group]
+        if folder and len(names) > 1:
+            out.write(f"{folder} ({len(names)}): {', '.join(names)}\n")
+        else:
+            out.writelines(f"{folder}{name}\n" for name in names)
+    if _ungroup(out.getvalue()) != plain.text:
+        raise DeclinedError("some names could not be told from groups")
+    return plain.whole(out.getvalue())
+
+
+def _ungroup(view: str) -> str:
+    return _GROUP.sub(lambda group: "\n".join(group[1] + name for name in group[2].split(", ")), view)
+
+
+COMPRESSOR = Compressor(
+    "listing",
+    lambda request: request.shared(read_listing) is not None,
+    Offload("listing-tree", no_bloat, lambda request: select(request, _listing(request))),
+    Reformat("listing-by-folder", _bloat, _group, _ungroup),
+)

@@ -1,0 +1,122 @@
+"""Recognise the output of grep and its kin, and split it into one run of lines for each file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tinyjuice.compressors.plain import Plain, program, sample_lines
+from tinyjuice.transforms import Request
+
+_SEARCHERS = frozenset(["grep", "egrep", "fgrep", "rg", "ag", "ack", "ugrep", "zgrep", "git grep"])
+_MIN_LINES = 5
+_MAX_ASIDE_SHARE = 0.1
+_MAX_DIAGNOSTIC_SHARE = 0.3
+
+_NOT_CONTEXT = r"(?![^:\n]{0,300}?\.\w{1,12}-\d+-)"
+_DRIVE_OR_REVISION = r"(?:[A-Za-z]:(?=[\\/])|(?:HEAD[~^\d]*|[0-9a-f]{7,40}):)?"
+_NUMBERED = re.compile(rf"^{_NOT_CONTEXT}({_DRIVE_OR_REVISION}[^:\s][^:\n\t]{{0,300}}+):\d+:", re.MULTILINE)
+_UNNUMBERED = re.compile(
+    rf"^(?![^:\s/]*+(?:/[^:\s/]*+)*?(?<=\w)\.[a-z]{{1,4}}-)({_DRIVE_OR_REVISION}(?=[^:\s]{{0,300}}[./\\])[^:\s]{{1,300}}+):",
+    re.MULTILINE,
+)
+_HEADED = re.compile(r"^(?!\d+[:-]|--$)(\S.{0,300})\n(?=\d+[:-])|\A()(?=\d+[:-])", re.MULTILINE)
+_HEADED_LINES = re.compile(r"(?:\d+[:-].*\n|--\n)*+\n?")
+_HEADED_MATCH = re.compile(r"^\d+:", re.MULTILINE)
+_PATH = re.compile(r"(?!.*(?:  |\d\d:\d\d| [\[(<=-]))[\w./\\@~][^\t\"=]*?(?:\.[A-Za-z]\w{0,11}|[/\\][\w.-]+|[a-z]file)")
+# After the place, a tool's message starts with one space or a severity; a line of code does not.
+_DIAGNOSTIC = re.compile(r"(?::\d+)*(?::? (?:- )?[^\s*]|:\s*(?i:error|warning|note|fatal|info)\b|:[A-Z]+\d+[: ])")
+
+
+@dataclass(slots=True)
+class Run:
+    path: str
+    start: int
+    body: int
+    """Past the heading, if the path is on a line of its own."""
+    stop: int
+    count: int
+
+
+@dataclass(slots=True)
+class Matches:
+    plain: Plain
+    headed: bool
+    runs: list[Run] = field(default_factory=list)
+    asides: list[tuple[int, int]] = field(default_factory=list)
+
+
+def read_matches(request: Request) -> Matches | None:
+    searched = program(request) in _SEARCHERS or "grep" in request.tool.lower()
+    searched = searched or (request.rule is not None and request.rule.kind == "matches")
+    if not searched and (request.rule or request.exit_code):
+        return None
+    sample = "".join(line + "\n" for line in sample_lines(request))
+    style = next((style for style in (_NUMBERED, _HEADED, _UNNUMBERED) if _fits(style, sample, searched)), None)
+    if style is None:
+        return None
+    matches = Matches(Plain(request), style is _HEADED)
+    text, at = matches.plain.text, 0
+    for run in _runs(style, text):
+        if run.start > at:
+            matches.asides.append((at, run.start))
+        matches.runs.append(run)
+        at = run.stop
+    matches.asides.append((at, len(text)))
+    other_lines = sum(text.count("\n", *aside) for aside in matches.asides)
+    return matches if matches.runs and other_lines <= max(_MAX_ASIDE_SHARE * text.count("\n"), 3) else None
+
+
+def _fits(style: re.Pattern[str], sample: str, searched: bool) -> bool:
+    runs = list(_runs(style, sample))
+    lines = sample.count("\n")
+    covered = sum(sample.count("\n", run.start, run.stop) for run in runs)
+    if not runs or covered < (0.6 if searched else 0.9) * lines - 1:
+        return False
+    paths = [run.path for run in runs]
+    looks_like_paths = sum(bool(_PATH.fullmatch(path)) for path in paths) >= 0.8 * len(paths)
+    if searched:
+        return looks_like_paths or style is _HEADED or (style is _NUMBERED and not any(map(str.isdigit, paths)))
+    found = list(style.finditer(sample))
+    diagnostics = sum(bool(_DIAGNOSTIC.match(sample, match.end(1))) for match in found if style is not _HEADED)
+    if style is _HEADED:
+        found = list(_HEADED_MATCH.finditer(sample))
+        diagnostics = sum(bool(re.match(r"\d+[: ]| \S", sample[match.end() : match.end() + 8])) for match in found)
+    grouped = len(set(paths)) == len(paths)
+    return lines >= _MIN_LINES and looks_like_paths and grouped and diagnostics <= _MAX_DIAGNOSTIC_SHARE * len(found)
+
+
+def _runs(style: re.Pattern[str], text: str) -> Iterator[Run]:
+    at = 0
+    while found := style.search(text, at):
+        if style is _HEADED:
+            lines = _HEADED_LINES.match(text, found.end())
+            assert lines
+            run = Run(found[1] or "", found.start(), found.end(), lines.end(), count_headed(text, *lines.span()))
+        else:
+            run = _prefixed_run(text, found[1], at, found.start())
+        yield run
+        at = run.stop
+
+
+def _opens_another(text: str, start: int, prefix: int) -> bool:
+    """Whether a line that looks like context is a match in a file such as "run-all.sh", after "run"."""
+    other = _NUMBERED.match(text, start) or _UNNUMBERED.match(text, start)
+    return bool(other and not text[start + prefix].isdigit() and _PATH.fullmatch(other[1]))
+
+
+def count_headed(text: str, start: int, stop: int) -> int:
+    return sum(1 for _ in _HEADED_MATCH.finditer(text, start, stop))
+
+
+def _prefixed_run(text: str, path: str, floor: int, first_match: int) -> Run:
+    start = stop = first_match
+    while start > floor and text.startswith(path + "-", previous := max(text.rfind("\n", floor, start - 1) + 1, floor)):
+        start = previous
+    match, count = path + ":", 0
+    prefixes = match, path + "-", "--\n"
+    while text.startswith(prefixes, stop):
+        count += text.startswith(match, stop)
+        if not text.startswith(match, stop) and _opens_another(text, stop, len(match)):
+            break
+        stop = text.index("\n", stop) + 1
+    return Run(path, start, start, stop, count)

@@ -1,0 +1,187 @@
+"""Rank search results: definitions and query matches, then a turn for each file, with exact counts of the rest."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
+from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
+from tinyjuice.compressors.plain import by_folder
+from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
+from tinyjuice.selection import Selection, Span
+from tinyjuice.transforms import Request
+
+_FIRST, _NAMES, _MATCHES, _CONTEXT = range(1, 5)
+
+_HEADING_CHARS = 40
+_HEADINGS_SHARE = 0.45  # past this share of the budget, files are named by folder
+_INDEX_SHARE = 0.3
+_FIRST_SHARE = 0.45  # when most lines are definitions, they must leave room to name the files
+_REACH = 5
+_LINE_CHARS = 200
+_TURN_LINES = 2
+
+_KEYWORDS = (
+    "def|class|fn|func|function|struct|enum|trait|interface|type|typedef|impl|module|defp|defmodule|fun|object|record"
+    "|#define|macro_rules!"
+)
+_MODIFIERS = r"pub(?:\(\w+\))?|export|default|declare|async|static|public|private|protected|abstract|final|unsafe|data"
+_DEFINITION = re.compile(
+    rf"[:](?:[ \t]{{0,40}}+(?:(?:{_MODIFIERS}) )*+(?:{_KEYWORDS})\b(?:<[^>\n]{{0,80}}>)?[ *]+(?:\([^)\n]{{0,80}}\) )?"
+    r"|(?:export |pub )?(?:const|let|var|val) |(?=[A-Z_]{3,80}(?:: \w+)? = )"
+    r"|(?:[a-z_]\w{0,40}\*? ){1,4}\*?(?=\w+\([^;\n]{0,200}$))(\w+)",
+    re.MULTILINE,
+)
+_PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")
+_VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "--type", "--include", "--exclude"])
+
+
+def select(request: Request, matches: Matches) -> Selection:
+    text, runs, room = matches.plain.text, matches.runs, request.max_tokens * CHARS_PER_TOKEN
+    counts: Counter[str] = Counter()
+    for run in runs:
+        counts[run.path] += run.count
+    view = _View(matches, term_patterns(request.query) + term_patterns(_pattern(request)))
+    first_room = _FIRST_SHARE * room
+    for rank, (index, start) in enumerate(islice(_leading(request, matches), request.max_tokens // 8)):
+        span = view.line(index, start)
+        span.tier, span.score = _FIRST if first_room > 0 else _MATCHES, 1 + 1 / (rank + 1)
+        first_room -= len(span.text or "") + len(runs[index].path) / 2
+    if sum(len(run.path) + _HEADING_CHARS for run in runs) <= _HEADINGS_SHARE * room:
+        extra = [view.heading(index) for index in range(len(runs))]
+    else:
+        extra = [Span(len(text), len(text), 1, _NAMES, _index(counts, int(_INDEX_SHARE * room)))]
+    reach = _REACH * room
+    allowance = max(reach // len(runs), _LINE_CHARS)
+    for index in sorted(range(len(runs)), key=lambda index: is_secondary(runs[index].path)):
+        reach -= view.add_turns(index, allowance)
+        if reach < 0:
+            break
+    label = counted(counts.total(), "match", "matches") + f" in {counted(len(counts), 'file')}" * any(counts)
+    return matches.plain.selection([*extra, *view.lines.values()], matches.asides, view.describe_gap, label)
+
+
+def _pattern(request: Request) -> str:
+    """What was searched for, when the call says."""
+    words = request.argv[request.argv.index("grep") + 1 :] if "grep" in request.argv else request.argv[1:]
+    operands = (word for flag, word in zip(("", *words), words, strict=False) if flag not in _VALUED_FLAGS)
+    found = next((word for word in operands if not word.startswith("-")), "") or request.arguments.get("pattern", "")
+    return re.sub(r"\\\w", " ", str(found))
+
+
+def _leading(request: Request, matches: Matches) -> Iterator[tuple[int, int]]:
+    """The run and the offset of each line that matches the query, then of each definition, best first."""
+    text, runs = matches.plain.text, matches.runs
+    starts = [run.start for run in runs]
+    seen = set()
+    if request.query:
+        lines = matches.plain.line_starts
+        found = [lines[i] for i in matching(request.query, text, lines, lambda i: text[lines[i] : lines[i + 1]][:2000])]
+        for start in found[: request.max_tokens // 50]:
+            index = bisect_right(starts, start) - 1
+            if index >= 0 and runs[index].body <= start < runs[index].stop and text[start : start + 3] != "--\n":
+                seen.add(start)
+                yield index, start
+    searched = _pattern(request).lower()
+    words = set(re.findall(r"\w+", searched))
+    definitions = []
+    for index, run in enumerate(runs):
+        weight = SECONDARY_WEIGHT if is_secondary(run.path) else 1
+        for rank, found_at in enumerate(islice(_DEFINITION.finditer(text, run.body, run.stop), 200)):
+            start, name = text.rfind("\n", 0, found_at.start()) + 1, found_at[1].lower()
+            place = _PLACE.match(text, start + len(run.path) * (not matches.headed))
+            # A line that defines something else and only mentions the name is an ordinary match.
+            fit = 4 if name in words else int(not words or (weight == 1 and any(word in name for word in words)))
+            if fit and place and place.end() == found_at.start() + 1 and start not in seen:
+                definitions.append((-fit * weight, rank, index, start))
+    yield from ((index, start) for *_, index, start in sorted(definitions))
+
+
+def _index(counts: Counter[str], room: int) -> str:
+    """Files by folder, with their counts: all of them, or those with most matches."""
+    named, folders = [], set()
+    for path, count in counts.most_common():
+        folder, _, name = path.rpartition("/")
+        room -= len(name) + 6 + (len(folder) + 3) * (folder not in folders)
+        if room < 0:
+            break
+        folders.add(folder)
+        named.append((path, count))
+    lines = ["[matches by file]", *by_folder((path, str(count)) for path, count in sorted(named))]
+    if rest := len(counts) - len(named):
+        lines.append(f"[and {counts.total() - sum(count for _, count in named)} in {counted(rest, 'other file')}]")
+    return "\n".join(lines)
+
+
+class _View:
+    def __init__(self, matches: Matches, wanted: list[re.Pattern[str]]) -> None:
+        self.text, self.runs, self.headed, self.wanted = matches.plain.text, matches.runs, matches.headed, wanted
+        self.starts = [run.start for run in self.runs]
+        self.before = list(accumulate((run.count for run in self.runs), initial=0))
+        self.headings: dict[int, Span] = {}
+        self.lines: dict[int, Span] = {}
+
+    def heading(self, index: int) -> Span:
+        run = self.runs[index]
+        title = f"{run.path} ({run.count})" if run.path else ""
+        return self.headings.setdefault(index, Span(run.start, run.body, 1, _NAMES, title))
+
+    def line(self, index: int, start: int) -> Span:
+        """A line without its path. Of a long one, only the part around the match."""
+        text, run = self.text, self.runs[index]
+        stop, begin = text.index("\n", start) + 1, self._past_path(run, start)
+        begin += not self.headed and begin > start and text[begin + 1].isdigit()
+        stop += text.startswith("\n", stop, run.stop)
+        shown = text[begin:stop].rstrip("\r\n")
+        if len(shown) > 2 * _LINE_CHARS:
+            hit = next(filter(None, (term.search(shown) for term in self.wanted)), None)
+            place, first = _PLACE.match(shown), max(hit.start() - _LINE_CHARS // 2, 0) if hit else 0
+            if first > _LINE_CHARS // 2 and place:
+                shown, stop = f"{place[0]}…{shown[first : first + _LINE_CHARS]}…", begin + place.end()
+            else:
+                shown, stop = shown[: first + _LINE_CHARS], begin + first + _LINE_CHARS
+        return self.lines.setdefault(start, Span(start, stop, 0, _CONTEXT, shown, self.heading(index)))
+
+    def add_turns(self, index: int, allowance: int) -> int:
+        """Make candidates of a file's first lines, each turn of them worth less. Returns their length."""
+        run, spent, seen = self.runs[index], 0, 0
+        weight, start = SECONDARY_WEIGHT if is_secondary(run.path) else 1, run.body
+        while start < run.stop and spent < allowance:
+            stop = self.text.index("\n", start) + 1
+            if stop - start > 1:
+                span, is_match = self.line(index, start), self._is_match(run, start)
+                if not span.score:
+                    span.tier, span.score = _MATCHES if is_match else _CONTEXT, weight / (1 + seen // _TURN_LINES)
+                seen += is_match
+                spent += len(span.text or "") * is_match + 8
+            start = stop
+        return spent
+
+    def describe_gap(self, start: int, stop: int) -> str:
+        count = self._matches_before(stop) - self._matches_before(start)
+        first = bisect_right(self.starts, start) - 1
+        files = len({run.path for run in self.runs[max(first, 0) : bisect_left(self.starts, stop)]})
+        return counted(count, "match", "matches") + f" in {files} files" * (files > 1) if count else ""
+
+    def _matches_before(self, offset: int) -> int:
+        index = bisect_right(self.starts, offset) - 1
+        if index < 0 or offset >= self.runs[index].stop:
+            return self.before[index + 1]
+        run = self.runs[index]
+        if offset <= run.body:
+            return self.before[index]
+        if self.headed:
+            return self.before[index] + count_headed(self.text, run.body, offset)
+        prefix = run.path + ":"
+        first = self.text.startswith(prefix, run.body)
+        return self.before[index] + first + self.text.count("\n" + prefix, run.body, offset)
+
+    def _past_path(self, run: Run, start: int) -> int:
+        return start if self.headed or self.text.startswith("--\n", start) else start + len(run.path)
+
+    def _is_match(self, run: Run, start: int) -> bool:
+        if self.headed:
+            return count_headed(self.text, start, min(start + 12, self.text.index("\n", start))) > 0
+        return self.text.startswith(run.path + ":", start)

@@ -1,0 +1,110 @@
+"""Line-based output without its colour, BOM and CRLF, and the way from its offsets back to the stored text."""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import chain
+
+from tinyjuice.compressors.asides import aside_spans, stdout_stop
+from tinyjuice.selection import Selection, Span
+from tinyjuice.terminal import strip_colour
+from tinyjuice.transforms import Request
+
+_SAMPLE_CHARS = 6000
+_LINE_END = re.compile("\n")
+_NAMES_PER_LINE = 20
+
+
+def _cleaned(text: str) -> str:
+    text = strip_colour(text).removeprefix("\ufeff")
+    # A "\r" on only some lines is content: it may be the very change that a diff shows.
+    return text.replace("\r\n", "\n") if "\r" in text and text.count("\r\n") == text.count("\n") else text
+
+
+def sample_lines(request: Request) -> list[str]:
+    """The first lines of stdout, for detection."""
+    stop = stdout_stop(request)
+    return [
+        line.rstrip("\r") for line in _cleaned(request.text[: min(stop, _SAMPLE_CHARS)]).split("\n") if line.strip()
+    ]
+
+
+def program(request: Request) -> str:
+    """The command's name, with git's subcommand, as in "git grep"."""
+    name = re.split(r"[/\\]", request.argv[0])[-1].lower().removesuffix(".exe") if request.argv else ""
+    subcommands = (word for word in request.argv[1:] if name == "git" and word in ("grep", "ls-files", "ls-tree"))
+    return f"{name} {next(subcommands, '')}".strip()
+
+
+class Plain:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.stdout = request.text[: stdout_stop(request)]
+        text = _cleaned(self.stdout)
+        self.changed = len(text) != len(self.stdout)
+        self.text = text if text.endswith("\n") else text + "\n"
+        """Ends with a line end, so that a pattern for a line need not allow for the last."""
+
+    def whole(self, reformatted: str) -> str:
+        """A reformat of `text`, with the stored text's own ending and its stderr."""
+        ending = reformatted if self.stdout.endswith("\n") else reformatted.removesuffix("\n")
+        return ending + self.request.text[len(self.stdout) :]
+
+    def selection(
+        self, spans: list[Span], asides: Iterable[tuple[int, int]], describe_gap: Callable[[int, int], str], label: str
+    ) -> Selection:
+        """Move spans over `text`, and their parents, onto the stored text, and add the asides and stderr."""
+        placed: set[Span] = set()
+        for candidate in spans:
+            span: Span | None = candidate
+            while span is not None and span not in placed:
+                placed.add(span)
+                if span.text is None and self.changed:
+                    span.text = self.text[span.start : span.stop].removesuffix("\n") or " "
+                span.start, span.stop, span = self._stored(span.start), self._stored(span.stop), span.parent
+        ranges = [(self._stored(start), self._stored(stop)) for start, stop in asides]
+        spans = spans + aside_spans(self.request, *ranges, (len(self.stdout), len(self.request.text)))
+        return Selection(
+            self.request.source, spans, lambda start, stop: describe_gap(self._own(start), self._own(stop)), label=label
+        )
+
+    def _stored(self, offset: int) -> int:
+        moved = _moved(offset, *self._starts) if self.changed else offset
+        return len(self.stdout) if offset >= len(self.text) else min(moved, len(self.stdout))
+
+    def _own(self, offset: int) -> int:
+        if offset >= len(self.stdout):
+            return len(self.text)
+        return _moved(offset, *reversed(self._starts)) if self.changed else offset
+
+    @cached_property
+    def line_starts(self) -> "array[int]":
+        return _line_starts(self.text)
+
+    @cached_property
+    def _starts(self) -> "list[array[int]]":
+        return [self.line_starts, _line_starts(self.stdout + "\n")]
+
+
+def _line_starts(text: str) -> "array[int]":
+    return array("I", chain([0], map(re.Match.end, _LINE_END.finditer(text))))
+
+
+def _moved(offset: int, starts: "array[int]", other_starts: "array[int]") -> int:
+    line = bisect_right(starts, offset) - 1
+    return other_starts[line] + offset - starts[line]
+
+
+def by_folder(files: Iterable[tuple[str, str]]) -> list[str]:
+    """Paths, each with a note, in as few tokens as will name them all: "src/: a.py +1, b.py +2"."""
+    folders: dict[str, list[str]] = {}
+    for path, note in files:
+        folder, _, name = path.rpartition("/")
+        folders.setdefault(folder, []).append(f"{name} {note}")
+    return [
+        f"{folder or '.'}/: {', '.join(names[first : first + _NAMES_PER_LINE])}"
+        for folder, names in folders.items()
+        for first in range(0, len(names), _NAMES_PER_LINE)
+    ]

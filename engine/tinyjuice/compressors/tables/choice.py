@@ -1,0 +1,84 @@
+"""Which rows are worth showing when some must go, and in what order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tinyjuice.compressors.tables.fields import Field, Tally
+from tinyjuice.compressors.tables.rows import Missing
+
+# Tier 0 is for asides, such as stderr.
+URGENT, FRAME, NOTABLE, REPEAT, ORDINARY = 1, 2, 3, 4, 5
+
+_BEST_MATCHES = 10
+_RARE_SHARE = 0.05
+_MIN_ROWS_FOR_STATISTICS = 12
+_ROWS_PER_CATEGORY = 3  # with fewer on average, every value is rare
+_URGENT_FAILURE_KINDS = 12  # past this, the field is prose that mentions failures
+
+
+@dataclass(slots=True)
+class Pick:
+    tier: int
+    score: float
+    fields: list[str] = field(default_factory=list)
+    """The fields that make the row notable."""
+
+
+def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordinary: int) -> dict[int, Pick]:
+    """Query matches, failures, the ends, outliers and rare values, then the first `ordinary` rows."""
+    picks: dict[int, Pick] = {}
+
+    def pick(row: int, tier: int, score: float, name: str = "") -> None:
+        held = picks.setdefault(row, Pick(tier, score))
+        if (tier, -score) < (held.tier, -held.score):
+            held.tier, held.score = tier, score
+        if name and name not in held.fields:
+            held.fields.append(name)
+
+    for rank, row in enumerate(matches):
+        pick(row, URGENT if rank < _BEST_MATCHES else NOTABLE, 1 + 1 / (rank + 1))
+    for found in fields.values():
+        for row, tier, score in _failures(found):
+            pick(row, tier, score, found.name)
+    for found in fields.values() if count >= _MIN_ROWS_FOR_STATISTICS else ():
+        for row, tier, score in _oddities(found, count):
+            pick(row, tier, score, found.name if tier == NOTABLE else "")
+    # The ends come before all but the best of these, however many there are.
+    pick(0, URGENT, 0.9)
+    pick(count - 1, URGENT, 0.9)
+    for row in range(min(ordinary, count)):
+        pick(row, ORDINARY, 1 / (row + 1))
+    return picks
+
+
+def _failures(found: Field) -> Iterator[tuple[int, int, float]]:
+    """One row of each kind, the rarest kind first, before a second row of any."""
+    for rank, rows in enumerate(sorted(found.failures.values(), key=len)):
+        yield rows[0], URGENT if rank < _URGENT_FAILURE_KINDS else REPEAT, 1 / (rank + 1)
+        for repeat, row in enumerate(rows[1:], 2):
+            yield row, NOTABLE if repeat <= 4 and rank < _URGENT_FAILURE_KINDS else REPEAT, 1 / repeat
+
+
+def _oddities(found: Field, count: int) -> Iterator[tuple[int, int, float]]:
+    yield from _rare(found.types, count)
+    if found.values and is_categorical(found):
+        yield from _rare(found.values, count)
+        for rows in found.values.rows.values():
+            yield rows[0], REPEAT, 0.3
+    if found.spread.quantiles:
+        for rank, row in enumerate(found.spread.outliers()):
+            yield row, NOTABLE if rank < 4 else REPEAT, 1 / (rank + 1)
+
+
+def _rare(tally: Tally, count: int) -> Iterator[tuple[int, int, float]]:
+    # Against the share that an even split would give, so that forty equal categories are not all rare.
+    ceiling = max(count * min(_RARE_SHARE, 0.25 / len(tally.counts)), 1)
+    rare = sorted((thing for thing, seen in tally.counts.items() if seen <= ceiling), key=tally.counts.__getitem__)
+    for rank, thing in enumerate(rare):
+        for repeat, row in enumerate(tally.rows[thing], 1):
+            # An absent field says less than an unexpected one.
+            yield row, NOTABLE if repeat <= 2 else REPEAT, (0.7 if thing is Missing else 0.9) / (repeat + rank)
+
+
+def is_categorical(found: Field) -> bool:
+    return found.values is not None and 1 < len(found.values.counts) <= found.present / _ROWS_PER_CATEGORY

@@ -1,0 +1,165 @@
+"""Field analysis in one pass over batches of rows: types, constants, sparsity, uniqueness, spread and failures."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any
+
+from tinyjuice.compressors.signals import failing
+from tinyjuice.compressors.tables.rows import MISSING, Missing, Rows, batches
+
+_MAX_FIELDS = 400
+_MAX_CATEGORIES = 40  # a field with more values than this is free text or an identifier
+_ROWS_PER_VALUE = 8
+_EXTREMES = 8
+_QUANTILES_PER_BATCH = 64
+_FENCE = 3.0  # Tukey's "far out", in interquartile ranges
+_MAX_FAILURE_KINDS = 300
+_ROWS_PER_FAILURE = 60
+
+_FAILURE_FIELD = re.compile(
+    r"(?i)(?:^|[._ ])(?:err(?:ors?)?|exceptions?|failures?|failed|exit_?code)(?:$|\.|_?message)"
+)
+_SUCCESS_FIELD = re.compile(r"(?i)(?:^|[._ ])(?:ok|success|succeeded|passed|healthy|ready)$")
+_STATUS_FIELD = re.compile(r"(?i)(?:status|status_?code|http_?code)$")
+_DESCRIBING_FIELD = re.compile(r"(?i)(?:description|title|name|url|path|file|body|comment|keywords|tags|\bid)$")
+_NOTHING: tuple[object, ...] = (
+    MISSING,
+    None,
+    False,
+    "",
+    b"0",
+    "0",
+    "-",
+    "false",
+    "FALSE",
+    "False",
+    "null",
+    "none",
+    "None",
+    [],
+    {},
+)
+_NO = (False, "false", "FALSE", "False", "no")
+_HTTP_FAILURES = frozenset(spelling for code in range(400, 600) for spelling in (str(code), b"%d" % code))
+_PARTICULARS = re.compile(r"\d[\da-f-]*")
+
+
+@dataclass(slots=True)
+class Tally:
+    """Counts of a few distinct things, with the first rows of each."""
+
+    counts: Counter[Hashable] = field(default_factory=Counter)
+    rows: dict[Hashable, list[int]] = field(default_factory=dict)
+
+    def add(self, things: Sequence[Hashable], counts: dict[Any, int], first: int) -> None:
+        self.counts.update(counts)
+        for thing, count in counts.items():
+            rows, at = self.rows.setdefault(thing, []), -1
+            for _ in range(min(count, _ROWS_PER_VALUE - len(rows))):
+                at = things.index(thing, at + 1)
+                rows.append(first + at)
+
+
+@dataclass(slots=True)
+class Spread:
+    quantiles: list[float] = field(default_factory=list)
+    lowest: list[tuple[float, int]] = field(default_factory=list)
+    highest: list[tuple[float, int]] = field(default_factory=list)
+
+    def add(self, numbers: list[float], first: int) -> None:
+        ordered = sorted(numbers if isfinite(sum(numbers)) else filter(isfinite, numbers))
+        self.quantiles += ordered[:: max(len(ordered) // _QUANTILES_PER_BATCH, 1)]
+        for kept, ends, sign in ((self.lowest, ordered[:_EXTREMES], 1), (self.highest, ordered[-_EXTREMES:], -1)):
+            at, previous = -1, None
+            for number in ends:
+                if len(kept) < _EXTREMES or sign * number < kept[_EXTREMES - 1][0]:
+                    at, previous = numbers.index(number, at + 1 if number == previous else 0), number
+                    kept.append((sign * number, first + at))
+            kept.sort()
+            del kept[_EXTREMES:]
+
+    def outliers(self) -> list[int]:
+        """Rows far outside the middle half, the farthest first."""
+        ordered = sorted(self.quantiles)
+        low, high = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
+        reach = _FENCE * (high - low)
+        beyond = [(number - low, row) for number, row in self.lowest] + [(n + high, row) for n, row in self.highest]
+        return [row for distance, row in sorted(beyond) if -distance > reach]
+
+
+@dataclass(slots=True)
+class Field:
+    name: str
+    types: Tally = field(default_factory=Tally)
+    values: Tally | None = field(default_factory=Tally)
+    """None once there are too many to be categories."""
+    spread: Spread = field(default_factory=Spread)
+    failures: dict[str, list[int]] = field(default_factory=dict)
+    """Rows by kind of failure."""
+
+    @property
+    def present(self) -> int:
+        return self.types.counts.total() - self.types.counts[Missing]
+
+    def is_constant(self, row_count: int) -> bool:
+        return self.values is not None and len(self.values.counts) == 1 and self.present == row_count
+
+
+def analyse(rows: Rows, *, notable: bool = True) -> dict[str, Field]:
+    """Without `notable`, only what a whole table needs: no spread and no failures."""
+    fields: dict[str, Field] = {}
+    for first, stop in batches(rows.starts):
+        for name, values in rows.columns(first, stop).items():
+            if name in fields or len(fields) < _MAX_FIELDS:
+                found = fields.get(name) or fields.setdefault(name, Field(name))
+                types = _add_values(found, values, first)
+                if notable:
+                    numbers = rows.numbers(values, types)
+                    if numbers:
+                        found.spread.add(numbers, first)
+                    _add_failures(found, values, set() if numbers else types, first)
+    return fields
+
+
+def _add_values(found: Field, values: Sequence[Any], first: int) -> set[type]:
+    each_type = list(map(type, values))
+    types = set(each_type)
+    found.types.add(each_type, Counter(each_type) if len(types) > 1 else {each_type[0]: len(values)}, first)
+    if found.values is not None:
+        if list in types or dict in types:
+            values = [(repr(value),) if type(value) in (list, dict) else value for value in values]
+        counts = Counter(values)
+        if len(counts.keys() | found.values.counts.keys()) > _MAX_CATEGORIES:
+            found.values = None
+        else:
+            found.values.add(values, counts, first)
+    return types
+
+
+def _add_failures(found: Field, values: Sequence[Any], types: set[type], first: int) -> None:
+    failed: list[int] = []
+    if _FAILURE_FIELD.search(found.name):
+        failed = [index for index, value in enumerate(values) if value not in _NOTHING]
+    elif _SUCCESS_FIELD.search(found.name):
+        failed = [index for index, value in enumerate(values) if value in _NO]
+    elif types & {str, list, dict} and not _DESCRIBING_FIELD.search(found.name):
+        failed = failing(values if types == {str} else list(map(str, values)))
+    if not failed and _STATUS_FIELD.search(found.name) and not types & {list, dict}:
+        failed = [index for index, value in enumerate(values) if value in _HTTP_FAILURES]
+    for index in failed:
+        text = str(values[index])[:100]
+        kind = text if len(text) < 8 else _PARTICULARS.sub("", text)
+        if kind in found.failures or len(found.failures) < _MAX_FAILURE_KINDS:
+            rows = found.failures.setdefault(kind, [])
+            if len(rows) < _ROWS_PER_FAILURE:
+                rows.append(first + index)
+
+
+def reports_failure(name: str, value: Any) -> bool:
+    """The same judgement for one named value outside a table."""
+    found = Field(name)
+    _add_failures(found, [value], {type(value)}, 0)
+    return bool(found.failures)

@@ -1,0 +1,144 @@
+"""The plan of a table, and the text of its header and rows.
+
+Constants are hoisted, rows of different shapes go in lettered buckets, and a field that has no column follows its row
+as name=value.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from tinyjuice.compressors.tables.fields import Field
+from tinyjuice.compressors.tables.rows import KEY, VALUE, Rows, sample
+
+CONSTANTS = "every row: "
+BUCKET_TAGS = "ABCDEFGH"
+
+_SAMPLE_ROWS = 120
+_SAMPLE_CHARS = 2**17
+_SAME_BUCKET = 0.55  # the share of fields that two shapes have in common
+_COLUMN_SHARE = 0.25  # a sparser field costs less as name=value than as empty cells
+_MIN_BUCKET_ROWS = 3
+_MIN_CELL_CHARS = 60
+_MAX_NAMED_CHARS = 300
+
+_NAMING = re.compile(r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version)$|^\(")
+_STATE = re.compile(r"(?i)(?:state|status|phase|level|severity|type|kind|reason|result|conclusion)$")
+_OPAQUE = re.compile(r'"?(?:https?://|[\w+/=-]*\d[\w+/=-]{19,}"?$)')
+
+
+@dataclass(slots=True)
+class Plan:
+    delimiter: str
+    constants: dict[str, str]
+    buckets: list[list[str]]
+    widths: dict[str, float]
+    """The mean length of each column's cells."""
+    opaque: set[str]
+    """Columns of links and hashes."""
+    dropped: dict[str, None] = field(default_factory=dict)
+    _bucket_of: dict[tuple[str, ...], int] = field(default_factory=dict)
+
+    @property
+    def row_chars(self) -> float:
+        return max(sum(self.widths[name] + 1 for name in bucket) for bucket in self.buckets)
+
+    def header(self) -> list[str]:
+        lines = [self._tagged(index, bucket) for index, bucket in enumerate(self.buckets)]
+        if self.constants:
+            lines.insert(0, CONSTANTS + self.delimiter.join(map("=".join, self.constants.items())))
+        return lines
+
+    def row(self, cells: dict[str, str]) -> str:
+        index = self._bucket(cells) if len(self.buckets) > 1 else 0
+        rest = dict(cells)
+        shown = [rest.pop(name, "") for name in self.buckets[index]]
+        shown += [f"{name}={cell}" for name, cell in rest.items() if self.constants.get(name) != cell]
+        return self._tagged(index, shown)
+
+    def _tagged(self, index: int, cells: list[str]) -> str:
+        return self.delimiter.join([BUCKET_TAGS[index], *cells] if len(self.buckets) > 1 else cells)
+
+    def _bucket(self, cells: dict[str, str]) -> int:
+        shape = tuple(cells)
+        if shape not in self._bucket_of:
+            likeness = [_likeness(cells.keys() - self.constants.keys(), bucket) for bucket in self.buckets]
+            self._bucket_of[shape] = likeness.index(max(likeness))
+        return self._bucket_of[shape]
+
+
+def plan_table(rows: Rows, fields: dict[str, Field], names: Sequence[str] = ()) -> Plan:
+    """`names` are the columns, for a format that declares them."""
+    count = len(rows.starts) - 1
+    affordable = _SAMPLE_CHARS * count // max(rows.starts[-1] - rows.starts[0], 1)
+    sampled = [rows.cells(index) for index in sample(count, max(min(_SAMPLE_ROWS, affordable), 12))]
+    constants = {name: cell for name, cell in sampled[0].items() if name in fields and fields[name].is_constant(count)}
+    if any(cells.keys() <= constants.keys() for cells in sampled):
+        constants.pop(next(iter(sampled[0])), "")  # so that no row is an empty line
+    shapes = [[name for name in cells if name not in constants] for cells in ([names] if names else sampled)]
+    buckets = _buckets(shapes)
+    widths, opaque = {}, set()
+    for name in {name for bucket in buckets for name in bucket}:
+        column = [cells[name] for cells in sampled if name in cells]
+        widths[name] = sum(map(len, column)) / max(len(column), 1)
+        if all(_OPAQUE.match(cell[:80]) or cell == "null" for cell in column[:5]):
+            opaque.add(name)
+    return Plan(rows.delimiter, constants, buckets, widths, opaque)
+
+
+def _buckets(shapes: list[list[str]]) -> list[list[str]]:
+    groups: list[tuple[tuple[str, ...], Counter[str], list[int]]] = []
+    for shape, seen in Counter(map(tuple, shapes)).most_common():
+        group = next((group for group in groups if _likeness(shape, group[0]) >= _SAME_BUCKET), None)
+        if group is None:
+            groups.append(group := (shape, Counter(), []))
+        group[1].update(dict.fromkeys(shape, seen))
+        group[2].append(seen)
+    groups.sort(key=lambda group: -sum(group[2]))
+    large = [group for group in groups if sum(group[2]) >= _MIN_BUCKET_ROWS][: len(BUCKET_TAGS)] or groups[:1]
+    buckets = [[name for name in names if names[name] >= _COLUMN_SHARE * sum(sizes)] for _, names, sizes in large]
+    return [bucket for bucket in buckets if bucket] or [[]]
+
+
+def _likeness(shape: Collection[str], other: Collection[str]) -> float:
+    return len(set(shape).intersection(other)) / max(len({*shape, *other}), 1)
+
+
+def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]]) -> int:
+    """Drop the least telling columns until a row is about `row_chars` long. Returns the length to cut cells to."""
+
+    def priority(name: str) -> tuple[bool, float]:
+        asked = any(pattern.search(name) for pattern in wanted)
+        telling = 2.5 * bool(_NAMING.search(name) or _STATE.search(name)) + 9 * (name in (KEY, VALUE))
+        return not asked, name.count(".") + name.count("[") - telling + 4 * (name in plan.opaque)
+
+    cell_chars = row_chars
+    widest = max(plan.buckets, key=lambda bucket: sum(plan.widths[name] for name in bucket))
+    while cell_chars > _MIN_CELL_CHARS and sum(min(plan.widths[name], cell_chars) + 1 for name in widest) > row_chars:
+        cell_chars = max(cell_chars * 4 // 5, _MIN_CELL_CHARS)
+    for bucket in plan.buckets:
+        room: float = row_chars
+        for rank, name in enumerate(sorted(bucket, key=priority)):
+            room -= max(min(plan.widths[name], cell_chars), 4) + 1
+            if room < 0 and rank:
+                plan.dropped[name] = None
+    plan.buckets = [[name for name in bucket if name not in plan.dropped] for bucket in plan.buckets]
+    room = 2 * row_chars
+    for name in sorted(plan.constants, key=lambda name: (priority(name), len(plan.constants[name]))):
+        room -= len(name) + len(plan.constants[name]) + 2
+        if room < 0:
+            del plan.constants[name]
+            plan.dropped[name] = None
+    return cell_chars
+
+
+def dropped_line(plan: Plan) -> str:
+    groups: dict[str, list[str]] = {}
+    for name in plan.dropped:
+        groups.setdefault(name.partition(".")[0], []).append(name)
+    names = [members[0] if len(members) == 1 else f"{group}.*" for group, members in groups.items()]
+    named = ",".join(names)
+    if len(named) > _MAX_NAMED_CHARS:
+        named = named[:_MAX_NAMED_CHARS].rpartition(",")[0] + ",…"
+    return f"{len(plan.dropped)} more fields, in the range after each row: {named}"

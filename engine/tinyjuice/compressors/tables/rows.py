@@ -1,0 +1,53 @@
+"""What a format must provide for its records to be analysed and shown as a table."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+KEY = "(key)"  # the column that holds a row's key, when the rows are the members of an object
+VALUE = "(value)"  # the column that holds a row with no fields of its own
+
+_BATCH_CHARS = 2**18  # bounds the parsed values that are alive at once
+
+
+class Missing:
+    """The type of MISSING: the row has no such field."""
+
+
+MISSING = Missing()
+
+Columns = dict[str, Sequence[Any]]
+
+
+class Rows(Protocol):
+    text: str
+    starts: Sequence[int]
+    """The offset of each row, then the end of the last."""
+    delimiter: str
+
+    def columns(self, first: int, stop: int) -> Columns:
+        """The values of these rows by field, one for each row."""
+
+    def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
+        """The values of a column of numbers, with NaN where a row has none; None for any other column."""
+
+    def cells(self, index: int) -> dict[str, str]:
+        """The text of each field that a row has."""
+
+    def spell(self, value: Any) -> str:
+        """The text of one value of a column."""
+
+
+def batches(starts: Sequence[int]) -> Iterator[tuple[int, int]]:
+    first, count = 0, len(starts) - 1
+    while first < count:
+        stop = min(bisect_left(starts, starts[first] + _BATCH_CHARS, first + 1), count)
+        yield first, stop
+        first = stop
+
+
+def sample(count: int, size: int) -> list[int]:
+    """Indexes spread over the rows. The golden ratio keeps them out of step with any pattern that repeats."""
+    if count <= size:
+        return list(range(count))
+    return sorted({int(step * 0.6180339887498949 % 1 * count) for step in range(size)})

@@ -1,0 +1,147 @@
+"""A table as spans: its header, a summary of its fields, and the rows worth showing, each with its source range."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN
+from tinyjuice.compressors.signals import FAILURE, matching, term_patterns
+from tinyjuice.compressors.tables.choice import ORDINARY, URGENT, Pick, choose_rows, is_categorical
+from tinyjuice.compressors.tables.fields import Field, analyse
+from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
+from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
+from tinyjuice.selection import Span
+
+_ROWS_IN_VIEW = 30  # rows are narrowed until about this many fit
+_MIN_ROW_CHARS = 140
+_NEARLY_FITS = 4  # a table within this many budgets fills the budget; of a longer one, more rows add little
+_TOKENS_PER_ORDINARY_ROW = 130
+_ORDINARY_SHARE = 0.25
+_WHOLE_MATCHES = 3
+_EXCERPT_CHARS = 200
+_MAX_EXTRAS = 4
+_SUMMARY_SHARE = 0.15
+_SUMMARY_VALUES = 6
+_SUMMARY_VALUE_CHARS = 40
+_ROW_OPENING = re.compile(r"[^\n]{0,80}\n(?=[^\n]*\n)|[^{,;|\t]{0,80}[{,;|\t]|.", re.DOTALL)
+
+
+@dataclass(slots=True)
+class Table:
+    spans: list[Span]
+    abridged: bool
+    """Some row is shown in part, so the marker for its rest belongs on its line."""
+
+
+def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: Sequence[str] = ()) -> Table:
+    """Add the header to the text of `heading`, which ends where the rows start, and make it their parent."""
+    starts, count, room = rows.starts, len(rows.starts) - 1, max_tokens * CHARS_PER_TOKEN
+    fields = analyse(rows)
+    plan = plan_table(rows, fields, names)
+    wanted = term_patterns(query)
+    cell_chars = room // 8
+    row_chars = max(room // min(count + 4, _ROWS_IN_VIEW), min(_MIN_ROW_CHARS, room // 8))
+    if plan.row_chars > row_chars or len("".join(plan.header())) > room // 3:
+        cell_chars = narrow(plan, row_chars, wanted)
+    header = [] if plan.header() == [VALUE] else plan.header()
+    heading.text = "\n".join(filter(None, [heading.text, dropped_line(plan) if plan.dropped else "", *header]))
+
+    matches = matching(query, rows.text, starts, lambda index: plan.row(rows.cells(index))[: 4 * room])
+    size = count * min(plan.row_chars, row_chars)
+    ordinary = max(max_tokens // _TOKENS_PER_ORDINARY_ROW, int(_ORDINARY_SHARE * room * count / (size + 4 * count)), 3)
+    ordinary = count if size <= _NEARLY_FITS * room else ordinary
+    picks = choose_rows(fields, count, matches, ordinary)
+    table = Table([heading], abridged=False)
+    reach, matched = 3 * room, set(matches)
+    for index, pick in sorted(picks.items(), key=lambda item: (item[1].tier, -item[1].score, item[0])):
+        cells = shown = rows.cells(index)
+        if not (index in matches[:_WHOLE_MATCHES] and len(plan.row(cells)) < room // 4):
+            shown = _abridged(cells, plan, pick, cell_chars, wanted if index in matched else [])
+        stop = starts[index + 1] if shown == cells else _opening_stop(rows.text, starts[index], starts[index + 1])
+        table.abridged |= shown != cells
+        text = plan.row(shown) or '""'
+        table.spans.append(Span(starts[index], stop, pick.score, pick.tier, text, heading))
+        reach -= len(text) + 1
+        if reach < 0:
+            break
+    if size > room / 2 and (summary := _summary(rows, fields, plan, int(room * _SUMMARY_SHARE))):
+        # Past the rows, where it cannot be taken for one of them; ahead of them only in priority.
+        tier, score = (URGENT, 0.6) if size > room else (ORDINARY, 0.0)
+        table.spans.append(Span(starts[-1], starts[-1], score, tier, summary, heading))
+    return table
+
+
+def rows_within(starts: Sequence[int], start: int, stop: int) -> int:
+    """How many rows begin in a gap."""
+    last = len(starts) - 1
+    return bisect_left(starts, stop, 0, last) - bisect_left(starts, start, 0, last)
+
+
+def _opening_stop(text: str, start: int, stop: int) -> int:
+    """An abridged row stands for its opening only, so that the rest of it is marked as a gap."""
+    opening = _ROW_OPENING.match(text, start, stop)
+    assert opening
+    return opening.end() if opening.end() < stop else start + 1
+
+
+def _abridged(
+    cells: dict[str, str], plan: Plan, pick: Pick, cell_chars: int, wanted: Sequence[re.Pattern[str]]
+) -> dict[str, str]:
+    """The cells to show: the plan's columns, and any others that are the reason for showing the row."""
+    columns = {name for bucket in plan.buckets for name in bucket}
+    shown, extras = {}, 0
+    room = max(cell_chars, _EXCERPT_CHARS) * _MAX_EXTRAS
+    for name, cell in cells.items():
+        hit = next(filter(None, (pattern.search(cell) for pattern in wanted)), None)
+        if plan.constants.get(name) == cell:
+            shown[name] = cell
+        elif (hit or name in pick.fields[:_MAX_EXTRAS]) and extras < 2 * _MAX_EXTRAS:
+            hit = hit or FAILURE.search(cell)
+            shown[name] = clip(cell, max(cell_chars, _EXCERPT_CHARS), hit.start() if hit else 0)
+            extras += 1
+        elif name in columns or (not plan.dropped and (room := room - len(name) - min(len(cell), cell_chars) - 2) > 0):
+            shown[name] = clip(cell, cell_chars)
+    return shown
+
+
+def clip(cell: str, chars: int, focus: int = 0) -> str:
+    if len(cell) <= chars:
+        return cell
+    if not focus and " " not in cell[:chars] and not cell.startswith(("[", "{")):
+        return f"{cell[: chars // 3]}…{cell[-(chars * 2 // 3) :]}"  # a path or a link differs from the next at its end
+    start = 0 if focus < chars * 2 // 3 else min(focus - chars // 3, len(cell) - chars)
+    quote = '"' * cell.startswith('"')
+    return (quote + "…") * (start > 0) + cell[start : start + chars] + ("…" + quote) * (start + chars < len(cell))
+
+
+def _summary(rows: Rows, fields: dict[str, Field], plan: Plan, room: int) -> str:
+    """Exact counts of categories and ranges of numbers, over all rows."""
+    facts = []
+    ends: dict[int, dict[str, str]] = {}
+    for found in sorted(fields.values(), key=lambda found: (not found.failures, found.name in plan.dropped)):
+        fact = _categories(rows, found)
+        if not fact and found.spread.quantiles and found.name not in plan.constants:
+            extremes = found.spread.lowest[0][1], found.spread.highest[0][1]
+            low, high = (ends.get(row) or ends.setdefault(row, rows.cells(row)) for row in extremes)
+            fact = f"{low[found.name]} to {high[found.name]}" if found.name in low.keys() & high.keys() else ""
+        if fact:
+            room -= len(found.name) + len(fact) + 4
+            if room < 0:
+                break
+            facts.append(f"{found.name}: {fact}" if found.name != VALUE else fact)
+    return f"[over all {len(rows.starts) - 1} rows: {'; '.join(facts)}]" if facts else ""
+
+
+def _categories(rows: Rows, found: Field) -> str:
+    if not found.values or not is_categorical(found) or {list, dict} & found.types.counts.keys():
+        return ""
+    counts = [(value, seen) for value, seen in found.values.counts.most_common() if value is not MISSING]
+    if len(counts) > _SUMMARY_VALUES and found.spread.quantiles:
+        return ""
+    spelled = [(rows.spell(value) or '""', seen) for value, seen in counts]
+    if len(counts) > 2 * _SUMMARY_VALUES or any(
+        len(text) > _SUMMARY_VALUE_CHARS or "\n" in text for text, _ in spelled
+    ):
+        return f"{len(counts)} distinct" if len(counts) > 1 else ""
+    return ", ".join(f"{text} ×{seen}" for text, seen in spelled)
