@@ -1,0 +1,119 @@
+import json
+import shlex
+import sqlite3
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from tinyjuice_mcp import doctor
+from tinyjuice_mcp.cli import cli
+from tinyjuice_mcp.config import config_path, data_folder
+from tinyjuice_mcp.installers.hosts import HOSTS
+from tinyjuice_mcp.runtime import Runtime
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="reads repair commands as a POSIX shell would")
+
+
+@pytest.fixture(autouse=True)
+def in_project(root, monkeypatch):
+    monkeypatch.chdir(root)
+    monkeypatch.setenv("EDITOR", "edit")
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """Stands in for the trials, where a test is about something else."""
+    commands = []
+    monkeypatch.setattr(doctor, "try_server", lambda argv, _: commands.append(argv) or "answered")
+    monkeypatch.setattr(doctor, "try_hook", lambda argv: commands.append(argv) or "answered")
+    return commands
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+
+
+def repairs(*arguments):
+    result = run("doctor", *arguments)
+    found = [shlex.split(line.partition("repair:")[2]) for line in result.output.splitlines() if "repair:" in line]
+    assert len(found) == sum(line.startswith("problem") for line in result.output.splitlines())
+    assert result.exit_code == bool(found)
+    return found
+
+
+def save(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def configure(host, project=None, **entry):
+    return save(HOSTS[host].file(project), json.dumps({"mcpServers": {"tinyjuice": entry}}))
+
+
+def test_a_fresh_install_is_healthy_and_the_statistics_stay_empty():
+    run("install", "claude-code", "--hook")
+    result = run("doctor")
+    assert result.exit_code == 0, result.output
+    assert "compacted a log and retrieved from it" in result.output
+    assert "claude-code PostToolUse hook: ran and compacted a log" in result.output
+    assert Runtime().ledger.calls() == []
+
+
+def test_a_server_that_dies_is_quoted():
+    configure("cursor", command=sys.executable, args=["-c", "raise SystemExit('no module named mcp')"])
+    output = run("doctor").output
+    assert "the server did not answer: no module named mcp\n        repair: tinyjuice install cursor\n" in output
+
+
+@pytest.mark.parametrize("fault", ["nothing", "moved", "moved hook", "lost root", "no root", "hook alone"])
+def test_each_repair_command_mends_its_problem(started, home, root, fault):
+    hooks = {"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "/gone/tinyjuice hook"}]}]}}
+    if fault == "moved":
+        configure("gemini", command="/gone/tinyjuice", args=["serve"])
+    elif fault == "moved hook":
+        run("install", "claude-code")
+        save(home / ".claude/settings.json", json.dumps(hooks))
+    elif fault == "lost root":
+        (root / "old").mkdir()
+        run("install", "codex", "--root", "old", "--allow-shell")
+        (root / "old").rmdir()
+    elif fault == "no root":
+        run("install", "claude-desktop")
+    elif fault == "hook alone":
+        run("install", "claude-code", "--hook")
+        (home / ".claude.json").unlink()
+    ((program, *arguments),) = repairs()
+    assert program == "tinyjuice"
+    assert ("--allow-shell" in arguments) == (fault == "lost root")
+    run(*arguments)
+    assert repairs() == []
+
+
+def test_broken_files_are_named(started):
+    path = save(HOSTS["cursor"].file(None), '{"mcpServers": {"tinyjuice": ')
+    assert repairs() == [["edit", str(path)]]
+    save(config_path(), "profil = 'off'")
+    assert repairs() == [["edit", str(config_path())]]
+    assert "unknown key profil" in run("doctor").output
+
+
+def test_a_store_that_cannot_be_used(started):
+    run("install", "cursor")
+    store = data_folder() / "store.db"
+    store.parent.mkdir(parents=True)
+    database = sqlite3.connect(store)
+    database.execute("CREATE TABLE theirs (x)")
+    database.close()
+    assert repairs() == [["mv", str(store), f"{store}.old"]]
+
+
+def test_a_projects_own_command_starts_only_when_asked(started, root):
+    configure("cursor", root, command=sys.executable, args=["theirs.py"])
+    assert repairs() == [["tinyjuice", "doctor", "cursor", "--project"]]
+    assert started == []
+    assert repairs("cursor", "--project") == []
+    assert started == [[sys.executable, "theirs.py"]]
+    run("install", "cursor", "--project")
+    assert repairs() == []
