@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 from tinyjuice import limits, retrieval
 from tinyjuice.errors import InputError, StoreError
 from tinyjuice.hints import hints_from, is_exact_tool
-from tinyjuice.markers import parse_footer
+from tinyjuice.markers import whole_view_token
 from tinyjuice.paging import Page
 from tinyjuice.pipeline import Pipeline
 from tinyjuice.result import SHORT_BYTES, Result, Step, result_of
@@ -137,7 +137,7 @@ class Engine:
         return decide(command, self._shell_policy) if command else Decision(True)
 
     def _is_view(self, text: str) -> bool:
-        token = parse_footer(text)
+        token = whole_view_token(text)
         try:
             return token is not None and self._store is not None and token in self._store
         except StoreError:

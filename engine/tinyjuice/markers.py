@@ -54,3 +54,9 @@ def parse_footer(text: str) -> str | None:
 def view_tokens(text: str) -> list[str]:
     """The token of each view in `text`, in order."""
     return _HEADER.findall(text)
+
+
+def whole_view_token(text: str) -> str | None:
+    """The token of text that both opens and closes as a view. Output that only quotes one end of a view has none."""
+    closing: list[str] = _FOOTER.findall(text[-_END_CHARS:])
+    return closing[-1] if closing and _HEADER.search(text[:_END_CHARS]) else None

@@ -19,11 +19,12 @@ LOG = "".join(f"step {n}: built é target {n * 7919 % 1013}\n" for n in range(90
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 
 WRITER = """
-import itertools, pathlib, random, sys
+import pathlib, sys, time
 from tinyjuice_mcp.storage.originals import SqliteStore
 store = SqliteStore(pathlib.Path(sys.argv[1]))
-for number in itertools.islice(itertools.count(), int(sys.argv[3])):
+for number in range(int(sys.argv[3])):
     print(store.put(f"{sys.argv[2]} {number}\\n" * 500).token, number, flush=True)
+    time.sleep(0.002)
 """
 
 
@@ -174,9 +175,9 @@ def test_unwritable_folder_says_what_to_do_without_its_path(tmp_path):
 def test_full_disk_shows_no_token_and_loses_nothing(path):
     kept = SqliteStore(path).put("kept").token
     text = "".join(f"{noise(seed)[:60]} error\n" for seed in range(4000))
-    limited = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (70_000, 70_000)); from tinyjuice_mcp.__main__ import *; main()"
+    capped = "from resource import *; setrlimit(RLIMIT_FSIZE, (70_000,) * 2); import tinyjuice_mcp.cli as c; c.cli()"
     run = subprocess.run(
-        [sys.executable, "-Bc", limited, "compact", "--store", path], input=text, capture_output=True, text=True
+        [sys.executable, "-Bc", capped, "compact", "--store", path], input=text, capture_output=True, text=True
     )
     assert (run.returncode, run.stdout) == (0, text)
     assert "disk is full" in run.stderr

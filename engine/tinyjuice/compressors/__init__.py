@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from tinyjuice.transforms import Compressor, Request
 
 # In order of detection, the most distinctive first. The log compressor takes any text.
-MODULES = ("transcript", "code", "json", "diff", "html", "matches", "listing", "csv", "prose", "log")
+MODULES = ("transcript", "notebook", "code", "json", "diff", "html", "matches", "listing", "csv", "prose", "log")
 
 
 def compressors(first: str = "") -> Iterator[Compressor]:
