@@ -116,6 +116,7 @@ def test_code_in_a_table_follows_its_row():
     "code",
     [
         "<pre>if a:<br>    b()</pre>",
+        "<pre><code>if</code> <code>a</code>:\n    <b>b</b>()</pre>",
         "<pre><div>if a:</div><div>    b()</div></pre>",
         '<pre><span class="linenos">1</span>if a:\n<span class="linenos">2</span>    b()</pre>',
         '<table><tr><td class="linenos"><pre>1\n2</pre></td><td><pre>if a:\r\n    b()</pre></td></tr></table>',
@@ -123,6 +124,18 @@ def test_code_in_a_table_follows_its_row():
 )
 def test_highlighters_give_plain_code(code):
     assert markdown(code) == "```\nif a:\n    b()\n```\n"
+
+
+def test_signatures_and_formulas_read_as_written():
+    assert markdown("<dl><dt>run(<em>*args</em>, <em>**options</em>)</dt></dl>") == "run(*args, **options)\n"
+    formula = '<math><mi>x</mi><annotation encoding="application/x-tex">x_1</annotation></math>'
+    assert markdown(f"<p>Let {formula} be.</p>") == "Let $x_1$ be.\n"
+
+
+def test_a_query_s_passage_brings_the_term_that_it_defines(engine):
+    terms = [f"<dt>OPTION_{n}</dt><dd>{'It changes how the rows are kept. ' * 10}</dd>" for n in range(90)]
+    terms[50] = terms[50].replace("rows", "locks")
+    assert "OPTION_50\n" in engine.compact(f"<html><dl>{''.join(terms)}</dl>", query="locks", max_tokens=400).text
 
 
 def test_links_follow_the_base_and_those_that_lead_nowhere_are_text():
@@ -136,7 +149,7 @@ def test_links_follow_the_base_and_those_that_lead_nowhere_are_text():
     ("fragment", "first", "last"),
     [
         ("settings", "## Settings", "restart it after a change."),
-        ("queue.Abort", "*exception* `queue.Abort`(reason)", "The reason is kept with the job."),
+        ("queue.Abort", "exception `queue.Abort`(reason)", "The reason is kept with the job."),
     ],
 )
 def test_an_anchor_gives_its_section_and_leaves_the_text_alone(fragment, first, last):

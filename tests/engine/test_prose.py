@@ -90,6 +90,7 @@ def test_a_failing_model_leaves_verbatim_passages(engine, model):
     "text",
     [
         HANDOVER,
+        HANDOVER.replace("\n", " "),
         HANDOVER.replace("\n", "\r\n"),
         REVIEW + "\n```\nTraceback (most recent call last):\n  x = f()\nValueError: no\n```\n",
         "队列会保存任务，直到有空闲的工作进程把它取走。失败的任务稍后会再试一次。\n\n" * 40,
@@ -109,6 +110,9 @@ def test_prose_is_recognised(text):
         (REVIEW * 9 + "Traceback (most recent call last):\n" + REVIEW * 20, {}),
         (f"2024-05-01 10:00:00 {SENTENCE}\n" * 50, {}),
         (f"[INFO] {SENTENCE}\n" * 50, {}),
+        (f"src/a.ts(3,7): error TS2322: {SENTENCE}\n" * 50, {}),
+        ("app/models.py was not changed on disk since the last run of the tool.\n" * 50, {}),
+        (f"- type: markdown\n  value: |\n    {SENTENCE}\n" * 50, {}),
         (f"warning: {SENTENCE}\n" * 50, {}),
         (f'"""{HANDOVER}"""\n\nimport sys\n', {}),
         (textwrap.indent(HANDOVER, "# "), {}),

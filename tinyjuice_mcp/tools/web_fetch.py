@@ -42,7 +42,8 @@ def _several(urls: list[str], page_limit: int, query: str, context: Context) -> 
     replies: dict[int, Reply] = {}
     for index in sorted(range(len(urls)), key=sizes.__getitem__):
         context.check_cancelled()
-        outcome, share = outcomes[index], min(page_limit, room // (len(urls) - len(replies)))
+        outcome = outcomes[index]
+        share = min(page_limit - len(titles[index]) - len(_SEPARATOR), room // (len(urls) - len(replies)))
         if isinstance(outcome, Document):
             replies[index] = show(outcome, share, query, context.store)
         else:

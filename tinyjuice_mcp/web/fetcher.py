@@ -8,7 +8,6 @@ import logging
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
-from typing import cast
 from urllib.request import getproxies, proxy_bypass
 
 import anyio
@@ -133,7 +132,7 @@ def _media_type(response: httpx2.Response) -> str:
 
 def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
     """Decompressed a bounded piece at a time."""
-    return aclosing(cast(AsyncGenerator[bytes], response.aiter_bytes()))
+    return aclosing(response.aiter_bytes())
 
 
 async def _read(response: httpx2.Response, max_bytes: int) -> bytes:

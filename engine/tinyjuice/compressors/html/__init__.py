@@ -17,6 +17,7 @@ _MIN_FRAGMENT_TAGS = 4
 _TEMPLATE = re.compile(r"\{%|<\?php|<\?=|<%|\{\{[ #.]|\s(?:className|v-if|v-for|th:text|\*ngIf)=|<[a-z]+ \w+=\{")
 _QUOTED_CODE = re.compile(r"<(?:pre|code|script)\b", re.IGNORECASE)
 _DOCUMENT_END = re.compile(r"</html\s*>", re.IGNORECASE)
+_STRAY_MARKUP = re.compile(r"\s*+<(?:!--|script|style|link|div|iframe|img|/)", re.IGNORECASE)
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _MAX_TRAILER_CHARS = 2000  # more than this after the page makes it a log that quotes one
 
@@ -40,7 +41,7 @@ def _markup_and_trailer(request: Request) -> tuple[str, str]:
     last_tag = request.text.rfind(">", 0, stop) + 1
     ends = [match.end() for match in _DOCUMENT_END.finditer(request.text, 0, stop)]
     if ends:
-        stop = last_tag if request.text[ends[-1] : last_tag].lstrip().startswith("<") else ends[-1]
+        stop = last_tag if _STRAY_MARKUP.match(request.text, ends[-1]) else ends[-1]
     return request.text[:stop], request.text[stop:].strip()
 
 

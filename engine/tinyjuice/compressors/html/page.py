@@ -30,7 +30,9 @@ def select_page(
         selection.spans = _best_sections(structure, extent, query, chars)
         selection.label = "best sections" if selection.spans else "no match for the query"
     has_one_gap = not selection.spans and not section
-    selection.describe_gap = _heading_lister(structure, int(chars * _HEADINGS_SHARE), has_one_gap)
+    # Beside a short section, a long list of other headings would be most of the view.
+    room = int(min(chars, 2 * (extent[1] - extent[0])) * _HEADINGS_SHARE)
+    selection.describe_gap = _heading_lister(structure, room, has_one_gap)
     if not selection.spans and section:
         selection.spans = _run(_steps(source.text, extent[0], min(extent[1], extent[0] + chars), chars), 1)
         selection.label = "one section"
@@ -112,13 +114,25 @@ def _passages(structure: Structure, chars: int) -> list[Extent]:
     """Neighbouring blocks joined up to a passage's size. A block is cut only when it would crowd the view."""
     size, longest = min(_PASSAGE_CHARS, chars // 5), chars // 4
     passages: list[Extent] = []
-    for block in structure.blocks:
+    for block in _with_lead_ins(structure, longest):
         is_long = block[1] - block[0] > longest
         for start, stop in pieces(structure.source.text, block, size, longest) if is_long else [block]:
             if passages and passages[-1][1] == start and stop - passages[-1][0] <= size:
                 start = passages.pop()[0]
             passages.append((start, stop))
     return passages
+
+
+def _with_lead_ins(structure: Structure, longest: int) -> list[Extent]:
+    """A term, a signature or a sentence that ends in a colon belongs with the block after it."""
+    blocks: list[Extent] = []
+    leads_in = False
+    for start, stop in structure.blocks:
+        block = structure.source.text[start:stop].rstrip()
+        joins = leads_in and blocks[-1][1] == start and stop - blocks[-1][0] <= longest
+        blocks.append((blocks.pop()[0] if joins else start, stop))
+        leads_in = block.endswith(":") or ("\n" not in block and not block.endswith((".", "。", "!", "?")))
+    return blocks
 
 
 def _context(scores: list[float], owners: list[int]) -> list[float]:

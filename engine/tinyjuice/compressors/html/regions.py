@@ -33,6 +33,7 @@ _MOSTLY_LINKS = 0.5
 _MAIN_SHARE = 0.25  # of the page's prose; a smaller <main> is a loading shell or a mistake
 _CONTENT_SHARE = 0.5  # a region with this much of the text is the content, whatever it is called
 _SHORT_CHARS = 200
+_SHORT_PAGE_CHARS = 1000  # here a footer may well outweigh the content
 _INDEX_LINKS = 10
 _INDEX_SHARE = 0.75
 
@@ -69,7 +70,8 @@ def main_content(body: LexborNode, hidden: list[LexborNode]) -> LexborNode:
         part.decompose(recursive=False)
     mains = body.css(_MAIN)
     root = max(mains, key=text_size, default=body)
-    if _prose_size(root) < _prose_size(body) * _MAIN_SHARE and _link_size(root) < _SHORT_CHARS:
+    is_short_page = _prose_size(body) < _SHORT_PAGE_CHARS and root.css_first("h1, h2")
+    if not is_short_page and _prose_size(root) < _prose_size(body) * _MAIN_SHARE and _link_size(root) < _SHORT_CHARS:
         root = body
     if len(body.css("main main, main [role=main], [role=main] main")) + 1 < len(mains):
         root = body  # several of them, side by side

@@ -51,6 +51,16 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
         _tidy_link(link, base)
     for frame in body.css("iframe[src], video[src], audio[src], source[src]"):
         frame.attrs["src"] = _address(base, frame.attrs.get("src") or "")
+    _tidy_notation(body)
+
+
+def _tidy_notation(body: LexborNode) -> None:
+    for emphasis in body.css("dt :is(em, i), code :is(em, i, b, strong)"):
+        emphasis.unwrap()  # its asterisks would read as part of a signature
+    for formula in body.css("math"):
+        tex = formula.css_first("annotation[encoding*=tex]")
+        if source := tex.text() if tex else formula.attrs.get("alttext"):
+            formula.replace_with(f"${source.strip()}$")
     for power in body.css("sup:not(:has(a), a sup)"):
         power.insert_before("^")  # or 2 to the 31 would read as 231
 
@@ -60,7 +70,7 @@ def _flatten_code(block: LexborNode) -> None:
     language = _language(block)
     for line_break in block.css("br"):
         line_break.replace_with("\n")
-    for line in block.css("div, code + code"):
+    for line in block.css("div, pre > code[class*=language-]"):
         before, after = line.prev, line.next
         if before and not before.text().endswith("\n"):
             line.insert_before("\n")

@@ -3,18 +3,18 @@
 from tinyjuice.compressors.prose.detection import is_prose
 from tinyjuice.compressors.prose.salience import salient_spans
 from tinyjuice.compressors.prose.summary import model_summary
-from tinyjuice.compressors.prose.tags import pinned, tagged_extents
+from tinyjuice.compressors.prose.tags import pinned, tagged_extents, without_placeholders
 from tinyjuice.selection import Selection
 from tinyjuice.transforms import Compressor, Offload, Request, no_bloat
 
 
 def _select(request: Request) -> Selection:
     tagged = tagged_extents(request.text)
-    tags = pinned(tagged)
     if summary := model_summary(request, tagged):
-        summary.parent = tags
+        summary.parent = pinned(tagged)
         return Selection(request.source, [summary], label="a model's summary")
-    return Selection(request.source, salient_spans(request, tagged, tags))
+    tagged = without_placeholders(request.text, tagged)
+    return Selection(request.source, salient_spans(request, tagged, pinned(tagged)))
 
 
 COMPRESSOR = Compressor("prose", is_prose, Offload("passages", no_bloat, _select))

@@ -8,21 +8,25 @@ from tinyjuice.transforms import Request
 
 _WINDOW_CHARS = 3000
 _WINDOWS = 5
-_PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".text")
+_DOCUMENT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 _MIN_PROSE_SHARE = 0.6  # of the characters outside fences; the rest is headings, lists and tables
 _MAX_MACHINE_SHARE = 0.04  # of the lines outside fences
+_MAX_PATH_SHARE = 0.4
+_STATUS_LINE_CHARS = 240
 _MIN_LETTER_SHARE = 0.8
 _MIN_WORDS = 6
 _MAX_SENTENCE_CHARS = 400  # on average
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+_PATH = re.compile(r"(?:^|\s)[\w./\\-]{0,200}\w\.[a-z]{1,4}\b(?!\.)")
 _NOT_LETTER = re.compile(r"[^\w ,.'’，。、\u0900-\u0dff]|[\d_]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _SENTENCE_END = re.compile(r"[^\s.][.!?](?:\s|$)|[。！？।]")
 _MACHINE_LINE = re.compile(
     r"\s*+(?:\W{0,2}\d{1,4}[-/:.]\d\d[-/:.]\d|\w{3} +\d+ \d\d:\d\d|\[[\w .:/-]{1,40}\][ :]"  # stamps and [levels]
     r"|(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL)|(?i:warning|error|note|hint|npm \w+)[:!]"
-    r"|[\w./\\-]{1,200}:\d+[:-]|commit [0-9a-f]{40}"
+    r"|[\w./\\-]{1,200}+(?::\d+[:-]|\(\d+(?:,\d+)?\) ?:|: (?:error|warning|fatal))|commit [0-9a-f]{40}"
+    r"|(?:- )?[a-z_-]{1,30}:(?: \S{1,30}| \".*)?\s*$"  # keys of a config file
     r"|//|/\*|\*/|#[!a-z]|--\s|;;|(?:def|class|fn|func|function) \w+ ?[(:{<]|[\w.]{1,80} = )"
 )
 _SOURCE_FILE = re.compile(r"""^[ \t]*+(?:r?\"\"\"|'''|/\*|//[/! ]|#!/|<\?php|=head1 |package [\w.:]+;)""")
@@ -38,7 +42,9 @@ def is_prose(request: Request) -> bool:
         return False
     name = request.path.lower().replace("\\", "/").rpartition("/")[2]
     text = request.text
-    if ("." in name and not name.endswith(_PROSE_SUFFIXES)) or "\x1b[" in text[:_WINDOW_CHARS]:
+    if name.endswith(_DOCUMENT_SUFFIXES) and not request.command:
+        return True
+    if ("." in name and not name.endswith(".txt")) or "\x1b[" in text[:_WINDOW_CHARS]:
         return False
     if not _reads_as_prose(_sample(text[: _WINDOW_CHARS * 2]), _MIN_PROSE_SHARE / 2):
         return False
@@ -64,8 +70,11 @@ def _reads_as_prose(lines: list[str], min_share: float) -> bool:
     # A heading stands alone; lines of "#" in a row are a comment.
     comments = sum(first[:2] == second[:2] == "# " for first, second in pairwise(lines))
     sentences = "\n".join(line.strip() for line in lines if _is_sentence_like(line.strip()))
+    # A program says the same thing of one file after another; a writer seldom names a path on every line.
+    paths = sum(bool(_PATH.search(line)) for line in lines if len(line) <= _STATUS_LINE_CHARS)
     return (
-        comments <= len(lines) * _MAX_MACHINE_SHARE
+        paths <= len(lines) * _MAX_PATH_SHARE
+        and comments <= len(lines) * _MAX_MACHINE_SHARE
         and len(sentences) >= sum(len(line.strip()) for line in lines) * min_share
         and len(_SENTENCE_END.findall(sentences)) * _MAX_SENTENCE_CHARS >= len(sentences)
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from tinyjuice.compressors.prose.tags import outside
+from tinyjuice.compressors.prose.tags import MAX_TAGGED, outside
 from tinyjuice.masking import mask
 from tinyjuice.passages import Extent
 from tinyjuice.selection import Span
@@ -20,7 +20,7 @@ _MARKER_START = re.compile(r"\[(?=partial:|more:|\.\.\. )")
 
 def model_summary(request: Request, tagged: list[Extent]) -> Span | None:
     """None when there is no model, or it fails or overruns: verbatim passages then take its place."""
-    if request.prose_model is None:
+    if request.prose_model is None or len(tagged) > MAX_TAGGED:
         return None
     text = request.text
     tag_tokens = sum(count_tokens(text[start:stop]) + _MARKER_TOKENS for start, stop in tagged)

@@ -9,7 +9,7 @@ from tinyjuice.selection import Span
 # No HTML element has a hyphen or an underscore in its name, and hosts' tags nearly all do.
 _NAME = r"[a-z][a-z0-9]*+(?:[-_:][a-z0-9]++)++|system|instructions?|important|reminder|thinking|task|context|env"
 _TAG = re.compile(rf"<(/?)({_NAME})(?:\s[^<>]*+)?/?>", re.IGNORECASE)
-_MAX_TAGGED = 40  # more would fill any view
+MAX_TAGGED = 40  # more would fill any view
 
 
 def tagged_extents(text: str) -> list[Extent]:
@@ -25,7 +25,11 @@ def tagged_extents(text: str) -> list[Extent]:
         while extents and extents[-1][1] > start:
             start = min(start, extents.pop()[0])
         extents.append((start, tag.end()))
-    # Manuals write placeholders such as <file-name> in the middle of a line.
+    return extents
+
+
+def without_placeholders(text: str, extents: list[Extent]) -> list[Extent]:
+    """Manuals write lone tags such as <file-name> in the middle of a line."""
     return [
         (start, stop)
         for start, stop in extents
@@ -35,7 +39,7 @@ def tagged_extents(text: str) -> list[Extent]:
 
 def pinned(extents: list[Extent]) -> Span | None:
     """A chain of spans. As the parent of all others, it is shown in full or there is no view."""
-    if len(extents) > _MAX_TAGGED:
+    if len(extents) > MAX_TAGGED:
         raise DeclinedError("too many workflow tags to keep")
     chain = None
     for start, stop in extents:
