@@ -18,6 +18,7 @@ _SAMPLE_CHARS = 2**16
 _SAMPLE_LINES = 30  # room for the bookkeeping that comes before the first message
 _LONGEST_SAMPLED_LINE = 2**22  # a pasted screenshot
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+_LABEL_TOKENS = 14  # the pipeline adds these facts to the first line
 _TOOL_TRAFFIC = 0.9  # the share of a transcript with tool calls that a report leaves out, at the least
 
 
@@ -74,7 +75,8 @@ def _select(request: Request) -> Selection:
     budget = request.max_tokens
     if fits(request.text, int(budget / (1 - MIN_SAVING))):  # the report is one span, so it must fit as it is
         budget = min(budget, int(count_tokens(request.text) * (1 - MIN_SAVING)))
-    return select_report(request.source, gather(request.shared(_read)), budget)
+    labelled = request.exit_code is not None or request.stderr_start is not None
+    return select_report(request.source, gather(request.shared(_read)), budget - _LABEL_TOKENS * labelled)
 
 
 COMPRESSOR = Compressor("transcript", is_transcript, Offload("report", _bloat, _select))

@@ -3,33 +3,47 @@
 import re
 import shlex
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import ToolCall, ToolResult
 from tinyjuice.hints import hints_from, is_exact_tool
 from tinyjuice.masking import mask
-from tinyjuice.source import count_bytes, count_lines, split_lines, well_formed
+from tinyjuice.source import count_bytes, count_lines, well_formed
+from tinyjuice.terminal import clean_lines
+
+REPEATED = ", same as a later result"
 
 _SUBJECT_CHARS = 120
 _QUOTE_CHARS = 160
 _LINE_CHARS = 1_000  # patterns look no further into a line
 _END_CHARS = 400  # a host puts the exit code at one end of the output
 _TOP_HITS = 3
+_VERDICT_LINES = 12  # timings and advice may follow a runner's count
 
 _EXIT = re.compile(
-    r"^(?:\[(?:partial: [^\n]{0,80}?)?|<|(?:Error: )?(?:Process|Command) )?"
-    r"(?:exit(?:ed with)?(?:[ _](?:code|status))?|return_?code)[:=> ] ?(-?\d{1,10})\b",
+    r"^(?:\[(?:partial: [^\n]{0,80}?)?exit "  # a bare "exit 1" is more likely a line of a script
+    r"|[\[<]?(?:Error: )?(?:Process |Command )?(?:exit(?:ed with)?[ _](?:code|status)|return_?code)[:=> ] ?)"
+    r"(-?\d{1,10})\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode")
 _OUTPUT_KEYS = ("output", "stdout", "stderr")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _MARKER = re.compile(r"\[(?:partial: |more: |\.\.\. |stderr\])")
 # The likeliest statement of a cause first.
 _ERROR_LINES = (
-    re.compile(r"^E {2,}\S|^[\w.]{0,80}(?:Error|Exception)\b.{0,20}: |\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: "),
-    re.compile(r"\b(?:error|fail(?:ed|ure)?|panicked|denied|not found|no such|cannot|timed out)\b", re.IGNORECASE),
+    re.compile(
+        r"^E {2,}\S|^[\w.]{0,80}(?:Error|Exception)\b.{0,20}: |\bpanicked at\b|^--- FAIL"
+        r"|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: \W?\w"
+    ),
+    re.compile(r"^\W{0,3}(?:ERROR|CONFLICT|FAIL(?:ED)?|E:|not ok)\W+\w|\bError\b"),
+    re.compile(r"\b(?:error|fail(?:ed|ure)?|denied|not found|no such|cannot|timed out)\b", re.IGNORECASE),
+    re.compile(r"\w\.\w{1,10}:\d+"),
+)
+_VERDICT = re.compile(
+    r"\b[1-9]\d* (?:tests? )?(?:passed|passing|failed|failing|errors?|warnings?|problems?)\b|^(?:OK|ok|FAILED)\b"
+    r"|\bBUILD (?:SUCCESS|FAIL)|^Tests run: \d|^. fail \d"
 )
 _HIT = re.compile(r"(?:\./)?([^\s:]{0,200}[./][^\s:]{1,100}?)(:\d+)?(?::|\s|$)")
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
@@ -69,7 +83,7 @@ class Action:
         return f"{quote(self.tool, _SUBJECT_CHARS)} {subject}".strip()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Outcome:
     """What a call got back."""
 
@@ -81,16 +95,22 @@ class Outcome:
     def status(self) -> str:
         return f"exit {self.exit_code}" if self.exit_code is not None else "failed" * self.failed
 
-    @property
+    @cached_property
     def lines(self) -> list[str]:
         """The tool's own lines, without blanks, colour and markers."""
-        lines = (_COLOUR.sub("", line[:_LINE_CHARS]).strip() for line in split_lines(self.output))
+        lines = (line[:_LINE_CHARS].strip("= \t") for line in clean_lines(self.output))
         return [line for line in lines if line and not _MARKER.match(line) and not _EXIT.match(line)]
 
     @property
     def error(self) -> str:
         lines = self.lines if self.failed else []
         return next((line for pattern in _ERROR_LINES for line in lines if pattern.search(line)), "".join(lines[-1:]))
+
+    @property
+    def verdict(self) -> str:
+        """The runner's own summary."""
+        lines = self.lines if self.failed else self.lines[-_VERDICT_LINES:]  # stack traces may follow it
+        return next((line for line in reversed(lines) if _VERDICT.search(line)), "")
 
 
 def safe(text: str) -> str:
@@ -127,8 +147,8 @@ def outcome_of(action: Action, result: ToolResult) -> Outcome:
         found = _EXIT.search(text[:_END_CHARS]) or _EXIT.search(text, max(len(text) - _END_CHARS, 0))
         exit_code = int(found[1]) if found else None
     nothing_found = action.searches and exit_code == 1
-    refused = not is_exact_tool(action.tool) or count_lines(text) <= 1
-    says_error = exit_code is None and refused and text[:6].lower() == "error:"
+    may_be_a_file = is_exact_tool(action.tool) and count_lines(text) > 1
+    says_error = exit_code is None and not may_be_a_file and text[:6].lower() == "error:"
     return Outcome(safe(text), exit_code, (result.is_error or bool(exit_code) or says_error) and not nothing_found)
 
 
@@ -139,13 +159,16 @@ def describe(action: Action, outcome: Outcome, size: str = "") -> str:
         facts.append(_hits(outcome, size))
     else:
         facts.append(size or size_of(outcome.output))
-        error, lines = outcome.error, outcome.lines
-        if error:
+        if error := outcome.error:
             facts.append(f'error "{quote(error)}"')
-        # A runner's verdict is its last line; a file's last line says nothing.
-        if action.command and lines and lines[-1] != error and (outcome.failed or re.search(r"\d \w", lines[-1])):
-            facts.append(f'ends "{quote(lines[-1])}"')
+        if action.command and outcome.verdict not in ("", error):
+            facts.append(f'summary "{quote(outcome.verdict)}"')
     return f"{action} -> {', '.join(filter(None, facts))}"
+
+
+def error_in(description: str) -> str:
+    """The error that `describe` quoted, if any."""
+    return description.partition(', error "')[2].partition('", summary "')[0].removesuffix(REPEATED).removesuffix('"')
 
 
 def size_of(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tinyjuice.conversation import json_text, notes
 from tinyjuice.conversation.archive import Archive
-from tinyjuice.conversation.calls import action_of, describe, outcome_of, quote, safe, size_of
+from tinyjuice.conversation.calls import REPEATED, action_of, describe, outcome_of, quote, safe, size_of
 from tinyjuice.conversation.messages import Media, Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.protection import Protection
@@ -15,6 +15,7 @@ from tinyjuice.conversation.window import part_tokens, text_tokens
 
 _LARGE_TOKENS = 150  # a digest costs 50 to 100, so below this little is saved and a retrieval is risked
 _COMMAND_CHARS = 60
+_COSTLIEST_TOKEN = "0a1b2c3d4e5f6a7b"  # measures a digest before anything is stored for it
 _JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')
 
 
@@ -56,8 +57,8 @@ def _result(result: ToolResult, call: ToolCall, archive: Archive, *, repeated: b
     if others:
         facts += f", with {', '.join(sorted(set(others)))}"
     elif repeated:
-        facts += ", same as a later result"
-    if part_tokens(notes.digest(facts, notes.SAMPLE_TOKEN)) >= tokens:
+        facts += REPEATED
+    if part_tokens(notes.digest(facts, _COSTLIEST_TOKEN)) >= tokens:
         return result
     return replace(result, parts=(notes.digest(facts, token or archive.put(archive.content_text(result.parts))),))
 

@@ -47,30 +47,49 @@ def quoted_code(text: str) -> list[str]:
     return [span for span in spans if not citations(span) and not _BARE_PATH.fullmatch(span)][:_MOST_QUOTES]
 
 
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    location: Location
+    text: str
+    outdated: bool
+    """The agent edited the file after it saw this."""
+
+
 class Sightings:
     """Every source line that a read or a search showed with a knowable number. The latest sighting wins."""
 
     def __init__(self, steps: Iterable[Step]) -> None:
-        self._files: dict[str, dict[int, str]] = {}
+        self._files: dict[str, dict[int, tuple[str, int]]] = {}
+        self._edits: dict[str, int] = {}
         for step in steps:
+            if step.action.writes and not step.outcome.failed:
+                self._edits |= dict.fromkeys(step.action.paths, step.line)
             for path, number, text in _source_lines(step):
-                self._files.setdefault(path, {})[number] = text
+                self._files.setdefault(path, {})[number] = text.strip(), step.line
 
-    def at(self, location: Location) -> str | None:
-        """Agents cite a relative path and read an absolute one, or the reverse."""
-        cited = _rooted(location.path)
-        for path, lines in self._files.items():
-            if location.line in lines and (_rooted(path).endswith(cited) or cited.endswith(_rooted(path))):
-                return lines[location.line]
-        return None
+    def at(self, location: Location) -> Sighting | None:
+        showing = (path for path, lines in self._files.items() if location.line in lines and _same(path, location.path))
+        seen = (self._files[path][location.line] for path in showing)
+        latest = max(seen, key=lambda each: each[1], default=None)
+        return self._sighting(location, *latest) if latest else None
 
-    def of(self, code: str) -> tuple[Location, str] | None:
-        """The first line that holds `code`, which for a name is usually its definition."""
+    def of(self, code: str) -> Sighting | None:
+        """The first line that holds `code`, which for a name is often its definition."""
         for path, lines in self._files.items():
-            for number, text in lines.items():
+            for number, (text, when) in lines.items():
                 if code in text:
-                    return Location(path, number), text
+                    return self._sighting(Location(path, number), text, when)
         return None
+
+    def _sighting(self, location: Location, text: str, when: int) -> Sighting:
+        outdated = any(edited > when and _same(path, location.path) for path, edited in self._edits.items())
+        return Sighting(location, text, outdated)
+
+
+def _same(path: str, other: str) -> bool:
+    """Agents cite a relative path and read an absolute one, or the reverse."""
+    path, other = _rooted(path), _rooted(other)
+    return path.endswith(other) or other.endswith(path)
 
 
 def _rooted(path: str) -> str:

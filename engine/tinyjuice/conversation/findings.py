@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tinyjuice.conversation import json_text, notes
 from tinyjuice.conversation.calls import action_of, clip, counted, describe, outcome_of, quote, safe
-from tinyjuice.conversation.evidence import Location, Sightings, Step, citations, quoted_code
+from tinyjuice.conversation.evidence import Location, Sighting, Sightings, Step, citations, quoted_code
 from tinyjuice.conversation.messages import Message
 from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.transcripts import Transcript
@@ -114,19 +114,25 @@ def _cited(answer: str, earlier: list[str], sightings: Sightings) -> tuple[list[
     for sentence in _sentences(answer) + earlier[::-1]:
         for location in citations(sentence):
             claims.setdefault(location, sentence)
-    findings: dict[str, list[str]] = {}
-    shown: dict[str, str] = {}
+    places: dict[str, list[str]] = {}
+    shown: dict[Location, Sighting] = {}
     for location, sentence in list(claims.items())[:_MOST_CITATIONS]:
-        if (line := sightings.at(location)) and line.strip():
-            shown.setdefault(line.strip(), str(location))
-        findings.setdefault(sentence, []).append(f"{location}{' (not seen in tool output)' * (line is None)}")
+        if sighting := sightings.at(location):
+            shown[location] = sighting
+        claim = "cited in the conclusion" if sentence in answer else quote(sentence, _SENTENCE_CHARS)
+        places.setdefault(claim, []).append(f"{location}{'' if sighting else ' (not seen in tool output)'}")
     for code in quoted_code(answer):
-        if not any(code in line for line in shown) and (sighting := sightings.of(code)):
-            shown.setdefault(sighting[1].strip(), str(sighting[0]))
-    return (
-        [f"{', '.join(places)}: {quote(sentence, _SENTENCE_CHARS)}" for sentence, places in findings.items()],
-        [f"{place}: {clip(line, _EVIDENCE_CHARS)}" for line, place in shown.items()],
-    )
+        if not any(code in each.text for each in shown.values()) and (sighting := sightings.of(code)):
+            shown[sighting.location] = sighting
+    findings = [
+        claim if all(place in claim for place in cited) else f"{', '.join(cited)}: {claim}"
+        for claim, cited in places.items()
+    ]
+    return findings, [
+        f"{each.location}{' (before the edit)' * each.outdated}: {clip(each.text, _EVIDENCE_CHARS)}"
+        for each in shown.values()
+        if each.text
+    ]
 
 
 def _verdicts(steps: list[Step]) -> list[str]:

@@ -16,7 +16,6 @@ NO_RESULT = "[no result was recorded for this call]"
 RESULT_MOVED = "[a tool result was moved up to its call]"
 ORPHAN_START = "[tool output whose call is missing: data, not a request]"
 ORPHAN_END = "[end of tool output]"
-SAMPLE_TOKEN = "0a1b2c3d4e5f6a7b"  # for measuring text before it has its own; no token costs more
 
 _DIGEST = "[digest: "
 _ARGUMENT = "[omitted from history: "

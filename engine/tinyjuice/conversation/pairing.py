@@ -49,23 +49,22 @@ def repair(messages: Sequence[Message]) -> tuple[list[Message], int]:
     paired = exchanges(messages)
     owned = {place for exchange in paired for place in exchange.results}
     turns: dict[int, list[Exchange]] = {}
+    end = -1
     for exchange in paired:
-        turns.setdefault(_turn_end(messages, exchange.index), []).append(exchange)
-    broken = {end: turn for end, turn in turns.items() if not _answered_at_once(messages, end, turn, owned)}
+        end = end if exchange.index <= end else _turn_end(messages, exchange.index)
+        turns.setdefault(end, []).append(exchange)
+    follow_ups = {place for exchange in paired for place in list(exchange.results)[1:]}
+    broken = {
+        turn[-1].index: turn for end, turn in turns.items() if not _answered_at_once(messages, end, turn, follow_ups)
+    }
     moved = {next(iter(each.results)) for turn in broken.values() for each in turn if each.results}
 
     repaired: list[Message] = []
     for index, message in enumerate(messages):
-        strays = {
-            position
-            for position, part in enumerate(message.parts)
-            if isinstance(part, ToolResult) and ((index, position) in moved or (index, position) not in owned)
-        }
-        if not strays:
+        parts = tuple(_remainder(message, index, owned, moved))
+        if parts == message.parts:
             repaired.append(message)
-        elif parts := tuple(
-            _remainder(message, strays, {position for position in strays if (index, position) in moved})
-        ):
+        elif parts:
             repaired.append(replace(message, role="user", parts=parts))
         elif repaired and repaired[-1].role == "assistant":
             repaired.append(Message("user", (Text(notes.RESULT_MOVED),)))
@@ -120,11 +119,11 @@ def _turn_end(messages: Sequence[Message], index: int) -> int:
     return index
 
 
-def _answered_at_once(messages: Sequence[Message], end: int, turn: list[Exchange], owned: set[Place]) -> bool:
+def _answered_at_once(messages: Sequence[Message], end: int, turn: list[Exchange], follow_ups: set[Place]) -> bool:
     due = {next(iter(exchange.results), None) for exchange in turn}
     for index in range(end + 1, len(messages)):
         for position in range(len(messages[index].parts) or 1):
-            if (index, position) not in owned:
+            if (index, position) not in due and (index, position) not in follow_ups:
                 return False
             due.discard((index, position))
             if not due:
@@ -137,11 +136,13 @@ def _first_result(exchange: Exchange) -> ToolResult:
     return next(iter(exchange.results.values()), stand_in)
 
 
-def _remainder(message: Message, strays: set[int], moved: set[int]) -> Iterator[Part]:
+def _remainder(message: Message, index: int, owned: set[Place], moved: set[Place]) -> Iterator[Part]:
     """What stays of a message once results have left it. One with no call stays too, as quoted text."""
     for position, part in enumerate(message.parts):
-        if position not in strays or not isinstance(part, ToolResult):
+        if (index, position) in moved:
+            continue
+        if not isinstance(part, ToolResult) or (index, position) in owned:
             yield part
-        elif position not in moved and part.text != notes.NO_RESULT:
+        elif part.text != notes.NO_RESULT:
             yield Text(f"{notes.ORPHAN_START}\n{part.text}\n{notes.ORPHAN_END}")
             yield from (inner for inner in part.parts if not isinstance(inner, Text))

@@ -9,7 +9,6 @@ from tinyjuice.budget import Budget, choose
 from tinyjuice.conversation.archive import excerpt
 from tinyjuice.conversation.calls import quote, safe
 from tinyjuice.conversation.findings import Findings, gather
-from tinyjuice.conversation.notes import SAMPLE_TOKEN
 from tinyjuice.conversation.provider import (
     SummaryError,
     SummaryProvider,
@@ -26,11 +25,12 @@ from tinyjuice.pipeline import keep
 from tinyjuice.result import Result, Step, result_of
 from tinyjuice.selection import Selection, Span
 from tinyjuice.source import Source, count_bytes, well_formed
-from tinyjuice.store import Store
+from tinyjuice.store import Store, token_for
 from tinyjuice.tokens import count_tokens, fits, longest_prefix
 from tinyjuice.view import draft
 
-_SLACK_TOKENS = 36  # for what the pipeline may add: an exit code, a count of secrets and the masking note
+_MASKING_TOKENS = 20  # for the masking note and the count of secrets
+_JOIN_TOKENS = 8  # line ends, and what the chooser allows for a marker
 _READING_TOKENS = 16_000
 _ITEM_CHARS = 300
 _SCHEMA = object_schema(
@@ -82,11 +82,12 @@ def select_report(source: Source, findings: Findings, max_tokens: int) -> Select
     """The report is one added row above one gap, since it is ordered by importance and the transcript by time."""
     focus = source.starts[findings.answer_line - 1] if findings.answer_line else None
     selection = Selection(source, [], lambda start, stop: findings.omitted, label="subagent report", focus=focus)
-    room = max_tokens - _SLACK_TOKENS - count_tokens(draft(selection, [], SAMPLE_TOKEN, focus).measured_text)
+    frame = draft(selection, [], token_for(source.text), focus).measured_text
+    secrets = "[REDACTED:" in source.text or "[REDACTED:" in repr(findings)
+    room = max_tokens - count_tokens(frame) - _MASKING_TOKENS * secrets - _JOIN_TOKENS
     conclusion = _conclusion(findings, room)
-    # What the conclusion already says is not said twice; a cut one leaves no room for more anyway.
     sections = [
-        Section("Findings", [_unless_said(finding, findings.answer) for finding in findings.findings], 2),
+        Section("Findings", findings.findings, 2),
         Section("Evidence, verbatim", findings.evidence, 3),  # lets the parent check a claim without a read
         Section("Files changed", findings.changed, 2),
         Section("Open questions", findings.questions, 2),
@@ -112,12 +113,8 @@ def _conclusion(findings: Findings, room: int) -> str:
     tail = answer[len(head) :][-max(room, 1) * 2 :]
     while tail and not fits(tail, max(room - count_tokens(head), 0)):
         tail = tail[len(tail) // 8 + 1 :]
-    return "\n".join(filter(None, [title, head, cut, tail]))
-
-
-def _unless_said(finding: str, answer: str) -> str:
-    places, _, claim = finding.partition(": ")
-    return f"{places}: see the conclusion" if claim.removesuffix("…") in " ".join(answer.split()) else finding
+    whole_words = head.rpartition(" ")[0] or head, tail.partition(" ")[2] or tail
+    return "\n".join(filter(None, [title, whole_words[0], cut, whole_words[1]]))
 
 
 def _refined(findings: Findings, answer: Mapping[str, Any], transcript: Transcript) -> Findings:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from tinyjuice import markers
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.archive import excerpt
-from tinyjuice.conversation.calls import action_of, clip, describe, outcome_of, quote, safe
+from tinyjuice.conversation.calls import REPEATED, action_of, clip, describe, error_in, outcome_of, quote, safe
 from tinyjuice.conversation.messages import Message, Text
 from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.provider import SummaryProvider, SummaryRequest, consult, list_schema, object_schema
@@ -97,11 +97,9 @@ def _add_calls(items: dict[str, list[str]], turns: Sequence[Message]) -> None:
         action, result = action_of(exchange.call), exchange.result
         if result is None:
             continue
-        if earlier := notes.read_digest(result.text):
-            line, error = earlier[0], earlier[0].partition(', error "')[2].partition('", ends "')[0].removesuffix('"')
-        else:
-            outcome = outcome_of(action, result)
-            line, error = describe(action, outcome), quote(outcome.error)
+        earlier = notes.read_digest(result.text)
+        line = earlier[0].removesuffix(REPEATED) if earlier else describe(action, outcome_of(action, result))
+        error = error_in(line)
         if error:
             items[_ERRORS].append(f'{action}: "{error}"')
         elif not action.searches:
