@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 WORDS = (
-    "cache request handler session worker queue parser buffer socket timeout schema index record client server "
-    "retry stream header payload config module thread shard replica commit branch token router metric tenant"
-).split()
+    *("cache", "request", "handler", "session", "worker", "queue", "parser", "buffer", "socket", "timeout"),
+    *("schema", "index", "record", "client", "server", "retry", "stream", "header", "payload", "config"),
+    *("module", "thread", "shard", "replica", "commit", "branch", "token", "router", "metric", "tenant"),
+)
 
 
 def _name(chance: random.Random, parts: int = 2) -> str:
@@ -45,7 +46,7 @@ def _diff(chance: random.Random, number: int) -> str:
 
 def _html(chance: random.Random, number: int) -> str:
     text = " ".join(_sentence(chance) for _ in range(6))
-    return f'<section><h2>Part {number}</h2><p>{text} <a href="/{number}">More</a></p><pre>{_name(chance)}()</pre></section>\n'
+    return f'<h2>Part {number}</h2><p>{text} <a href="/{number}">More</a></p><pre>{_name(chance)}()</pre>\n'
 
 
 def _code(chance: random.Random, number: int) -> str:
@@ -68,7 +69,8 @@ def _turn(chance: random.Random, number: int) -> str:
         "tool_call_id": f"c{number}",
         "content": "".join(_log(chance, step) for step in range(30)),
     }
-    return f"{json.dumps({'role': 'assistant', 'content': _sentence(chance), 'tool_calls': [call]})}\n{json.dumps(result)}\n"
+    reply = {"role": "assistant", "content": _sentence(chance), "tool_calls": [call]}
+    return f"{json.dumps(reply)}\n{json.dumps(result)}\n"
 
 
 # kind: (file name, opening, the repeated part, closing)

@@ -1,6 +1,9 @@
 """Bytes of a file or page to text."""
 
+import logging
 from dataclasses import dataclass
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,11 @@ class Budget:
 def choose(selection: Selection, budget: Budget) -> Draft:
     """Fill the budget by estimate, then correct against the measured text. Raises DeclinedError if nothing fits."""
     token = token_for(selection.source.text)
+    if selection.spans and sum(map(_length, selection.spans)) <= budget.rough_chars:
+        everything = _with_parents(selection.spans)
+        view = draft(selection, everything, token, selection.focus)
+        if budget.measure(view.measured_text) <= budget.limit:
+            return view
     chooser = _Chooser(selection, budget)
 
     def measured() -> tuple[Draft, int]:
@@ -64,7 +69,7 @@ class _Chooser:
         self.selection = selection
         self.text = selection.source.text
         self.candidates = _shortlist(selection, budget)
-        spans = list(dict.fromkeys(span for candidate in self.candidates for span in _lineage(candidate)))
+        spans = _with_parents(self.candidates)
         shown = [shown_text(self.text, span) for span in spans]
         self.sizes = dict(zip(spans, budget.measure_each([text and text + "\n" for text in shown]), strict=True))
         lines = self.text.count("\n") + 1
@@ -134,18 +139,22 @@ def _lineage(span: Span | None) -> Iterator[Span]:
         span = span.parent
 
 
+def _with_parents(spans: Sequence[Span]) -> list[Span]:
+    return list(dict.fromkeys(member for span in spans for member in _lineage(span)))
+
+
+def _length(span: Span) -> int:
+    return span.stop - span.start if span.text is None else len(span.text)
+
+
 def _shortlist(selection: Selection, budget: Budget) -> list[Span]:
     """The candidates that could be reached, in the order of the text."""
-
-    def length(span: Span) -> int:
-        return span.stop - span.start if span.text is None else len(span.text)
-
     room = budget.rough_chars * _CANDIDATE_BUDGETS
     too_long, shortlist = room, []
     for span in sorted(selection.spans, key=lambda span: (span.tier, -span.score, span.start)):
-        if length(span) < too_long:
+        if _length(span) < too_long:
             shortlist.append(span)
-            room -= min(length(span), budget.rough_chars // 4) + 1
+            room -= min(_length(span), budget.rough_chars // 4) + 1
             if room < 0:
                 break
     return sorted(shortlist, key=lambda span: (span.start, span.stop))

@@ -11,25 +11,27 @@ from typing import Any
 
 from tinyjuice.secret_names import NAMED_VALUE, secret_value
 
+# A word also starts after a JSON escape, a colour code or a percent escape, all of which end in a word character.
+_START = r"(?:\b|\\[nrt]|\[[0-9;]*m|%[0-9A-F]{2})"
 # Each pattern has one group: the part to mask, or for the last two the place to look from.
 _SHAPES = (
-    ("aws-key", r"\b((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16})\b"),
-    ("github-token", r"\b(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})"),
-    ("gitlab-token", r"\b(gl(?:pat|rt|dt|ptt)-[\w-]{20,})"),
-    ("anthropic-key", r"\b(sk-ant-[\w-]{20,})"),
-    ("openai-key", r"\b(sk-(?:proj|svcacct|admin|or)-[\w-]{20,}|sk-[A-Za-z0-9]{32,})"),
-    ("stripe-key", r"\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,})"),
-    ("slack-token", r"\b((?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,})"),
+    ("aws-key", _START + r"((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16})\b"),
+    ("github-token", _START + r"(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})"),
+    ("gitlab-token", _START + r"(gl(?:pat|rt|dt|ptt)-[\w-]{20,})"),
+    ("anthropic-key", _START + r"(sk-ant-[\w-]{20,})"),
+    ("openai-key", _START + r"(sk-(?:proj|svcacct|admin|or)-[\w-]{20,}|sk-[A-Za-z0-9]{32,})"),
+    ("stripe-key", _START + r"([sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,})"),
+    ("slack-token", _START + r"((?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,})"),
     ("slack-webhook", r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"),
-    ("google-key", r"\b(AIza[\w-]{35,}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})"),
-    ("registry-token", r"\b(npm_[A-Za-z0-9]{36,}|pypi-Ag[\w-]{40,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})"),
-    ("api-key", r"\b(SG\.[\w-]{20,}\.[\w-]{20,}|(?:gsk_|xai-|dop_v1_|shpat_|hvs\.)[A-Za-z0-9]{32,})"),
-    ("jwt", r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"),
+    ("google-key", _START + r"(AIza[\w-]{35,}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})"),
+    ("registry-token", _START + r"(npm_[A-Za-z0-9]{36,}|pypi-Ag[\w-]{40,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})"),
+    ("api-key", _START + r"(SG\.[\w-]{20,}\.[\w-]{20,}|(?:gsk_|xai-|dop_v1_|shpat_|hvs\.)[A-Za-z0-9]{32,})"),
+    ("jwt", _START + r"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"),
     (
         "authorization",
         r"""(?i:authorization)[\\"'\]]*[ \t]*[:=,][ \t\\"'\[]*(?i:bearer|basic|token) +([\w.~+/=-]{4,})""",
     ),
-    ("authorization", r"\b[Bb]earer +([A-Za-z_.~+/-]*\d[\w.~+/=-]{15,}|[\w.~+/-]{15,}\d[\w.~+/=-]*)"),
+    ("authorization", _START + r"[Bb]earer +([A-Za-z_.~+/-]*\d[\w.~+/=-]{15,}|[\w.~+/-]{15,}\d[\w.~+/=-]*)"),
     ("password", r"""://[^\s/:@"'\[\]]*:([^\s/"'\[$<{*][^\s/"']*)@[\w\[]"""),
     ("private-key", r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"),
     ("secret", NAMED_VALUE),

@@ -9,7 +9,7 @@ NAMED_VALUE = (
     r"""\\?["']?[ \t]*[:=]"""
 )
 
-_NAME_START = re.compile(rb"[\w.-]{0,60}\Z")
+_NAME_START = re.compile(rb"(?<!\\)[\w.-]{0,60}\Z")  # not the "n" of a JSON escape
 _ASSIGNMENT = re.compile(
     rb"""(?P<name_quote>\\?["'])?(?P<operator>[ \t]{0,40}(?::[ \t]?str[ \t]?=|:=|=>|=(?!=)|:(?!:))[ \t]{0,40})
     (?: \\"(?P<escaped>[^"\\\n]{1,4096})\\"
@@ -30,8 +30,8 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(rb"[&*!@:-]?[$A-Za-z_][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_#]\w*(?:[(\[.,;)}!?]|\Z)|[,;)}]+\Z)")
 _IDENTIFIER = re.compile(rb"[A-Za-z_]+")
-_LINE_START = re.compile(rb"(?:\A|\n)[ \t+-]{0,40}\Z")
-_LINE_END = re.compile(rb"[ \t]*(?:[\r\n#]|\Z)")
+_LINE_START = re.compile(rb"(?:\A|\n|\\n)[ \t+-]{0,40}\Z")
+_LINE_END = re.compile(rb"[ \t]*(?:[\r\n#]|\\[rn]|\Z)")
 _RETRIEVAL_TOKEN = re.compile(rb"[0-9a-f]{16}")
 _SHORTEST_PASSWORD = 3
 _SHORTEST_TOKEN = 8
