@@ -13,7 +13,8 @@ from tinyjuice.shell.rule import LineTest, Rule
 
 Layer = Literal["built-in", "user", "project"]
 
-FAMILIES = ("tests", "builds", "linters", "packages", "git", "containers", "cloud", "system")
+_LAYERS: tuple[Layer, ...] = ("built-in", "user", "project")
+_FAMILIES = ("tests", "builds", "linters", "packages", "git", "containers", "cloud", "system")
 _TESTED_CHARS = 400  # a line's start tells its kind, and the cut keeps every pattern linear in the text
 _PROJECT_CHARS = 600  # about 150 tokens: what a project may promote in a failed run without crowding out the reason
 _MATCHED_WORDS = 64
@@ -80,16 +81,21 @@ class Catalogue:
                 pending += [each for each in included if each not in pending]
 
 
-_LAYERS: tuple[Layer, ...] = ("built-in", "user", "project")
+@cache
+def captured_rules() -> frozenset[str]:
+    """The built-in rules that are tested on real output. The others are written from their tools' formats."""
+    return frozenset(_packaged("captured.txt").split())
 
 
 @cache
 def _built_in() -> list[tuple[str, Entry]]:
+    return [(family, entry) for family in _FAMILIES for entry in parse_entries(_packaged(f"{family}.toml"))]
+
+
+def _packaged(name: str) -> str:
     from importlib.resources import files
 
-    folder = files(__package__) / "rules"
-    documents = {family: (folder / f"{family}.toml").read_text("utf-8") for family in FAMILIES}
-    return [(family, entry) for family, document in documents.items() for entry in parse_entries(document)]
+    return (files(__package__) / "rules" / name).read_text("utf-8")
 
 
 @lru_cache(maxsize=8)

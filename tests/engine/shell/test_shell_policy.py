@@ -1,0 +1,147 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tinyjuice import Engine, MemoryStore
+from tinyjuice.shell.policy import decide
+from tinyjuice.shell.syntax import parse
+
+DEFAULT = "allow-safe-inventory"
+
+COMPACTED = {
+    "pytest -q": "pytest -q",
+    "cd api && CI=1 pytest -q 2>&1": "pytest -q",
+    "cd 'my app'; export A=1\nB=2; cargo test # all": "cargo test",
+    "(cd api && make)": "make",
+    "source .venv/bin/activate && pytest": "pytest",
+    "uv run --with pytest-cov python -W error -m pytest -x": "pytest -x",
+    "/usr/bin/python3.12 -mpytest": "pytest",
+    "npx -y jest@29 --ci": "jest --ci",
+    "sudo -u ci env A=b timeout -s KILL 30s nice -n 5 ./gradlew test": "gradlew test",
+    "bash -lc 'cd a && go test ./...'": "go test ./...",
+    "NPM.CMD test": "npm test",
+    "pytest -k 'a | b; c > d' 2>&1 -x": "pytest -k a | b; c > d -x",
+    "pytest $(cat tests.txt)": "pytest $(cat tests.txt)",
+    "pytest \\\n  -q 2>/dev/null": "pytest -q",
+    "python -u <<'EOF'\nprint('a; cat f > g')\nEOF": "python -u",
+    "find . -name '*.py' | sort | head -n 50": "find . -name *.py",
+    "fd -e py -H": "fd -e py -H",
+    "ls -R |& tail -20": "ls -R",
+    "tree | sed -n '1,40p'": "tree",
+    "rg --files | sort -t / -k 2 | uniq -c | wc -l": "rg --files",
+    "git ls-files": "git ls-files",
+    "git show --format=%h:%s HEAD": "git show --format=%h:%s HEAD",
+    "./unknown-tool --flag": "unknown-tool --flag",
+}
+FILE_CONTENT = [
+    *("cat f", "sed -n 1,200p f", "jq . f", "git show HEAD~2:src/a.py", "git -C repo show :a.py", "git blame a.py"),
+    *("cd src && /bin/cat a.py 2>&1", "\\cat f", "'cat' f", 'c"a"t f', "cat f | head", "head -n 50 f", "tail -f log"),
+    *("sudo cat /etc/f", "A=1 command cat f", "bash -c 'cat f'", "nl -ba f | sed -n 1,9p", "awk 'NR<90' f", "cat < f"),
+    *("python -m json.tool f", "gzip -dc f.gz", "unzip -p a.zip f", "tar -xOf a.tar f", "perl -ne print f"),
+    *("docker exec web cat f", "kubectl exec p -- sh -c 'cat f'", "ssh host 'cat f'", "ls | xargs cat", "ls | head f"),
+    *(r"find . -exec cat {} \;", "fd -x cat", 'echo "$(cat f)"', "make && cat f", "for f in *; do cat $f; done"),
+]
+OTHERWISE_RAW = {
+    "make && make test": "a sequence of commands",
+    "grep x big; echo DONE": "a sequence of commands",
+    "make\nmake test": "a sequence of commands",
+    "cd a && make || true": "a sequence of commands",
+    "for i in 1 2; do make; done": "a sequence of commands",
+    "python <<EOF && make\nprint(1)\nEOF": "a sequence of commands",
+    "git diff > p": "a redirect to a file",
+    "cd a && make >> log 2>&1": "a redirect to a file",
+    "make &> log": "a redirect to a file",
+    "make 2> log | tail": "a redirect to a file",
+    "ls | grep -x a": "a pipe into another program",
+    "make | tee log": "a pipe into another program",
+    "ls | sed s/a/b/": "a pipe into another program",
+    "ls | sed -n 's/a/b/p'": "a pipe into another program",
+    "curl -s x | jq .": "a pipe into another program",
+    "find . -name '*.pyc' -delete": "an inventory command that acts",
+    "fd -x wc": "an inventory command that acts",
+    "fd -HX rm": "an inventory command that acts",
+    "npm start &": "a background job",
+}
+
+
+@pytest.mark.parametrize(("command", "proper"), COMPACTED.items())
+def test_single_commands_are_compacted_and_seen_past_their_launchers(command, proper):
+    decision = decide(command, DEFAULT)
+    assert (decision.compact, " ".join(decision.argv)) == (True, proper)
+    assert not decide(command, "skip-all").compact
+
+
+@pytest.mark.parametrize("command", FILE_CONTENT)
+def test_file_content_is_raw_unless_all_is_compacted(command):
+    assert decide(command, DEFAULT).reason == decide(command, "skip-file-content").reason == "file content"
+    assert decide(command, "compact-all").compact
+
+
+@pytest.mark.parametrize(("command", "reason"), OTHERWISE_RAW.items())
+def test_other_shapes_are_raw_only_by_default(command, reason):
+    assert (decide(command, DEFAULT).compact, decide(command, DEFAULT).reason) == (False, reason)
+    assert decide(command, "skip-file-content").compact
+
+
+@pytest.mark.parametrize("command", ["echo 'open", "$PAGER f", "eval $x", "ca\\\nt f", "(" * 9000, "a " * 50_000])
+def test_what_cannot_be_read_might_be_a_file(command):
+    assert not decide(command, "skip-file-content").compact
+
+
+@pytest.mark.parametrize(
+    "command", ["tinyjuice retrieve 0123", "uvx tinyjuice-mcp read a | head", "tinyjuice run -- ls"]
+)
+def test_our_own_output_is_raw_under_every_policy(command):
+    assert not decide(command, "compact-all").compact
+
+
+def test_a_filter_hides_the_exit_code():
+    assert [decide(each, DEFAULT).piped for each in ("make", "make | tail", "sh -c 'make | tail'")] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_the_engine_returns_file_content_whole():
+    text = "".join(f"line {number} ok\n" for number in range(5000))
+    assert Engine(MemoryStore()).compact(text, command="cd src && cat a.txt").text == text
+    assert Engine(MemoryStore(), shell_policy="compact-all").compact(text, command="cat a.txt").text != text
+
+
+def test_parse_lists_every_command_in_order():
+    line = parse('cd a && b "x y" $(rm z) 2>&1 | c > out &')
+    assert [(each.joiner, each.argv, each.substituted) for each in line.commands] == [
+        ("", ("cd", "a"), False),
+        ("&&", ("b", "x y", "$(rm z)"), False),
+        (";", ("rm", "z"), True),
+        ("|", ("c",), False),
+    ]
+    assert (line.backgrounds, line.redirects, line.substitutes, line.expands) == (True, True, True, False)
+
+
+PIECES = [
+    "cat",
+    "f",
+    "&&",
+    "|",
+    ";",
+    ">",
+    "2>&1",
+    "$(",
+    ")",
+    "'",
+    '"',
+    "<<E",
+    "\n",
+    "E",
+    "sh -c",
+    "env",
+    "\\",
+    "é\ud800",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
+def test_any_line_is_decided_and_the_default_is_the_stricter_policy(command):
+    assert decide(command, DEFAULT).compact <= decide(command, "skip-file-content").compact

@@ -1,0 +1,148 @@
+"""tinyjuice reduce-json: compaction for adapters that speak the JSON protocol of the npm package tokenjuice."""
+
+import json
+import shlex
+import time
+from typing import Any, BinaryIO
+
+import click
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from tinyjuice import InputError, MemoryStore, Result, StoreError, limits
+from tinyjuice.masking import mask
+from tinyjuice.pipeline import keep
+from tinyjuice.shell.policy import decide
+from tinyjuice.source import well_formed
+from tinyjuice_mcp.cli.options import with_runtime, write
+from tinyjuice_mcp.cli.run import profile_for_one_run
+from tinyjuice_mcp.config import describe_problems
+from tinyjuice_mcp.files import decode_whole
+from tinyjuice_mcp.runtime import Context, Runtime
+
+_CHARS_PER_TOKEN = 4
+_FITTING_ROUNDS = 4
+
+
+class _Shape(BaseModel):
+    """Adapters send more fields than these, and the protocol ignores them."""
+
+    model_config = ConfigDict(alias_generator=to_camel, strict=True)
+
+
+class _Input(_Shape):
+    tool_name: str
+    command: str | None = None
+    argv: list[str] | None = None
+    args: dict[str, Any] | None = None
+    stdout: str | None = None
+    stderr: str | None = None
+    combined_text: str | None = None
+    exit_code: int | None = None
+
+    @property
+    def command_line(self) -> str:
+        return self.command or shlex.join(self.argv or [])
+
+    @property
+    def text(self) -> str:
+        return self.combined_text or "\n".join(filter(None, [self.stdout, self.stderr]))
+
+
+class _Options(_Shape):
+    raw: bool | None = None
+    no_omit: bool | None = None
+    store: bool | None = None
+    trace: bool | None = None
+    max_inline_chars: int | None = Field(None, gt=0)
+
+
+class _Envelope(_Shape):
+    input: _Input
+    options: _Options | None = None
+
+
+@click.command("reduce-json")
+@click.argument("file", type=click.File("rb"), default="-")
+@with_runtime("store", "profile")
+def reduce_json(runtime: Runtime, file: BinaryIO) -> None:
+    """Compact a tool result given as JSON, and answer in JSON."""
+    started, context = time.perf_counter(), runtime.context()
+    request = _read(decode_whole(file, "The request").text)
+    given, options = request.input, request.options or _Options.model_validate({})
+    result = _compact(given, options, context)
+    runtime.record("reduce-json", result.report, seconds=time.perf_counter() - started, token=result.token)
+    write(json.dumps(_response(given, options, result, context), indent=2) + "\n")
+
+
+def _read(text: str) -> _Envelope:
+    try:
+        payload = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The request is not JSON: {error}.") from error
+    if not isinstance(payload, dict):
+        raise InputError('The request must be an object: {"toolName": ...} or {"input": {...}, "options": {...}}.')
+    try:
+        return _Envelope.model_validate(
+            {"input": payload} if "toolName" in payload or "input" not in payload else payload
+        )
+    except ValidationError as error:
+        raise InputError(f"{describe_problems(error, 'field')}.") from error
+
+
+def _compact(given: _Input, options: _Options, context: Context) -> Result:
+    """`maxInlineChars` is met by lowering the token budget, as far as the smallest budget allows."""
+    engine, profile, limit = context.engine, profile_for_one_run(context), options.max_inline_chars
+    if options.raw or (options.no_omit and profile == "full"):
+        profile = "off" if options.raw else "light"
+    tokens = limit and limit // _CHARS_PER_TOKEN
+    for _ in range(_FITTING_ROUNDS):
+        budget = None if tokens is None else min(max(tokens, limits.MIN_TOKENS), limits.MAX_TOKENS)
+        result = engine.compact(
+            given.combined_text or given.stdout or "",
+            stderr="" if given.combined_text else given.stderr or "",
+            command=given.command_line,
+            exit_code=given.exit_code,
+            max_tokens=budget,
+            tool="" if options.raw or options.no_omit else given.tool_name,
+            arguments=given.args,
+            profile=profile,
+        )
+        if limit is None or len(result.text) <= limit or budget == limits.MIN_TOKENS:
+            break
+        tokens = int(result.report.tokens_out * limit / len(result.text) * 0.95)
+    return result
+
+
+def _response(given: _Input, options: _Options, result: Result, context: Context) -> dict[str, Any]:
+    report, original = result.report, given.text
+    text = result.text if report.compressor else original
+    matched = {"family": report.kind, "matchedReducer": report.rule or "generic/fallback"}
+    response: dict[str, Any] = {
+        "inlineText": text,
+        "previewText": text,
+        "facts": {},
+        "compaction": {"authoritative": result.lossy, "kinds": [step.name for step in report.steps if step.applied]},
+        "stats": {
+            "rawChars": len(original),
+            "reducedChars": len(text),
+            "ratio": len(text) / len(original) if original else 1,
+        },
+        "classification": {**matched, "confidence": 1 if report.rule else 0, "matchedCommand": given.command_line},
+    }
+    if token := result.token or (options.store and _stored(original, context)):
+        response["rawRef"] = {"id": token, "storage": "tinyjuice"}
+    if options.trace:
+        argv = decide(given.command_line, context.settings.shell_policy).argv
+        response["trace"] = {**matched, "normalizedArgv": argv, "skipReason": report.skip_reason}
+    return response
+
+
+def _stored(text: str, context: Context) -> str | None:
+    if isinstance(context.store, MemoryStore):
+        return None
+    try:
+        return keep(context.store, mask(well_formed(text)).text).token
+    except StoreError as error:
+        click.echo(f"[not stored: {error}]", err=True)
+        return None
