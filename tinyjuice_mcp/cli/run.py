@@ -42,7 +42,8 @@ def _unaided_on_bad_settings(command: Command) -> Command:
 @with_runtime("store", "profile")
 def run(runtime: Runtime, words: tuple[str, ...], script: str | None, **options: Any) -> NoReturn:
     """Run a command, print a view of its output, and exit with its code."""
-    argv, command, context = _argv(words, script), script or shlex.join(words), runtime.context()
+    argv, command = _argv(words, script), script or shlex.join(words)
+    context = runtime.context(client="claude-code" if os.environ.get("CLAUDECODE") == "1" else "")
     merge = _streams_are_one()
     if not decide(command, context.settings.shell_policy).compact or (_stdout_is_file() and not merge):
         sys.exit(_execute(argv, capture=False).exit_code)
@@ -104,7 +105,8 @@ def _view(
         profile=profile_for_one_run(context),
         **options,
     )
-    runtime.record("run", result.report, seconds=time.perf_counter() - started, token=result.token)
+    seconds = time.perf_counter() - started
+    runtime.record("run", result.report, seconds=seconds, token=result.token, client=context.client)
     return result.text if result.report.compressor else None, result.report.warning
 
 

@@ -40,11 +40,12 @@ def build(root):
 
 def test_a_failure_is_compacted_stored_and_recorded(run, build, monkeypatch):
     recorded = []
-    monkeypatch.setattr(Runtime, "record", lambda _, tool, report, **rest: recorded.append((tool, rest["token"])))
+    monkeypatch.setattr(Runtime, "record", lambda _, tool, report, **rest: recorded.append((rest["client"], rest["token"])))
+    monkeypatch.setenv("CLAUDECODE", "1")
     code, view, _ = run("--max-tokens", "200", "--", build)
     assert code == 3 and "exit 3" in view and "error: no rate for EUR" in view
     assert Runtime().context().engine.retrieve(parse_footer(view), lines="4000").text == "4000\n"
-    assert recorded == [("run", parse_footer(view))]
+    assert recorded == [("claude-code", parse_footer(view))]
 
 
 def test_arguments_reach_the_command_as_given(run):
