@@ -67,12 +67,15 @@ class _Read:
         return language.name == "notebook" and self.mode == "stub"
 
     def _outlined(self, source: Source, structure: Structure, language: Language, masked: Masked) -> Reply:
-        selection = outline(source, structure, language, self.mode, self._expanded(source, structure))
+        asked = self._expanded(source, structure)
+        selection = outline(source, structure, language, self.mode, asked, self.arguments.query)
         if masked.count:
             selection.label += f", {masked.count} masked"
         if language.name == "notebook":
             original = keep(self.context.store, mask(self.text).text)
-            selection.note = f"[extracted text; the source is {retrieve_call(original.token)}]"
+            selection.note = (
+                f"{selection.note}\n[extracted text; the source is {retrieve_call(original.token)}]".lstrip()
+            )
         budget = Budget(self.arguments.max_tokens or self.context.settings.budgets.wide_view)
         try:
             view = publish(selection, self.context.store, budget)
@@ -97,13 +100,7 @@ class _Read:
         if self.ranges and not inside:
             raise InputError(f"The range starts past the end: there are {total} lines.")
         asked = [(wanted.first - 1, min(wanted.last, total) - 1) for wanted in inside]
-        expanded += [*asked, *(symbols.around(definitions, *lines) for lines in asked)]
-        if self.arguments.query:
-            matches = symbols.matching(definitions, source, self.arguments.query)
-            expanded += matches
-            if not matches:
-                self.notes.append("[no definition matches the query]")
-        return expanded
+        return [*expanded, *asked, *(symbols.around(definitions, *lines) for lines in asked)]
 
     def _compacted(self) -> Reply:
         arguments = self.arguments

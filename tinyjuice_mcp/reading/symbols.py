@@ -72,8 +72,10 @@ def _body(source: Source, definition: Definition, language: Language) -> Piece:
 def _enclosing_headers(source: Source, found: list[Definition]) -> list[Piece]:
     holders = set()
     for definition in found:
-        while definition.parent:
-            holders.add(definition := definition.parent)
+        holder = definition.parent
+        while holder:
+            holders.add(holder)
+            holder = holder.parent
     return [header_wish(source, holder, holder.header_first, 0)[:2] for holder in holders]
 
 
@@ -97,7 +99,8 @@ def _merged(source: Source, pieces: list[Piece]) -> list[Piece]:
 
 def _page(source: Source, pieces: list[Piece], budget: int) -> tuple[str, list[Piece]]:
     """The pieces with a marker between each two, as far as the budget goes, and those that remain."""
-    parts, room = [], budget - _NOTE_TOKENS
+    parts: list[str] = []
+    room = budget - _NOTE_TOKENS
     for index, (start, stop) in enumerate(pieces):
         marker = _marker(source, pieces[index - 1][1], start) if index else ""
         text = source.text[start:stop]

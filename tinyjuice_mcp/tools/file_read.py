@@ -7,10 +7,14 @@ from tinyjuice_mcp.files import read_exact
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import FileRead
 
+_MAX_SYMBOLS = 100
+
 
 def run(arguments: FileRead, context: Context) -> Reply:
     path = context.workspace.resolve(arguments.path)
-    # Parsers and the search index load only for the reads that need them.
+    if len(arguments.symbols) > _MAX_SYMBOLS or not all(symbol.strip() for symbol in arguments.symbols):
+        raise InputError(f"symbols takes up to {_MAX_SYMBOLS} names, none of them blank.")
+    # Parsers and search load only for the reads that need them.
     if path.is_dir():
         from tinyjuice_mcp.search.folder_map import map_folder
 

@@ -29,9 +29,11 @@ from tinyjuice.source import Source
 _PARTS = frozenset({"name", "body", "signature", "owner", "doc"})
 _MAX_NAME_BYTES = 200
 _MAX_MARK_BYTES = 400
-_MAX_VALUE_LINES = 3  # a longer value shows as its first line
+# A longer definition that has no body, and so is all header, shows as its first line.
+_MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
 _MAX_DOC_LINES = 400
 _SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
+_TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")
 _BLANK = b" \t\r\n"
 
 
@@ -84,11 +86,13 @@ class _Reader:
             while enclosing and not self._holds(*enclosing[-1], node):
                 enclosing.pop()
             parent = enclosing[-1][1] if enclosing else None
-            if name.is_missing or (kind in VALUES and parent and (parent.is_local or parent.kind in CALLABLES)):
+            if name.is_missing or (kind in VALUES and parent and parent.kind in CALLABLES):
                 continue
             owner = self.text(captures["owner"][0]) if "owner" in captures else ""
             definition, start = self._definition(_kind_under(kind, parent, owner), node, captures)
-            adopt(definition, parent, owner)
+            if "::" in definition.name and kind not in ("key", "test"):
+                owner, _, definition.name = _TYPE_ARGUMENTS.sub("", definition.name).rpartition("::")
+            adopt(definition, parent, owner.removesuffix(".prototype").replace("::", "."))
             enclosing.append((node, definition))
             definitions.append(definition)
             start = max(self.data.rfind(b"\n", max(start - 40, 0), start) + 1 or start - 40, 0)
@@ -115,13 +119,17 @@ class _Reader:
             header_stop = self._trim(start, captures["body"][0].start_byte)
         header_stop = max(header_stop, name.end_byte)
         header_last = first + data.count(b"\n", start, header_stop) if last > first else first
-        if header_stop == stop and kind not in CALLABLES and last - first >= _MAX_VALUE_LINES:
+        if header_stop == stop and last - first >= _MAX_LINES.get(kind, _MAX_DOC_LINES):
             header_last = name.end_point[0]
         header_first = first
         if self.decorators:
             header_first = self._past_decorators(start, first, name)
-            while decorator := self.decorator_before.get(self._trim(0, start)):
+            above = self.decorator_before
+            # A word such as `export` may stand between a definition and its decorators.
+            decorator = above.get(self._trim(0, start)) or above.get(self._trim(0, start - node.start_point[1]))
+            while decorator:
                 start, first = decorator.start_byte, decorator.start_point[0]
+                decorator = above.get(self._trim(0, start))
         if "doc" in captures:
             doc = self.first_telling(*self.rows(captures["doc"][0]))
         else:

@@ -33,8 +33,10 @@ def _parsed(source: Source, language: Language) -> Structure:
     try:
         structure = read_captures(parse(source.text, data, language), data, source, language)
     except DeclinedError as error:
-        return Structure(indentation.guess(source.lines, language), caveat=f"{error}: outlined by indentation")
+        return Structure(
+            indentation.guess(source.lines, language), caveat=f"{error}: fallback to braces and indentation"
+        )
     if structure.damage:
-        structure.caveat = f"syntax not understood near line {structure.damage[0][0] + 1}"
+        structure.caveat = f"syntax error or unknown syntax at line {structure.damage[0][0] + 1}"
         structure.definitions = indentation.mend(structure, source.lines, language)
     return structure

@@ -3,15 +3,16 @@
 import re
 
 from tinyjuice.code.languages import Language
-from tinyjuice.code.model import Definition, Structure, adopt
+from tinyjuice.code.model import VALUES, Definition, Structure, adopt
 from tinyjuice.limits import MAX_NESTING
 
 _LINE_CHARS = 300  # a declaration shows itself early in its line
 _MAX_HEADER_LINES = 20
 _TYPES = "class|struct|interface|trait|enum|union|protocol|object|module|defmodule|impl|contract|message|service"
-_FUNCTIONS = "def|defp|defmacro|fn|fun|func|function|sub|proc|rpc"
+_FUNCTIONS = "#define|def|defp|defmacro|fn|fun|func|function|sub|proc|rpc"
 _DECLARATION = re.compile(
-    rf"(?:@?[a-z]+(?:\(\w+\))? ){{0,5}}?(?:(?P<type>{_TYPES}) +(?P<type_name>[^\W\d][\w.]*)(?= *(?:[{{(<:\[]|$)| [a-z]+\b(?! *[=;,)\[(]))"
+    rf"(?:@?[a-z]+(?:\(\w+\))? ){{0,5}}?(?:(?P<type>{_TYPES}) +(?P<type_name>[^\W\d][\w.]*)"
+    rf"(?= *(?:[{{(<:\[]|$)| [a-z]+\b(?! *[=;,)\[(]))"
     rf"|(?:{_FUNCTIONS})\*? +(?:\([^()]*\) *)?(?:\w+[.:])*(?P<name>[\w$-]+))"
 )
 _NOT_A_TYPE = (
@@ -50,7 +51,11 @@ def guess(lines: list[str], language: Language) -> list[Definition]:
 def mend(structure: Structure, lines: list[str], language: Language) -> list[Definition]:
     """The parsed definitions, and guessed ones that the parser lost to a syntax error."""
     parsed = structure.definitions
-    known = {line: each for each in parsed for line in range(each.header_first, each.header_last + 1)}
+    known = {
+        line: each
+        for each in parsed
+        for line in range(each.header_first, (each.header_first if each.kind in VALUES else each.header_last) + 1)
+    }
     damaged = {line for first, last in structure.damage for line in range(first, last + 1)}
     lost = []
     for guessed in guess(lines, language):

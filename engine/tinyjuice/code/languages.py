@@ -13,7 +13,7 @@ _SLASHES = ("//", "/*", "*")
 class Language:
     name: str
     files: str
-    """Lower-case extensions, with their dot, then whole file names and interpreters."""
+    """Lower-case extensions, with their dot, then whole file names, then interpreters after a "!"."""
     grammar: str = ""
     """`module` or `module:function`, less "tree_sitter_". Formats without one have a scanner, or go by indentation."""
     queries: str = ""
@@ -27,15 +27,15 @@ class Language:
     """A definition is private when this matches that same text."""
     open_kinds: str = ""
     """Members of these kinds need no `public` mark."""
-    ignored: str = ""
-    """Text on one line that the grammar should not see."""
+    ignored: tuple[str, ...] = ()
+    """Patterns for text that the grammar should not see."""
     too_deep: str = ""
     """Text that would overflow the grammar's scanner, which takes the process down with it."""
 
 
 _SCRIPT = Language(
     "javascript",
-    ".js .jsx .mjs .cjs node deno bun",
+    ".js .jsx .mjs .cjs !node !deno !bun",
     "javascript",
     "script javascript",
     public=r"\bexports?\b",
@@ -45,48 +45,60 @@ _SCRIPT = Language(
 _TYPESCRIPT = replace(_SCRIPT, queries="script typescript")
 _HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
-# The grammars cannot know that these macros stand for attributes, and lose whole classes over them.
-_ATTRIBUTE_MACROS = (
-    r"\b[A-Z][A-Z0-9_]{0,40}_(?:API|EXPORT|EXTERN|INLINE|NODISCARD|CONSTEXPR)\b(?<!define )(?=[ \t]+[A-Za-z_])"
-    r"|(?<=class )[A-Z][A-Z0-9_]{2,40}(?= (?!final)[A-Za-z_])|(?<=[\w)] )[A-Z_]{0,20}(?:GUARDED_BY|LOCKS_\w{1,12})\([\w>.-]*\)"
+# The grammars cannot see through the preprocessor, and lose whole classes and headers over these.
+_PREPROCESSED = (
+    r"#if(?:def | defined\()__cplusplus\)?\s{1,4}(?:extern \"C\" \{|\})[^\n]{0,80}\s{1,4}#endif",
+    r"[A-Z](?<!\w.)(?<!define .)(?:"
+    r"[A-Z0-9_]{0,40}_(?:API|EXPORT|EXTERN|INLINE|NODISCARD|CONSTEXPR)(?=[ \t]+[A-Za-z_])"
+    r"|(?<=class .)[A-Z0-9_]{2,40}(?= (?!final)[A-Za-z_])"
+    r"|(?<=[ \n][ \n].)[A-Z_]{0,40}_(?:FIELDS|OBJECT|DECLS|NAMESPACE)(?=\r?\n)"
+    r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",
 )
+_PYTHON_SPACE = r"(?: |\\\r?\n)"
 
 LANGUAGES = (
     Language(
         "python",
-        ".py .pyi .pyw .bzl python",
+        ".py .pyi .pyw .bzl !python",
         "python",
         comments=(),
         private=r"(?<!\w)_(?!_\w+__$)\w*$",
-        too_deep=rf"\n[ \t\f]{{{2 * MAX_NESTING}}}",
+        too_deep=rf"[\n\r\f](?:(?:\t|{_PYTHON_SPACE}){{{MAX_NESTING}}}|(?:{_PYTHON_SPACE}{{0,{MAX_NESTING}}}+\t){{24}})",
     ),
     _SCRIPT,
     replace(_TYPESCRIPT, name="typescript", files=".ts .mts .cts", grammar="typescript:language_typescript"),
     replace(_TYPESCRIPT, name="tsx", files=".tsx", grammar="typescript:language_tsx"),
     Language("rust", ".rs", "rust", public=r"\bpub\s|macro_export", open_kinds="trait conformance variant"),
     Language("go", ".go", "go", private=r"(?<!\w)[a-z_]\w*$"),
-    Language("c", ".c", "c", private=_STATIC, ignored=_ATTRIBUTE_MACROS),
+    Language("c", ".c", "c", private=_STATIC, ignored=_PREPROCESSED),
     Language(
         "cpp",
         ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino",
         "cpp",
         "cpp c",
         private="^" + _STATIC,
-        ignored=_ATTRIBUTE_MACROS,
+        ignored=_PREPROCESSED,
     ),
-    Language("php", ".php .phtml php", "php:language_php", private=r"\bprivate\s"),
+    Language("php", ".php .phtml !php", "php:language_php", private=r"\bprivate\s"),
     Language("java", ".java", "java", public=r"\b(?:public|protected)\s", open_kinds="interface"),
     Language("csharp", ".cs .csx", "c_sharp", public=r"\b(?:public|protected)\s", open_kinds="interface"),
-    Language("ruby", ".rb .rake .gemspec .ru rakefile gemfile ruby", "ruby", comments=_HASH, private=r"\bprivate\s"),
+    Language(
+        "ruby",
+        ".rb .rake .gemspec .ru rakefile gemfile !ruby",
+        "ruby",
+        comments=_HASH,
+        private=r"\bprivate\s",
+        too_deep=r"<<[~-]?(?:\w{250}|['\"`][^'\"`\n]{900})",
+    ),
     Language("kotlin", ".kt .kts", "kotlin", private=r"\b(?:private|internal)\s"),
     Language("swift", ".swift", "swift", public=r"\b(?:public|open)\s", private=r"private\s", open_kinds="interface"),
     Language("scala", ".scala .sc .sbt", "scala", private=r"\bprivate\b"),
     Language(
-        "bash", ".sh .bash .zsh .ksh sh bash zsh ksh dash", "bash", comments=_HASH, private=r"(?<![\w:-])_[\w:-]*$"
+        "bash", ".sh .bash .zsh .ksh !sh !bash !zsh !ksh !dash", "bash", comments=_HASH, private=r"(?<![\w:-])_[\w:-]*$"
     ),
-    Language("lua", ".lua lua luajit", "lua", comments=("--",), private=r"\blocal\s"),
-    Language("elixir", ".ex .exs elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
-    Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s"),
+    Language("lua", ".lua !lua !luajit", "lua", comments=("--",), private=r"\blocal\s"),
+    Language("elixir", ".ex .exs !elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
+    Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s|^\s*\w+$"),
     Language("json", ".json .jsonc .json5 .webmanifest", "json", family="config", comments=()),
     # Each column of indentation can open two levels, and the scanner overflows near 250.
     Language(
@@ -96,7 +108,7 @@ LANGUAGES = (
     Language("markdown", ".md .markdown .mdx", family="document", comments=()),
     Language("sql", ".sql .ddl", family="document", comments=("--",)),
     Language("notebook", ".ipynb", family="document", comments=()),
-    Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .vue .svelte .fs .cr perl"),
+    Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .vue .svelte .fs .cr !perl"),
 )
 
 _BY_FILE = {file: language for language in LANGUAGES for file in language.files.split()}
@@ -107,4 +119,4 @@ def language_for(path: str, text: str = "") -> Language | None:
     """By the file's name or, failing that, by a "#!" line at the start of `text`."""
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     interpreter = _INTERPRETER.match(text[:200])
-    return _BY_FILE.get(name[max(name.rfind("."), 0) :]) or _BY_FILE.get(interpreter[1] if interpreter else "")
+    return _BY_FILE.get(name[max(name.rfind("."), 0) :]) or _BY_FILE.get(f"!{interpreter[1]}" if interpreter else "")

@@ -8,23 +8,27 @@ from typing import Literal
 from tinyjuice.code.languages import Language
 from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
 from tinyjuice.code.spans import Wish, header_wish, line_wish, spans_for
+from tinyjuice.code.symbols import matching
 from tinyjuice.selection import Selection
 from tinyjuice.source import Source
 
 Mode = Literal["stub", "signatures", "public"]
+Lines = tuple[int, int]
 
 # Tiers, from what is kept longest to what is shed first.
 _EXPANDED, _TOP, _MEMBERS, _PRIVATE, _VALUES, _CONTEXT, _DOCS, _LOCALS = range(8)
 
-_MAX_DECORATOR_LINES = 12  # more than this is a table of test cases or options, not part of the signature
+# More lines than this are a table of test cases or options, not part of the signature.
+_MAX_DECORATOR_LINES = {"stub": 12, "public": 12, "signatures": 6}
+_ATTRIBUTES = ("#[", "[")  # these instruct a compiler, whereas a decorator changes what a call does
 _IDENTIFYING_KEYS = frozenset({"name", "id", "kind", "title", "path", "uses", "run"})
 _HAS_WORD = re.compile(r"\s*+(?!#|//|/?\*|--).{0,80}?\w")
 
 
 def outline(
-    source: Source, structure: Structure, language: Language, mode: Mode, expanded: Sequence[tuple[int, int]] = ()
+    source: Source, structure: Structure, language: Language, mode: Mode, asked: Sequence[Lines] = (), query: str = ""
 ) -> Selection:
-    """`expanded` has line ranges to show whole, the most wanted first."""
+    """`asked` has line ranges to show whole, the most wanted first. Definitions that match `query` follow them."""
     label: str = mode
     if mode == "public" and not structure.exports and not any(each.is_public for each in structure.definitions):
         mode, label = "signatures", "signatures, as nothing is exported"
@@ -35,16 +39,20 @@ def outline(
     wishes += _context(source, structure, mode)
     if mode != "public" and all(each.kind in VALUES for each in structure.definitions):
         wishes += _skeleton(source)
-    wishes += _expansions(source, structure.definitions, expanded)
-    spans, declared = spans_for(source, wishes)
+    matches = matching(structure.definitions, source, query) if query else []
+    # Only the best match may crowd out the outline itself.
+    ranges = [*enumerate([*asked, *matches[:1]], _EXPANDED - len(asked)), *((_VALUES, each) for each in matches[1:])]
+    wishes += _expansions(source, structure.definitions, ranges)
+    spans = spans_for(source, wishes)
+    declared = sorted(wish.start for wish in wishes if wish.is_header)
 
     def describe_gap(start: int, stop: int) -> str:
         count = bisect_left(declared, stop) - bisect_left(declared, start)
         return f"{count} more {'key' if language.family == 'config' else 'definition'}{'s' * (count > 1)}" * (count > 0)
 
-    return Selection(
-        source, spans, describe_gap, inline_gaps=True, label=", ".join(filter(None, [label, structure.caveat]))
-    )
+    label = ", ".join(filter(None, [label, structure.caveat]))
+    note = "[no definition matches the query]" if query and not matches else ""
+    return Selection(source, spans, describe_gap, inline_gaps=True, label=label, note=note)
 
 
 def _tiers(structure: Structure, language: Language, mode: Mode) -> dict[Definition, int]:
@@ -52,14 +60,14 @@ def _tiers(structure: Structure, language: Language, mode: Mode) -> dict[Definit
     for each in structure.definitions:
         if mode == "public" and not each.is_public:
             continue
-        if each.is_local:
+        if each.is_local and each.kind not in VALUES:
             tiers[each] = _PRIVATE if each.kind == "test" else _LOCALS
         elif each.kind not in VALUES and each.kind != "column":
             tiers[each] = _section_tier(each) if each.kind == "section" else _definition_tier(each)
-        elif _is_declaration(each, language):
+        elif _is_declaration(each, language) and not each.is_local:
             tiers[each] = _MEMBERS if each.is_public else _VALUES
         elif mode != "signatures":
-            tiers[each] = _VALUES
+            tiers[each] = _LOCALS if each.is_local else _VALUES
     return _with_holders(tiers)
 
 
@@ -112,7 +120,9 @@ def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
 
 def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) -> Iterator[Wish]:
     first = definition.first
-    if definition.header_first - first > _MAX_DECORATOR_LINES:
+    if mode == "signatures" and source.lines[first].lstrip().startswith(_ATTRIBUTES):
+        first = definition.header_first
+    elif definition.header_first - first > _MAX_DECORATOR_LINES[mode]:
         opening = source.lines[first][: len(source.lines[first]) - len(source.lines[first].lstrip()) + 1]
         for line in range(first, definition.header_first):
             if source.lines[line].startswith(opening):
@@ -142,11 +152,11 @@ def _skeleton(source: Source) -> Iterator[Wish]:
     return (line_wish(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
 
 
-def _expansions(source: Source, definitions: list[Definition], expanded: Sequence[tuple[int, int]]) -> Iterator[Wish]:
+def _expansions(source: Source, definitions: list[Definition], ranges: list[tuple[int, Lines]]) -> Iterator[Wish]:
     seen: set[int] = set()
-    for rank, (first, last) in enumerate(expanded):
+    for tier, (first, last) in ranges:
         holder = next((each for each in reversed(definitions) if each.first < first <= each.last), None)
         for line in range(first, last + 1):
             if line not in seen:
                 seen.add(line)
-                yield line_wish(source, line, line, _EXPANDED - len(expanded) + rank, holder, whole=True)
+                yield line_wish(source, line, line, tier, holder, whole=True)

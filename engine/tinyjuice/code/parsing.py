@@ -39,14 +39,14 @@ def parse(text: str, data: bytes, language: Language) -> Parsed:
         raise DeclinedError("too large to parse")
     if language.too_deep and re.search(language.too_deep, "\n" + text):
         raise DeclinedError("too deeply nested to parse")
-    if language.ignored:
-        data = re.sub(language.ignored.encode(), lambda match: b" " * len(match[0]), data)
+    for pattern in language.ignored:
+        data = re.sub(pattern.encode(), lambda match: re.sub(rb"[^\n]", b" ", match[0]), data)
     with _loading:
         grammar, query = load(language)
-    deadline = time.thread_time() + PARSE_SECONDS
+    earliest, deadline = time.monotonic() + PARSE_SECONDS, time.thread_time() + PARSE_SECONDS
 
     def is_late(*_: object) -> bool:
-        return time.thread_time() > deadline
+        return time.monotonic() > earliest and time.thread_time() > deadline  # the first clock is far cheaper
 
     def read(offset: int, _: object) -> bytes:
         return b"" if is_late() else data[offset : offset + _CHUNK_BYTES]

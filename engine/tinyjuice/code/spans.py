@@ -1,6 +1,7 @@
 """Turn the overlapping parts that an outline wishes to show into spans that do not overlap."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from tinyjuice.code.model import Definition
@@ -10,8 +11,9 @@ from tinyjuice.source import Source
 LONG_LINE_CHARS = 400  # past this a line is minified code or data, and is shown in part
 _CLIPPED_CHARS = 160
 _MAX_EXPANDED_CHARS = 4000
-# Closing brackets cost less than the marker that would stand for them.
-_CLOSERS = re.compile(r"(?:[ \t]{0,40}(?:[{}()\[\];,]{1,4}|end|pass|\.\.\.)?\r?\n){1,4}")
+# Closing brackets and quotes cost less than the marker that would stand for them.
+_CLOSERS = re.compile(r"(?:[ \t]{0,40}(?:[{}()\[\];,/*\"]{1,4}|end|pass|\.\.\.|/// </?summary>)?\r?\n){1,4}")
+_BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
 
 
 class Wish(NamedTuple):
@@ -39,17 +41,15 @@ def header_wish(source: Source, definition: Definition, first: int, tier: int) -
     if stop - start > LONG_LINE_CHARS * (definition.header_last - first + 1):
         inside = definition.offsets or (start, stop)
         start = start if source.text[start : inside[0]][:LONG_LINE_CHARS].isspace() else max(start, inside[0])
-        is_signature = inside[1] - start <= LONG_LINE_CHARS or definition.kind in ("function", "method")
+        is_signature = inside[1] - start <= LONG_LINE_CHARS or definition.kind in ("function", "method", "table")
         stop = min(stop, inside[1], start + (_MAX_EXPANDED_CHARS if is_signature else _CLIPPED_CHARS))
     return Wish(start, stop, tier, definition, is_header=True)
 
 
-def spans_for(source: Source, wishes: list[Wish]) -> tuple[list[Span], list[int]]:
-    """The spans, and in order the offset of each header."""
+def spans_for(source: Source, wishes: list[Wish]) -> list[Span]:
     spans: list[Span] = []
     headers: dict[Definition, Span] = {}
     owners: list[Wish] = []
-    declared = []
     for wish in sorted(wishes, key=lambda wish: (wish.start, not wish.is_header, -wish.stop)):
         reached = spans[-1].stop if spans else 0
         if wish.start < reached:
@@ -57,16 +57,24 @@ def spans_for(source: Source, wishes: list[Wish]) -> tuple[list[Span], list[int]
         if wish.stop > reached:
             spans.append(Span(max(wish.start, reached), wish.stop, tier=wish.tier))
             owners.append(wish)
-        if wish.is_header and wish.definition and spans:
-            declared.append(wish.start)
-            if owners[-1].is_header:
-                headers[wish.definition] = spans[-1]
-    stops = [span.start for span in spans[1:]] + [len(source.text)]
-    for span, wish, following in zip(spans, owners, stops, strict=False):
+        if wish.is_header and wish.definition and owners and owners[-1].is_header:
+            headers[wish.definition] = spans[-1]
+    for span, wish in zip(spans, owners, strict=True):
         holder = wish.definition.parent if wish.is_header and wish.definition else wish.definition
         parent = headers.get(holder) if holder else None
         # A header depends only on earlier ones, so there is no cycle.
         span.parent = parent if parent and (parent.start < span.start or not wish.is_header) else None
-        if span.stop < following and _CLOSERS.fullmatch(source.text, span.stop, following):
-            span.stop = following
-    return spans, declared
+    _bridge(source.text, spans)
+    return spans
+
+
+def _bridge(text: str, spans: list[Span]) -> None:
+    """Close gaps of mere punctuation: up to a blank line it joins the span above, and after one the span below."""
+    for above, below in pairwise([None, *spans, None]):
+        start, stop = above.stop if above else 0, below.start if below else len(text)
+        if start < stop and _CLOSERS.fullmatch(text, start, stop):
+            blanks = list(_BLANK_LINE.finditer(text, start, stop))
+            if above:
+                above.stop = blanks[0].start() if blanks else stop
+            if below and (blanks or not above):
+                below.start = blanks[-1].end() if blanks else start

@@ -90,7 +90,7 @@ def _routine_stop(text: str, start: int, stop: int, statement: re.Pattern[str]) 
 def _columns(lines: list[str], table: Definition) -> Iterator[Definition]:
     """A table's lines: columns by name, and its keys and options as "constraint"."""
     for line in range(table.first + 1, table.last + 1):
-        if lines[line].strip() and not lines[line].lstrip().startswith("--"):
+        if lines[line].strip("(); \t\r") and not lines[line].lstrip().startswith("--"):
             column = _COLUMN.match(lines[line])
             definition = Definition(_plain(column[1]) if column else "constraint", "column", line, line, line, line)
             adopt(definition, table)

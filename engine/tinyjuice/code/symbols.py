@@ -25,8 +25,11 @@ def named(definitions: list[Definition], symbol: str) -> list[Definition]:
     wanted = "." + _plain(symbol)
     paths = [(each, "." + _plain(each.qualified_name)) for each in definitions]
     found = [each for each, path in paths if path.endswith(wanted)]
-    # A heading, a key or an SQL name is the same in any case; in code, another case is another name.
-    return found or [each for each, path in paths if _is_caseless(each) and path.lower().endswith(wanted.lower())]
+    # A heading or an SQL name is the same in any case; in code, another case is another name.
+    found = found or [each for each, path in paths if _is_caseless(each) and path.lower().endswith(wanted.lower())]
+    # A caller may skip a level, such as a companion object.
+    *owners, name = wanted.split(".")
+    return found or [each for each, path in paths if each.name == name and set(owners) <= set(path.split("."))]
 
 
 def _plain(name: str) -> str:

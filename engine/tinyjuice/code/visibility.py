@@ -26,6 +26,7 @@ def mark_public(
     closed = _closed_by_labels(definitions, labels)
     for definition, mark in zip(definitions, marks, strict=True):
         parent = definition.parent
+        is_listed = parent is None and definition.qualified_name.partition(".")[0] in exported
         if (
             definition.is_local
             or definition.kind == "test"
@@ -33,9 +34,7 @@ def mark_public(
             or (parent and not parent.is_public)
         ):
             definition.is_public = False
-        elif definition.kind in GROUPS or definition.kind == "conformance":
-            definition.is_public = True
-        elif parent is None and definition.qualified_name.partition(".")[0] in exported:
+        elif definition.kind in GROUPS or definition.kind == "conformance" or is_listed:
             definition.is_public = True
         elif private and private(mark):
             definition.is_public = False

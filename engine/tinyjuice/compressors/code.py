@@ -42,12 +42,10 @@ def _detect(request: Request) -> bool:
 
 def _select(request: Request) -> Selection:
     from tinyjuice.code.outline import outline
-    from tinyjuice.code.symbols import matching
 
     language, structure = _language(request), request.shared(_structure)
     assert language
-    expanded = matching(structure.definitions, request.source, request.query) if request.query else []
-    return outline(request.source, structure, language, "stub", expanded)
+    return outline(request.source, structure, language, "stub", query=request.query)
 
 
 COMPRESSOR = Compressor("code", _detect, Offload("stub", no_bloat, _select), wide=True)

@@ -26,13 +26,11 @@ def _extract(request: Request) -> str:
 def _select(request: Request) -> Selection:
     from tinyjuice.code.definitions import find_structure
     from tinyjuice.code.outline import outline
-    from tinyjuice.code.symbols import matching
 
     language = language_for(".ipynb")
     assert language
     structure = find_structure(request.source, language)
-    expanded = matching(structure.definitions, request.source, request.query) if request.query else []
-    return outline(request.source, structure, language, "stub", expanded)
+    return outline(request.source, structure, language, "stub", query=request.query)
 
 
 COMPRESSOR = Compressor(

@@ -10,7 +10,7 @@
       (binary_operator left: [(identifier) @name (call target: (_) @name)])
     ] @signature)) @function
   (#any-of? @_keyword "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate" "defn" "defnp"))
-((call target: (identifier) @name) @struct (#any-of? @name "defstruct" "defexception"))
+(do_block (call target: (identifier) @name) @struct (#any-of? @name "defstruct" "defexception"))
 ((unary_operator
   operator: "@"
   operand: (call
@@ -19,7 +19,7 @@
   @type
   (#any-of? @_keyword "type" "typep" "opaque" "callback" "macrocallback"))
 ((unary_operator operator: "@" operand: (call target: (identifier) @name)) @constant
-  (#not-any-of? @name "doc" "moduledoc" "typedoc" "spec" "impl" "type" "typep" "opaque" "callback" "macrocallback"))
+  (#not-match? @name "^((module|type)?doc|spec|impl|typep?|opaque|(macro)?callback)$"))
 ((call target: (identifier) @_runner (arguments . (string) @name) (do_block) @body) @test
   (#any-of? @_runner "test" "describe"))
 
@@ -27,4 +27,4 @@
   (#any-of? @_keyword "spec" "impl"))
 ((unary_operator operator: "@" operand: (call target: (identifier) @_keyword (arguments [(string) (sigil)] @doc)))
   (#any-of? @_keyword "doc" "moduledoc"))
-((call target: (identifier) @_keyword) @import (#any-of? @_keyword "alias" "import" "require" "use"))
+(do_block (call target: (identifier) @_keyword) @import (#any-of? @_keyword "alias" "import" "require" "use"))

@@ -22,6 +22,7 @@
   left: [
     (identifier) @name
     (member_expression object: (_) @owner property: (_) @name)
+    (subscript_expression object: (_) @owner index: (_) @name)
   ]
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (class body: (_) @body)]) @function
 (function_expression name: (_) @name body: (_) @body) @function
@@ -34,7 +35,8 @@
 (export_statement (_ (variable_declarator name: (identifier) @name) @variable))
 (program
   (expression_statement
-    (assignment_expression left: (member_expression object: (_) @owner property: (_) @name)) @variable))
+    (assignment_expression left: (member_expression object: (_) @owner property: (_) @name)) @variable)
+  (#not-eq? @owner "module"))
 
 ; The keys of an object that a file exports.
 (export_statement value: (object [(pair key: (_) @name) (shorthand_property_identifier) @name] @field))

@@ -1,0 +1,88 @@
+"""Broken, random and deeply nested source gives a labelled outline or none, and never takes the process down."""
+
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.engine.code.test_definitions import CASES
+from tinyjuice.code import parsing
+from tinyjuice.code.definitions import find_structure
+from tinyjuice.code.languages import LANGUAGES, language_for
+from tinyjuice.code.outline import outline
+from tinyjuice.layout import lay_out
+from tinyjuice.source import Source
+
+
+def check(text, language, mode="stub"):
+    source = Source(text)
+    structure = find_structure(source, language)
+    for each in structure.definitions:
+        assert 0 <= each.first <= each.header_first <= each.header_last <= each.last < len(source.lines)
+    selection = outline(source, structure, language, mode)
+    lay_out(selection, selection.spans)  # raises if spans overlap
+    return structure
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+def test_random_bytes_and_deep_brackets(language):
+    check(random.Random(1).randbytes(2000).decode("latin-1"), language)
+    check("x = " + "({[" * 300, language)
+    check('{"a":' * 300 + "1" + "}" * 300, language)
+
+
+@given(data=st.data(), name=st.sampled_from(list(CASES)), mode=st.sampled_from(["stub", "signatures", "public"]))
+def test_spliced_source(data, name, mode):
+    text = CASES[name][0]
+    start, stop = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, len(text)))
+    insertion = data.draw(st.sampled_from(["", "😀", "\n", "{", '"', "\r", " " * 500, "é" * 500]))
+    check(text[:start] + insertion + text[stop:], language_for(name), mode)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "".join(" " * depth + "a:\n" for depth in range(300))),
+        ("a.yaml", "- " * 300 + "a"),
+        ("a.py", "".join(" " * depth + "if a:\n" for depth in range(399)) + " " * 399 + "x=" + 'f"{' * 300),
+        ("a.py", "".join(" \\\n" * depth + "if a:\n" for depth in range(210))),
+        ("a.rb", "x=<<" + "A" * 1019 + "\nx\n"),
+    ],
+    ids=["yaml maps", "yaml lists", "python blocks", "python continuations", "ruby heredoc"],
+)
+def test_text_that_overflows_a_scanner_is_not_parsed(name, text):
+    assert check(text, language_for(name)).caveat.startswith("too deeply nested to parse")
+
+
+@pytest.mark.parametrize(("limit", "reason"), [("PARSE_SECONDS", "parse timed out"), ("MAX_PARSE_BYTES", "too large")])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", "class A:\n    def f(\n        x,\n    ):\n        return x\n"),
+        ("A.java", "class A {\n  int f(\n      int x\n  ) {\n  }\n}\n"),
+    ],
+)
+def test_fallback_is_labelled_and_keeps_whole_signatures(monkeypatch, limit, reason, name, text):
+    monkeypatch.setattr(parsing, limit, -1)
+    structure = check(text, language_for(name))
+    assert structure.caveat.startswith(reason)
+    assert structure.caveat.endswith("fallback to braces and indentation")
+    method = structure.definitions[1]
+    assert (method.qualified_name, method.header_first, method.header_last, method.last) == ("A.f", 1, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", "def before():\n    pass\ndef broken(:\n    x = [1,\ndef after():\n    pass\n"),
+        ("a.js", "function before() {\n}\nfunction broken() {\n  if (x) {\n}\nfunction after() {\n}\n"),
+        ("a.rs", "fn before() {\n}\nfn broken( {\n    let x = (;\n}\nfn after() {\n}\n"),
+        ("a.go", "package p\nfunc before() {\n}\nfunc broken() {\n\tif x {\n}\nfunc after() {\n}\n"),
+        ("a.c", "int before() {\n}\nint broken() {\n  if (x) {\n}\nint after() {\n}\n"),
+    ],
+)
+def test_definitions_around_a_syntax_error_survive(name, text):
+    structure = check(text, language_for(name))
+    assert "syntax error" in structure.caveat
+    assert [each.qualified_name for each in structure.definitions] == ["before", "broken", "after"]
