@@ -35,6 +35,8 @@ async def main(server: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         proxy = [sys.executable, "-m", "tinyjuice_mcp", "proxy", "--", *server]
         async with client_of(server, folder) as direct, client_of(proxy, folder) as proxied:
+            for client in (direct, proxied):  # the first calls make the ledger and load the vocabulary
+                await client.call_tool("echo", {"message": "Warming up. " * 200})
             for size in (20, 500, 2000):
                 message = ("Deployed revision 41 to the staging cluster.\n" * 50)[:size]
                 times: tuple[list[float], list[float]] = [], []
@@ -45,9 +47,11 @@ async def main(server: list[str]) -> None:
                             await client.call_tool("echo", {"message": message})
                             taken.append(time.perf_counter() - started)
                 alone, through = (statistics.median(taken) * 1000 for taken in times)
+                mean_added = statistics.mean(times[1]) / statistics.mean(times[0]) - 1
                 print(
                     f"{size:5} bytes: direct {alone:.2f} ms, proxied {through:.2f} ms, "
-                    f"added {(through - alone) / alone:.2f} times a direct call (target: under {TARGET})"
+                    f"added {(through - alone) / alone:.2f} times a direct call by medians, {mean_added:.2f} by means "
+                    f"(target: under {TARGET})"
                 )
 
 

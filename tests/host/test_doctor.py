@@ -94,6 +94,8 @@ def test_each_repair_command_mends_its_problem(started, home, root, fault):
 def test_broken_files_are_named(started):
     path = save(HOSTS["cursor"].file(None), '{"mcpServers": {"tinyjuice": ')
     assert repairs() == [["edit", str(path)]]
+    configure("cursor", command=sys.executable, env=["A=b"])
+    assert repairs() == [["edit", str(path)]]
     save(config_path(), "profil = 'off'")
     assert repairs() == [["edit", str(config_path())]]
     assert "unknown key profil" in run("doctor").output

@@ -105,7 +105,9 @@ class _Installation:
         if not isinstance(entry, dict) or "command" not in entry:
             return
         subject, argv = self._subject(), entries.server_argv(entry)
-        variables = {name: str(value) for name, value in (entry.get("env") or {}).items()}
+        if not isinstance(written := entry.get("env") or {}, dict):
+            raise InputError(f"In {file.path}, the env of {entries.SERVER_NAME} is not an object.")
+        variables = {name: str(value) for name, value in written.items()}
         if refusal := self._cannot_run(subject, argv, "serve", variables):
             yield refusal
             return

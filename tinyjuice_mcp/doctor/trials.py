@@ -23,7 +23,7 @@ class TrialError(TinyJuiceError):
 
 
 def try_server(argv: list[str], variables: dict[str, str]) -> str:
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as messages:
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "stderr").open("w+", errors="replace") as messages:
         log = Path(folder, "build.log")
         log.write_bytes(_LOG.encode())
         arguments = [*argv[1:], "--root", folder, "--store", "memory"]

@@ -7,7 +7,7 @@ import json
 import sys
 from itertools import pairwise
 
-# Loading the engine takes about half a second, which the few hundred tokens in shorter output are not worth.
+# Loading the engine takes about a second, which the few hundred tokens in shorter output are not worth.
 SHORT_CHARS = 2000
 
 

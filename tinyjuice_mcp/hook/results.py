@@ -5,6 +5,7 @@ from typing import Any
 
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.result import SHORT_BYTES
+from tinyjuice.shell.policy import decide
 from tinyjuice_mcp.blocks import compact_and_record, compact_blocks, text_block
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
@@ -37,6 +38,8 @@ def replacement(event: Json) -> Any:
 def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -> Json | None:
     if arguments.get("run_in_background") or any(response.get(field) for field in _NOT_FINISHED_TEXT):
         return None
+    if not decide(arguments["command"], context.settings.shell_policy).compact:
+        return None  # the engine would say so too, but only after loading its vocabulary to count the text
     stdout, stderr = response["stdout"], response.get("stderr") or ""
     if spilled := response.get("persistedOutputPath"):
         # stdout is then only the start, and a runner's verdict is at the end.

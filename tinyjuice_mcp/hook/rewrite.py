@@ -16,6 +16,7 @@ from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.hook.permissions import Call, is_restricted
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 
+_MAX_CHARS = 2000  # each rule is tried from each word
 _WORD = r"""(?:[^\s'"\\;&|<>()#]|\\.|'[^'\n]*'|"(?:[^"\\\n]|\\.)*+")++"""
 # One command, whose output goes only to the model. A `cd` stays outside, where it lasts to the next call.
 _PLAIN_LINE = re.compile(
@@ -39,7 +40,7 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[st
     if event["tool_name"] != "Bash" or tool_input.get("run_in_background") or event.get("permission_mode") == "dontAsk":
         return None
     original = tool_input["command"]
-    shape, line = _PLAIN_LINE.fullmatch(original), parse(original)
+    shape, line = len(original) <= _MAX_CHARS and _PLAIN_LINE.fullmatch(original), parse(original)
     if not shape or not line.understood or line.substitutes or line.expands or line.branches:
         return None
     argv = line.commands[-1].argv

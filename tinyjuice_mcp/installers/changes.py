@@ -19,6 +19,8 @@ from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host, claude_settings_fi
 Find = Callable[[ConfigFile], list[Keys]]
 Edit = Callable[[ConfigFile], ConfigFile]
 
+_MAY_HOLD_SECRETS = ("env", "headers", "http_headers", "url")
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -151,7 +153,8 @@ def _parsed_or_empty(path: Path, content: bytes | None) -> ConfigFile:
 def _ours(file: ConfigFile, find: Find) -> str:
     shown = ConfigFile(file.path)
     for keys in find(file):
-        entry = {key: value for key, value in dict(file.get(keys)).items() if key != "env"}
+        if isinstance(entry := file.get(keys), dict):
+            entry = {key: value for key, value in entry.items() if key not in _MAY_HOLD_SECRETS}
         shown = shown.put(tuple(0 if isinstance(key, int) else key for key in keys), entry)
     return shown.text
 

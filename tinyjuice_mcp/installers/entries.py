@@ -81,8 +81,11 @@ def with_hooks(file: ConfigFile, *, after_tools: bool, prefixes: Sequence[str]) 
     if prefixes:
         wanted["PreToolUse"] = [word for prefix in prefixes for word in ("--rewrite", prefix)]
     for event, flags in wanted.items():
-        hook = _hook([*launcher(), "hook", *flags])
+        argv = [*launcher(), "hook", *flags]
+        hook = _hook(argv)
         if event in installed:
+            if hook_argv(file.get(installed[event]))[-len(argv) :] == argv:
+                continue  # and whatever the user put before it, such as a variable, stays
             for key, value in hook.items():
                 file = file.put((*installed[event], key), value)
             if "args" not in hook and file.get((*installed[event], "args")) is not None:

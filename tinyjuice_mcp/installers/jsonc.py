@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +33,8 @@ class _Node:
 
 def load(text: str) -> Any:
     """Raises ValueError, with the line and column."""
+    with suppress(ValueError):  # most files are plain JSON, and Claude Code's runs to megabytes
+        return json.loads(text)
     tokens = _tokens(text)
     pieces, position = [], 0
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
@@ -43,7 +46,7 @@ def load(text: str) -> Any:
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set the value at `keys`, making what is missing on the way. An index past an array's end appends."""
-    if not _tokens(text):
+    if all(map(_is_comment, _TOKEN.finditer(text))):
         text += ("" if text.endswith("\n") or not text else "\n") + "{}\n"
     node = root = _parse(text)
     first_indent = _indent_at(text, root.children[0].start) if root.children else ""

@@ -2,14 +2,16 @@
 
 import json
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from tinyjuice import StoreError
 from tinyjuice.result import SHORT_BYTES
-from tinyjuice_mcp.blocks import compact_blocks, text_block
+from tinyjuice_mcp.blocks import compact_blocks, is_text, text_block
 from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, text_only
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools import specs
@@ -22,6 +24,9 @@ _CLIENT_KEY = "io.modelcontextprotocol/clientInfo"
 _CONNECTION_CLOSED = -32000
 _WORKERS = 4  # so that one huge result does not hold up the next
 _REMEMBERED_TASKS = 1000
+_SHORT_LINE_BYTES = 8 * SHORT_BYTES  # room for escapes, and for the same text again as structuredContent
+_JOINT_BYTES = 4  # what joining a block to the next may add
+_RECORD_DELAY_SECONDS = 0.5  # a record costs as much as a short call, so it waits until the client has its answer
 
 
 class Relay:
@@ -41,6 +46,8 @@ class Relay:
         self._task_calls: dict[str, Json] = {}
         self._upstream_tools: set[str] = set()
         self._client = ""
+        self._unrecorded: list[tuple[Json, Json]] = []
+        self._unrecorded_lock = threading.Lock()
 
     def from_client(self, line: bytes) -> None:
         message = parse(line)
@@ -71,6 +78,7 @@ class Relay:
 
     def close(self, reason: str) -> None:
         """Deliver what the server did answer, then fail the requests that it never will."""
+        self._later(self._record_short_calls)
         self._workers.shutdown()
         for request in list(self._pending.values()):
             if request["method"] == "tools/call":
@@ -100,17 +108,28 @@ class Relay:
         return call if "content" in result or "structuredContent" in result else None
 
     def _answer_call(self, line: bytes, message: Json, call: Json) -> None:
-        def compacted(result: Json) -> Json:
-            result = text_only(result)
-            context = self._runtime.context(client=self._client)
-            blocks = compact_blocks(self._runtime, context, result["content"], call["name"], members(call, "arguments"))
-            return result | {"content": blocks}
+        if not _is_short(line, message["result"]):
+            self._later(self._answer, line, message, partial(self._compacted, call))
+            return
+        self._answer(line, message, text_only)
+        with self._unrecorded_lock:
+            if not self._unrecorded:
+                timer = threading.Timer(_RECORD_DELAY_SECONDS, self._later, [self._record_short_calls])
+                timer.daemon = True
+                timer.start()
+            self._unrecorded.append((call, message["result"]))
 
-        if len(line) < SHORT_BYTES:
-            self._answer(line, message, text_only)
-            self._later(compacted, message["result"])  # only for the ledger, so the client does not wait for it
-        else:
-            self._later(self._answer, line, message, compacted)
+    def _record_short_calls(self) -> None:
+        with self._unrecorded_lock:
+            calls, self._unrecorded = self._unrecorded, []
+        for call, result in calls:
+            with suppress(Exception):  # an odd result, which has already been relayed
+                self._compacted(call, result)
+
+    def _compacted(self, call: Json, result: Json) -> Json:
+        result, context = text_only(result), self._runtime.context(client=self._client)
+        blocks = compact_blocks(self._runtime, context, result["content"], call["name"], members(call, "arguments"))
+        return result | {"content": blocks}
 
     def _answer(self, line: bytes, message: Json, rewrite: Callable[[Json], Json]) -> None:
         try:
@@ -163,6 +182,17 @@ def members(parent: Json, key: str) -> Json:
 
 def _is_id(value: Any) -> bool:
     return isinstance(value, str | int)
+
+
+def _is_short(line: bytes, result: Json) -> bool:
+    """Whether the text is too short for the engine to change, so that it need not wait for the engine."""
+    if len(line) > _SHORT_LINE_BYTES:
+        return False
+    try:
+        blocks = text_only(result)["content"]
+        return sum(len(block["text"].encode()) + _JOINT_BYTES for block in blocks if is_text(block)) < SHORT_BYTES
+    except (TypeError, ValueError, RecursionError):
+        return False
 
 
 def _line(message: Json) -> bytes:

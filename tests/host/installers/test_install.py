@@ -315,3 +315,17 @@ def test_any_layout_of_jsonc_can_be_edited(members, value, key, data):
     assert jsonc.load(dropped) == {name: each for name, each in members.items() if name != key}
     if key not in members:
         assert jsonc.comments(dropped) == jsonc.comments(edited) == jsonc.comments(text)
+
+
+@posix_only
+def test_a_variable_before_the_hook_stays(home):
+    hook = {"type": "command", "command": f"TINYJUICE_PROFILE=light {shlex.join(launcher())} hook"}
+    path = write(home / ".claude/settings.json", json.dumps({"hooks": {"PostToolUse": [{"hooks": [hook]}]}}))
+    run("install", "claude-code", "--hook")
+    assert load(path)["hooks"]["PostToolUse"] == [{"hooks": [hook]}]
+
+
+def test_an_entry_of_any_shape_can_be_removed(home):
+    path = write(home / ".cursor/mcp.json", '{"a": 1, "mcpServers": {"tinyjuice": "off", "git": {}}}')
+    run("uninstall", "cursor")
+    assert path.read_text() == '{"a": 1, "mcpServers": { "git": {}}}'

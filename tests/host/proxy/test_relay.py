@@ -101,7 +101,9 @@ def test_exact_and_excluded_tools_keep_schema_and_both_forms(connect, globs, nam
 def test_the_arguments_are_hints(wire):
     result = {"content": [text(LOG)]}
     assert wire.call("execute", result, command="cat build.log") == result
-    assert LINES[432] in wire.call("logs", result, query="unit_433")["content"][0]["text"]
+    rows = [{"id": number, "title": "Slow quasar" if number == 433 else f"Crash {number}"} for number in range(900)]
+    result = {"content": [text(json.dumps(rows))]}
+    assert "quasar" in wire.call("issues", result, query="quasar")["content"][0]["text"]
 
 
 def test_listing_drops_output_schemas_and_adds_the_retrieve_tool_once(wire):
