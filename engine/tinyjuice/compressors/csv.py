@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from io import StringIO
-from itertools import zip_longest
+from itertools import pairwise, repeat, zip_longest
 from math import nan
 from typing import Any
 
@@ -19,6 +19,7 @@ from tinyjuice.compressors.tables.rows import MISSING, Columns, sample
 from tinyjuice.compressors.tables.spans import rows_within, table_spans
 from tinyjuice.errors import DeclinedError
 from tinyjuice.selection import Selection, Span
+from tinyjuice.source import split_lines
 from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
 
 _DELIMITERS = "\t,;|"
@@ -46,9 +47,11 @@ _RECORD = {delimiter: _record_pattern(delimiter) for delimiter in _DELIMITERS}
 
 
 def _parse(records: Sequence[str], delimiter: str) -> list[list[str]]:
-    joined = "".join(records)
-    if '"' not in joined:
-        return [record.partition("\n")[0].rstrip("\r").split(delimiter) for record in records]
+    with suppress(csv.Error):
+        parsed = list(csv.reader(records, delimiter=delimiter))
+        if len(parsed) == len(records):
+            return parsed
+    # A record is huge, has empty rows after it, or leaves a quote open.
     return [next(csv.reader(StringIO(record[:_MAX_RECORD_CHARS], None), delimiter=delimiter), []) for record in records]
 
 
@@ -66,14 +69,16 @@ class CsvRows:
         self.starts: Sequence[int] = offsets
 
     def records(self, first: int, stop: int) -> list[list[str]]:
-        bounds = self.starts[first : stop + 1]
-        return _parse([self.text[start:end] for start, end in zip(bounds, bounds[1:], strict=False)], self.delimiter)  # noqa: RUF007
+        return _parse([self.text[start:end] for start, end in pairwise(self.starts[first : stop + 1])], self.delimiter)
 
     def columns(self, first: int, stop: int) -> Columns:
-        records = [record[: len(self.names) + 1] for record in self.records(first, stop)]
-        return dict(
-            zip([*self.names, self._name(len(self.names))], zip_longest(*records, fillvalue=MISSING), strict=False)
-        )
+        text, width = self.text[self.starts[first] : self.starts[stop]].replace("\r\n", "\n"), len(self.names)
+        lines = split_lines(text) if '"' not in text else []
+        if len(lines) == stop - first and set(map(str.count, lines, repeat(self.delimiter))) == {width - 1}:
+            cells = self.delimiter.join(lines).split(self.delimiter)  # several times faster than row by row
+            return {name: cells[place::width] for place, name in enumerate(self.names)}
+        records = [record[: width + 1] for record in self.records(first, stop)]
+        return dict(zip(map(self._name, range(width + 1)), zip_longest(*records, fillvalue=MISSING), strict=False))
 
     def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
         with suppress(ValueError, TypeError):
@@ -85,7 +90,7 @@ class CsvRows:
 
     def cells(self, index: int) -> dict[str, str]:
         (record,) = self.records(index, index + 1)
-        return {self._name(position): self.spell(value) for position, value in enumerate(record)}
+        return {self._name(position): self.spell(value.replace("\r\n", "\n")) for position, value in enumerate(record)}
 
     def spell(self, value: Any) -> str:
         return '"' + value.replace('"', '""') + '"' if self.needs_quotes.search(value) else str(value)

@@ -23,6 +23,7 @@ _REACH = 6  # budgets' worth of candidates
 _REMOVED_WEIGHT = 0.6  # the new text says more than the old
 _SMALL_SKIPPED_CHARS = 400
 _LINE_CHARS = 400
+_MARKER_CHARS = 36  # context this short costs no more than the marker for it
 _ASKED_HUNKS = 30
 
 _COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?:[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")
@@ -123,13 +124,15 @@ class _Ranker:
         """A file's early changes outrank its later ones, so that each file gets a turn."""
         text, spent = self.text, dict.fromkeys("+- ", 0)
         for start, stop in file.hunks:
-            asked, hits = self.asked.get(start), 0
+            asked, hits, change = self.asked.get(start), 0, None
             if not asked and (start in self.whitespace or spent["+"] + spent["-"] >= 2 * allowance):
                 continue
             for span, sign, differs in hunk_parts(text, Span(start, text.index("\n", start) + 1, parent=heading), stop):
                 turn = 1 + spent[sign if sign != " " else "+"] / _LINE_CHARS
                 span.score = 2 if differs else (_REMOVED_WEIGHT if sign == "-" else 1) / turn
                 span.tier = _CONTEXT if sign == " " else _CHANGES
+                if sign == " " and span.stop - span.start <= _MARKER_CHARS and change and change.stop == span.start:
+                    span.tier, span.parent = _CHANGES, change
                 if (
                     asked
                     and hits < _ASKED_HUNKS
@@ -140,6 +143,7 @@ class _Ranker:
                 elif spent[sign] >= allowance and not (differs and allowance):
                     continue
                 spent[sign] += span.stop - span.start
+                change = span if sign != " " else None
                 yield span
 
 

@@ -5,10 +5,11 @@ from tinyjuice.compressors.json.document import Document, read_document
 from tinyjuice.compressors.json.outline import Outline
 from tinyjuice.compressors.json.reformat import invert, reformat
 from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
+from tinyjuice.transforms import Compressor, Offload, Reformat, Request
 
 _SAMPLE_CHARS = 8000
 _MAX_BLOAT = 0.85
+_RECORDS_SHARE = 0.25
 
 
 def _document(request: Request) -> Document:
@@ -17,13 +18,22 @@ def _document(request: Request) -> Document:
     return document.checked()
 
 
-def _bloat(request: Request) -> float:
-    """White space, and the keys that a table would write once."""
-    document = _document(request)
+def _shares(document: Document) -> tuple[float, float]:
+    """The shares of white space, and of keys that a table would write once, in a sample."""
     sample = document.text[document.start : min(document.start + _SAMPLE_CHARS, document.stop)]
     keys = [part[part.rfind('"') + 1 :] for part in sample.split('":')[:-1]]
     repeated = sum(len(key) + 4 for key in keys) - sum(len(key) + 4 for key in set(keys))
-    return min((repeated + len(sample) - len("".join(sample.split()))) / len(sample), _MAX_BLOAT)
+    return 1 - len("".join(sample.split())) / len(sample), repeated / len(sample)
+
+
+def _layout_bloat(request: Request) -> float:
+    return min(sum(_shares(_document(request))), _MAX_BLOAT)
+
+
+def _commented_bloat(request: Request) -> float:
+    """Records with comments get their table from the offload. In a settings file, the comments are worth reading."""
+    document = _document(request)
+    return _MAX_BLOAT if document.has_comments and _shares(document)[1] > _RECORDS_SHARE else 0.0
 
 
 def _select(request: Request) -> Selection:
@@ -38,6 +48,6 @@ def _select(request: Request) -> Selection:
 COMPRESSOR = Compressor(
     "json",
     lambda request: request.shared(read_document) is not None,
-    Offload("json-outline", no_bloat, _select),
-    Reformat("json-table", _bloat, lambda request: reformat(_document(request), request.text), invert),
+    Offload("json-outline", _commented_bloat, _select),
+    Reformat("json-table", _layout_bloat, lambda request: reformat(_document(request), request.text), invert),
 )

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
 from json import JSONDecoder
@@ -16,6 +17,7 @@ from tinyjuice.transforms import Request
 
 WINDOW_CHARS = 2**18
 
+_LONG_ARRAY = 8
 _MAX_PREAMBLE_CHARS = 4000  # room for the headers of an HTTP response
 _MAX_ASIDE_LINES = 40
 _MAX_ASIDE_SHARE = 0.2  # with more text around it than this, the JSON is part of a log
@@ -138,6 +140,8 @@ class Reader:
         at, closer = _after(_WHITE, text, start + 1), "}" if keyed else "]"
         more = not text.startswith(closer, at)
         while more:
+            if not keyed and len(container.starts) > _LONG_ARRAY:
+                at = self._skip_alike(at, container)
             add(at)
             after = separator(text, self.skip(_after(_KEY, text, at) if keyed else at, container, depth))
             assert after
@@ -146,6 +150,20 @@ class Reader:
             raise ValueError("not closed")
         container.close = at
         return container
+
+    def _skip_alike(self, at: int, container: Container) -> int:
+        """The hot loop of a long array: index members for as long as the same separator follows each."""
+        text, add = self.text, container.starts.append
+        separator = text[text.rindex(",", 0, at) : at]
+        if not 0 <= at - self.base < len(self.window):
+            self.window, self.base = text[at : at + WINDOW_CHARS], at
+        window, base, step = self.window, self.base, len(separator)
+        at -= base
+        with suppress(ValueError, StopIteration):
+            while window.startswith(separator, end := _skim(window, at)[1]):
+                add(base + at)
+                at = end + step
+        return _after(_WHITE, text, base + at)
 
     def skip(self, at: int, parent: Container, depth: int) -> int:
         """The end of the value at `at`."""

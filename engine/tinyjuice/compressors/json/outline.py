@@ -19,6 +19,7 @@ from tinyjuice.compressors.json.values import EMBEDDED, EXACT, QUICK, cell, comp
 from tinyjuice.compressors.signals import failing, matching, term_patterns
 from tinyjuice.compressors.tables.choice import FRAME, NOTABLE, ORDINARY, URGENT
 from tinyjuice.compressors.tables.fields import reports_failure
+from tinyjuice.compressors.tables.rows import batches
 from tinyjuice.compressors.tables.spans import rows_within, table_spans
 from tinyjuice.ranking import relevance
 from tinyjuice.selection import Span
@@ -208,7 +209,11 @@ class Outline:
         shown = last if close - start < 2 * room else min(last, max(_HEAD_PIECES, self.max_tokens // 200))
         picks = {index: (ORDINARY, node.weight / (index + 1)) for index in range(1, shown + 1)}
         picks[last] = (NOTABLE if first.tier == FRAME else ORDINARY, node.weight / 2)
-        failures = failing([piece(index) for index in range(last + 1)]) if first.tier == FRAME else []
+        failures = [
+            begin + index
+            for begin, end in (batches(starts) if first.tier == FRAME else ())
+            for index in failing([piece(index) for index in range(begin, end)])
+        ]
         for rank, index in enumerate(dict.fromkeys(failures[:3] + failures[::-1][:_URGENT_LINES])):
             picks[index] = (NOTABLE, 1 / (rank + 1))
         for rank, index in enumerate(matching(self.query, text, starts, piece)[:_URGENT_LINES]):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, islice, pairwise, repeat
 from math import nan
 from typing import Any
 
@@ -12,6 +12,7 @@ from tinyjuice.compressors.tables.rows import KEY, MISSING, VALUE, Columns, samp
 
 _SAMPLE_ROWS = 40
 _MAX_KEYS = 400
+_SPARSE_KEYS = 8
 _MAX_DEPTH = 6
 _UNIFORM = 0.4  # the mean share of all the keys that one object has; below it, the keys are data
 _MAX_POSITIONS = 24
@@ -30,10 +31,16 @@ class JsonRows:
 
     def columns(self, first: int, stop: int) -> Columns:
         container, columns = self.container, Columns()
-        end = container.starts[stop] if stop < len(container.starts) else container.close
-        if container.opener == "[" and end - container.starts[first] < 2 * WINDOW_CHARS:
-            values = QUICK.decode(f"[{self.text[container.starts[first] : end].rstrip().removesuffix(',')}]")
-        else:
+        bounds = [*container.starts[first : stop + 1], container.close][: stop - first + 1]
+        values: list[Any] = []
+        if bounds[-1] - bounds[0] < 2 * WINDOW_CHARS:  # one call to the parser for them all
+            if container.opener:
+                members = self.text[bounds[0] : bounds[-1]].rstrip().removesuffix(",")
+            else:
+                members = ",".join([self.text[start:end] for start, end in pairwise(bounds)])
+            keyed = container.opener == "{"
+            values = list(QUICK.decode(f"{{{members}}}").values()) if keyed else QUICK.decode(f"[{members}]")
+        if len(values) != stop - first:
             values = list(map(self._quick, range(first, stop)))
         self._spread("", values, columns)
         return columns
@@ -84,7 +91,9 @@ class JsonRows:
             values = [value if type(value) is kind else _NO_FIELDS for value in values]
         if kind is list:
             values = [dict(enumerate(value[:_MAX_KEYS] if value else ())) for value in values]
-        for key in islice(dict.fromkeys(chain.from_iterable(values)), _MAX_KEYS):
+        # Where every row has keys of its own, a column for each would cost rows times keys.
+        affordable = min(_SPARSE_KEYS + _SPARSE_KEYS * sum(map(len, values)) // len(values), _MAX_KEYS)
+        for key in islice(dict.fromkeys(chain.from_iterable(values)), affordable):
             self._spread(_child(name, key), list(map(dict.get, values, repeat(key), repeat(MISSING))), columns)
 
     def _flatten(self, name: str, value: Any, cells: dict[str, str]) -> None:

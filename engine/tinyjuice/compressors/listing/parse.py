@@ -10,12 +10,14 @@ from tinyjuice.transforms import Request
 
 _LISTERS = frozenset(["find", "fd", "fdfind", "ls", "tree", "locate", "git ls-files", "git ls-tree"])
 _MIN_LINES = 8
+_BLOCK_CHARS = 2**16
 _MAX_ASIDE_SHARE = 0.1
 
 _PATH_LINE = r"(?![^\n]*?(?:: |::|://|  |:\d))[^\s\[<{#$>*+=|-][^\t\n|<>]{0,1000}+\n"
 _PATH = re.compile(_PATH_LINE)
 # Lines that share a folder.
 _SIBLINGS = re.compile(r"((?:[^\n/\\]*+[/\\](?!\n))*+)[^\n]*+\n(?:\1[^\n/\\:\t]++[/\\]?\n)*+")
+_SENTENCE = re.compile(r"[^\s/\\]++(?: [^\s/\\]++)+ [^\s/\\.]++\.?\n")
 _SEPARATOR = re.compile(r"[/\\]")
 _LONG = re.compile(
     r"[-dlbcps][-rwxsStT]{9}[.+@]? +\d+ .{0,120}? (?:\d\d:\d\d(?::[\d.]+)?(?: [-+]\d{4})?|\S+ +\d{1,2}\.? +\d{4}) (.+)"
@@ -97,9 +99,11 @@ class Listing:
     def lines(self, folder: Folder) -> Iterator[tuple[int, str]]:
         """The offset and text of each line that names an entry."""
         for start, stop in zip(folder.runs[::2], folder.runs[1::2], strict=True):
-            for line in self.plain.text[start : stop - 1].split("\n"):
-                yield start, line
-                start += len(line) + 1
+            while start < stop:  # in blocks, since one folder may hold a million files
+                end = self.plain.text.index("\n", min(start + _BLOCK_CHARS, stop - 1))
+                for line in self.plain.text[start:end].split("\n"):
+                    yield start, line
+                    start += len(line) + 1
 
     def is_file(self, folder: Folder, line: str) -> bool:
         if line.endswith("/") or (self.detailed and line[0] == "d"):
@@ -158,10 +162,12 @@ def _reader(lines: list[str], listed: bool) -> Callable[[Plain], Listing] | None
 
 def _read_paths(plain: Plain) -> Listing:
     listing, text, at = Listing(plain, base_name), plain.text, 0
+    has_folders = "/" in text or "\\" in text
     while at < len(text):
         start = at
-        if _PATH.match(text, at) and (siblings := _SIBLINGS.match(text, at)):
-            at = siblings.end()
+        is_path = _PATH.match(text, at) and not (has_folders and _SENTENCE.match(text, at))
+        if is_path and (siblings := _SIBLINGS.match(text, at)):
+            at = siblings.end() if siblings[1] or not has_folders else text.index("\n", at) + 1
             folder = listing.folder(siblings[1], start)
             if folder.start == start:
                 listing.take_own_line(folder)

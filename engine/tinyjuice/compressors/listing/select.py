@@ -19,6 +19,7 @@ from tinyjuice.transforms import Request
 _ASKED, _TREE = 1, 2
 
 _BULK = re.compile(r"node_modules|\.git|__pycache__|\.?venv|site-packages|vendor|target|\.\w+_cache|\.tox|\.next")
+_TOTAL = re.compile(r"^total \S+$", re.MULTILINE)
 _NAMES_PER_LINE = 12
 _REACH = 4
 _FILES_WEIGHT = 0.3  # a folder's subfolders tell more for their tokens than its files do
@@ -62,11 +63,13 @@ def _count(listing: Listing) -> "tuple[array[int], dict[Folder, Counter[str]]]":
     starts = array("I")
     types: dict[Folder, Counter[str]] = {}
     for folder in reversed(listing.folders):
-        files = [(start, line) for start, line in listing.lines(folder) if listing.is_file(folder, line)]
-        starts.extend([start for start, _ in files])
-        folder.files += len(files)
-        own = types.pop(folder, None) or Counter()
-        own.update([line[dot:] for _, line in files if (dot := line.rfind(".", -8)) > 0 and line[dot + 1 :].isalnum()])
+        own, before = types.pop(folder, None) or Counter(), len(starts)
+        for start, line in listing.lines(folder):
+            if listing.is_file(folder, line):
+                starts.append(start)
+                if (dot := line.rfind(".", -8)) > 0 and line[dot + 1 :].isalnum():
+                    own[line[dot:]] += 1
+        folder.files += len(starts) - before
         if folder.parent:
             folder.parent.files += folder.files
             types.setdefault(folder.parent, Counter()).update(own)
@@ -138,6 +141,8 @@ class _Tree:
         types = ", ".join(f"{seen} {suffix}" for suffix, seen in self.types.get(folder, {}).items() if depth < 3)
         size = counted(folder.files, "file") + f": {types}" * bool(types)
         title = f"{' ' * depth}{'/'.join(name.rstrip('/') for name in names)}{'/ ' * bool(names)}({size})"
+        if listing.detailed and (total := _TOTAL.search(listing.plain.text, start, stop)):
+            title += f" {total[0]}"
         heading = Span(start, stop, weight, _TREE, title, parent.heading if parent else None)
         self.sizes[stop] = folder.files
         self.order[heading] = (*(self.order[parent.heading] if parent else ()), "/" + "/".join(names))
@@ -158,8 +163,9 @@ class _Tree:
             self.order[span] = (*self.order[opened.heading], f" {first:012}")
             return span
 
+        size = len(listing.plain.text)
         for start, entry in listing.lines(folder):
-            is_last = start + len(entry) + 1 == len(listing.plain.text)
+            is_last = start + len(entry) + 1 == size
             alone = listing.detailed or is_last or start in self.asked or first in self.asked
             if stop and (alone or len(group) >= _NAMES_PER_LINE or (start != stop and listing.in_order)):
                 yield line()

@@ -24,7 +24,9 @@ _HEADED_LINES = re.compile(r"(?:\d+[:-].*\n|--\n)*+\n?")
 _HEADED_MATCH = re.compile(r"^\d+:", re.MULTILINE)
 _PATH = re.compile(r"(?!.*(?:  |\d\d:\d\d| [\[(<=-]))[\w./\\@~][^\t\"=]*?(?:\.[A-Za-z]\w{0,11}|[/\\][\w.-]+|[a-z]file)")
 # After the place, a tool's message starts with one space or a severity; a line of code does not.
-_DIAGNOSTIC = re.compile(r"(?::\d+)*(?::? (?:- )?[^\s*]|:\s*(?i:error|warning|note|fatal|info)\b|:[A-Z]+\d+[: ])")
+_DIAGNOSTIC = re.compile(
+    r"(?::\d+)*(?::? (?:- )?[^\s*]|:\s*(?i:error|warning|note|fatal|info)\b|:[A-Z]+\d+[: ]|::\w|:in [`'])"
+)
 
 
 @dataclass(slots=True)
@@ -100,8 +102,10 @@ def _runs(style: re.Pattern[str], text: str) -> Iterator[Run]:
 
 def _opens_another(text: str, start: int, prefix: int) -> bool:
     """Whether a line that looks like context is a match in a file such as "run-all.sh", after "run"."""
+    if text.startswith("--\n", start) or text[start + prefix].isdigit():
+        return False
     other = _NUMBERED.match(text, start) or _UNNUMBERED.match(text, start)
-    return bool(other and not text[start + prefix].isdigit() and _PATH.fullmatch(other[1]))
+    return bool(other and _PATH.fullmatch(other[1]))
 
 
 def count_headed(text: str, start: int, stop: int) -> int:
@@ -112,11 +116,10 @@ def _prefixed_run(text: str, path: str, floor: int, first_match: int) -> Run:
     start = stop = first_match
     while start > floor and text.startswith(path + "-", previous := max(text.rfind("\n", floor, start - 1) + 1, floor)):
         start = previous
-    match, count = path + ":", 0
-    prefixes = match, path + "-", "--\n"
-    while text.startswith(prefixes, stop):
-        count += text.startswith(match, stop)
-        if not text.startswith(match, stop) and _opens_another(text, stop, len(match)):
-            break
+    match, context = path + ":", path + "-"
+    while True:
+        while text.startswith(match, stop):
+            stop = text.index("\n", stop) + 1
+        if not text.startswith((context, "--\n"), stop) or _opens_another(text, stop, len(match)):
+            return Run(path, start, start, stop, 1 + text.count("\n" + match, first_match, stop))
         stop = text.index("\n", stop) + 1
-    return Run(path, start, start, stop, count)

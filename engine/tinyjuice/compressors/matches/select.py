@@ -39,7 +39,7 @@ _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "
 
 
 def select(request: Request, matches: Matches) -> Selection:
-    text, runs, room = matches.plain.text, matches.runs, request.max_tokens * CHARS_PER_TOKEN
+    runs, room = matches.runs, request.max_tokens * CHARS_PER_TOKEN
     counts: Counter[str] = Counter()
     for run in runs:
         counts[run.path] += run.count
@@ -52,7 +52,7 @@ def select(request: Request, matches: Matches) -> Selection:
     if sum(len(run.path) + _HEADING_CHARS for run in runs) <= _HEADINGS_SHARE * room:
         extra = [view.heading(index) for index in range(len(runs))]
     else:
-        extra = [Span(len(text), len(text), 1, _NAMES, _index(counts, int(_INDEX_SHARE * room)))]
+        extra = [Span(runs[-1].stop, runs[-1].stop, 1, _NAMES, _index(counts, int(_INDEX_SHARE * room)))]
     reach = _REACH * room
     allowance = max(reach // len(runs), _LINE_CHARS)
     for index in sorted(range(len(runs)), key=lambda index: is_secondary(runs[index].path)):

@@ -125,8 +125,8 @@ def analyse(rows: Rows, *, notable: bool = True) -> dict[str, Field]:
 
 
 def _add_values(found: Field, values: Sequence[Any], first: int) -> set[type]:
-    each_type = list(map(type, values))
-    types = set(each_type)
+    types = set(map(type, values))
+    each_type = list(map(type, values)) if len(types) > 1 else [*types] * len(values)
     found.types.add(each_type, Counter(each_type) if len(types) > 1 else {each_type[0]: len(values)}, first)
     if found.values is not None:
         if list in types or dict in types:

@@ -79,7 +79,7 @@ def plan_table(rows: Rows, fields: dict[str, Field], names: Sequence[str] = ()) 
     shapes = [[name for name in cells if name not in constants] for cells in ([names] if names else sampled)]
     buckets = _buckets(shapes)
     widths, opaque = {}, set()
-    for name in {name for bucket in buckets for name in bucket}:
+    for name in dict.fromkeys(name for bucket in buckets for name in bucket):
         column = [cells[name] for cells in sampled if name in cells]
         widths[name] = sum(map(len, column)) / max(len(column), 1)
         if all(_OPAQUE.match(cell[:80]) or cell == "null" for cell in column[:5]):
@@ -113,6 +113,10 @@ def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]]) -> int
         telling = 2.5 * bool(_NAMING.search(name) or _STATE.search(name)) + 9 * (name in (KEY, VALUE))
         return not asked, name.count(".") + name.count("[") - telling + 4 * (name in plan.opaque)
 
+    # One link or hash identifies a row; more only crowd out its text.
+    spare = [name for name in plan.widths if name in plan.opaque and priority(name)[0]]
+    plan.dropped = dict.fromkeys(sorted(spare, key=lambda name: (priority(name), "html" not in name))[1:])
+    plan.buckets = [[name for name in bucket if name not in plan.dropped] for bucket in plan.buckets]
     cell_chars = row_chars
     widest = max(plan.buckets, key=lambda bucket: sum(plan.widths[name] for name in bucket))
     while cell_chars > _MIN_CELL_CHARS and sum(min(plan.widths[name], cell_chars) + 1 for name in widest) > row_chars:

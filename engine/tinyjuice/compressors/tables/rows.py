@@ -7,7 +7,7 @@ from typing import Any, Protocol
 KEY = "(key)"  # the column that holds a row's key, when the rows are the members of an object
 VALUE = "(value)"  # the column that holds a row with no fields of its own
 
-_BATCH_CHARS = 2**18  # bounds the parsed values that are alive at once
+_BATCH_CHARS = 2**16  # bounds the parsed values that are alive at once
 
 
 class Missing:

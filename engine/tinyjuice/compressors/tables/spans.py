@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.signals import FAILURE, matching, term_patterns
-from tinyjuice.compressors.tables.choice import ORDINARY, URGENT, Pick, choose_rows, is_categorical
+from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows, is_categorical
 from tinyjuice.compressors.tables.fields import Field, analyse
 from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
@@ -22,6 +22,7 @@ _WHOLE_MATCHES = 3
 _EXCERPT_CHARS = 200
 _MAX_EXTRAS = 4
 _SUMMARY_SHARE = 0.15
+_SUMMARY_SCORE = 0.6  # after the ends and the first failure
 _SUMMARY_VALUES = 6
 _SUMMARY_VALUE_CHARS = 40
 _ROW_OPENING = re.compile(r"[^\n]{0,80}\n(?=[^\n]*\n)|[^{,;|\t]{0,80}[{,;|\t]|.", re.DOTALL)
@@ -66,9 +67,7 @@ def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: S
         if reach < 0:
             break
     if size > room / 2 and (summary := _summary(rows, fields, plan, int(room * _SUMMARY_SHARE))):
-        # Past the rows, where it cannot be taken for one of them; ahead of them only in priority.
-        tier, score = (URGENT, 0.6) if size > room else (ORDINARY, 0.0)
-        table.spans.append(Span(starts[-1], starts[-1], score, tier, summary, heading))
+        table.spans.append(Span(starts[-1], starts[-1], _SUMMARY_SCORE, URGENT, summary, heading))
     return table
 
 
