@@ -141,7 +141,7 @@ class _Tree:
         types = ", ".join(f"{seen} {suffix}" for suffix, seen in self.types.get(folder, {}).items() if depth < 3)
         size = counted(folder.files, "file") + f": {types}" * bool(types)
         title = f"{' ' * depth}{'/'.join(name.rstrip('/') for name in names)}{'/ ' * bool(names)}({size})"
-        if listing.detailed and (total := _TOTAL.search(listing.plain.text, start, stop)):
+        if self.listing.detailed and (total := _TOTAL.search(self.listing.plain.text, start, stop)):
             title += f" {total[0]}"
         heading = Span(start, stop, weight, _TREE, title, parent.heading if parent else None)
         self.sizes[stop] = folder.files
