@@ -49,8 +49,8 @@ def code_lines(code: str) -> str:
     return "\n".join(line[margin:] for line in lines)
 
 
-def judge(html: bytes, markdown: str) -> list[tuple[str, bool, str]]:
-    """For each code block, heading, table and navigation region: whether it is in the Markdown."""
+def judge(html: bytes, markdown: str, own_name: str) -> list[tuple[str, bool, str]]:
+    """For each code block, heading, link, table and navigation region: whether it is in the Markdown."""
     soup = BeautifulSoup(html, "html.parser")
     regions = [region.extract() for region in soup.select(NAVIGATION)]
     content = soup.select_one("main, [role=main]") or soup
@@ -69,6 +69,9 @@ def judge(html: bytes, markdown: str) -> list[tuple[str, bool, str]]:
 
     found = [("code blocks", has_code(text), text) for text in texts(content, "pre")]
     found += [("headings", letters(text) in headings, text) for text in texts(content, "h1, h2, h3, h4, h5, h6")]
+    addresses = {link["href"] for link in content.select("a[href]:not(pre a)") if letters(link.get_text())}
+    names = {str(address).partition("#")[0].rstrip("/").rpartition("/")[2] for address in addresses}
+    found += [("linked pages", name in markdown, name) for name in names if name.endswith(".html") and name != own_name]
     for table in content.select("table"):
         # A table with no header may be a list or a layout, so its text may survive in any form.
         kept = rows if table.find("th") else everything
@@ -99,7 +102,7 @@ def measure(folder: Path, every: int, show_misses: bool) -> None:
         markdown = context.engine.retrieve(token).text if token else reply.text
         html = page.read_bytes()
         tokens.update(html=count_tokens(html.decode(errors="replace")), markdown=count_tokens(markdown))
-        for kind, is_present, text in judge(html, markdown):
+        for kind, is_present, text in judge(html, markdown, page.name):
             totals[kind] += 1
             present[kind] += is_present
             if show_misses and is_present == (kind == "navigation left"):

@@ -73,6 +73,7 @@ def test_posts_in_articles_keep_their_bylines_and_comments():
         "<nav><ul>{}</ul></nav>",
         "<main><h1>Index</h1><p>Choose a chapter.</p><nav><ul>{}</ul></nav></main>",
         '<h1>Index</h1><p>Choose a chapter.</p><div class="toc"><ul>{}</ul></div>',
+        ARTICLE + '<div class="toc"><ul>{}</ul></div>',
         "<table><tr><td><ul>{}</ul></td></tr></table>",
     ],
 )
@@ -81,8 +82,14 @@ def test_an_index_keeps_its_links(page):
     assert len(re.findall(r"\[Chapter \d+\]\(https://docs.example/v2/guide/ch", markdown(page.format(links)))) == 40
 
 
+def test_a_heading_in_a_summary_is_only_a_heading():
+    assert markdown("<details><summary><div><h3>fn set()</h3></div></summary>Sets it.</details>") == (
+        "### fn set()\n\nSets it.\n"
+    )
+
+
 def test_a_card_keeps_its_heading_link_and_text():
-    card = '<h1>News</h1><a href="/one"><h2>First story</h2><p>Its summary.</p></a>'
+    card = '<h1>News</h1><a href="/one"><div><h2>First story</h2><p>Its summary.</p></div></a>'
     assert markdown(card) == "# News\n\n## [First story](https://docs.example/one)\n\nIts summary.\n"
 
 

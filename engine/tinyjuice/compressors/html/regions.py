@@ -20,7 +20,7 @@ _NAMED = ", ".join(
 )
 _MENU_NAME = re.compile(
     r"(?:^|\s)(?:(?:site|page|top|main|global|sub|left|right|sphinx)[-_]?)?"
-    r"(?:nav(?:bar|igation|header|footer)?|menu(?:bar)?|side-?bar|breadcrumbs?|header|footer|masthead|toc"
+    r"(?:nav(?:bar|igation|header|footer)?|menu(?:bar)?|side-?bar|breadcrumbs?|header|footer|masthead"
     r"|related(?:-posts)?|share(?:-buttons)?|social(?:-links)?|skip-?(?:link|nav|to-content))(?:\s|$)",
     re.IGNORECASE,
 )
@@ -29,6 +29,7 @@ _CHROME_NAME = re.compile(
     r"|(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|notice|consent|popup))(?:\s|$)",
     re.IGNORECASE,
 )
+_LINK_AWAY = 'a[href]:not([href^="#"])'
 _MOSTLY_LINKS = 0.5
 _MAIN_SHARE = 0.25  # of the page's prose; a smaller <main> is a loading shell or a mistake
 _CONTENT_SHARE = 0.5  # a region with this much of the text is the content, whatever it is called
@@ -106,6 +107,8 @@ def _suspects(root: LexborNode, *, is_main: bool) -> list[LexborNode]:
 
     in_content = {each.mem_id for each in root.css(f":is(article, section) :is({_MARGINS}, {_NAMED})")}
     suspects = root.css(_LANDMARKS)
+    # A table of contents that leads to other pages is content; one for this page repeats its headings.
+    suspects += [toc for toc in root.css(".toc, #toc") if is_links(toc) and not toc.css_first(_LINK_AWAY)]
     suspects += [
         margin
         for margin in root.css(_MARGINS)

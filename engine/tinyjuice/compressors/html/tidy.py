@@ -38,11 +38,12 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
     for block in body.css("pre:not(pre pre)"):
         _flatten_code(block)
     tidy_tables(tree, body)
-    for summary in body.css(f"summary:has({_HEADINGS})"):
-        rename(tree, summary, "div")  # or the heading would be wrapped in bold
+    for summary in body.css("summary"):
+        if summary.css_first(_HEADINGS):
+            rename(tree, summary, "div")  # or the heading would be wrapped in bold
     for image in body.css("img"):
         _tidy_image(image, base, convert_base64_images)
-    for link in body.css(f"a[href]:has({_HEADINGS})"):
+    for link in body.css("a[href]"):
         _link_heading_only(tree, link)
     for link in body.css(f'{_HEADINGS} a[href^="#"]'):
         if link.text(strip=True) not in _PERMALINK_TEXT:
@@ -61,8 +62,9 @@ def _tidy_notation(body: LexborNode) -> None:
         tex = formula.css_first("annotation[encoding*=tex]")
         if source := tex.text() if tex else formula.attrs.get("alttext"):
             formula.replace_with(f"${source.strip()}$")
-    for power in body.css("sup:not(:has(a), a sup)"):
-        power.insert_before("^")  # or 2 to the 31 would read as 231
+    for power in body.css("sup:not(a sup)"):
+        if not power.css_first("a"):
+            power.insert_before("^")  # or 2 to the 31 would read as 231
 
 
 def _flatten_code(block: LexborNode) -> None:
@@ -105,8 +107,8 @@ def _tidy_image(image: LexborNode, base: str, convert_base64: bool) -> None:
 
 def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
     """A Markdown link cannot hold blocks, so a card's heading takes its address."""
-    heading, link = card.css_first(_HEADINGS), tree.create_node("a")
-    if heading:
+    if heading := card.css_first(_HEADINGS):
+        link = tree.create_node("a")
         link.attrs["href"] = card.attrs.get("href") or ""
         for child in list(heading.iter(include_text=True)):
             link.insert_child(child, move=True)
