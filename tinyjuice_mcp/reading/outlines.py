@@ -34,6 +34,8 @@ def read_outline(path: Path, arguments: FileRead, context: Context) -> Reply:
         reply = read.view()
     except (DeclinedError, StoreError) as error:
         reply = read.exact(str(error))
+    if read.caveat not in reply.text.partition("\n")[0]:  # an outline has it in its label
+        read.notes.append(f"[{read.caveat}]")
     return replace(
         reply, note="\n".join(dict.fromkeys(filter(None, [*reply.note.split("\n"), *read.notes, decoded.note])))
     )
@@ -47,6 +49,7 @@ class _Read:
         self.ranges = parse_ranges(arguments.lines, "lines") if arguments.lines else []
         self.is_pointed = bool(arguments.symbols or self.ranges)
         self.notes: list[str] = []
+        self.caveat = ""
 
     def view(self) -> Reply:
         language = language_for(self.path.name, self.text)
@@ -56,6 +59,7 @@ class _Read:
         source = Source(masked.text)
         structure = find_structure(source, language)
         self.context.check_cancelled()
+        self.caveat = structure.caveat
         if language.family != "code" and not self.is_pointed and _is_data(structure, language):
             return self._compacted()
         return self._outlined(source, structure, language, masked)

@@ -17,6 +17,8 @@ def find_definitions(text: str, language: Language) -> list[Definition]:
 
 def find_structure(source: Source, language: Language) -> Structure:
     """For a notebook, `source` is what `notebooks.cells_of` gives."""
+    if len(source.lines) == 1 and "\r" in source.text.rstrip():
+        return Structure(caveat="lines end in CR alone: convert them to LF for an outline")
     if language.name == "markdown":
         return Structure(documents.sections(source.lines))
     if language.name == "sql":

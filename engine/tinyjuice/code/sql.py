@@ -19,21 +19,24 @@ _COLUMN = re.compile(rf"[\s,]*+(?!(?:constraint|primary|foreign|unique|check|key
 _COMMENT = r"--[^\n]*+|/\*.*?(?:\*/|\Z)"
 _BETWEEN = re.compile(rf"(?:\s++|;|{_COMMENT}|(?:[\\#]|delimiter\b|go\b)[^\n]*+)*+", re.IGNORECASE | re.DOTALL)
 _COPY = re.compile(r"copy\s[^;]{0,20000}?\sfrom\s+stdin[^;]{0,200};.*?(?:\n\\\.|\Z)", re.IGNORECASE | re.DOTALL)
+_SAMPLE_CHARS = 100_000
 _MAX_ROUTINE_HEADER_LINES = 12
 _ROUTINE_BODY = re.compile(r"\b(?:as|begin)\b|\$\w*\$", re.IGNORECASE)
 _KINDS = {"table": "table", "view": "view", "function": "function", "procedure": "function", "trigger": "function"}
 
 
 def _statement_pattern(string: str) -> re.Pattern[str]:
-    # A CREATE at the start of a line also ends a statement, for dialects and delimiters that need no semicolon.
+    # At the start of a line these also end a statement, for dialects and delimiters that need no semicolon.
+    opening = r"(?:create|alter table|insert|go)\s"
     return re.compile(
-        rf"(?:[^;'\"$/\n-]++|{string}|\"[^\"\n]*+\"|\$\$.*?(?:\$\$|\Z)|{_COMMENT}|\n(?!create\s|go\s)|[^;\n])*+;?",
+        rf"(?:[^;'\"$/\n-]++|{string}|\"[^\"\n]*+\"|{_COMMENT}|\n(?!{opening})|[^;\n])*+;?",
         re.IGNORECASE | re.DOTALL,
     )
 
 
-_STANDARD = _statement_pattern(r"'[^']*+'?")
+_STANDARD = _statement_pattern(r"'[^']*+'?|\$\$.*?(?:\$\$|\Z)")
 _MYSQL = _statement_pattern(r"'(?:[^'\\]++|\\.)*+'?")
+_MYSQL_SIGN = re.compile(r"^delimiter |\b(?:table|exists|into) `", re.IGNORECASE | re.MULTILINE)
 _TAGGED_QUOTE = re.compile(r"\sas\s+(\$\w{1,60}\$)", re.IGNORECASE)
 _ROUTINE_END = re.compile(
     r"\n(?=create\s|delimiter\s|go\s)|\nend\b(?! +(?:if|loop|while|case))[^\n]*|\Z", re.IGNORECASE
@@ -65,7 +68,7 @@ def schema(source: Source) -> Structure:
 
 def _statements(text: str) -> Iterator[tuple[re.Match[str], int]]:
     """Each CREATE and ALTER, and where it stops."""
-    statement = _MYSQL if "`" in text[:20000] else _STANDARD
+    statement = _MYSQL if _MYSQL_SIGN.search(text, 0, _SAMPLE_CHARS) else _STANDARD
     offset = 0
     while (between := _BETWEEN.match(text, offset)) and (start := between.end()) < len(text):
         whole = _COPY.match(text, start) or statement.match(text, start)

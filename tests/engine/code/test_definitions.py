@@ -116,6 +116,14 @@ CASES = {
         "CREATE PROCEDURE p()\nBEGIN\nSELECT 1;\nEND //\nDELIMITER ;\nCREATE INDEX i ON a (id);\n",
         "table a, column a.id, column a.constraint, function p, index a.i",
     ),
+    "batches.sql": (
+        "CREATE TABLE [dbo].[a] (\n[id] int\n)\nINSERT a VALUES (1)\nALTER TABLE a ADD b int\nGO\n",
+        "table dbo.a, column dbo.a.id, table a",
+    ),
+    "routines.sql": (
+        "DELIMITER $$\nDROP PROCEDURE p$$\nCREATE PROCEDURE p()\nBEGIN\nSELECT 1;\nEND$$\nCREATE TABLE t (a int)$$\n",
+        "function p, table t",
+    ),
     "a.dart": ("class A {\n  void f(int x) {\n    if (x) {\n    }\n  }\n}\n", "class A, function A.f"),
 }
 

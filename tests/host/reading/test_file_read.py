@@ -206,6 +206,12 @@ def test_a_file_saved_on_windows_gives_the_same_outline(read, encoding):
     assert saved.replace("\r", "").split("\n")[1:-1] == read("inventory.py", mode="stub").text.split("\n")[1:-1]
 
 
+@pytest.mark.parametrize("name", ["inventory.py", "schema.sql"])
+def test_bare_carriage_returns_are_named_as_the_cause(read, root, name):
+    reply = read(name, (root / name).read_bytes().replace(b"\n", b"\r"), mode="stub")
+    assert "lines end in CR alone" in reply.text + reply.note
+
+
 def test_markdown_sections(read):
     words = "More words about it.\n" * 40
     text = f"# Guide\n\n## Install\n\nRun it.\n{words}\n### On macOS\n\n{words}\n## Use\n\n{words}"
