@@ -33,6 +33,7 @@ _BLOAT_ROWS = 50
 
 _NAME = re.compile(r"(?!.*(?:\d:\d\d|: \S+ |\x1b))(?=.*[^\W\d]|.{1,2}$|(?:19|20)\d\d$)[^{}]{1,80}", re.DOTALL)
 _NUMBER = re.compile(r"\s*[-+]?[$€£]?\s?\d[\d.,' \u00a0\u202f]{0,40}(?:[eE][-+]?\d+)?\s?[%€]?\s*")
+_LONE_RETURN = re.compile("\r(?!\n)")
 _NOT_DIGITS = re.compile(r"[^\d.,eE+-]")
 
 
@@ -66,6 +67,9 @@ class CsvRows:
             self.names.append(self.spell(name) if name and seen[name] == 1 else self.spell(f"{name}({position})"))
         offsets = array("I", map(re.Match.start, _RECORD[delimiter].finditer(text, header[1], stop)))
         offsets.append(stop)
+        for _ in range(_MAX_TITLE_RECORDS):  # closing lines, such as a count or an error, are no rows
+            if len(offsets) > 2 and text.find(delimiter, offsets[-2], offsets[-1]) < 0:
+                offsets.pop()
         self.starts: Sequence[int] = offsets
 
     def records(self, first: int, stop: int) -> list[list[str]]:
@@ -115,6 +119,8 @@ def _read(request: Request) -> CsvRows | None:
     text, stop = request.text, stdout_stop(request)
     named = request.path.lower().endswith((".csv", ".tsv"))
     start = text_start(text)
+    if "\r" in text[:_SAMPLE_CHARS].partition("\n")[0].rstrip():
+        text = _LONE_RETURN.sub("\n", text)  # as some spreadsheets on macOS end their rows
     found = []
     for delimiter in _DELIMITERS:
         if text.count(delimiter, start, min(stop, start + _SAMPLE_CHARS)) >= _MIN_ROWS:
@@ -193,7 +199,8 @@ def _bloat(request: Request) -> float:
 
 def _hoist(request: Request) -> str:
     """Write each constant column once, as "every row: name=value (column 3)" lines above the header."""
-    rows, text = _rows(request), request.text
+    rows = _rows(request)
+    text = rows.text
     count, fields = len(rows.starts) - 1, analyse(rows, notable=False)
     constant = [place for place, name in enumerate(rows.names) if name in fields and fields[name].is_constant(count)]
     names = _parse([text[slice(*rows.header)]], rows.delimiter)[0]

@@ -38,11 +38,12 @@ def test_notable_rows_are_kept_and_the_rest_counted_and_retrievable(engine):
     [
         "\ufeff" + LONG,
         LONG.replace("\n", "\r\n"),
+        LONG.replace("\n", "\r"),
         LONG.rstrip(),
         LONG.replace("\n1050", "\n\n,,,,,,\n1050") + "\n\n",
         written(records(LONG), quoting=csv.QUOTE_ALL),
     ],
-    ids=["bom", "crlf", "no final newline", "empty rows", "all quoted"],
+    ids=["bom", "crlf", "cr", "no final newline", "empty rows", "all quoted"],
 )
 def test_files_as_people_save_them(engine, saved):
     assert content(engine.compact(saved)) == content(engine.compact(LONG))
@@ -66,6 +67,16 @@ def test_an_http_failure_and_stderr_are_kept(engine):
     body = engine.compact(sample("csv/timings.tsv"), max_tokens=300, stderr="export: lost the connection").body
     assert "\t503\t" in body
     assert body.endswith("export: lost the connection")
+
+
+def test_dates_with_slashes_are_not_paths_and_a_closing_line_is_no_row(engine):
+    lines = content(engine.compact(ORDERS.replace("2026-03-", "2026/03/") + "export aborted\n", max_tokens=400))
+    assert (lines[0], lines[-1]) == ("[110 rows]", "export aborted")
+
+
+def test_a_word_among_numbers_is_notable(engine):
+    text = "id,ms\n" + "".join(f"{n},{'N/A' if n == 2500 else n % 97}\n" for n in range(5000))
+    assert "\n2500,N/A\n" in engine.compact(text).body
 
 
 def test_a_ragged_row_is_notable(engine):

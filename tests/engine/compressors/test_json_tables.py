@@ -218,6 +218,17 @@ def test_files_as_people_save_them(engine, save):
     assert content(engine.compact(save(text))) == content(engine.compact(text))
 
 
+def test_json_lines_with_a_comment_and_a_trailing_comma(engine):
+    text = "\n".join(map(json.dumps, orders(1500)))
+    saved = text.replace("\n", "\n// next\n", 1).removesuffix("}") + ",}"
+    assert content(engine.compact(saved)) == content(engine.compact(text))
+
+
+def test_quoted_numbers_have_outliers(engine):
+    rows = [{"id": n, "price": "950.00" if n == 700 else f"{n % 90 + 10}.50"} for n in range(1500)]
+    assert '\n700,"950.00"\n' in engine.compact(json.dumps(rows)).body
+
+
 def test_comments_never_go_unannounced(engine):
     text = json.dumps(orders(20), indent=1).replace('"eu",', '"eu", // why')
     assert engine.compact(text, profile="light").text == text

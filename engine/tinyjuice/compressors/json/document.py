@@ -29,6 +29,7 @@ _OPENING = re.compile(
     re.MULTILINE,
 )
 _ONLY_COMMENTS = re.compile(rf"\ufeff?{_SPACE}")
+_UNREAD = re.compile(r"\s*+(?:/[/*]|[\[{])")  # more JSON, which a lenient reading may reach
 _TO_COMMENT = re.compile(rf'(?:[^"/]++|{STRING})*+({_COMMENT})')
 _TO_TRAILING_COMMA = re.compile(rf'(?:[^",]++|{STRING}|,(?!\s*+[\]}}]))*+(,)')
 _WHITE = re.compile(r"[ \t\r\n]*+")
@@ -78,12 +79,11 @@ def read_document(request: Request) -> Document | None:
     commented = bool(text[text_start(text) : start].strip() and _ONLY_COMMENTS.fullmatch(text, 0, start))
     try:
         document = _read(text, start, stop)
-        if document is None or _ONLY_COMMENTS.fullmatch(text[document.stop : stop].strip() or "."):
+        if document is None or _UNREAD.match(text, document.stop, stop):
             without_comments = _blanked(_TO_COMMENT, text, start, stop)
             strict = _blanked(_TO_TRAILING_COMMA, without_comments, start, stop)
-            document = _read(strict, start, stop) if strict is not text else None
-            if document:
-                document.has_comments = without_comments is not text
+            if strict is not text and (lenient := _read(strict, start, stop)):
+                document, lenient.has_comments = lenient, without_comments is not text
     except RecursionError:
         return Document(text, start, stop, Container(""), too_deep=True)
     if document is None or (not commented and not _is_most(text, document.start, document.stop, stop)):
@@ -120,8 +120,6 @@ def _read(text: str, start: int, stop: int) -> Document | None:
         return None
     root = stream if len(stream.starts) > 1 else stream.large.get(start) or reader.members(start)
     rest = min(at, stop)
-    if rest < stop and text.startswith(("//", "/*"), rest) and len(stream.starts) > 1:
-        return None
     begin = start if text[text_start(text) : start].strip() else 0
     return Document(text, begin, max(text.rfind("\n", stream.close, rest) + 1 or rest, stream.close), root)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, islice, pairwise, repeat
 from math import nan
 from typing import Any
@@ -46,6 +47,9 @@ class JsonRows:
         return columns
 
     def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
+        if types == {str}:  # some APIs quote their numbers
+            with suppress(ValueError):
+                return list(map(float, values))
         if bytes not in types:
             return None
         return list(map(float, values)) if len(types) == 1 else [float(v) if type(v) is bytes else nan for v in values]

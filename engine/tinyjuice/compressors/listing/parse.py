@@ -153,7 +153,8 @@ def _reader(lines: list[str], listed: bool) -> Callable[[Plain], Listing] | None
         return lambda plain: _read_sections(plain, detailed=True)
     if share(lambda line: _PATH.match(line + "\n"), entries) < (0.8 if listed else 0.95):
         return None
-    if not listed and share(lambda line: " " in line, entries) > 0.3:
+    # Sentences, and rows of a table with dates such as 1/3/2026.
+    if not listed and share(re.compile("[ ,;]").search, entries) > 0.3:
         return None
     if any(line.endswith(":") and (line == ".:" or "/" in line) for line in lines):
         return lambda plain: _read_sections(plain, detailed=False)

@@ -10,6 +10,7 @@ from tinyjuice.compressors.tables.rows import Missing
 URGENT, FRAME, NOTABLE, REPEAT, ORDINARY = 1, 2, 3, 4, 5
 
 _BEST_MATCHES = 10
+_EXAMPLED_CATEGORIES = 10  # a field with this few values shows a row of each
 _RARE_SHARE = 0.05
 _MIN_ROWS_FOR_STATISTICS = 12
 _ROWS_PER_CATEGORY = 3  # with fewer on average, every value is rare
@@ -63,7 +64,7 @@ def _oddities(found: Field, count: int) -> Iterator[tuple[int, int, float]]:
     yield from _rare(found.types, count)
     if found.values and is_categorical(found):
         yield from _rare(found.values, count)
-        for rows in found.values.rows.values():
+        for rows in found.values.rows.values() if len(found.values.rows) <= _EXAMPLED_CATEGORIES else ():
             yield rows[0], REPEAT, 0.3
     if found.spread.quantiles:
         for rank, row in enumerate(found.spread.outliers()):

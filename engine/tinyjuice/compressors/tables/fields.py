@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from math import isfinite
+from itertools import filterfalse
+from math import isnan
 from typing import Any
 
 from tinyjuice.compressors.signals import failing
@@ -54,7 +55,7 @@ class Tally:
     counts: Counter[Hashable] = field(default_factory=Counter)
     rows: dict[Hashable, list[int]] = field(default_factory=dict)
 
-    def add(self, things: Sequence[Hashable], counts: dict[Any, int], first: int) -> None:
+    def add(self, things: Sequence[Any], counts: dict[Any, int], first: int) -> None:
         self.counts.update(counts)
         for thing, count in counts.items():
             rows, at = self.rows.setdefault(thing, []), -1
@@ -70,7 +71,7 @@ class Spread:
     highest: list[tuple[float, int]] = field(default_factory=list)
 
     def add(self, numbers: list[float], first: int) -> None:
-        ordered = sorted(numbers if isfinite(sum(numbers)) else filter(isfinite, numbers))
+        ordered = sorted(filterfalse(isnan, numbers) if isnan(sum(numbers)) else numbers)
         self.quantiles += ordered[:: max(len(ordered) // _QUANTILES_PER_BATCH, 1)]
         for kept, ends, sign in ((self.lowest, ordered[:_EXTREMES], 1), (self.highest, ordered[-_EXTREMES:], -1)):
             at, previous = -1, None
@@ -80,6 +81,11 @@ class Spread:
                     kept.append((sign * number, first + at))
             kept.sort()
             del kept[_EXTREMES:]
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether floats tell the extremes from their neighbours."""
+        return bool(self.lowest) and max(abs(self.lowest[0][0]), abs(self.highest[0][0])) < 2**53
 
     def outliers(self) -> list[int]:
         """Rows far outside the middle half, the farthest first."""
@@ -115,19 +121,31 @@ def analyse(rows: Rows, *, notable: bool = True) -> dict[str, Field]:
         for name, values in rows.columns(first, stop).items():
             if name in fields or len(fields) < _MAX_FIELDS:
                 found = fields.get(name) or fields.setdefault(name, Field(name))
-                types = _add_values(found, values, first)
+                types = set(map(type, values))
+                numbers = rows.numbers(values, types) if notable else None
+                _add_types(found, values, types, numbers, first)
+                _add_values(found, values, types, first)
+                if numbers:
+                    found.spread.add(numbers, first)
                 if notable:
-                    numbers = rows.numbers(values, types)
-                    if numbers:
-                        found.spread.add(numbers, first)
-                    _add_failures(found, values, set() if numbers else types, first)
+                    _add_failures(found, values, set() if numbers and not isnan(sum(numbers)) else types, first)
     return fields
 
 
-def _add_values(found: Field, values: Sequence[Any], first: int) -> set[type]:
-    types = set(map(type, values))
-    each_type = list(map(type, values)) if len(types) > 1 else [*types] * len(values)
-    found.types.add(each_type, Counter(each_type) if len(types) > 1 else {each_type[0]: len(values)}, first)
+def _add_types(found: Field, values: Sequence[Any], types: set[type], numbers: list[float] | None, first: int) -> None:
+    """A number counts as one type however it is written, so that "N/A" stands out in a column of them."""
+    if numbers and isnan(sum(numbers)):
+        each = [type(value) if isnan(number) else float for value, number in zip(values, numbers, strict=True)]
+    elif numbers or len(types) == 1:
+        only = float if numbers else type(values[0])
+        found.types.add([only] * _ROWS_PER_VALUE, {only: len(values)}, first)
+        return
+    else:
+        each = list(map(type, values))
+    found.types.add(each, Counter(each), first)
+
+
+def _add_values(found: Field, values: Sequence[Any], types: set[type], first: int) -> None:
     if found.values is not None:
         if list in types or dict in types:
             values = [(repr(value),) if type(value) in (list, dict) else value for value in values]
@@ -136,7 +154,6 @@ def _add_values(found: Field, values: Sequence[Any], first: int) -> set[type]:
             found.values = None
         else:
             found.values.add(values, counts, first)
-    return types
 
 
 def _add_failures(found: Field, values: Sequence[Any], types: set[type], first: int) -> None:

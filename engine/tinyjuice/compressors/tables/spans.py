@@ -120,7 +120,7 @@ def _summary(rows: Rows, fields: dict[str, Field], plan: Plan, room: int) -> str
     ends: dict[int, dict[str, str]] = {}
     for found in sorted(fields.values(), key=lambda found: (not found.failures, found.name in plan.dropped)):
         fact = _categories(rows, found)
-        if not fact and found.spread.quantiles and found.name not in plan.constants:
+        if not fact and found.spread.is_exact and found.name not in plan.constants:
             extremes = found.spread.lowest[0][1], found.spread.highest[0][1]
             low, high = (ends.get(row) or ends.setdefault(row, rows.cells(row)) for row in extremes)
             fact = f"{low[found.name]} to {high[found.name]}" if found.name in low.keys() & high.keys() else ""
