@@ -61,7 +61,8 @@ class Catalogue:
         summary, failure, warning, noise = (_line_test(entries, key, allowance) for key in PATTERN_KEYS)
         kind = next((entry.kind for entry in reversed(own) if entry.kind), "")
         quiet = next((entry.quiet_on_success for entry in reversed(own) if entry.quiet_on_success is not None), False)
-        return Rule(names[-1], kind, summary, failure, warning, noise, quiet)
+        head_first = next((entry.head_first for entry in reversed(own) if entry.head_first is not None), False)
+        return Rule(names[-1], kind, summary, failure, warning, noise, quiet, head_first)
 
     def names_for(self, argv: Argv) -> list[str]:
         """The most specific rule of each layer, so that no layer displaces what an earlier one knows."""
@@ -151,7 +152,7 @@ def _line_test(entries: list[tuple[Layer, Entry]], key: str, allowance: _Allowan
         tuple(dict.fromkeys(pattern for each, entry in entries if each == layer for pattern in getattr(entry, key)))
         for layer in _LAYERS
     )
-    if allowance and key == "noise":
+    if allowance and key in ("noise", "warning"):  # to call a line a warning may demote it too
         project = ()
     is_built_in, is_users, is_projects = _fast_search(built_in).match, linear_search(user), linear_search(project)
     if not user and not project:

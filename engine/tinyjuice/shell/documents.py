@@ -25,6 +25,7 @@ class Entry:
     """Rules whose patterns also apply, as a compiler's do under make."""
     kind: str = ""
     quiet_on_success: bool | None = None
+    head_first: bool | None = None
     summary: tuple[str, ...] = ()
     failure: tuple[str, ...] = ()
     warning: tuple[str, ...] = ()
@@ -97,7 +98,7 @@ def _expected(key: str, value: object) -> str:
     """What `value` should have been, or "" if it is right."""
     if key == "kind":
         return "" if value in KINDS else f"one of {', '.join(KINDS)}"
-    if key == "quiet_on_success":
+    if key in ("quiet_on_success", "head_first"):
         return "" if isinstance(value, bool) else "true or false"
     is_right = isinstance(value, list) and all(isinstance(each, str) and each.strip() for each in value)
     return "" if is_right else "a list of strings, none of them blank"

@@ -24,3 +24,5 @@ class Rule:
     """Never outweighs a sign of failure, so no rule can hide one."""
     quiet_on_success: bool = False
     """A passing run shrinks to its summary and warnings."""
+    head_first: bool = False
+    """The start matters more than the end, as in a history that lists the newest first."""

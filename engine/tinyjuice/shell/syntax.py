@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-_MAX_BYTES = 2**15  # the parser's error recovery is superlinear, and no one types more than this
+# The parser is quadratic in a pipeline's length, and superlinear in recovering from errors.
+_MAX_BYTES = 2**15
+_MAX_PIPES = 500
 _STATEMENTS = {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
 _CONTROL = {
     *("if_statement", "for_statement", "c_style_for_statement", "while_statement", "case_statement"),
@@ -50,7 +52,7 @@ class CommandLine:
 
 def parse(command: str) -> CommandLine:
     source = command.encode(errors="replace")
-    if len(source) > _MAX_BYTES:
+    if len(source) > _MAX_BYTES or source.count(b"|") > _MAX_PIPES:
         return CommandLine(understood=False)
     root = _syntax_tree(source)
     line = CommandLine(understood=not root.has_error and not _CONTINUED_WORD.search(command))
@@ -104,7 +106,8 @@ def _read_redirect(redirect: "Node", line: CommandLine) -> None:
         line.redirects |= not is_descriptor and words[0] not in _NOT_FILES
     # In `a 2>&1 b`, the grammar takes b for a second destination.
     if words[1:] and line.commands:
-        place = max((index for index, each in enumerate(line.commands) if not each.substituted), default=-1)
+        latest_first = reversed(range(len(line.commands)))
+        place = next((index for index in latest_first if not line.commands[index].substituted), -1)
         line.commands[place] = replace(line.commands[place], argv=(*line.commands[place].argv, *words[1:]))
 
 

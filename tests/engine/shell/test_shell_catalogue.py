@@ -116,6 +116,12 @@ def test_a_project_cannot_borrow_noise_for_a_failed_run():
     assert not rule_for("check", project=project).is_noise("Setting up x")
 
 
+def test_a_project_cannot_call_a_failed_runs_diagnostic_a_warning():
+    project = ("[mine]\ncommands = ['check']\nwarning = ['^a.c']",)
+    assert rule_for("check", passed=True, project=project).is_warning("a.c:1:2: x")
+    assert not rule_for("check", project=project).is_warning("a.c:1:2: x")
+
+
 def test_a_project_can_point_at_a_reason_that_has_no_sign_of_failure():
     reason = "step 0 of the c stage ran twice"
     text = FAILED_RUN.replace(REASON, reason)

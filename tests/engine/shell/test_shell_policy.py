@@ -83,7 +83,11 @@ def test_other_shapes_are_raw_only_by_default(command, reason):
     assert decide(command, "skip-file-content").compact
 
 
-@pytest.mark.parametrize("command", ["echo 'open", "$PAGER f", "eval $x", "ca\\\nt f", "(" * 9000, "a " * 50_000])
+@pytest.mark.parametrize(
+    "command",
+    ["echo 'open", "$PAGER f", "eval $x", "ca\\\nt f", "(" * 9000, "a " * 50_000, "a|" * 501 + "a"],
+    ids=lambda command: command[:12],
+)
 def test_what_cannot_be_read_might_be_a_file(command):
     assert not decide(command, "skip-file-content").compact
 

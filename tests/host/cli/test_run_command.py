@@ -40,7 +40,9 @@ def build(root):
 
 def test_a_failure_is_compacted_stored_and_recorded(run, build, monkeypatch):
     recorded = []
-    monkeypatch.setattr(Runtime, "record", lambda _, tool, report, **rest: recorded.append((rest["client"], rest["token"])))
+    monkeypatch.setattr(
+        Runtime, "record", lambda _, tool, report, **rest: recorded.append((rest["client"], rest["token"]))
+    )
     monkeypatch.setenv("CLAUDECODE", "1")
     code, view, _ = run("--max-tokens", "200", "--", build)
     assert code == 3 and "exit 3" in view and "error: no rate for EUR" in view
