@@ -6,6 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from io import StringIO
 from itertools import pairwise, repeat, zip_longest
 from math import nan
@@ -40,26 +41,31 @@ _NOT_DIGITS = re.compile(r"[^\d.,eE+-]")
 def _record_pattern(delimiter: str) -> re.Pattern[str]:
     """A record, with the empty rows after it. A quote counts only at the start of a cell."""
     d = re.escape(delimiter)
-    cell = rf'(?:"[^"]*+(?:""[^"]*+)*+")?+[^{d}\n]*+'
+    cell = rf'(?: *+"[^"]*+(?:""[^"]*+)*+")?+[^{d}\n]*+'
     return re.compile(rf'(?!\Z)(?:[^"\n]*+(?:\n|\Z)|{cell}(?:{d}{cell})*+(?:\n|\Z))(?:[{d} \r]*+(?:\n|\Z))*+')
 
 
 _RECORD = {delimiter: _record_pattern(delimiter) for delimiter in _DELIMITERS}
 
 
-def _parse(records: Sequence[str], delimiter: str) -> list[list[str]]:
+def _parse(records: Sequence[str], delimiter: str, *, padded: bool = True) -> list[list[str]]:
+    """`padded` is for a file that puts a space after each delimiter."""
+    read = partial(csv.reader, delimiter=delimiter, skipinitialspace=padded)
     with suppress(csv.Error):
-        parsed = list(csv.reader(records, delimiter=delimiter))
+        parsed = list(read(records))
         if len(parsed) == len(records):
             return parsed
     # A record is huge, has empty rows after it, or leaves a quote open.
-    return [next(csv.reader(StringIO(record[:_MAX_RECORD_CHARS], None), delimiter=delimiter), []) for record in records]
+    return [next(read(StringIO(record[:_MAX_RECORD_CHARS], None)), []) for record in records]
 
 
 class CsvRows:
     def __init__(self, text: str, delimiter: str, header: tuple[int, int], names: list[str], stop: int) -> None:
         self.text, self.delimiter, self.header = text, delimiter, header
         self.needs_quotes = re.compile(f'[{re.escape(delimiter)}\r\n]|^"')
+        self.padded = delimiter + " " in text[slice(*header)]
+        if names[0] and not names[-1]:  # every line ends with a delimiter
+            names = names[:-1]
         seen: Counter[str] = Counter()
         self.names = []
         for position, name in enumerate(names, 1):
@@ -73,11 +79,12 @@ class CsvRows:
         self.starts: Sequence[int] = offsets
 
     def records(self, first: int, stop: int) -> list[list[str]]:
-        return _parse([self.text[start:end] for start, end in pairwise(self.starts[first : stop + 1])], self.delimiter)
+        records = [self.text[start:end] for start, end in pairwise(self.starts[first : stop + 1])]
+        return _parse(records, self.delimiter, padded=self.padded)
 
     def columns(self, first: int, stop: int) -> Columns:
         text, width = self.text[self.starts[first] : self.starts[stop]].replace("\r\n", "\n"), len(self.names)
-        lines = split_lines(text) if '"' not in text else []
+        lines = split_lines(text) if '"' not in text and not self.padded else []
         if len(lines) == stop - first and set(map(str.count, lines, repeat(self.delimiter))) == {width - 1}:
             cells = self.delimiter.join(lines).split(self.delimiter)  # several times faster than row by row
             return {name: cells[place::width] for place, name in enumerate(self.names)}
@@ -94,7 +101,11 @@ class CsvRows:
 
     def cells(self, index: int) -> dict[str, str]:
         (record,) = self.records(index, index + 1)
-        return {self._name(position): self.spell(value.replace("\r\n", "\n")) for position, value in enumerate(record)}
+        return {
+            self._name(position): self.spell(value.replace("\r\n", "\n"))
+            for position, value in enumerate(record)
+            if value or position < len(self.names)
+        }
 
     def spell(self, value: Any) -> str:
         return '"' + value.replace('"', '""') + '"' if self.needs_quotes.search(value) else str(value)
@@ -127,7 +138,10 @@ def _read(request: Request) -> CsvRows | None:
             matches = _RECORD[delimiter].finditer(text, start, min(stop, start + _SAMPLE_CHARS * (32 if named else 1)))
             bounds = [match.span() for match, _ in zip(matches, range(_SAMPLE_RECORDS), strict=False)]
             records = _parse([text[begin:end] for begin, end in bounds], delimiter)
-            if (header := _header(records, named)) is not None:
+            padded = (
+                delimiter + " " in text[slice(*bounds[len(bounds) // 2])] and delimiter + " " in text[: bounds[0][1]]
+            )
+            if (header := _header(records, named=named, padded=padded)) is not None:
                 found.append((len(records[header]), delimiter, bounds[header], records[header]))
     if not found:
         return None
@@ -140,31 +154,30 @@ def _read(request: Request) -> CsvRows | None:
     return rows if spread and (named or regular >= _REGULAR * len(spread)) else None
 
 
-def _header(records: list[list[str]], named: bool) -> int | None:
+def _header(records: list[list[str]], *, named: bool, padded: bool) -> int | None:
     """The header's index, past any title."""
     widths = [len(record) for record in records]
     width = Counter(widths).most_common(1)[0][0]
+    if not named and sum(not any(record[:1]) for record in records) > len(records) / 2:
+        return None  # indented lines, not an empty first column
     for index, record in enumerate(records[:_MAX_TITLE_RECORDS]):
-        if len(record) >= width > 1 and sum(map(bool, record)) > max(len(record) / 2, 1) - (
-            width == 2 and not record[0]
-        ):
+        if len(record) >= width > 1 and sum(map(bool, record[1:])) >= len(record) // 2:
             rest = widths[index + 1 : -1]
             regular = len(rest) >= _MIN_ROWS - 1 and rest.count(width) >= _REGULAR * len(rest) and len(record) == width
-            if named or (regular and _is_header(record, records[index + 1 :])):
+            if named or (regular and _is_header(record, records[index + 1 :], padded=padded)):
                 return index
             if len(record) == width:
                 return None
     return None
 
 
-def _is_header(names: list[str], rows: list[list[str]]) -> bool:
+def _is_header(names: list[str], rows: list[list[str]], *, padded: bool = False) -> bool:
     """Names look unlike log lines and sentences, and unlike the cells under them."""
     filled = [name for name in names if name]
-    spaced = sum(name.startswith(" ") for name in filled)
     return (
         all(_NAME.fullmatch(name) for name in filled)
         and not all(map(_NUMBER.fullmatch, filled))
-        and sum(len(name.split()) for name in filled) <= (2 if spaced or len(names) == 2 else 6) * len(filled)
+        and sum(len(name.split()) for name in filled) <= (2 if padded or len(names) == 2 else 6) * len(filled)
         and sum(any(name and name == cell for name, cell in zip(names, row, strict=False)) for row in rows) <= 1
         and not (rows and any(character.isdigit() for character in names[0]) and len(names) < 4)
     )
@@ -204,7 +217,13 @@ def _hoist(request: Request) -> str:
     count, fields = len(rows.starts) - 1, analyse(rows, notable=False)
     constant = [place for place, name in enumerate(rows.names) if name in fields and fields[name].is_constant(count)]
     names = _parse([text[slice(*rows.header)]], rows.delimiter)[0]
-    if not constant or len(names) != len(rows.names) or len(names) - len(constant) < 2 or CONSTANTS in text:
+    if (
+        rows.padded
+        or not constant
+        or len(names) != len(rows.names)
+        or len(names) - len(constant) < 2
+        or CONSTANTS in text
+    ):
         raise DeclinedError("no constant column to hoist")
     out = StringIO()
     out.write(text[text_start(text) : rows.header[0]])

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import assume, given
@@ -39,11 +40,13 @@ def test_notable_rows_are_kept_and_the_rest_counted_and_retrievable(engine):
         "\ufeff" + LONG,
         LONG.replace("\n", "\r\n"),
         LONG.replace("\n", "\r"),
+        re.sub(r",(?! twice)", ", ", LONG),
+        re.sub(r'(?<!"door B"")\n', ",\n", LONG),
         LONG.rstrip(),
         LONG.replace("\n1050", "\n\n,,,,,,\n1050") + "\n\n",
         written(records(LONG), quoting=csv.QUOTE_ALL),
     ],
-    ids=["bom", "crlf", "cr", "no final newline", "empty rows", "all quoted"],
+    ids=["bom", "crlf", "cr", "padded", "trailing delimiter", "no final newline", "empty rows", "all quoted"],
 )
 def test_files_as_people_save_them(engine, saved):
     assert content(engine.compact(saved)) == content(engine.compact(LONG))

@@ -29,6 +29,7 @@ def claims(text):
         "ok  \texample.com/pkg{n}\t0.{n}s",
         "tests/test_{n}.py::test_it PASSED",
         "tests/test_{n}.py ....F",
+        "\tmodified:   src/m{n}.py",
         "INFO:app.worker:job {n}",
         "Downloading packages/p{n}.whl",
         "We met, talked about item {n}, and left.",

@@ -32,6 +32,7 @@ _COMMIT = re.compile(
     r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?:(?!diff -).*\n)*+|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} ))"
 )
 _STAT = re.compile(r"(?: \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")
+_BLANK_LINES = re.compile(r"\n+")
 _MOVED = re.compile(r"^(rename|copy) from (.+)\n\1 to (.+)", re.MULTILINE)
 _MODE = re.compile(r"^old mode (\d+)\nnew mode (\d+)", re.MULTILINE)
 _PREFIX = re.compile(r'^("?)[abciow]/')
@@ -77,12 +78,12 @@ def read_diff(request: Request) -> Diff | None:
             at = commit.end()
         elif stat := not diff.files and not diff.asides and _STAT.match(text, at):
             at = stat.end()  # the files' own lines repeat it
+        elif blank := _BLANK_LINES.match(text, at):
+            at = blank.end()
+        elif len(diff.asides) < _MAX_ASIDE_LINES:
+            diff.asides.append((at, at := text.index("\n", at) + 1))
         else:
-            start, at = at, text.index("\n", at) + 1
-            if at - start > 1:
-                diff.asides.append((start, at))
-            if len(diff.asides) > _MAX_ASIDE_LINES:
-                return None
+            return None
     is_most = sum(stop - start for start, stop in diff.asides) <= _MAX_ASIDE_SHARE * len(text)
     return diff if is_most and any(file.hunks or file.facts for file in diff.files) else None
 

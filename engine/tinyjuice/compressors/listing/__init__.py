@@ -2,13 +2,15 @@
 
 import re
 from io import StringIO
-from itertools import groupby
+from itertools import groupby, islice
 
 from tinyjuice.compressors.listing.parse import Listing, base_name, read_listing
 from tinyjuice.compressors.listing.select import select
 from tinyjuice.errors import DeclinedError
 from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
 
+_NAMES_PER_GROUP = 200
+_LINE = re.compile(r"^.*(?=\n)", re.MULTILINE)
 _GROUP = re.compile(r"^(.{0,1000}?[/\\]) \(\d+\): (.+)", re.MULTILINE)
 
 
@@ -35,13 +37,13 @@ def _bloat(request: Request) -> float:
 def _group(request: Request) -> str:
     """Neighbours in one folder share a line, "src/ (2): a.py, b.py", so their order is kept."""
     plain, out = _listing(request).plain, StringIO()
-    lines = (line[:-1] for line in StringIO(plain.text, newline="\n"))
+    lines = map(re.Match.group, _LINE.finditer(plain.text))
     for folder, group in groupby(lines, lambda line: "" if ", " in line else line[: len(line) - len(base_name(line))]):
-        names = [line[len(folder) :] for line in group]
-        if folder and len(names) > 1:
-            out.write(f"{folder} ({len(names)}): {', '.join(names)}\n")
-        else:
-            out.writelines(f"{folder}{name}\n" for name in names)
+        while names := [line[len(folder) :] for line in islice(group, _NAMES_PER_GROUP)]:
+            if folder and len(names) > 1:
+                out.write(f"{folder} ({len(names)}): {', '.join(names)}\n")
+            else:
+                out.writelines(f"{folder}{name}\n" for name in names)
     if _ungroup(out.getvalue()) != plain.text:
         raise DeclinedError("some names could not be told from groups")
     return plain.whole(out.getvalue())

@@ -13,10 +13,11 @@ _MAX_ASIDE_SHARE = 0.1
 _MAX_DIAGNOSTIC_SHARE = 0.3
 
 _NOT_CONTEXT = r"(?![^:\n]{0,300}?\.\w{1,12}-\d+-)"
+_NOT_BARE_CONTEXT = r"(?![^:\s]{0,300}?\w\.[a-z]{1,4}-[^/.:\n]{0,300}+:)"
 _DRIVE_OR_REVISION = r"(?:[A-Za-z]:(?=[\\/])|(?:HEAD[~^\d]*|[0-9a-f]{7,40}):)?"
 _NUMBERED = re.compile(rf"^{_NOT_CONTEXT}({_DRIVE_OR_REVISION}[^:\s][^:\n\t]{{0,300}}+):\d+:", re.MULTILINE)
 _UNNUMBERED = re.compile(
-    rf"^(?![^:\s/]*+(?:/[^:\s/]*+)*?(?<=\w)\.[a-z]{{1,4}}-)({_DRIVE_OR_REVISION}(?=[^:\s]{{0,300}}[./\\])[^:\s]{{1,300}}+):",
+    rf"^{_NOT_BARE_CONTEXT}({_DRIVE_OR_REVISION}(?=[^:\s]{{0,300}}[./\\])[^:\s]{{1,300}}+):",
     re.MULTILINE,
 )
 _HEADED = re.compile(r"^(?!\d+[:-]|--$)(\S.{0,300})\n(?=\d+[:-])|\A()(?=\d+[:-])", re.MULTILINE)
