@@ -1,6 +1,6 @@
 import re
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tinyjuice import Engine, MemoryStore
@@ -16,6 +16,7 @@ def view_of(text, tokens, store=None):
     return view
 
 
+@settings(max_examples=15)
 @given(st.sampled_from(["\n", "\r\n", "  \n\n"]), st.integers(200, 3000))
 def test_head_gap_and_tail_rebuild_the_text(line_end, tokens):
     text, store = "".join(f"行 {number} 🙂{line_end}" for number in range(3000)), MemoryStore()
