@@ -25,7 +25,7 @@ _SENTENCE_END = re.compile(r"[^\s.][.!?](?:\s|$)|[。！？।]")
 _MACHINE_LINE = re.compile(
     r"\s*+(?:\W{0,2}\d{1,4}[-/:.]\d\d[-/:.]\d|\w{3} +\d+ \d\d:\d\d|\[[\w .:/-]{1,40}\][ :]"  # stamps and [levels]
     r"|(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL)|(?i:warning|error|note|hint|npm \w+)[:!]"
-    r"|[\w./\\-]{1,200}+(?::\d+[:-]|\(\d+(?:,\d+)?\) ?:|: (?:error|warning|fatal))|commit [0-9a-f]{40}|\d++[:\t]"
+    r"|[\w./\\-]{1,200}+(?::\d+[:-]|\(\d+(?:,\d+)?\) ?:|: (?:error|warning|fatal))|commit [0-9a-f]{40}|\d++[:\t-]"
     r"|(?:- )?[a-z_-]{1,30}:(?: \S{1,30}| \".*)?\s*$"  # keys of a config file
     r"|//|/\*|\*/|#[!a-z]|--\s|;;|(?:def|class|fn|func|function) \w+ ?[(:{<]|[\w.]{1,80} = )"
 )

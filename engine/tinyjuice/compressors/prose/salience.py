@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from tinyjuice.budget import Budget
@@ -15,10 +16,10 @@ from tinyjuice.transforms import Request
 
 _PASSAGE_CHARS = 400
 _WHOLE_PARAGRAPH_CHARS = 800
-_IDENTIFIER = re.compile(r"`[^`\n]{1,80}`|(?<![\w-])--[a-z][\w-]++|\b[^\W_]++[_/.]\w\w++|\b[A-Z]?[a-z]++[A-Z]\w++")
-_NUMBER = re.compile(r"\d[\d.,:]*+")
+_IDENTIFIER = re.compile(r"`\S|(?<![\w-])--[a-z][\w-]++|\b[^\W_]++[_/.]\w\w++|\b[A-Z]?[a-z]++[A-Z]\w++")
+_NUMBER = re.compile(r"\d")
 _CUE = re.compile(
-    r"\b(?:must|never|cannot|do not|don't|required?s?|warning|caution|important|deprecated|breaking|removed|error"
+    r"\b(?:must|never|cannot|don't|required?s?|warning|caution|important|deprecated|breaking|removed|error"
     r"|fail(?:s|ed|ure)?|because|caused?|fix(?:ed)?|workaround|decided|decision|deadline|conclusion|default)\b"
 )
 _QUERY_WEIGHT = 10.0  # what was asked for outranks any amount of general interest
@@ -84,11 +85,19 @@ def _matches(query: str, passages: list[str], titles: list[str]) -> list[float]:
 
 def _facts(passage: str) -> float:
     """The tenth number in a passage adds less than the first."""
-    return (
-        _CUE_WEIGHT * math.log1p(len(set(_CUE.findall(passage.lower()))))
-        + _IDENTIFIER_WEIGHT * math.log1p(len(set(_IDENTIFIER.findall(passage))))
-        + _NUMBER_WEIGHT * math.log1p(len(set(_NUMBER.findall(passage))))
-    )
+    weights = [*filter(None, map(_word_weight, set(passage.split())))]
+    if "o not " in passage:
+        weights.append(_CUE_WEIGHT)
+    return sum(weight * math.log1p(weights.count(weight)) for weight in sorted(set(weights)))
+
+
+@lru_cache(maxsize=2**15)
+def _word_weight(word: str) -> float:
+    if _IDENTIFIER.search(word):
+        return _IDENTIFIER_WEIGHT
+    if _NUMBER.search(word):
+        return _NUMBER_WEIGHT
+    return _CUE_WEIGHT if _CUE.search(word.lower()) else 0.0
 
 
 def _distinct(ranked: list[int], passages: list[str], query: str, room: int) -> Iterator[int]:
