@@ -27,14 +27,17 @@ class Exchange:
 
 
 def exchanges(messages: Sequence[Message]) -> list[Exchange]:
-    """Some servers reuse ids, so a result belongs to the latest message with an open call of its id."""
+    """Some servers reuse ids, so a result belongs to the latest turn with an open call of its id."""
     found: list[Exchange] = []
     latest: dict[str, list[Exchange]] = {}
+    turn_start = 0
     for index, message in enumerate(messages):
+        if not (index and _turn_goes_on(messages, index - 1)):
+            turn_start = index
         for position, part in enumerate(message.parts):
             if isinstance(part, ToolCall):
                 found.append(Exchange(part, index))
-                latest[part.id] = [*(each for each in latest.get(part.id, ()) if each.index == index), found[-1]]
+                latest[part.id] = [*(each for each in latest.get(part.id, ()) if each.index >= turn_start), found[-1]]
             elif isinstance(part, ToolResult):
                 waiting = [each for each in latest.get(part.call_id, ()) if each.is_open]
                 if owner := min(waiting, key=lambda each: len(each.results), default=None):

@@ -177,6 +177,13 @@ def test_reused_call_ids_are_not_orphans():
     assert run(messages, ROOMY)[0] == messages
 
 
+def test_a_call_sent_twice_is_repaired_only_once():
+    call, results = step(("a", "ls", {}, "a.py"), style="anthropic")
+    once = compact(from_anthropic([user("Go."), call, call, results]), MemoryStore(), ROOMY)
+    again = compact(from_anthropic(to_anthropic(once.messages)), MemoryStore(), ROOMY)
+    assert (once.repaired, again.repaired) == (1, 0)
+
+
 def test_anthropic_results_are_moved_before_text():
     call, results = step(("a", "ls", {}, "a.py"), style="anthropic")
     text = {"type": "text", "text": "Also this."}

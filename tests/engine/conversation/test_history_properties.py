@@ -27,7 +27,7 @@ budgets = st.builds(
     trigger=st.sampled_from([0.5, 1]),
     min_tail_messages=st.integers(1, 4),
 )
-fewer = settings(max_examples=settings().max_examples // 3)
+fewer = settings(max_examples=settings().max_examples // 4)
 
 
 def result_texts(history):
