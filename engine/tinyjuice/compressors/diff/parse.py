@@ -29,7 +29,7 @@ _HUNK = re.compile(
 )
 _COMMIT = re.compile(
     r"\n*+(?:commit [0-9a-f]{7}.*\n(?:[A-Z][\w-]*:.*\n| .*\n|\n|---\n)*+"
-    r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?:(?!diff -).*\n)*+|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} ))"
+    r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?:(?!diff -).*\n)*+|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} |\Z))"
 )
 _STAT = re.compile(r"(?: \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")
 _BLANK_LINES = re.compile(r"\n+")
