@@ -16,6 +16,8 @@ _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 _RUNNER_STAMP = re.compile(rf"\n\ufeff?{_TIME}\.\d{{6}}(?:\dZ ?|Z \d\d[OE][ +]?)")
 _JENKINS_STAMP = re.compile(rf"\n\[{_TIME}\.\d{{3}}Z\] ")
 _GH_CLI_STAMP = re.compile(rf"\t\ufeff?{_TIME}\.\d{{7}}Z ?")  # after the job and step columns
+_TRAVIS_STAMP = re.compile(r"travis_(?:time|fold):(?:start|end):[^\r\n]{0,300}\r")
+_GITLAB_SECTION = re.compile(r"section_(?:start|end):\d+:[^\r\n]{0,300}\r")
 
 
 def strip_colour(text: str) -> str:
@@ -37,8 +39,8 @@ def clean_lines(text: str) -> list[str]:
 
 
 def _strip_stamps(text: str) -> str:
-    if "Z" not in text:
-        return text
+    if "\r" in text:
+        text = _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", text))
     text = _RUNNER_STAMP.sub("\n", text)
     if _GH_CLI_STAMP.search(text, 0, 1000):
         text = _GH_CLI_STAMP.sub("\t", text)
