@@ -16,6 +16,11 @@ BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE 
     [
         ("id ", "AKIA" + "Q" * 16, " ok", "aws-key"),
         ("", "ghp" + "_" + BODY, "", "github-token"),
+        ('"see\\n', "ghp" + "_" + BODY, '\\n"', "github-token"),
+        ("\x1b[32m", "ghp" + "_" + BODY, "\x1b[0m", "github-token"),
+        ("?q=a%20", "ghp" + "_" + BODY, "", "github-token"),
+        ('"A=1\\nDB_PASSWORD=', "swordfish", '\\nB=2"', "secret"),
+        ('"db:\\n  password: ', "swordfish", '\\n"', "secret"),
         ("key is ", "sk-ant" + "-api03-" + BODY, ".", "anthropic-key"),
         ("", "sk-proj" + "-" + BODY, "", "openai-key"),
         ("", "xoxb" + "-1234567890-" + BODY, "", "slack-token"),

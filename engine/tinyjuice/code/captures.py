@@ -31,6 +31,7 @@ _MAX_NAME_BYTES = 200
 _MAX_MARK_BYTES = 400
 # A longer definition that has no body, and so is all header, shows as its first line.
 _MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
+_MAX_SIGNATURE_LINES = 60
 _MAX_DOC_LINES = 400
 _SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
 _TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")
@@ -119,7 +120,7 @@ class _Reader:
             header_stop = self._trim(start, captures["body"][0].start_byte)
         header_stop = max(header_stop, name.end_byte)
         header_last = first + data.count(b"\n", start, header_stop) if last > first else first
-        if header_stop == stop and last - first >= _MAX_LINES.get(kind, _MAX_DOC_LINES):
+        if header_stop == stop and last - first >= _MAX_LINES.get(kind, _MAX_SIGNATURE_LINES):
             header_last = name.end_point[0]
         header_first = first
         if self.decorators:

@@ -18,7 +18,7 @@ _DECLARATION = re.compile(
 _NOT_A_TYPE = (
     r"(?!(?:if|else|for|foreach|while|switch|catch|return|new|await|throw|case|do|try|using|lock|with|when)\b)"
 )
-_BRACED = re.compile(rf"{_NOT_A_TYPE}(?:[\w:<>,\[\]?]+[ *&]+){{0,8}}(?P<name>[\w:~]+) ?\([^;=]*")
+_BRACED = re.compile(rf"{_NOT_A_TYPE}(?:[\w:<>,\[\]?]+[ *&]+){{0,8}}(?P<name>[\w:~][\w:~-]*) ?\([^;=]*")
 _KEY = re.compile(r"""(?:- )?["'\[]{0,2}(?P<name>[\w$@][\w$@./ -]*)(?:["']? ?[:=]|\])""")
 _CONTINUES = ("{", ")", "#", "//", "/*", "*", "where")
 _CLOSES = re.compile(r"[}\]]|end\b")
@@ -62,7 +62,7 @@ def mend(structure: Structure, lines: list[str], language: Language) -> list[Def
         twin = known.get(guessed.first)
         # An unclosed bracket or quote spoils the reading of what follows it, too.
         if twin is None and (
-            guessed.first in damaged or (guessed.parent is None and guessed.first > structure.damage[0][0])
+            guessed.first in damaged or (not guessed.is_local and guessed.first > structure.damage[0][0])
         ):
             adopt(guessed, known.get(guessed.parent.first) if guessed.parent else None)
             known[guessed.first] = guessed

@@ -42,7 +42,9 @@ _SCRIPT = Language(
     private=r"\bprivate\s|#\w+$",
     open_kinds="class interface enum type constant variable field",
 )
-_TYPESCRIPT = replace(_SCRIPT, queries="script typescript")
+# The grammar predates `in` and `out` on type parameters.
+_VARIANCE = (r"in(?<=[<\s]in)(?<![\w)\]}'\"`] in) (?=[A-Z]|out )", r"out(?<=[<\s]out) (?=[A-Z])")
+_TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=_VARIANCE)
 _HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
 # The grammars cannot see through the preprocessor, and lose whole classes and headers over these.
@@ -54,6 +56,8 @@ _PREPROCESSED = (
     r"|(?<=[ \n][ \n].)[A-Z_]{0,40}_(?:FIELDS|OBJECT|DECLS|NAMESPACE)(?=\r?\n)"
     r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",
 )
+# After an annotation, the Kotlin grammar takes these for the start of an expression.
+_PLATFORM_MODIFIERS = (r"(?:actual|expect) (?=(?:class|object|interface|enum|open|abstract|fun|val|var) )",)
 _PYTHON_SPACE = r"(?: |\\\r?\n)"
 
 LANGUAGES = (
@@ -90,7 +94,7 @@ LANGUAGES = (
         private=r"\bprivate\s",
         too_deep=r"<<[~-]?(?:\w{250}|['\"`][^'\"`\n]{900})",
     ),
-    Language("kotlin", ".kt .kts", "kotlin", private=r"\b(?:private|internal)\s"),
+    Language("kotlin", ".kt .kts", "kotlin", ignored=_PLATFORM_MODIFIERS, private=r"\b(?:private|internal)\s"),
     Language("swift", ".swift", "swift", public=r"\b(?:public|open)\s", private=r"private\s", open_kinds="interface"),
     Language("scala", ".scala .sc .sbt", "scala", private=r"\bprivate\b"),
     Language(

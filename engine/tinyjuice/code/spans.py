@@ -12,7 +12,9 @@ LONG_LINE_CHARS = 400  # past this a line is minified code or data, and is shown
 _CLIPPED_CHARS = 160
 _MAX_EXPANDED_CHARS = 4000
 # Closing brackets and quotes cost less than the marker that would stand for them.
-_CLOSERS = re.compile(r"(?:[ \t]{0,40}+(?:[{}()\[\];,/*\"]{1,4}|end|pass|\.\.\.|/// </?summary>)?[ \t\r]{0,8}+\n){1,4}")
+_CLOSERS = re.compile(
+    r"(?:[ \t]{0,40}+(?:[{}()\[\];,/*\"]{1,4}|end|pass|public:|\.\.\.|/// </?summary>)?[ \t\r]{0,8}+\n){1,4}"
+)
 _BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
 
 

@@ -9,6 +9,7 @@ from tinyjuice.source import Source
 
 _SEPARATOR = re.compile(r"::|->| > |\.prototype\.|[#:\\]")
 _DECORATION = re.compile(r"^(?:#+|def|class|function|func|fn) |\(\)$|[`*$]|\[\d*\]")
+_LINK_WITHIN_PAGE = re.compile(r"\[[^\[\]\n]{1,200}\]\(#[^()\s]{1,200}\)")
 _MAX_NEAR = 5
 _MAX_COMPARED = 5000
 _MAX_NAME_CHARS = 200
@@ -81,7 +82,8 @@ def matching(definitions: list[Definition], source: Source, query: str) -> list[
 
 def _passage(source: Source, first: int, last: int) -> str:
     start = source.starts[first]
-    return source.text[start : min(source.starts[last + 1], start + _MAX_PASSAGE_CHARS)]
+    text = source.text[start : min(source.starts[last + 1], start + _MAX_PASSAGE_CHARS)]
+    return _LINK_WITHIN_PAGE.sub("", text)  # or a table of contents would match every query
 
 
 def _is_detail(definition: Definition) -> bool:

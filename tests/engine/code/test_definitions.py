@@ -35,6 +35,10 @@ CASES = {
         "export namespace N { export function g() {}\nfunction h() {} }\n",
         "interface I, field I.a, method I.f, -type T, enum E, variant E.X, namespace N, function N.g, -function N.h",
     ),
+    "variance.ts": (
+        "interface Box<in out T, in U> {}\ntype M = { [K in Keys]: 1 };\n",
+        "-interface Box, -type M",
+    ),
     "a.tsx": ("export const App = () => <b>hi</b>;\n", "function App"),
     "a.rs": (
         "pub struct S<T> {\npub a: T,\nb: u8 }\nimpl<T> S<T> {\npub fn new() {}\npub(crate) fn inner() {} }\n"
@@ -79,6 +83,7 @@ CASES = {
         "class A {\nprivate val x = 1\ncompanion object {\nfun of() = A()\n}\n}\ninterface I\nfun String.g() {}\n",
         "class A, -field A.x, extension A.companion, method A.companion.of, interface I, function g",
     ),
+    "platform.kt": ("@OptIn(U::class)\nactual class C {\nfun f() {\n}\n}\n", "class C, method C.f"),
     "a.swift": (
         "public struct S {\nvar x = 1\npublic init() {}\n}\npublic protocol P {\nfunc f()\n}\n"
         "extension S {\npublic func g() {}\n}\n",
@@ -172,6 +177,7 @@ def test_python_agrees_with_ast():
         ("a.rs", "\n#[inline]\nfn f<T>()\nwhere T: Copy\n{\n}\n", (1, 2, 3, 5)),
         ("A.java", "@A\n@B(1)\nclass A\n  extends C {\n}\n", (0, 2, 3, 4)),
         ("a.ts", "@Component({\n})\nexport class A {\n}\n", (0, 2, 2, 3)),
+        ("A.cs", "namespace N;\nclass A {\n}\n", (0, 0, 0, 2)),
         ("a.cpp", "template <class T>\nT f(T a)\n{\n}\n", (0, 1, 1, 3)),
         ("a.ex", "@spec f(1) :: 1\ndef f(a) do\na\nend\n", (0, 1, 1, 3)),
     ],

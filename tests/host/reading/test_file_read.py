@@ -219,6 +219,15 @@ def test_markdown_sections(read):
     assert read("a.md", symbols=["## install"]).text == text[: text.index("\n## Use")]
 
 
+def test_a_query_expands_the_section_and_not_the_contents(read):
+    words = "More words about it.\n" * 40
+    contents = "- [Cancel a job](#cancel-a-job)\n- [Start a job](#start-a-job)\n"
+    text = f"## Contents\n{contents}\n## Start\n{words}\n## Stop\nTo cancel a job, press it.\n{words[:210]}"
+    view = read("a.md", text, mode="signatures", query="cancel a job").text
+    assert "To cancel a job" in view
+    assert "(#start-a-job)" not in view
+
+
 def test_configuration_keys(read):
     config = {"name": "app", "build": {"target": "web", "files": [f"src/part{number}.js" for number in range(90)]}}
     view = read("a.json", json.dumps(config, indent=2), mode="stub").text

@@ -1,5 +1,5 @@
 (namespace_declaration name: (_) @name body: (_) @body) @namespace
-(file_scoped_namespace_declaration name: (_) @name) @namespace
+(file_scoped_namespace_declaration name: (_) @name @signature) @namespace
 (class_declaration name: (_) @name body: (_)? @body) @class
 (record_declaration name: (_) @name (declaration_list)? @body) @class
 (struct_declaration name: (_) @name body: (_)? @body) @struct
