@@ -109,11 +109,11 @@ KINDS: dict[str, tuple[str, str, Callable[[random.Random, int], str], str]] = {
 }
 
 
-def make(kind: str, size: int) -> str:
+def make(kind: str, size: int, seed: int = 0) -> str:
     _, opening, part, closing = KINDS[kind]
 
     def parts() -> Iterator[str]:
-        chance, room = random.Random(0), size
+        chance, room = random.Random(seed), size
         for number in count():
             if room <= 0:
                 return

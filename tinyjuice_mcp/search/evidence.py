@@ -48,7 +48,7 @@ def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
             evidence.hits.setdefault(line, {})
     if is_code:
         lines = source.lines
-        evidence.declarations = {line: found for line in evidence.hits if (found := declaration_in(lines[line]))}
+        evidence.declarations = {line: each for line in evidence.hits if (each := declaration_in(lines[line]))}
     return evidence
 
 

@@ -57,7 +57,9 @@ def main_symbols(tree: Tree, watch: Watch) -> tuple[dict[str, list[Symbol]], int
     for code in files:
         if (room := room - len(code.text)) < 0 or watch.expired():
             break
-        parsed[code] = [each for each in find_definitions(code.text, code.language) if not each.is_local]
+        parsed[code] = [
+            each for each in find_definitions(code.text, code.language) if not each.is_local and each.name != "_"
+        ]
     definers = Counter(name for found in parsed.values() for name in {each.name for each in found})
     symbols = {code: _symbols(found, mentions, definers) for code, found in parsed.items()}
 
@@ -84,7 +86,8 @@ def _symbols(definitions: list[Definition], mentions: Counter[str], definers: Co
     def references(each: Definition) -> float:
         others = max(mentions[each.name.rpartition(".")[2]] - definers[each.name], 0) / definers[each.name]
         is_plain = each.name.islower() and len(word_terms(each.name)) == 1
-        factors = (_PLAIN_WORD, is_plain), (_VALUE, each.kind in VALUES), (_PRIVATE, not each.is_public)
+        is_inner = each.kind not in _NOT_TYPES and each.parent and each.parent.kind not in (*GROUPS, "module")
+        factors = (_PLAIN_WORD, is_plain), (_VALUE, each.kind in VALUES), (_PRIVATE, not each.is_public or is_inner)
         return (others + 0.5) * min((factor for factor, applies in factors if applies), default=1)
 
     types = {each.name for each in definitions if each.kind not in _NOT_TYPES}
