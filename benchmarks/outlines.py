@@ -100,11 +100,15 @@ def is_noise(tag: Tag, source: Source, language: Language) -> bool:
 def publish_stub(text: str, language: Language) -> None:
     source = Source(text)
     with suppress(DeclinedError):
-        publish(outline(source, find_structure(source, language), language, "stub"), MemoryStore(), Budget(MAX_TOKENS))
+        publish(
+            outline(source, find_structure(source, language), language, "stub", MAX_TOKENS),
+            MemoryStore(),
+            Budget(MAX_TOKENS),
+        )
 
 
 def shown_lines(source: Source, language: Language, mode: Mode) -> set[int]:
-    spans = outline(source, find_structure(source, language), language, mode).spans
+    spans = outline(source, find_structure(source, language), language, mode, MAX_TOKENS).spans
     return {line + 1 for span in spans for line in range(source.line_at(span.start), source.line_at(span.stop - 1) + 1)}
 
 

@@ -20,6 +20,7 @@ from tinyjuice.result import Step, result_of
 from tinyjuice.source import Source, count_lines, well_formed
 from tinyjuice.tokens import fits
 from tinyjuice_mcp.files import read_exact, read_text
+from tinyjuice_mcp.reading.symbols import read_symbols
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import FileRead
 
@@ -48,8 +49,10 @@ class _Read:
         self.mode: Mode = arguments.mode if arguments.mode in ("signatures", "public") else "stub"
         self.ranges = parse_ranges(arguments.lines, "lines") if arguments.lines else []
         self.is_pointed = bool(arguments.symbols or self.ranges)
+        self.budget = arguments.max_tokens or context.settings.budgets.wide_view
         self.notes: list[str] = []
         self.caveat = ""
+        self.has_symbols = False
 
     def view(self) -> Reply:
         language = language_for(self.path.name, self.text)
@@ -72,7 +75,7 @@ class _Read:
 
     def _outlined(self, source: Source, structure: Structure, language: Language, masked: Masked) -> Reply:
         asked = self._expanded(source, structure)
-        selection = outline(source, structure, language, self.mode, asked, self.arguments.query)
+        selection = outline(source, structure, language, self.mode, self.budget, asked, self.arguments.query)
         if masked.count:
             selection.label += f", {masked.count} masked"
         if language.name == "notebook":
@@ -80,9 +83,8 @@ class _Read:
             selection.note = (
                 f"{selection.note}\n[extracted text; the source is {retrieve_call(original.token)}]".lstrip()
             )
-        budget = Budget(self.arguments.max_tokens or self.context.settings.budgets.wide_view)
         try:
-            view = publish(selection, self.context.store, budget)
+            view = publish(selection, self.context.store, Budget(self.budget))
         except DeclinedError:
             if language.name != "notebook":
                 raise
@@ -98,6 +100,7 @@ class _Read:
         for symbol in self.arguments.symbols:
             found = symbols.named(definitions, symbol)
             expanded += [(each.first, each.last) for each in found]
+            self.has_symbols |= bool(found)
             if not found:
                 self.notes.append(f"[{symbols.describe_miss(definitions, symbol)}]")
         inside = [wanted for wanted in self.ranges if wanted.first <= total]
@@ -119,14 +122,15 @@ class _Read:
         return Reply(result.text, reports=(result.report,))
 
     def exact(self, reason: str) -> Reply:
-        budget = self.arguments.max_tokens or self.context.settings.budgets.wide_view
-        if fits(self.text, budget):
+        if fits(self.text, self.budget):
             whole = mask(self.text).text
-            if fits(whole, budget):
+            if fits(whole, self.budget):
                 self.notes.append(masking_note(whole) if whole != self.text else "")
                 return Reply(whole, f"[the whole file, not a {self.mode} view: {reason}]" if whole else "[empty file]")
         self.notes.append(f"[exact text, not a {self.mode} view: {reason}]")
-        return read_exact(self.path, self.arguments.lines, budget, self.context)
+        if self.has_symbols:
+            return read_symbols(self.path, self.arguments, self.context)
+        return read_exact(self.path, self.arguments.lines, self.budget, self.context)
 
 
 def _is_data(structure: Structure, language: Language) -> bool:

@@ -1,5 +1,6 @@
 """file_read: a file's exact text, its outline or some of its definitions; or a folder's map."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tinyjuice import InputError
@@ -8,6 +9,7 @@ from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_SYMBOLS = 100
+_QUERY_UNUSED = '[query was not used: with lines or symbols it needs an outline mode, such as mode="stub"]'
 
 
 def run(arguments: FileRead, context: Context) -> Reply:
@@ -21,12 +23,17 @@ def run(arguments: FileRead, context: Context) -> Reply:
         return map_folder(path, arguments, context)
     if arguments.mode in ("stub", "signatures", "public"):
         return _outline(path, arguments, context)
+    if arguments.query and not (arguments.symbols or arguments.lines):
+        return _outline(path, arguments, context)
+    reply = _exact(path, arguments, context)
+    return replace(reply, note=f"{reply.note}\n{_QUERY_UNUSED}".lstrip()) if arguments.query else reply
+
+
+def _exact(path: Path, arguments: FileRead, context: Context) -> Reply:
     if arguments.symbols:
         from tinyjuice_mcp.reading.symbols import read_symbols
 
         return read_symbols(path, arguments, context)
-    if arguments.query and not arguments.lines:
-        return _outline(path, arguments, context)
     if arguments.mode == "symbols" and not arguments.lines:
         raise InputError('mode="symbols" needs symbols, such as ["name", "Class.method"]. mode="stub" lists them.')
     return read_exact(path, arguments.lines, arguments.max_tokens or context.settings.budgets.page, context)

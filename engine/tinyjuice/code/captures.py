@@ -15,6 +15,7 @@ Captures that start with "_" serve predicates.
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -34,7 +35,9 @@ _MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
 _MAX_SIGNATURE_LINES = 60
 _MAX_DOC_LINES = 400
 _SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
+_TAG = re.compile(r"[^\w@<]{0,80}(?:@(?:param|return|throws|var)|<(?:param|returns|exception))")
 _TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")
+_INDENTING = CALLABLES | {"class", "struct"}
 _BLANK = b" \t\r\n"
 
 
@@ -59,7 +62,8 @@ def read_captures(parsed: Parsed, data: bytes, source: Source, language: Languag
     landmarks = [node.start_point[0] for role in ("landmark", "public", "private") for node in others[role]]
     landmarks += [line for node in others["doc"] if (line := reader.first_telling(*reader.rows(node))) is not None]
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
-    return Structure(definitions, imports, exports, sorted(set(landmarks)), _damage(parsed.root))
+    imports = _outside_functions(imports, definitions)
+    return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=_damage(parsed.root))
 
 
 def comment_start(lines: list[str], line: int, language: Language) -> int:
@@ -87,7 +91,7 @@ class _Reader:
             while enclosing and not self._holds(*enclosing[-1], node):
                 enclosing.pop()
             parent = enclosing[-1][1] if enclosing else None
-            if name.is_missing or (kind in VALUES and parent and parent.kind in CALLABLES):
+            if name.is_missing or (kind in VALUES and parent and _is_local_value(kind, parent)):
                 continue
             owner = self.text(captures["owner"][0]) if "owner" in captures else ""
             definition, start = self._definition(_kind_under(kind, parent, owner), node, captures)
@@ -103,11 +107,14 @@ class _Reader:
     def _holds(self, outer: Node, definition: Definition, node: Node) -> bool:
         if node.start_byte >= outer.end_byte or node == outer:
             return False
-        # A brace that error recovery lost puts the rest of the file inside one function.
-        if definition.kind in CALLABLES and outer.has_error and node.start_point[1] <= outer.start_point[1]:
-            definition.last = max(definition.header_last, min(definition.last, node.start_point[0] - 1))
-            return False
-        return True
+        # A brace that error recovery lost puts the rest of the file inside one function or class.
+        if not outer.has_error or definition.kind not in _INDENTING or self.data.startswith(b"#", node.start_byte):
+            return True
+        row, outer_row = node.start_point[0], outer.start_point[0]
+        if row == outer_row or _indent(self.lines[row]) > _indent(self.lines[outer_row]):
+            return True
+        definition.last = max(definition.header_last, min(definition.last, row - 1))
+        return False
 
     def _definition(self, kind: str, node: Node, captures: Captures) -> tuple[Definition, int]:
         data, name = self.data, captures["name"][0]
@@ -148,7 +155,12 @@ class _Reader:
         return line
 
     def first_telling(self, first: int, last: int) -> int | None:
-        return next((line for line in range(first, last + 1) if _SAYS_SOMETHING.match(self.lines[line])), None)
+        for line in range(first, last + 1):
+            if _SAYS_SOMETHING.match(self.lines[line]):
+                return line
+            if _TAG.match(self.lines[line]):  # what follows continues the tag
+                break
+        return None
 
     def rows(self, node: Node) -> tuple[int, int]:
         """Some nodes take in the line ends after them, which are not theirs to show."""
@@ -175,6 +187,25 @@ def _damage(root: Node) -> list[tuple[int, int]]:
         if not broken:
             damage.append((node.start_point[0], node.end_point[0]))
     return sorted(damage)
+
+
+def _indent(line: str) -> int:
+    opening = line[:_MAX_MARK_BYTES]
+    return len(opening) - len(opening.lstrip())
+
+
+def _is_local_value(kind: str, parent: Definition) -> bool:
+    return parent.kind in CALLABLES and (kind, parent.kind) != ("constant", "test")
+
+
+def _outside_functions(ranges: list[tuple[int, int]], definitions: list[Definition]) -> list[tuple[int, int]]:
+    functions = [each for each in definitions if each.kind in CALLABLES and not each.is_local]
+
+    def is_inside(line: int) -> bool:
+        place = bisect_left(functions, line, key=lambda each: each.header_first)
+        return place > 0 and line <= functions[place - 1].last
+
+    return [(first, last) for first, last in ranges if not is_inside(first)]
 
 
 def _kind(captures: Captures) -> str:

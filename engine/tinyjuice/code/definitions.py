@@ -4,11 +4,16 @@ from tinyjuice.code import documents, indentation, notebooks, sql
 from tinyjuice.code.captures import read_captures
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Definition, Structure
-from tinyjuice.code.parsing import parse
+from tinyjuice.code.parsing import blanked, parse
 from tinyjuice.errors import DeclinedError
 from tinyjuice.source import Source
 
 __all__ = ["Definition", "find_definitions", "find_structure"]
+
+MAX_PARSE_CHARS = 4 * 2**20  # a tree takes some 40 times the memory of its text
+_MAX_NOTEBOOK_CODE_CHARS = 2**18  # past this the cells alone overflow an outline, and a tree would add nothing to it
+_SLIGHT_DAMAGE_LINES = 5  # an unknown macro spoils about this much, and is not worth a second parse
+_CONDITIONAL = r"(?m)^[ \t]*+#[ \t]*+(?:if|el|endif)(?:\\\r?\n|.)*+"
 
 
 def find_definitions(text: str, language: Language) -> list[Definition]:
@@ -24,16 +29,24 @@ def find_structure(source: Source, language: Language) -> Structure:
     if language.name == "sql":
         return sql.schema(source)
     if language.name == "notebook":
-        code, extension = notebooks.code_of(source)
-        kernel = language_for(extension)
-        return notebooks.structure(source, _parsed(code, kernel) if kernel and kernel.family == "code" else Structure())
-    return _parsed(source, language)
+        return notebooks.structure(source, _notebook_code)
+    return _parsed(source, language, MAX_PARSE_CHARS)
 
 
-def _parsed(source: Source, language: Language) -> Structure:
-    data = source.text.encode(errors="replace")
+def _notebook_code(code: Source, extension: str) -> Structure:
+    kernel = language_for(extension)
+    return _parsed(code, kernel, _MAX_NOTEBOOK_CODE_CHARS) if kernel and kernel.family == "code" else Structure()
+
+
+def _parsed(source: Source, language: Language, max_chars: int) -> Structure:
     try:
-        structure = read_captures(parse(source.text, data, language), data, source, language)
+        if len(source.text) > max_chars:
+            raise DeclinedError("too large to parse")
+        data = source.text.encode(errors="replace")
+        structure = read_captures(parse(data, language), data, source, language)
+        if language.has_directives and structure.damaged_lines > _SLIGHT_DAMAGE_LINES:
+            flattened = read_captures(parse(blanked(_CONDITIONAL, data), language), data, source, language)
+            structure = min(structure, flattened, key=lambda each: each.damaged_lines)
     except DeclinedError as error:
         return Structure(
             indentation.guess(source.lines, language), caveat=f"{error}: fallback to braces and indentation"

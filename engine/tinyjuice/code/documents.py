@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tinyjuice.code.model import Definition, adopt
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_HEADING_STARTS = ("#", "=", "-", " ")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*")
 _FENCE = re.compile(r"[ \t]{0,12}(?:[-*] |\d{1,3}\. )?(`{3,}+(?!.*`)|~{3,})(.*)")
 _PROSE = re.compile(r" {0,3}(?:[*_`\"]{0,2}[^\W\d_]|\[\w)")
@@ -22,7 +23,7 @@ def sections(lines: list[str]) -> list[Definition]:
             section.last = next(line for line in range(stop - 1, -1, -1) if lines[line].strip())
 
     for index in _outside_code(lines):
-        if heading := _heading(lines, index):
+        if lines[index].startswith(_HEADING_STARTS) and (heading := _heading(lines, index)):
             level, first, name = heading
             close(level, first)
             if found and found[-1].doc == first:
@@ -55,7 +56,8 @@ def _outside_code(lines: list[str]) -> Iterator[int]:
         start = next((index + 1 for index in range(1, len(lines)) if lines[index].rstrip() == "---"), 0)
     opening = ""
     for index in range(start, len(lines)):
-        fence = _FENCE.match(lines[index])
+        line = lines[index]
+        fence = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if fence and not opening:
             opening = fence[1]
         elif fence and fence[1].startswith(opening) and not fence[2].strip():

@@ -76,7 +76,7 @@ def _declared(lines: list[str], index: int, language: Language) -> Definition | 
         key = _KEY.match(text)
         return Definition(key["name"].strip(), "key", index, index, index, index) if key else None
     match = _DECLARATION.match(text)
-    braced = None if match or "(" not in text else _BRACED.fullmatch(text)
+    braced = None if match or "=" in text or ";" in text or "(" not in text else _BRACED.fullmatch(text)
     if not match and not braced:
         return None
     last = _header_last(lines, index)

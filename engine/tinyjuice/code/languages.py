@@ -29,8 +29,10 @@ class Language:
     """Members of these kinds need no `public` mark."""
     ignored: tuple[str, ...] = ()
     """Patterns for text that the grammar should not see."""
+    has_directives: bool = False
+    """`#if` may cut through a statement, which no grammar follows."""
     too_deep: str = ""
-    """Text that would overflow the grammar's scanner, which takes the process down with it."""
+    """An RE2 pattern for text that would overflow the grammar's scanner, which takes the process down with it."""
 
 
 _SCRIPT = Language(
@@ -45,6 +47,7 @@ _SCRIPT = Language(
 # The grammar predates `in` and `out` on type parameters.
 _VARIANCE = (r"in(?<=[<\s]in)(?<![\w)\]}'\"`] in) (?=[A-Z]|out )", r"out(?<=[<\s]out) (?=[A-Z])")
 _TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=_VARIANCE)
+_EXPOSED = r"\b(?:public|protected)\s"
 _HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
 # The grammars cannot see through the preprocessor, and lose whole classes and headers over these.
@@ -57,7 +60,9 @@ _PREPROCESSED = (
     r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",
 )
 # After an annotation, the Kotlin grammar takes these for the start of an expression.
-_PLATFORM_MODIFIERS = (r"(?:actual|expect) (?=(?:class|object|interface|enum|open|abstract|fun|val|var) )",)
+_PLATFORM_MODIFIERS = r"(?:actual|expect) (?=(?:class|object|interface|enum|open|abstract|fun|val|var) |constructor)"
+# Nor does it know a primary constructor on a line of its own.
+_KOTLIN_CONSTRUCTOR = r"\n(?:(?:internal|private|protected|@\w+) +){0,3}constructor\([^()]{0,2000}\)"
 _PYTHON_SPACE = r"(?: |\\\r?\n)"
 
 LANGUAGES = (
@@ -67,14 +72,14 @@ LANGUAGES = (
         "python",
         comments=(),
         private=r"(?<!\w)_(?!_\w+__$)\w*$",
-        too_deep=rf"[\n\r\f](?:(?:\t|{_PYTHON_SPACE}){{{MAX_NESTING}}}|(?:{_PYTHON_SPACE}{{0,{MAX_NESTING}}}+\t){{24}})",
+        too_deep=rf"[\n\r\f](?:(?:\t|{_PYTHON_SPACE}){{{MAX_NESTING}}}|(?:{_PYTHON_SPACE}*\t){{24}})",
     ),
     _SCRIPT,
     replace(_TYPESCRIPT, name="typescript", files=".ts .mts .cts", grammar="typescript:language_typescript"),
     replace(_TYPESCRIPT, name="tsx", files=".tsx", grammar="typescript:language_tsx"),
     Language("rust", ".rs", "rust", public=r"\bpub\s|macro_export", open_kinds="trait conformance variant"),
     Language("go", ".go", "go", private=r"(?<!\w)[a-z_]\w*$"),
-    Language("c", ".c", "c", private=_STATIC, ignored=_PREPROCESSED),
+    Language("c", ".c", "c", private=_STATIC, ignored=_PREPROCESSED, has_directives=True),
     Language(
         "cpp",
         ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino",
@@ -82,10 +87,11 @@ LANGUAGES = (
         "cpp c",
         private="^" + _STATIC,
         ignored=_PREPROCESSED,
+        has_directives=True,
     ),
     Language("php", ".php .phtml !php", "php:language_php", private=r"\bprivate\s"),
-    Language("java", ".java", "java", public=r"\b(?:public|protected)\s", open_kinds="interface"),
-    Language("csharp", ".cs .csx", "c_sharp", public=r"\b(?:public|protected)\s", open_kinds="interface"),
+    Language("java", ".java", "java", public=_EXPOSED, open_kinds="interface"),
+    Language("csharp", ".cs .csx", "c_sharp", public=_EXPOSED, open_kinds="interface", has_directives=True),
     Language(
         "ruby",
         ".rb .rake .gemspec .ru rakefile gemfile !ruby",
@@ -94,8 +100,22 @@ LANGUAGES = (
         private=r"\bprivate\s",
         too_deep=r"<<[~-]?(?:\w{250}|['\"`][^'\"`\n]{900})",
     ),
-    Language("kotlin", ".kt .kts", "kotlin", ignored=_PLATFORM_MODIFIERS, private=r"\b(?:private|internal)\s"),
-    Language("swift", ".swift", "swift", public=r"\b(?:public|open)\s", private=r"private\s", open_kinds="interface"),
+    Language(
+        "kotlin",
+        ".kt .kts",
+        "kotlin",
+        ignored=(_PLATFORM_MODIFIERS, _KOTLIN_CONSTRUCTOR),
+        private=r"\b(?:private|internal)\s",
+    ),
+    Language(
+        "swift",
+        ".swift",
+        "swift",
+        public=r"\b(?:public|open)\s",
+        private=r"private\s",
+        open_kinds="interface",
+        has_directives=True,
+    ),
     Language("scala", ".scala .sc .sbt", "scala", private=r"\bprivate\b"),
     Language(
         "bash", ".sh .bash .zsh .ksh !sh !bash !zsh !ksh !dash", "bash", comments=_HASH, private=r"(?<![\w:-])_[\w:-]*$"
@@ -106,7 +126,7 @@ LANGUAGES = (
     Language("json", ".json .jsonc .json5 .webmanifest", "json", family="config", comments=()),
     # Each column of indentation can open two levels, and the scanner overflows near 250.
     Language(
-        "yaml", ".yaml .yml", "yaml", family="config", comments=(), too_deep=r"[\n\r](?:[ \t]|[?:-](?=[ \t])){120}"
+        "yaml", ".yaml .yml", "yaml", family="config", comments=(), too_deep=r"[\n\r](?:[ \t?:-][ \t]|[ \t][?:-]){60}"
     ),
     Language("toml", ".toml pipfile", "toml", family="config", comments=()),
     Language("markdown", ".md .markdown .mdx", family="document", comments=()),

@@ -33,6 +33,11 @@ class Definition:
     offsets: tuple[int, int, int] | None = None
     """Where it starts, its header stops and it stops, in characters: lines cannot tell apart minified code."""
 
+    @property
+    def opening(self) -> int:
+        """The first line, or its doc line if that is above it."""
+        return self.first if self.doc is None else min(self.first, self.doc)
+
 
 @dataclass(slots=True)
 class Structure:
@@ -42,10 +47,16 @@ class Structure:
     exports: list[tuple[int, int]] = field(default_factory=list)
     landmarks: list[int] = field(default_factory=list)
     """Other lines that help a reader: the file's own doc line, top-level statements, access labels."""
+    failures: list[int] = field(default_factory=list)
+    """The first line of each notebook cell that raised."""
     damage: list[tuple[int, int]] = field(default_factory=list)
     """The lines of each syntax error."""
     caveat: str = ""
     """Why this may be incomplete, for the view's label."""
+
+    @property
+    def damaged_lines(self) -> int:
+        return sum(last - first + 1 for first, last in self.damage)
 
 
 def adopt(definition: Definition, parent: Definition | None, owner: str = "") -> None:

@@ -3,23 +3,34 @@
 import json
 import re
 from bisect import bisect_right
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from tinyjuice.code.documents import sections
 from tinyjuice.code.model import Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.source import Source, well_formed
 
+_OPENING = "# %% cell "
 _CELL = re.compile(r"# %% (cell \d+): (\w+)(?: (\.\w+))?")
 _MAGIC = ("%", "!")
+_MAX_ERROR_CHARS = 120
+
+
+class _Cell(NamedTuple):
+    first: int
+    stop: int
+    name: str
+    kind: str
+    extension: str | None
 
 
 def cells_of(text: str) -> str:
     """Raises DeclinedError unless `text` is a notebook."""
     try:
-        notebook = json.loads(text.removeprefix("\ufeff"))
+        notebook = json.loads(text.removeprefix("\ufeff"), object_hook=_without_data)
         extension = notebook.get("metadata", {}).get("language_info", {}).get("file_extension", ".py")
-        cells = [_cell(number, cell, extension) for number, cell in enumerate(notebook["cells"], 1)]
+        cells = [_cell_text(number, cell, extension) for number, cell in enumerate(notebook["cells"], 1)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise DeclinedError("not a readable notebook") from error
     if not cells:
@@ -27,45 +38,64 @@ def cells_of(text: str) -> str:
     return well_formed("".join(cells))
 
 
-def _cell(number: int, cell: dict[str, Any], extension: str) -> str:
+def _without_data(record: dict[str, Any]) -> dict[str, Any] | str:
+    """Each output shrinks to its error as soon as it is read, since outputs are most of a notebook."""
+    if "output_type" not in record:
+        return record
+    error = f"raised {record['ename']}: {record.get('evalue', '')}" if "ename" in record else ""
+    return " ".join(error[:_MAX_ERROR_CHARS].split()).removesuffix(":")
+
+
+def _cell_text(number: int, cell: dict[str, Any], extension: str) -> str:
     facts = [f"code {extension}" if cell["cell_type"] == "code" else cell["cell_type"]]
     if outputs := cell.get("outputs"):
         facts.append(f"{len(outputs)} output{'s' * (len(outputs) > 1)} left out")
-        facts += [f"raised {output['ename']}" for output in outputs if "ename" in output]
+        facts += [error for error in outputs if error and isinstance(error, str)]
     source = "".join(cell.get("source", ""))
-    return f"# %% cell {number}: {', '.join(facts)}\n{source}" + "\n" * (bool(source) and not source.endswith("\n"))
+    return f"{_OPENING}{number}: {', '.join(facts)}\n{source}" + "\n" * (bool(source) and not source.endswith("\n"))
 
 
-def code_of(cells: Source) -> tuple[Source, str]:
-    """The code alone, on its own lines, and its language's extension."""
-    code = ["" if line.startswith(_MAGIC) else line for line in _only("code", cells.lines)]
-    extension = next((match[3] for line in cells.lines if (match := _CELL.match(line)) and match[3]), "")
-    return Source("\n".join(code)), extension
-
-
-def structure(cells: Source, code: Structure) -> Structure:
-    lines = cells.lines
-    starts = [(index, match[1]) for index, line in enumerate(lines) if (match := _CELL.match(line))]
-    if not starts:
+def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> Structure:
+    """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its extension."""
+    lines = source.lines
+    cells = _cells(lines)
+    if not cells:
         return Structure()
-    firsts = [first for first, _ in starts]
-    found = []
-    for (first, name), stop in zip(starts, [*firsts[1:], len(lines)], strict=True):
-        found.append(Definition(name, "cell", first, first, first, stop - 1, name))
-        found[-1].doc = first + 1 if stop > first + 1 else None
+    code_lines = ["" if line.startswith(_MAGIC) else line for line in _only("code", cells, lines)]
+    code_source = Source("\n".join([*code_lines, ""]))
+    code_source.lines = code_lines  # a second split would copy every line
+    code = read_code(code_source, next((cell.extension for cell in cells if cell.extension), ""))
+    found = [Definition(name, "cell", first, first, first, stop - 1, name) for first, stop, name, _, _ in cells]
+    for each in found:
+        each.doc = each.first + 1 if each.last > each.first else None
     # Other cells are stood in for by a rule, so that a section takes in the code under it.
-    inner = [*sections(_only("markdown", lines, "***")), *code.definitions]
+    inner = [*sections(_only("markdown", cells, lines, "***")), *code.definitions]
+    firsts = [cell.first for cell in cells]
     for definition in inner:
         definition.offsets = None
         if definition.parent is None or definition.kind == "section":
             definition.parent = found[bisect_right(firsts, definition.first) - 1]
-    return Structure(sorted([*found, *inner], key=lambda definition: definition.first), code.imports)
+    return Structure(
+        sorted([*found, *inner], key=lambda definition: definition.first),
+        code.imports,
+        failures=[first for first in firsts if ", raised " in lines[first]],
+        caveat="" if code.damage else code.caveat,  # cells are full of syntax that only a kernel knows
+    )
 
 
-def _only(kind: str, lines: list[str], filler: str = "") -> list[str]:
-    kept, is_wanted = [], False
-    for line in lines:
-        if match := _CELL.match(line):
-            is_wanted = match[2] == kind
-        kept.append("" if match else line if is_wanted else filler)
+def _cells(lines: list[str]) -> list[_Cell]:
+    marked = [(index, _CELL.match(line)) for index, line in enumerate(lines) if line.startswith(_OPENING)]
+    starts = [(index, match) for index, match in marked if match]
+    stops = [*(index for index, _ in starts[1:]), len(lines)]
+    return [
+        _Cell(first, stop, match[1], match[2], match[3]) for (first, match), stop in zip(starts, stops, strict=False)
+    ]
+
+
+def _only(kind: str, cells: list[_Cell], lines: list[str], filler: str = "") -> list[str]:
+    kept = [filler] * len(lines)
+    for cell in cells:
+        kept[cell.first] = ""
+        if cell.kind == kind:
+            kept[cell.first + 1 : cell.stop] = lines[cell.first + 1 : cell.stop]
     return kept

@@ -1,12 +1,13 @@
 """Choose the lines of an outline, and the order in which they are shed when there is no room for all."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from tinyjuice.code.languages import Language
 from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
+from tinyjuice.code.omissions import Omissions
 from tinyjuice.code.spans import Wish, header_wish, line_wish, spans_for
 from tinyjuice.code.symbols import matching
 from tinyjuice.selection import Selection
@@ -20,39 +21,64 @@ _EXPANDED, _TOP, _MEMBERS, _PRIVATE, _VALUES, _CONTEXT, _DOCS, _LOCALS = range(8
 
 # More lines than this are a table of test cases or options, not part of the signature.
 _MAX_DECORATOR_LINES = {"stub": 12, "public": 12, "signatures": 6}
-_ATTRIBUTES = ("#[", "[")  # these instruct a compiler, whereas a decorator changes what a call does
+# These instruct a compiler or a test runner, whereas a decorator changes what a call does.
+_ATTRIBUTE = re.compile(
+    r"\s*(?:#?\[|@(?:Override|Test|Suppress|Jvm|OptIn|Throws|available|inlinable|usableFromInline|discardable|impl ))"
+)
+_MAX_TYPE_LINES = 60
+_MAX_OUTERMOST_LINES = 12  # a file with more is a script, whose signatures need no second level
+_DENSE_CHARS = 3  # a token, in code of short names and much punctuation
 _IDENTIFYING_KEYS = frozenset({"name", "id", "kind", "title", "path", "uses", "run"})
 _HAS_WORD = re.compile(r"\s*+(?!#|//|/?\*|--).{0,80}?\w")
 
 
 def outline(
-    source: Source, structure: Structure, language: Language, mode: Mode, asked: Sequence[Lines] = (), query: str = ""
+    source: Source,
+    structure: Structure,
+    language: Language,
+    mode: Mode,
+    max_tokens: int,
+    asked: Sequence[Lines] = (),
+    query: str = "",
 ) -> Selection:
     """`asked` has line ranges to show whole, the most wanted first. Definitions that match `query` follow them."""
     label: str = mode
-    if mode == "public" and not structure.exports and not any(each.is_public for each in structure.definitions):
+    definitions = structure.definitions
+    if mode == "public" and not structure.exports and not any(each.is_public for each in definitions):
         mode, label = "signatures", "signatures, as nothing is exported"
-    tiers = (
-        _key_tiers(structure.definitions, mode) if language.family == "config" else _tiers(structure, language, mode)
-    )
+    tiers = _key_tiers(definitions, mode) if language.family == "config" else _tiers(structure, language, mode)
     wishes = [wish for definition, tier in tiers.items() for wish in _declaration(source, definition, tier, mode)]
     wishes += _context(source, structure, mode)
-    if mode != "public" and all(each.kind in VALUES for each in structure.definitions):
-        wishes += _skeleton(source)
-    matches = matching(structure.definitions, source, query) if query else []
+    if mode != "signatures":
+        wishes += _union_members(source, tiers)
+    if mode != "public" and all(each.kind in VALUES for each in definitions):
+        wishes += _skeleton(source, structure, mode)
+    matches = matching(definitions, source, query) if query else []
     # Only the best match may crowd out the outline itself.
-    ranges = [*enumerate([*asked, *matches[:1]], _EXPANDED - len(asked)), *((_VALUES, each) for each in matches[1:])]
-    wishes += _expansions(source, structure.definitions, ranges)
+    expanded = [*asked, *((best.opening, last) for best, last in matches[:1])]
+    wishes += _expansions(source, definitions, expanded)
+    wishes += [wish for match in matches[1:] for wish in _whole_or_nothing(source, *match)]
     spans = spans_for(source, wishes)
-    declared = sorted(wish.start for wish in wishes if wish.is_header)
+    room = max_tokens - sum(source.starts[last + 1] - source.starts[first] for first, last in expanded) // _DENSE_CHARS
+    noun = "key" if language.family == "config" else "section" if language.name == "markdown" else "definition"
+    omissions = Omissions([wish for wish in wishes if wish.is_header], noun, room, last_named_tier=_VALUES)
+    is_roomy = sum(span.stop - span.start for span in spans) // _DENSE_CHARS < max_tokens
+    return Selection(
+        source,
+        spans,
+        omissions.describe,
+        inline_gaps=True,
+        label=", ".join(filter(None, [label, structure.caveat])),
+        note="[no definition matches the query]" if query and not matches else "",
+        focus=_longest_body(source, tiers) if is_roomy else None,
+    )
 
-    def describe_gap(start: int, stop: int) -> str:
-        count = bisect_left(declared, stop) - bisect_left(declared, start)
-        return f"{count} more {'key' if language.family == 'config' else 'definition'}{'s' * (count > 1)}" * (count > 0)
 
-    label = ", ".join(filter(None, [label, structure.caveat]))
-    note = "[no definition matches the query]" if query and not matches else ""
-    return Selection(source, spans, describe_gap, inline_gaps=True, label=label, note=note)
+def _longest_body(source: Source, listed: Iterable[Definition]) -> int | None:
+    """Where the footer points when nothing was shed. The longest gap would often be the licence."""
+    functions = (each for each in listed if each.kind in CALLABLES)
+    longest = max(functions, key=lambda each: each.last - each.header_last, default=None)
+    return source.starts[(longest.header_last + longest.last + 1) // 2] if longest else None
 
 
 def _tiers(structure: Structure, language: Language, mode: Mode) -> dict[Definition, int]:
@@ -81,6 +107,8 @@ def _with_holders(tiers: dict[Definition, int]) -> dict[Definition, int]:
 
 
 def _definition_tier(definition: Definition) -> int:
+    if definition.kind == "cell":  # its line says little, and comes anyway with whatever it holds
+        return _CONTEXT
     if definition.kind not in CALLABLES and definition.parent is None:
         return _TOP
     return _PRIVATE if not definition.is_public else _MEMBERS if definition.parent else _TOP
@@ -120,7 +148,8 @@ def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
 
 def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) -> Iterator[Wish]:
     first = definition.first
-    if mode == "signatures" and source.lines[first].lstrip().startswith(_ATTRIBUTES):
+    decorators = source.lines[first : definition.header_first]
+    if mode == "signatures" and decorators and _are_attributes(decorators):
         first = definition.header_first
     elif definition.header_first - first > _MAX_DECORATOR_LINES[mode]:
         opening = source.lines[first][: len(source.lines[first]) - len(source.lines[first].lstrip()) + 1]
@@ -134,27 +163,53 @@ def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) 
         yield line_wish(source, definition.doc, definition.doc, _DOCS + (not definition.is_public), definition)
 
 
+def _are_attributes(lines: list[str]) -> bool:
+    return all(map(_ATTRIBUTE.match, [lines[0], *(line for line in lines if line.lstrip().startswith("@"))]))
+
+
+def _union_members(source: Source, tiers: dict[Definition, int]) -> Iterator[Wish]:
+    """The rest of a type that is too long to be all header, and has no fields to stand for it."""
+    holders = {each.parent for each in tiers}
+    for each in tiers:
+        if each.kind == "type" and each not in holders and 0 < each.last - each.header_last < _MAX_TYPE_LINES:
+            yield line_wish(source, each.header_last + 1, each.last, _DOCS, each)
+
+
 def _context(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]:
     if mode != "signatures" or not structure.definitions:
         for first, last in structure.exports:
             yield from (line_wish(source, line, line, _MEMBERS) for line in range(first, last + 1))
+    yield from (line_wish(source, line, line, _TOP) for line in structure.failures)
     if mode == "stub":
         yield from (line_wish(source, first, last, _CONTEXT) for first, last in structure.imports)
         yield from (line_wish(source, line, line, _CONTEXT) for line in structure.landmarks)
 
 
-def _skeleton(source: Source) -> Iterator[Wish]:
+def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]:
     """For a script or a file of data, which declares nothing: its two outermost levels of indentation."""
     indents = {
         index: len(line) - len(line.lstrip()) for index, line in enumerate(source.lines) if _HAS_WORD.match(line)
     }
-    tiers = dict(zip(sorted(set(indents.values())), (_CONTEXT, _DOCS), strict=False))
+    if mode == "signatures" and structure.definitions:
+        for first, last in structure.imports:
+            for line in range(first, last + 1):
+                indents.pop(line, None)
+    counts = Counter(indents.values())
+    is_script = mode == "signatures" and counts[min(counts, default=0)] > _MAX_OUTERMOST_LINES
+    tiers = dict(zip(sorted(counts), (_CONTEXT,) if is_script else (_CONTEXT, _DOCS), strict=False))
     return (line_wish(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
 
 
-def _expansions(source: Source, definitions: list[Definition], ranges: list[tuple[int, Lines]]) -> Iterator[Wish]:
+def _whole_or_nothing(source: Source, definition: Definition, last: int) -> Iterator[Wish]:
+    """A lesser match. A few of its lines would only mislead."""
+    yield line_wish(source, definition.first, definition.header_last, _VALUES, definition.parent)
+    if last > definition.header_last:
+        yield line_wish(source, definition.header_last + 1, last, _VALUES, definition)
+
+
+def _expansions(source: Source, definitions: list[Definition], ranges: list[Lines]) -> Iterator[Wish]:
     seen: set[int] = set()
-    for tier, (first, last) in ranges:
+    for tier, (first, last) in enumerate(ranges, _EXPANDED + 1 - len(ranges)):
         holder = next((each for each in reversed(definitions) if each.first < first <= each.last), None)
         for line in range(first, last + 1):
             if line not in seen:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
+from typing import Any
 
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -15,7 +16,6 @@ from tinyjuice.code.languages import Language
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
 
-MAX_PARSE_BYTES = 4 * 2**20  # a tree takes some 50 times the memory of its text
 PARSE_SECONDS = 3.0  # of this thread's own time, so that a busy machine gives the same outline
 _CHUNK_BYTES = 2**14
 _MAX_OPEN_MATCHES = 512
@@ -31,16 +31,14 @@ class Parsed:
     matches: list[tuple[int, Captures]]
 
 
-def parse(text: str, data: bytes, language: Language) -> Parsed:
-    """`data` is `text` in UTF-8. Raises DeclinedError with the reason when there is no tree to be had."""
+def parse(data: bytes, language: Language) -> Parsed:
+    """`data` is UTF-8. Raises DeclinedError with the reason when there is no tree to be had."""
     if not language.grammar:
         raise DeclinedError("no grammar")
-    if len(data) > MAX_PARSE_BYTES:
-        raise DeclinedError("too large to parse")
-    if language.too_deep and re.search(language.too_deep, "\n" + text):
+    if language.too_deep and _linear(language.too_deep).search(b"\n" + data):
         raise DeclinedError("too deeply nested to parse")
     for pattern in language.ignored:
-        data = re.sub(pattern.encode(), lambda match: re.sub(rb"[^\n]", b" ", match[0]), data)
+        data = blanked(pattern, data)
     with _loading:
         grammar, query = load(language)
     earliest, deadline = time.monotonic() + PARSE_SECONDS, time.thread_time() + PARSE_SECONDS
@@ -61,6 +59,18 @@ def parse(text: str, data: bytes, language: Language) -> Parsed:
     if is_late():
         raise DeclinedError("parse timed out")
     return Parsed(root, matches)
+
+
+def blanked(pattern: str, data: bytes) -> bytes:
+    """With spaces in place of each match, so that every line and offset stays."""
+    return re.sub(pattern.encode(), lambda match: re.sub(rb"[^\n]", b" ", match[0]), data)
+
+
+@cache
+def _linear(pattern: str) -> Any:
+    import re2
+
+    return re2.compile(pattern.encode())
 
 
 @cache

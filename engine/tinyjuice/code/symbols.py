@@ -9,6 +9,7 @@ from tinyjuice.source import Source
 
 _SEPARATOR = re.compile(r"::|->| > |\.prototype\.|[#:\\]")
 _DECORATION = re.compile(r"^(?:#+|def|class|function|func|fn) |\(\)$|[`*$]|\[\d*\]")
+_RECEIVER = re.compile(r"^\((?:\w+ )?(\w+)\)[. ]")  # as Go writes a method, and prints it in a stack trace
 _LINK_WITHIN_PAGE = re.compile(r"\[[^\[\]\n]{1,200}\]\(#[^()\s]{1,200}\)")
 _MAX_NEAR = 5
 _MAX_COMPARED = 5000
@@ -20,7 +21,22 @@ _MAX_PASSAGE_CHARS = 8000
 
 
 def named(definitions: list[Definition], symbol: str) -> list[Definition]:
-    """Every definition that `symbol` names, by the strictest reading that finds any."""
+    """Every definition that `symbol` names, with those that extend it elsewhere in the file."""
+    found = _called(definitions, symbol)
+    paths = (symbol + ".", *(each.qualified_name + "." for each in found if each.kind == "table"))
+    return found + [each for each in definitions if _extends(each, paths)]
+
+
+def _extends(definition: Definition, paths: tuple[str, ...]) -> bool:
+    """A table's index, or a dotted name such as [tool.ruff.lint] for "tool.ruff"."""
+    is_apart = definition.kind == "index" or (definition.kind in ("table", "key") and "." in definition.name)
+    if not is_apart or not definition.qualified_name.startswith(paths):
+        return False
+    return definition.parent is None or not f"{definition.parent.qualified_name}.".startswith(paths)
+
+
+def _called(definitions: list[Definition], symbol: str) -> list[Definition]:
+    """By the strictest reading that finds any."""
     if exact := [each for each in definitions if each.qualified_name == symbol]:
         return exact
     wanted = "." + _plain(symbol)
@@ -34,7 +50,7 @@ def named(definitions: list[Definition], symbol: str) -> list[Definition]:
 
 
 def _plain(name: str) -> str:
-    return _SEPARATOR.sub(".", _DECORATION.sub("", name.strip()))
+    return _SEPARATOR.sub(".", _RECEIVER.sub(r"\1.", _DECORATION.sub("", name.strip())))
 
 
 def _is_caseless(definition: Definition) -> bool:
@@ -63,16 +79,16 @@ def around(definitions: list[Definition], first: int, last: int) -> tuple[int, i
     return min([first, *(each.first for each in touched)]), max([last, *(each.last for each in touched)])
 
 
-def matching(definitions: list[Definition], source: Source, query: str) -> list[tuple[int, int]]:
-    """The lines of the definitions that best match `query`, best first. A container stands for its own opening."""
+def matching(definitions: list[Definition], source: Source, query: str) -> list[tuple[Definition, int]]:
+    """The best matches, best first, each with its last line. A container stands for its own opening."""
     if exact := named(definitions, query):
-        return [(each.first, each.last) for each in exact[:_MAX_MATCHES]]
+        return [(each, each.last) for each in exact[:_MAX_MATCHES]]
     units = {each: each.last for each in definitions if not each.is_local and not _is_detail(each)}
     for each in units:
         if each.parent in units and each.parent:
             units[each.parent] = max(min(units[each.parent], each.first - 1), each.parent.header_last)
-    ranges = [(each.first if each.doc is None else min(each.first, each.doc), last) for each, last in units.items()]
-    bodies = relevance(query, [_passage(source, *lines) for lines in ranges])
+    ranges = list(units.items())
+    bodies = relevance(query, [_passage(source, each.opening, last) for each, last in ranges])
     names = relevance(query, [each.name for each in units])
     best_body, best_name = max(bodies, default=0) or 1, max(names, default=0) or 1
     scores = [body / best_body + _NAME_BONUS * name / best_name for body, name in zip(bodies, names, strict=True)]

@@ -36,8 +36,7 @@ def _detect(request: Request) -> bool:
     if _ABOUT_A_FILE.search(request.text[:_SAMPLE_CHARS]):
         return False
     structure = request.shared(_structure)
-    damaged = sum(last - first + 1 for first, last in structure.damage)
-    return bool(structure.definitions) and damaged <= len(request.source.lines) * _MAX_DAMAGED_SHARE
+    return bool(structure.definitions) and structure.damaged_lines <= len(request.source.lines) * _MAX_DAMAGED_SHARE
 
 
 def _select(request: Request) -> Selection:
@@ -45,7 +44,7 @@ def _select(request: Request) -> Selection:
 
     language, structure = _language(request), request.shared(_structure)
     assert language
-    return outline(request.source, structure, language, "stub", query=request.query)
+    return outline(request.source, structure, language, "stub", request.max_tokens, query=request.query)
 
 
 COMPRESSOR = Compressor("code", _detect, Offload("stub", no_bloat, _select), wide=True)

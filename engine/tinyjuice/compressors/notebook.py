@@ -30,7 +30,7 @@ def _select(request: Request) -> Selection:
     language = language_for(".ipynb")
     assert language
     structure = find_structure(request.source, language)
-    return outline(request.source, structure, language, "stub", query=request.query)
+    return outline(request.source, structure, language, "stub", request.max_tokens, query=request.query)
 
 
 COMPRESSOR = Compressor(

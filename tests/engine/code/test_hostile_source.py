@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.engine.code.test_definitions import CASES
-from tinyjuice.code import parsing
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
 from tinyjuice.code.outline import outline
@@ -20,7 +19,7 @@ def check(text, language, mode="stub"):
     structure = find_structure(source, language)
     for each in structure.definitions:
         assert 0 <= each.first <= each.header_first <= each.header_last <= each.last < len(source.lines)
-    selection = outline(source, structure, language, mode)
+    selection = outline(source, structure, language, mode, 6000)
     lay_out(selection, selection.spans)  # raises if spans overlap
     return structure
 
@@ -55,7 +54,9 @@ def test_text_that_overflows_a_scanner_is_not_parsed(name, text):
     assert check(text, language_for(name)).caveat.startswith("too deeply nested to parse")
 
 
-@pytest.mark.parametrize(("limit", "reason"), [("PARSE_SECONDS", "parse timed out"), ("MAX_PARSE_BYTES", "too large")])
+@pytest.mark.parametrize(
+    ("limit", "reason"), [("parsing.PARSE_SECONDS", "parse timed out"), ("definitions.MAX_PARSE_CHARS", "too large")]
+)
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -64,7 +65,7 @@ def test_text_that_overflows_a_scanner_is_not_parsed(name, text):
     ],
 )
 def test_fallback_is_labelled_and_keeps_whole_signatures(monkeypatch, limit, reason, name, text):
-    monkeypatch.setattr(parsing, limit, -1)
+    monkeypatch.setattr(f"tinyjuice.code.{limit}", -1)
     structure = check(text, language_for(name))
     assert structure.caveat.startswith(reason)
     assert structure.caveat.endswith("fallback to braces and indentation")
