@@ -7,7 +7,7 @@ from tinyjuice.shell.launchers import Argv, command_proper, program_name
 _READERS = {
     *("cat", "tac", "nl", "bat", "batcat", "less", "more", "type", "get-content", "gc", "head", "tail"),
     *("sed", "gsed", "awk", "gawk", "mawk", "cut", "paste", "sort", "uniq", "tr", "fold", "column", "expand", "pr"),
-    *("jq", "yq", "gojq", "jaq", "xmllint", "json.tool", "iconv", "pdftotext", "tee"),
+    *("jq", "yq", "gojq", "jaq", "xmllint", "json.tool", "iconv", "pdftotext", "tee", "pygmentize"),
     *("xxd", "od", "hexdump", "base64", "strings", "dd", "zcat", "gzcat", "bzcat", "xzcat", "zstdcat"),
 }
 _OPERANDS_BEFORE_FILES = {"sed": 1, "gsed": 1, "awk": 1, "gawk": 1, "jq": 1, "yq": 1, "tee": 1, "tr": 2}
@@ -17,6 +17,8 @@ _PRINTING_OPTIONS = {
     "tar": r"-?[a-z]*O[a-z]*|--to-stdout",
     **dict.fromkeys(("perl", "ruby"), r"-[la0-9]*[np][lae]*"),
 }
+_SEARCHERS = {"grep", "egrep", "ggrep", "rg"}
+_MATCHES_EVERY_LINE = {"", "^", "$", ".*", "^.*$", "--passthru", "--passthrough"}  # a way to number a file's lines
 _RUNS_ANOTHER = {"xargs", "parallel", "ssh", "chroot", "wsl", "adb"}
 _CONTAINER_TOOLS = {"docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc"}
 _CONTENT_SUBCOMMANDS = {
@@ -48,6 +50,8 @@ def prints_file_content(argv: Argv, *, is_fed: bool) -> bool:
     if name in _READERS:
         operands = _operands(arguments, _FILTERS.get(name, set()))
         return not is_fed or len(operands) > _OPERANDS_BEFORE_FILES.get(name, 0)
+    if name in _SEARCHERS:
+        return not is_fed and not _MATCHES_EVERY_LINE.isdisjoint(arguments)
     if name in _PRINTING_OPTIONS:
         return any(re.fullmatch(_PRINTING_OPTIONS[name], word[:20]) for word in arguments)
     if name in _CONTENT_SUBCOMMANDS:

@@ -30,6 +30,7 @@ COMPACTED = {
     "tree | sed -n '1,40p'": "tree",
     "rg --files | sort -t / -k 2 | uniq -c | wc -l": "rg --files",
     "git ls-files": "git ls-files",
+    "grep -rn ^def .": "grep -rn ^def .",
     "git show --format=%h:%s HEAD": "git show --format=%h:%s HEAD",
     "./unknown-tool --flag": "unknown-tool --flag",
 }
@@ -40,6 +41,7 @@ FILE_CONTENT = [
     *("python -m json.tool f", "gzip -dc f.gz", "unzip -p a.zip f", "tar -xOf a.tar f", "perl -ne print f"),
     *("docker exec web cat f", "kubectl exec p -- sh -c 'cat f'", "ssh host 'cat f'", "ls | xargs cat", "ls | head f"),
     *(r"find . -exec cat {} \;", "fd -x cat", 'echo "$(cat f)"', "make && cat f", "for f in *; do cat $f; done"),
+    *("grep -n '' f", 'grep -n "" f | sed -n 1,90p', "grep -n ^ f", "rg --passthru x f", "pygmentize f"),
 ]
 OTHERWISE_RAW = {
     "make && make test": "a sequence of commands",
