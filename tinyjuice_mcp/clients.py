@@ -10,10 +10,13 @@ _CODING_AGENT = re.compile(
     re.IGNORECASE,
 )
 
+FAILED_RUN = "run (failed)"  # in the ledger, since a host may show less of a command that failed
+
 _DEFAULT_CAP_TOKENS = 25_000  # Claude Code's, and assumed of hosts that document none
 _CODEX_CAP_TOKENS = 10_000
 _CLAUDE_CODE_CAP_BYTES = 50_000
-_CLAUDE_CODE_BASH_CAP_BYTES = 30_000
+_CLAUDE_CODE_COMMAND_CAP_BYTES = {"Bash": 30_000, "run": 30_000, FAILED_RUN: 10_000}
+_GEMINI_CAP_BYTES = 40_000
 _VS_CODE_CAP_BYTES = 8 * 1024
 
 
@@ -27,7 +30,9 @@ def shown_at_most(client: str, tool: str, tokens: int, size: int) -> int:
     client = client.lower().replace(" ", "-")
     cap_bytes = size
     if "claude-code" in client:
-        cap_bytes = _CLAUDE_CODE_BASH_CAP_BYTES if tool in ("Bash", "run") else _CLAUDE_CODE_CAP_BYTES
+        cap_bytes = _CLAUDE_CODE_COMMAND_CAP_BYTES.get(tool, _CLAUDE_CODE_CAP_BYTES)
+    elif "gemini-cli" in client:
+        cap_bytes = _GEMINI_CAP_BYTES
     elif "visual-studio-code" in client:
         cap_bytes = _VS_CODE_CAP_BYTES
     within_bytes = tokens * cap_bytes // size if size > cap_bytes else tokens

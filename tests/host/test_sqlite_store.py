@@ -196,5 +196,7 @@ def test_ls_and_purge(path):
 
 
 def test_memory_store_writes_nothing(home):
-    assert "[partial: " in CliRunner().invoke(cli, ["compact", "--store", "memory"], input=LOG).output
+    result = CliRunner().invoke(cli, ["compact", "--store", "memory"], input=LOG)
+    assert result.stdout == LOG
+    assert "a store in memory ends with this command" in result.stderr
     assert list(home.iterdir()) == []

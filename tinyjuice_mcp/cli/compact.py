@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import click
 
+from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
 from tinyjuice_mcp.files import decode_whole
 from tinyjuice_mcp.runtime import Runtime
@@ -30,7 +31,7 @@ def compact(
     max_tokens: int | None,
 ) -> None:
     """Compact FILE, or standard input."""
-    started, context = time.perf_counter(), runtime.context()
+    started, context = time.perf_counter(), for_one_run(runtime.context())
     decoded = decode_whole(file, "The input")
     result = context.engine.compact(
         decoded.text,

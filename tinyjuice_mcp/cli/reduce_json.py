@@ -9,13 +9,13 @@ import click
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tinyjuice import InputError, MemoryStore, Result, StoreError, limits
+from tinyjuice import InputError, Result, StoreError, limits
 from tinyjuice.masking import mask
 from tinyjuice.pipeline import keep
 from tinyjuice.shell.policy import decide
 from tinyjuice.source import well_formed
+from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import with_runtime, write
-from tinyjuice_mcp.cli.run import profile_for_one_run
 from tinyjuice_mcp.config import describe_problems
 from tinyjuice_mcp.files import decode_whole
 from tinyjuice_mcp.runtime import Context, Runtime
@@ -54,6 +54,7 @@ class _Options(_Shape):
     no_omit: bool | None = None
     store: bool | None = None
     trace: bool | None = None
+    record_stats: bool | None = None
     max_inline_chars: int | None = Field(None, gt=0)
 
 
@@ -67,12 +68,15 @@ class _Envelope(_Shape):
 @with_runtime("store", "profile")
 def reduce_json(runtime: Runtime, file: BinaryIO) -> None:
     """Compact a tool result given as JSON, and answer in JSON."""
-    started, context = time.perf_counter(), runtime.context()
+    started, context = time.perf_counter(), for_one_run(runtime.context())
     request = _read(decode_whole(file, "The request").text)
     given, options = request.input, request.options or _Options.model_validate({})
     result = _compact(given, options, context)
-    runtime.record("reduce-json", result.report, seconds=time.perf_counter() - started, token=result.token)
+    if options.record_stats is not False:
+        runtime.record("reduce-json", result.report, seconds=time.perf_counter() - started, token=result.token)
     write(json.dumps(_response(given, options, result, context), indent=2) + "\n")
+    if result.report.warning:
+        click.echo(result.report.warning, err=True)
 
 
 def _read(text: str) -> _Envelope:
@@ -92,7 +96,7 @@ def _read(text: str) -> _Envelope:
 
 def _compact(given: _Input, options: _Options, context: Context) -> Result:
     """`maxInlineChars` is met by lowering the token budget, as far as the smallest budget allows."""
-    engine, profile, limit = context.engine, profile_for_one_run(context), options.max_inline_chars
+    engine, profile, limit = context.engine, context.profile, options.max_inline_chars
     if options.raw or (options.no_omit and profile == "full"):
         profile = "off" if options.raw else "light"
     tokens = limit and limit // _CHARS_PER_TOKEN
@@ -134,13 +138,16 @@ def _response(given: _Input, options: _Options, result: Result, context: Context
         response["rawRef"] = {"id": token, "storage": "tinyjuice"}
     if options.trace:
         argv = decide(given.command_line, context.settings.shell_policy).argv
-        response["trace"] = {**matched, "normalizedArgv": argv, "skipReason": report.skip_reason}
+        response["trace"] = {
+            **matched,
+            "normalizedCommand": shlex.join(argv),
+            "normalizedArgv": argv,
+            "skipReason": report.skip_reason,
+        }
     return response
 
 
 def _stored(text: str, context: Context) -> str | None:
-    if isinstance(context.store, MemoryStore):
-        return None
     try:
         return keep(context.store, mask(well_formed(text)).text).token
     except StoreError as error:

@@ -13,10 +13,11 @@ from typing import Any, NoReturn
 
 import click
 
-from tinyjuice import MemoryStore, TinyJuiceError
-from tinyjuice.engine import Profile
+from tinyjuice import TinyJuiceError
 from tinyjuice.shell.policy import decide
+from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime, write
+from tinyjuice_mcp.clients import FAILED_RUN
 from tinyjuice_mcp.processes import Outcome, run_attended, shell_argv
 from tinyjuice_mcp.runtime import Context, Runtime
 
@@ -43,9 +44,10 @@ def _unaided_on_bad_settings(command: Command) -> Command:
 def run(runtime: Runtime, words: tuple[str, ...], script: str | None, **options: Any) -> NoReturn:
     """Run a command, print a view of its output, and exit with its code."""
     argv, command = _argv(words, script), script or shlex.join(words)
-    context = runtime.context(client="claude-code" if os.environ.get("CLAUDECODE") == "1" else "")
+    context = for_one_run(runtime.context(client="claude-code" if os.environ.get("CLAUDECODE") == "1" else ""))
     merge = _streams_are_one()
-    if not decide(command, context.settings.shell_policy).compact or (_stdout_is_file() and not merge):
+    is_off = context.settings.tool_profiles.get("run", context.profile) == "off"
+    if is_off or not decide(command, context.settings.shell_policy).compact or (_stdout_is_file() and not merge):
         sys.exit(_execute(argv, capture=False).exit_code)
 
     outcome = _execute(argv, capture=True, merge=merge)
@@ -63,11 +65,6 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, **options:
         if note:
             click.echo(note, err=True)
     sys.exit(outcome.exit_code)
-
-
-def profile_for_one_run(context: Context) -> Profile:
-    """A store in memory ends with the process, so nothing may be left out on the strength of it."""
-    return "light" if context.profile == "full" and isinstance(context.store, MemoryStore) else context.profile
 
 
 def _argv(words: tuple[str, ...], script: str | None) -> Sequence[str]:
@@ -102,11 +99,12 @@ def _view(
         command=command,
         exit_code=outcome.exit_code,
         tool="run",
-        profile=profile_for_one_run(context),
+        profile=context.profile,
         **options,
     )
     seconds = time.perf_counter() - started
-    runtime.record("run", result.report, seconds=seconds, token=result.token, client=context.client)
+    tool = FAILED_RUN if outcome.exit_code else "run"
+    runtime.record(tool, result.report, seconds=seconds, token=result.token, client=context.client)
     return result.text if result.report.compressor else None, result.report.warning
 
 

@@ -85,3 +85,14 @@ def test_what_is_not_compacted_comes_back_as_given(fields, text):
 def test_a_bad_request_exits_1_and_names_the_cause(payload, message):
     result = CliRunner().invoke(cli, ["reduce-json"], input=payload)
     assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr
+
+
+def test_record_stats_false_leaves_no_record():
+    reduce({"input": {"toolName": "exec", "stdout": FAILED}, "options": {"recordStats": False}})
+    assert Runtime().ledger.calls() == []
+
+
+def test_a_store_that_ends_with_the_process_gives_no_token(monkeypatch):
+    monkeypatch.setenv("TINYJUICE_STORE", "memory")
+    response = reduce({"input": {"toolName": "exec", "stdout": FAILED}, "options": {"store": True}})
+    assert response["inlineText"] == FAILED and "rawRef" not in response

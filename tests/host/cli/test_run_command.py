@@ -70,8 +70,24 @@ def test_exit_codes_are_a_shells(run, arguments, code):
     assert run(*arguments)[0] == code
 
 
-def test_a_store_that_ends_with_the_process_gives_no_token(run, build):
-    assert parse_footer(run("--store", "memory", build)[1]) is None
+@pytest.mark.parametrize("config", ["", "profile = 'light'\ntool_profiles.run = 'full'"])
+def test_a_store_that_ends_with_the_process_gives_no_token(run, build, config):
+    config_path().parent.mkdir(parents=True)
+    config_path().write_text(config)
+    code, stdout, stderr = run("--store", "memory", build)
+    assert (code, stdout) == (3, NUMBERS) and "a store in memory ends with this command" in stderr
+
+
+def test_with_the_profile_off_no_bound_on_capture_applies(run, monkeypatch):
+    monkeypatch.setattr("tinyjuice_mcp.processes.KEPT_BYTES", 100)
+    assert run("--profile", "off", "seq", "9000") == (0, NUMBERS, "")
+
+
+def test_the_baseline_of_a_failure_is_the_little_that_claude_code_shows_of_one(run, build, monkeypatch):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    run(build)
+    (call,) = Runtime().ledger.calls()
+    assert call.baseline_tokens == call.tokens_in * 10_000 // call.bytes_in
 
 
 def test_a_fault_in_compaction_prints_the_original(run, build, monkeypatch):
