@@ -21,7 +21,7 @@ OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinst
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
 class Budgets(_Section):
@@ -67,14 +67,14 @@ def data_folder() -> Path:
 
 
 def config_path() -> Path:
-    return Path(os.environ.get("TINYJUICE_CONFIG") or config_folder() / "config.toml")
+    return _expanded(os.environ.get("TINYJUICE_CONFIG") or config_folder() / "config.toml")
 
 
 def store_path(settings: Settings) -> Path | None:
     """None when the store is in memory."""
     if settings.store == "memory":
         return None
-    path = Path(settings.store).expanduser() if settings.store else data_folder() / "store.db"
+    path = _expanded(settings.store) if settings.store else data_folder() / "store.db"
     return path / "store.db" if path.is_dir() else path
 
 
@@ -119,9 +119,14 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
         raise InputError(f"{path}: {describe_problems(error, 'key')}") from error
     # Hosts start servers in any folder, so a relative path in the file would mean something different in each.
     for key, paths in (("root", in_file.root), ("store", {in_file.store} - {"", "memory"})):
-        if not all(Path(each).expanduser().is_absolute() for each in paths):
+        if not all(_expanded(each).is_absolute() for each in paths):
             raise InputError(f"{path}: {key}: a path must be absolute, or start with ~")
     return settings
+
+
+def _expanded(path: str | Path) -> Path:
+    """No shell has seen a path from a file or a host's settings. Path.expanduser would raise on ~nobody."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def describe_problems(error: ValidationError, noun: str) -> str:

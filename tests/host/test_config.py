@@ -21,6 +21,8 @@ def write_config(text, encoding="utf-8"):
         ("allow_shell = 'no'", "allow_shell: Input should be a valid boolean"),
         ("[tool_profiles]\nbuild = 'most'", "tool_profiles.build"),
         ("root = ['code']", "root: .*absolute"),
+        ("root = '~no-such-user/code'", "root: .*absolute"),
+        ("[retention]\nmax_mib = inf", "retention.max_mib: Input should be a finite number"),
         ("a = \n", "line 1"),
     ],
 )
@@ -72,3 +74,9 @@ def test_store_bounds_follow_an_edit():
     assert (runtime.store.max_bytes, runtime.store.max_seconds) == (512 * 2**20, 7 * 86_400)
     write_config("[retention]\nmax_mib = 1\nmax_days = 0.5")
     assert (runtime.store.max_bytes, runtime.store.max_seconds) == (2**20, 43_200)
+
+
+def test_a_tilde_in_the_configs_own_path_is_the_home(home, monkeypatch):
+    (home / "mine.toml").write_text("profile = 'off'")
+    monkeypatch.setenv("TINYJUICE_CONFIG", "~/mine.toml")
+    assert load_settings({}).profile == "off"

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from tinyjuice_mcp import doctor
 from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.config import config_path, data_folder
+from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.runtime import Runtime
 
@@ -119,3 +120,25 @@ def test_a_projects_own_command_starts_only_when_asked(started, root):
     assert started == [[sys.executable, "theirs.py"]]
     run("install", "cursor", "--project")
     assert repairs() == []
+
+
+def test_a_variable_before_the_hook_is_no_fault(started, home):
+    run("install", "claude-code", "--hook")
+    path = home / ".claude/settings.json"
+    path.write_text(path.read_text().replace('"command": "', '"command": "TINYJUICE_PROFILE=light '))
+    assert repairs() == []
+    assert started[-1] == [*launcher(), "hook"]
+
+
+@pytest.mark.parametrize("own", [{"args": ["serve", "--store=memory"]}, {"env": {"TINYJUICE_STORE": "~/other.db"}}])
+def test_a_hook_whose_tokens_the_server_could_not_retrieve(started, own):
+    run("install", "claude-code", "--hook")
+    configure("claude-code", command=sys.executable, **own)
+    assert repairs() == [["edit", str(config_path())]]
+    assert "the server cannot retrieve from its store" in run("doctor").output
+
+
+def test_a_rule_file_that_is_skipped(started, root):
+    run("install", "cursor")
+    path = save(root / ".tinyjuice/rules/ours.toml", "[build]\nfailures = ['x']")
+    assert repairs() == [["edit", str(path)]]

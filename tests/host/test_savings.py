@@ -38,6 +38,7 @@ def test_baseline_is_capped_and_retrievals_are_subtracted(runtime, call):
     net = 25_000 + other.report.tokens_in - shown - sum(map(count_tokens, pages))
     assert huge.report.bytes_in > 5_000_000
     assert totals(runtime)["net_tokens_saved"] == net
+    assert totals(runtime)["saved_on_results_over_host_limit"] == 25_000 - huge.report.tokens_out
     assert summarise(runtime.ledger).compressors.rows == [
         {"compressor": huge.report.compressor, "views": 2, "percent_retrieved": 50, "net_tokens_saved": net}
     ]
@@ -46,8 +47,9 @@ def test_baseline_is_capped_and_retrievals_are_subtracted(runtime, call):
 def test_each_host_has_its_own_cap(runtime):
     report = compact(runtime, log(3000), client="codex-mcp-client").report
     compact(runtime, log(3000), tool="Bash", client="claude-code")
+    compact(runtime, log(3000), client="gemini-cli-mcp-client")
     baselines = [call.baseline_tokens for call in runtime.ledger.calls()]
-    assert baselines == [10_000, report.tokens_in * 30_000 // report.bytes_in]
+    assert baselines == [10_000, *(report.tokens_in * size // report.bytes_in for size in (30_000, 40_000))]
 
 
 def test_unchanged_text_saves_and_costs_nothing(runtime, call, root):
@@ -98,3 +100,20 @@ def test_tool_names_stay_text_in_the_page_and_the_terminal(tmp_path):
 
 def test_no_records_says_so():
     assert "No calls are recorded yet." in stats()
+
+
+def test_a_net_loss_is_said_and_drawn():
+    runtime = Runtime()
+    token = compact(runtime, log(400)).token
+    for _ in range(2):
+        call_tool(runtime, runtime.context(), "tokenjuice_retrieve", {"token": token})
+    net = totals(runtime)["net_tokens_saved"]
+    assert f"{-net:,} tokens of context lost" in stats()
+    assert "tokenjuice_retrieve" in stats()
+    assert f">{net:,}</text>" in stats("--html")
+
+
+@pytest.mark.parametrize("flag", ["--days", "--price"])
+@pytest.mark.parametrize("number", ["nan", "inf"])
+def test_numbers_must_be_finite(flag, number):
+    assert "finite" in stats(flag, number)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from tinyjuice_mcp.hook.locations import run_prefix
 from tinyjuice_mcp.installers.changes import Change, apply, backup_path, plan_install, plan_uninstall
-from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, HOSTS
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS
 
 _host_argument = click.argument("name", metavar="HOST", type=click.Choice(list(HOSTS)))
 _project_option = click.option("--project", is_flag=True, help="Use the current folder's settings, not the user's.")
@@ -55,6 +56,14 @@ def install(
             click.echo(f"{host.title} has no project folder. To read files, run this again with --root DIR.")
         if host is CODEX and project:
             click.echo(f"{host.title} reads this file only in a project that you have marked as trusted.")
+        if host is GEMINI:
+            click.echo(f"{host.title} starts servers only in a folder that you have marked as trusted.")
+        if prefixes:
+            click.echo(
+                "Your allow rules do not match a rewritten command. To allow one without a prompt, add its rule:"
+            )
+            for prefix in prefixes:
+                click.echo(f"  Bash({run_prefix()} {' '.join(prefix.split())} *)")
         click.echo(f"Restart {host.title}. To check the result, run: tinyjuice doctor")
 
 

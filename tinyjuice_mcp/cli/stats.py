@@ -1,6 +1,7 @@
 """tinyjuice stats."""
 
 import json
+import math
 from typing import BinaryIO
 
 import click
@@ -21,6 +22,8 @@ from tinyjuice_mcp.savings.summary import summarise
 @with_runtime("store")
 def stats(runtime: Runtime, as_json: bool, html: BinaryIO | None, days: float | None, price: float | None) -> None:
     """Show the context saved, net of retrievals."""
+    if not all(math.isfinite(number or 0) for number in (days, price)):
+        raise click.UsageError("--days and --price take finite numbers.")
     summary = summarise(runtime.ledger, days=days, price=price)
     if html:
         html.write(page(summary).encode())

@@ -1,6 +1,7 @@
 """Check the config, the store and each installation, and name one repair command for each problem."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -8,11 +9,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from tinyjuice import InputError, StoreError, TinyJuiceError
+from tinyjuice_mcp import rule_files
 from tinyjuice_mcp.config import Settings, config_path, data_folder, load_settings, store_path
 from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
 from tinyjuice_mcp.hook.locations import launcher
@@ -22,7 +24,8 @@ from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, HOSTS, Host, claude_settings_file
 from tinyjuice_mcp.runtime import Runtime
 
-_INSTALLED_FLAGS = {"--root", "--allow-host", "--allow-shell", "--rewrite"}
+_INSTALLED_FLAGS = {*entries.SERVER_FLAGS, "--rewrite"}
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _STORE_PROBE = "tinyjuice doctor wrote this to check the store.\n"
 
 
@@ -41,7 +44,10 @@ def examine(hosts: Sequence[Host], overrides: dict[str, str], *, trust_project: 
     except InputError as error:
         yield Finding("config", str(error), _edit(config_path()))
         return  # no server would start, and each would report the same fault
-    yield Finding("config", str(config_path()) if config_path().exists() else "no file, so the defaults apply")
+    yield Finding(
+        "config", f"{config_path()}{'' if config_path().exists() else ' does not exist, so the defaults apply'}"
+    )
+    yield from _broken_rule_files()
     yield _store("store", settings)
     found = False
     for host in hosts or HOSTS.values():
@@ -56,6 +62,15 @@ def examine(hosts: Sequence[Host], overrides: dict[str, str], *, trust_project: 
         yield Finding(
             "hosts", f"not installed in {host.title if hosts else 'any host'}", f"tinyjuice install {host.name}"
         )
+
+
+def _broken_rule_files() -> Iterator[Finding]:
+    places = dict.fromkeys(rule_files.user_files()) | dict.fromkeys(rule_files.project_files(Path.cwd()), Path.cwd())
+    for path, root in places.items():
+        try:
+            rule_files.read_rule_file(path, root)
+        except InputError as error:
+            yield Finding("rules", f"{path} is skipped: {error}", _edit(path))
 
 
 def _store(subject: str, settings: Settings) -> Finding:
@@ -111,15 +126,14 @@ class _Installation:
         if refusal := self._cannot_run(subject, argv, "serve", variables):
             yield refusal
             return
-        flags = list(pairwise(entries.server_flags(entry)))
-        roots = [value for flag, value in flags if flag == "--root"]
+        roots = entries.flag_values(entries.server_flags(entry), "--root")
         if missing := [root for root in roots if "${" not in root and not Path(root).expanduser().is_dir()]:
             kept = [root for root in roots if root not in missing] or [str(Path.cwd())]
             yield Finding(subject, f"the root {missing[0]} is not a folder", self._with_roots(kept, entry))
         elif self.host is CLAUDE_DESKTOP and not (roots or self.settings.root or variables.get("TINYJUICE_ROOT")):
             yield Finding(subject, "no root, so no file can be read", self._with_roots([str(Path.cwd())], entry))
-        if own_store := dict(flags).get("--store") or variables.get("TINYJUICE_STORE"):
-            yield _store(f"{subject} store", self.settings.model_copy(update={"store": own_store}))
+        if own_store := _own_store(entry):
+            yield _store(f"{subject} store", self._with_store(own_store))
         try:
             yield Finding(subject, try_server(argv, variables))
         except TrialError as error:
@@ -127,16 +141,26 @@ class _Installation:
             yield Finding(subject, str(error), _edit(file.path) if is_current else self._install())
 
     def _hooks(self, file: ConfigFile) -> Iterator[Finding]:
+        server = self._server_entry()
+        shared_store = str(file.get(("env", "TINYJUICE_STORE")) or "")  # these variables reach servers and hooks alike
         for event, keys in entries.installed_hooks(file).items():
-            subject, argv = self._subject(f"{event} hook"), entries.hook_argv(file.get(keys))
-            if refusal := self._cannot_run(subject, argv, "hook", {}):
+            subject, words = self._subject(f"{event} hook"), entries.hook_argv(file.get(keys))
+            assignments = list(takewhile(_ASSIGNMENT.match, words[:-2]))
+            argv, variables = words[len(assignments) :], dict(word.split("=", 1) for word in assignments)
+            store = store_path(self._with_store(variables.get("TINYJUICE_STORE") or shared_store))
+            if refusal := self._cannot_run(subject, argv, "hook", variables):
                 yield refusal
             elif file.get(("disableAllHooks",)):
                 yield Finding(subject, "disableAllHooks is on", _edit(file.path))
-            elif self.settings.store == "memory":
+            elif store is None:
                 yield Finding(subject, "it does nothing while the store is in memory", _edit(config_path()))
-            elif not self._has_server():
+            elif server is None:
                 yield Finding(subject, "no server is installed to retrieve what it leaves out", self._install())
+            elif store != store_path(self._with_store(_own_store(server) or shared_store)):
+                detail = (
+                    f"the server cannot retrieve from its store, {store}. Set store in the config, and nowhere else"
+                )
+                yield Finding(subject, detail, _edit(config_path()))
             else:
                 try:
                     yield Finding(subject, try_hook(argv))
@@ -154,18 +178,21 @@ class _Installation:
             return Finding(subject, detail, f"tinyjuice doctor {self.host.name} --project")
         return None
 
-    def _has_server(self) -> bool:
-        for path in (self.host.file(None), self.host.file(Path.cwd())):
+    def _server_entry(self) -> dict[str, Any] | None:
+        for path in (self.host.file(Path.cwd()), self.host.file(None)):  # the project's wins
             with suppress(InputError):
-                if entries.find_server(ConfigFile.of(path, read_bytes(path)), self.host):
-                    return True
-        return False
+                if isinstance(entry := ConfigFile.of(path, read_bytes(path)).get(entries.server_keys(self.host)), dict):
+                    return entry
+        return None
+
+    def _with_store(self, store: str) -> Settings:
+        return self.settings.model_copy(update={"store": store or self.settings.store})
 
     def _with_roots(self, roots: list[str], entry: dict[str, Any]) -> str:
         flags = entries.server_flags(entry)
         pairs = [
             *(("--root", root) for root in roots),
-            *(pair for pair in pairwise(flags) if pair[0] == "--allow-host"),
+            *(("--allow-host", host) for host in entries.flag_values(flags, "--allow-host")),
         ]
         return self._install(*(word for pair in pairs for word in pair), *{"--allow-shell"}.intersection(flags))
 
@@ -174,6 +201,13 @@ class _Installation:
 
     def _subject(self, part: str = "") -> str:
         return " ".join(filter(None, [self.host.name, part, "(project)" if self.project else ""]))
+
+
+def _own_store(entry: dict[str, Any]) -> str:
+    if "command" in entry and (stores := entries.flag_values(entries.server_flags(entry), "--store")):
+        return stores[-1]
+    variables = entry.get("env")
+    return str(variables.get("TINYJUICE_STORE") or "") if isinstance(variables, dict) else ""
 
 
 def _edit(path: Path) -> str:

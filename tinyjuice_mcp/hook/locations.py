@@ -1,6 +1,7 @@
 """Paths that the hook and its installer must agree on."""
 
 import os
+import shlex
 import sys
 import sysconfig
 from pathlib import Path
@@ -12,6 +13,12 @@ def launcher() -> list[str]:
     script = Path(sysconfig.get_path("scripts"), name)
     # -P keeps the project folder, where hosts start us, off the import path.
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "tinyjuice_mcp"]
+
+
+def run_prefix() -> str:
+    """What a rewrite puts before a command, as Bash reads it."""
+    program, *arguments = launcher()
+    return shlex.join([Path(program).as_posix(), *arguments, "run", "--"])
 
 
 def claude_folder() -> Path:

@@ -1,5 +1,7 @@
 """PostToolUse: compact a successful result, in the output shape of its tool. Claude Code ignores any other shape."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,10 +67,19 @@ def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -
 
 
 def _mcp(runtime: Runtime, context: Context, tool: str, arguments: Json, response: Any) -> Any:
-    blocks = [text_block(response)] if isinstance(response, str) else response
+    blocks = [text_block(_unwrapped(response))] if isinstance(response, str) else response
     if not isinstance(blocks, list):
         return None
     compacted = compact_blocks(runtime, context, blocks, tool, arguments)
     if compacted == blocks:
         return None
     return compacted[0]["text"] if isinstance(response, str) else compacted
+
+
+def _unwrapped(text: str) -> str:
+    """The host gives structured results as JSON, where a server's plain text is one escaped line: {"result": "..."}."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case dict(members) if len(members) == 1 and isinstance(inner := next(iter(members.values())), str):
+                return inner
+    return text

@@ -4,7 +4,6 @@ The reply holds no permission decision, so Claude Code judges the new command as
 """
 
 import re
-import shlex
 import shutil
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from tinyjuice.shell.launchers import Argv, command_proper
 from tinyjuice.shell.policy import decide
 from tinyjuice.shell.syntax import parse
-from tinyjuice_mcp.hook.locations import launcher
+from tinyjuice_mcp.hook.locations import run_prefix
 from tinyjuice_mcp.hook.permissions import Call, is_restricted
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 
@@ -50,15 +49,13 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[st
     if not shutil.which(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
         return None  # an alias or a function, which only the host's shell has
     runtime = hook_runtime()
-    if runtime is None or runtime.context(client=CLIENT).profile == "off":
+    if runtime is None or runtime.settings.tool_profiles.get("run", runtime.context(client=CLIENT).profile) == "off":
         return None
     if not decide(original, runtime.settings.shell_policy).compact:
         return None
 
-    program, *arguments = launcher()
     # Through env, a variable such as PYTHONPATH reaches the command and not us.
-    run = [Path(program).as_posix(), *arguments, "run", "--", *(["env"] if shape["variables"] else [])]
-    wrapped = f"{shlex.join(run)} {original[shape.start('command') :]}"
+    wrapped = f"{run_prefix()}{' env' if shape['variables'] else ''} {original[shape.start('command') :]}"
     rewritten = original[: shape.start("command")] + wrapped
     spellings = (original, shape["command"], original[shape.start("command") :], wrapped, rewritten)
     call = Call(tool_input, spellings, tuple(command.argv for command in line.commands), folder)

@@ -113,13 +113,16 @@ def read_bytes(path: Path) -> bytes | None:
 
 
 def write_atomically(path: Path, content: bytes, *, mode_of: Path) -> None:
-    """A symlink stays a symlink, and a private file is never readable by others, even for a moment."""
+    """A symlink stays a symlink, and a private file is never readable by others, even for a moment.
+
+    A new file is private, since its host keeps that mode when it adds keys and account details.
+    """
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     mode = stat.S_IMODE(mode_of.stat().st_mode) if mode_of.exists() else None
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o666)) as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o600)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from tinyjuice import InputError
@@ -13,6 +14,7 @@ from tinyjuice_mcp.installers.config_file import ConfigFile, Keys
 from tinyjuice_mcp.installers.hosts import Host
 
 SERVER_NAME = "tinyjuice"
+SERVER_FLAGS = ("--root", "--allow-host", "--allow-shell")  # those that installing can write
 HOOK_MATCHERS = {"PostToolUse": "^(Bash|Grep|mcp__.*)$", "PreToolUse": "Bash"}
 
 _OUR_PROGRAM = re.compile(r"(?:^|[/\\])tinyjuice(?:\.exe|_mcp)?$")
@@ -27,20 +29,38 @@ def find_server(file: ConfigFile, host: Host) -> list[Keys]:
 
 
 def with_server(file: ConfigFile, host: Host, flags: Sequence[str], default_flags: Sequence[str]) -> ConfigFile:
-    """An existing entry keeps what the user added to it, such as `env`, and its flags unless new ones are given."""
+    """An existing entry keeps what the user added to it, such as `env`, and its flags.
+
+    New `flags` replace those that installing can write, and leave the others.
+    """
     keys = server_keys(host)
     existing = file.get(keys)
     if existing is not None and not (isinstance(existing, dict) and "command" in existing):
         raise InputError(f'{file.path} already has a different kind of server named "{SERVER_NAME}".')
     kept = server_flags(existing) if existing else []
     command, *arguments = launcher()
-    arguments += ["serve", *(flags or kept or default_flags)]
+    arguments += ["serve", *([*flags, *_added_by_hand(kept)] if flags else kept or default_flags)]
     entry = ({"type": "stdio"} if host.names_transport else {}) | {"command": command, "args": arguments}
     if existing is None:
         return file.put(keys, entry)
     for key, value in entry.items():
         file = file.put((*keys, key), value)
     return file
+
+
+def _added_by_hand(flags: Sequence[str]) -> list[str]:
+    words, is_by_hand = [], False
+    for word in flags:
+        if word.startswith("--"):
+            is_by_hand = word.partition("=")[0] not in SERVER_FLAGS
+        if is_by_hand:
+            words.append(word)
+    return words
+
+
+def flag_values(flags: Sequence[str], name: str) -> list[str]:
+    words = [part for word in flags for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    return [value for flag, value in pairwise(words) if flag == name]
 
 
 def server_argv(entry: dict[str, Any]) -> list[str]:

@@ -14,6 +14,7 @@ from tinyjuice_mcp.savings.summary import BASES, Summary, Table
 _EMPTY = "No calls are recorded yet."
 _CHART_DAYS = 30
 _CHART_WIDTH, _CHART_HEIGHT, _AXIS_WIDTH = 720, 180, 70
+_LABEL_HEIGHT = 14
 
 _STYLE = """
 :root { color-scheme: light dark; --faint: #8886; --soft: light-dark(#555, #aaa) }
@@ -36,11 +37,17 @@ def print_report(summary: Summary) -> None:
     console.print(_headline(summary), style="bold")
     for title, table in _sections(summary):
         shown = TerminalTable(
-            title=Text(f"\n{title}", "bold"), title_justify="left", box=box.SIMPLE_HEAD, show_edge=False
+            title=Text(f"\n{title}", "bold"),
+            title_justify="left",
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            collapse_padding=True,
+            pad_edge=False,
         )
         for column, value in table.rows[0].items():
-            heading = "\n".join(filter(None, [_words(column), table.bases.get(column)]))
-            shown.add_column(Text(heading), justify="left" if isinstance(value, str) else "right")
+            # A word a line keeps figures narrow, so that names fit in 80 columns.
+            heading = "\n".join([*column.split("_"), table.bases[column]]) if column in table.bases else column
+            shown.add_column(Text(heading), justify="left" if isinstance(value, str) else "right", overflow="fold")
         for row in table.rows:
             shown.add_row(*(Text(_cell(value)) for value in row.values()))
         console.print(shown)
@@ -114,10 +121,12 @@ def _chart(table: Table) -> str:
     def y(value: float) -> float:
         return round(10 + (top - value) / (top - bottom) * _CHART_HEIGHT, 1)
 
+    # A level too near zero would print its label over zero's.
+    levels = [0, *(level for level in (top, bottom) if abs(y(level) - y(0)) >= _LABEL_HEIGHT)]
     shapes = [
         f'<line x1="{_AXIS_WIDTH}" x2="{_CHART_WIDTH}" y1="{y(level)}" y2="{y(level)}"/>'
         f'<text x="{_AXIS_WIDTH - 6}" y="{y(level) + 4}" text-anchor="end">{level:,}</text>'
-        for level in sorted({top, top // 2, 0})
+        for level in levels
     ]
     shapes += [
         f'<rect class="{"gain" if value > 0 else "loss"}" x="{_AXIS_WIDTH + index * step + 2:.1f}" '

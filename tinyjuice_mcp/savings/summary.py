@@ -13,7 +13,8 @@ Basis = Literal["counted", "measured", "estimated"]
 
 BASES = (
     "counted: exact. measured: timed here, or reported by the host. estimated: o200k tokens, which only approximate "
-    "other models' counts. Net saving is what the host would have shown, less what was shown, less retrievals."
+    "other models' counts. Net saving is what the host would have shown, less what was shown, less retrievals. "
+    "A result over the host's limit counts as that limit; a host that moves it to a file would first have shown less."
 )
 _RECENT_CALLS = 20
 
@@ -62,11 +63,13 @@ def _net(calls: Sequence[Call]) -> int:
 def _totals(calls: Sequence[Call]) -> dict[str, Figure]:
     retrievals = [call for call in calls if call.kind == RETRIEVAL]
     results = [call for call in calls if call.kind != RETRIEVAL]
+    over_limit = [call for call in results if call.baseline_tokens < call.tokens_in]
     return {
         "net_tokens_saved": Figure(_net(calls), "estimated"),
         "baseline_tokens": Figure(sum(call.baseline_tokens for call in results), "estimated"),
         "shown_tokens": Figure(sum(call.shown_tokens for call in results), "estimated"),
         "retrieved_tokens": Figure(-_net(retrievals), "estimated"),
+        "saved_on_results_over_host_limit": Figure(_net(over_limit), "estimated"),
         "calls": Figure(len(calls), "counted"),
         "views": Figure(sum(bool(call.compressor) for call in results), "counted"),
         "retrievals": Figure(len(retrievals), "counted"),

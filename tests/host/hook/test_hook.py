@@ -112,6 +112,14 @@ def test_mcp_and_grep_keep_their_shapes(after):
     assert (stored(output.pop("content")), output) == (matches, {"mode": "content", "numFiles": 0, "filenames": []})
 
 
+def test_text_that_a_server_wrapped_as_structured_content_is_read_as_text(after):
+    view = after("mcp__ci__logs", json.dumps({"result": LOG}))
+    assert ERROR in view
+    assert stored(view) == LOG
+    with_more = json.dumps({"log": LOG, "status": "failed"})
+    assert stored(after("mcp__ci__logs", with_more)) == with_more
+
+
 @pytest.mark.parametrize(
     ("tool", "response", "tool_input"),
     [

@@ -329,3 +329,25 @@ def test_an_entry_of_any_shape_can_be_removed(home):
     path = write(home / ".cursor/mcp.json", '{"a": 1, "mcpServers": {"tinyjuice": "off", "git": {}}}')
     run("uninstall", "cursor")
     assert path.read_text() == '{"a": 1, "mcpServers": { "git": {}}}'
+
+
+def test_new_flags_leave_those_added_by_hand(root):
+    arguments = ["serve", "--root=/old", "--store", "/data/s.db", "--allow-shell", "--profile=light"]
+    path = write(
+        HOSTS["cursor"].file(None), json.dumps({"mcpServers": {"tinyjuice": {"command": "x", "args": arguments}}})
+    )
+    run("install", "cursor", "--root", root)
+    expected = [*SERVE, "--root", str(root.resolve()), "--store", "/data/s.db", "--profile=light"]
+    assert load(path)["mcpServers"]["tinyjuice"]["args"] == expected
+
+
+@posix_only
+def test_a_new_file_is_private(home):
+    run("install", "claude-code")
+    assert (home / ".claude.json").stat().st_mode & 0o077 == 0
+
+
+def test_the_suggested_allow_rule_names_only_the_listed_command():
+    output = run("install", "claude-code", "--rewrite", "npm test")
+    (rule,) = [line.strip() for line in output.splitlines() if "Bash(" in line]
+    assert rule.endswith(" run -- npm test *)")
