@@ -1,8 +1,8 @@
 """Replay an agent's history, with and without compaction: tokens sent, cost with a prompt cache, and retrievability.
 
-The tool output is real: files of this repository, searches and git commands run on it now, and the build and test
-output captured in fixtures/commands. The choice of calls is scripted and seeded. No model runs, so the figures say
-nothing of solved tasks, and leave out the retrievals that an agent would make.
+The tool output is real: files of this repository at one fixed commit, searches and git commands run on that commit,
+and the build and test output captured in its fixtures/commands. The choice of calls is scripted and seeded. No model
+runs, so the figures say nothing of solved tasks, and leave out the retrievals that an agent would make.
 """
 
 import argparse
@@ -12,8 +12,8 @@ import random
 import re
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tinyjuice import MemoryStore
@@ -22,10 +22,11 @@ from tinyjuice.conversation.window import history_tokens, text_tokens
 from tinyjuice.masking import mask
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+REVISION = "26cceaf26b057df6b771d80e422ae58f00abe7b6"  # fixed, so that editing the project does not move the figures
 CACHE_READ, CACHE_WRITE = 0.1, 1.25  # of the input price, as for Anthropic's five-minute cache
 TARGET = 0.6
-# The default trigger on each size of model, then the earlier one that a large model needs to save as much.
-SETTINGS = ((32_000, 0.5), (64_000, 0.5), (128_000, 0.5), (200_000, 0.5), (128_000, 0.25), (200_000, 0.15))
+CONTEXTS = (32_000, 64_000, 128_000, 200_000)
+OTHER_RECENT_TURNS = (5, 20, None)  # tried on the largest context, beside the default
 HOST_LIMIT_CHARS = 30_000  # hosts cut longer output, so the baseline is not credited with it
 TURNS_A_REQUEST = 20
 SYSTEM = "You are a coding agent. Read before you edit, run the tests, and report what you changed."
@@ -38,11 +39,14 @@ Call = tuple[str, Json, str]
 class Workbench:
     """Makes calls in the mix of a coding task: mostly reads and searches, then commands, and a few writes."""
 
-    def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
-        self.sources = self._git("ls-files", "engine/*.py", "tinyjuice_mcp/*.py").split()
-        self.commits = self._git("rev-list", "HEAD").split()
-        self.captures = sorted((REPOSITORY / "fixtures/commands").glob("*/*.txt"))
+    def __init__(self, seed: int, revision: str) -> None:
+        self.random, self.revision = random.Random(seed), revision
+        self.commits = self._git("rev-list", revision).split()
+        if not self.commits:
+            raise SystemExit(f"This checkout has no commit {revision}. Fetch its history, or give --revision HEAD.")
+        paths = self._git("ls-tree", "-r", "--name-only", revision).splitlines()
+        self.sources = [path for path in paths if re.fullmatch(r"(?:engine|tinyjuice_mcp)/.*\.py", path)]
+        self.captures = [path for path in paths if re.fullmatch(r"fixtures/commands/.*/.*\.txt", path)]
 
     def call(self) -> Call:
         kinds = {self.read: 35, self.search: 20, self.captured: 25, self.git: 10, self.write: 10}
@@ -59,11 +63,12 @@ class Workbench:
 
     def search(self) -> Call:
         name = self.random.choice(re.findall(r"(?:def|class) (\w{5,})", self._source()[1]) or ["import"])
-        return "grep", {"pattern": name}, self._git("grep", "-nw", name, "--", "*.py")
+        hits = self._git("grep", "-nw", name, self.revision, "--", "*.py")
+        return "grep", {"pattern": name}, hits.replace(f"{self.revision}:", "")
 
     def captured(self) -> Call:
-        path = self.random.choice(self.captures)
-        output = path.read_text(encoding="utf-8", errors="replace")
+        path = PurePosixPath(self.random.choice(self.captures))
+        output = self._git("show", f"{self.revision}:{path}")
         return "bash", {"command": path.parent.name}, f"Exit code {int(path.stem.startswith('fail'))}\n{output}"
 
     def git(self) -> Call:
@@ -73,15 +78,14 @@ class Workbench:
 
     def _source(self) -> tuple[str, str]:
         path = self.random.choice(self.sources)
-        return path, self._git("show", f"HEAD:{path}")
+        return path, self._git("show", f"{self.revision}:{path}")
 
     def _git(self, *words: str) -> str:
         return subprocess.run(["git", *words], cwd=REPOSITORY, capture_output=True).stdout.decode(errors="replace")
 
 
-def scripted_turns(count: int, seed: int) -> Iterator[list[Json]]:
+def scripted_turns(count: int, bench: Workbench) -> Iterator[list[Json]]:
     """For each request, the messages added since the last one."""
-    bench = Workbench(seed)
     for turn in range(count):
         if turn % TURNS_A_REQUEST == 0:
             answer = [{"role": "assistant", "content": "That part is done, and the tests pass."}] * bool(turn)
@@ -160,22 +164,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--revision", default=REVISION)
     options = parser.parse_args()
-    turns = list(scripted_turns(options.turns, options.seed))
+    turns = list(scripted_turns(options.turns, Workbench(options.seed, options.revision)))
     baseline, _, _ = replay(turns, None)
     print(f"{options.turns} turns. An eighth of the context is reserved for output.")
     print(f"Cost is in input tokens, with cache reads at {CACHE_READ} and writes at {CACHE_WRITE}.\n")
     columns = f"sent | fewer | {TARGET:.0%} met | cost | cheaper | peak | batches (summaries) | retrievable"
-    print(f"| context, trigger | {columns} |")
+    print(f"| context, recent turns | {columns} |")
     print("| --- " * 9 + "|")
     print(f"| no compaction | {baseline.sent:,} | | | {baseline.cost:,.0f} | | {baseline.peak:,} | | |")
     nothing_lost = True
-    for context, trigger in SETTINGS:
-        budget = ContextBudget(context, context // 8, overhead_tokens=text_tokens(SYSTEM), trigger=trigger)
+    defaults = [ContextBudget(context, context // 8, overhead_tokens=text_tokens(SYSTEM)) for context in CONTEXTS]
+    for budget in defaults + [replace(defaults[-1], recent_turns=count) for count in OTHER_RECENT_TURNS]:
+        setting = f"{budget.context_tokens:,}, {budget.recent_turns}{' (default)' * (budget in defaults)}"
         meter, details, whole = replay(turns, budget)
         fewer, cheaper = 1 - meter.sent / baseline.sent, 1 - meter.cost / baseline.cost
         print(
-            f"| {context:,}, {trigger} | {meter.sent:,} | {fewer:.0%} | {'yes' if fewer >= TARGET else 'no'} "
+            f"| {setting} | {meter.sent:,} | {fewer:.0%} | {'yes' if fewer >= TARGET else 'no'} "
             f"| {meter.cost:,.0f} | {cheaper:.0%} | {meter.peak:,} | {details} |"
         )
         nothing_lost &= whole

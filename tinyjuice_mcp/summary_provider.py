@@ -1,7 +1,4 @@
-"""A SummaryProvider for OpenAI-compatible chat endpoints, local model servers among them.
-
-This is the host package's one public name.
-"""
+"""A SummaryProvider for OpenAI-compatible chat endpoints, local model servers among them."""
 
 import json
 import os

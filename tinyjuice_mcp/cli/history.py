@@ -58,7 +58,7 @@ def compact(
     outcome = conversation.compact(
         read(request["messages"]),
         runtime.store,
-        conversation.ContextBudget(max_tokens, overhead_tokens=overhead, trigger=1),
+        conversation.ContextBudget(max_tokens, overhead_tokens=overhead, trigger=1, recent_turns=None),
         provider=_provider(summary_url, summary_model),
         allow_fallback=allow_fallback,
     )

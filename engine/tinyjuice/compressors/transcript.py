@@ -18,6 +18,7 @@ _SAMPLE_CHARS = 2**16
 _SAMPLE_LINES = 30  # room for the bookkeeping that comes before the first message
 _LONGEST_SAMPLED_LINE = 2**22  # a pasted screenshot
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+_DAMAGED_LINES = 3  # a record broken in two, and a last one that is still being written
 _LABEL_TOKENS = 14  # the pipeline adds these facts to the first line
 _TOOL_TRAFFIC = 0.9  # the share of a transcript with tool calls that a report leaves out, at the least
 
@@ -28,7 +29,7 @@ def is_transcript(request: Request) -> bool:
         return False
     transcript = request.shared(_read)
     answered = any(message.role == "assistant" for message in transcript.messages)
-    return answered and transcript.unreadable <= max(len(transcript.messages) // 10, 1)
+    return answered and transcript.unreadable <= max(len(transcript.messages) // 10, _DAMAGED_LINES)
 
 
 def _opens_like_one(text: str) -> bool:

@@ -3,7 +3,7 @@
 from tinyjuice.conversation.anthropic_format import from_anthropic, to_anthropic
 from tinyjuice.conversation.cache import cache_breakpoints, prefix_key
 from tinyjuice.conversation.compaction import Compaction, compact
-from tinyjuice.conversation.messages import Media, Message, Opaque, Text, ToolCall, ToolResult
+from tinyjuice.conversation.messages import Message
 from tinyjuice.conversation.openai_format import from_openai, to_openai
 from tinyjuice.conversation.provider import SummaryError, SummaryProvider, SummaryRequest
 from tinyjuice.conversation.reports import report
@@ -12,15 +12,10 @@ from tinyjuice.conversation.window import ContextBudget
 __all__ = [
     "Compaction",
     "ContextBudget",
-    "Media",
     "Message",
-    "Opaque",
     "SummaryError",
     "SummaryProvider",
     "SummaryRequest",
-    "Text",
-    "ToolCall",
-    "ToolResult",
     "cache_breakpoints",
     "compact",
     "from_anthropic",

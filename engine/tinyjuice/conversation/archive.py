@@ -10,7 +10,7 @@ from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Par
 from tinyjuice.errors import StoreError
 from tinyjuice.markers import footer, parse_footer
 from tinyjuice.pipeline import keep
-from tinyjuice.store import Store
+from tinyjuice.store import Store, token_for
 from tinyjuice.tokens import fits
 
 _VIEW_HEADER = re.compile(r"^\[partial: ", re.MULTILINE)
@@ -19,15 +19,17 @@ _EXCERPT_CHARS = (4_000, 1_200, 400, 120)  # of each call and result that a prov
 
 
 class Archive:
-    """The store as one compaction uses it. Raises StoreError."""
+    """The store as one compaction uses it. Nothing is written until `commit`, so a trial costs the store nothing."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.tokens: set[str] = set()
+        self.pending: dict[str, str] = {}
+        self.reused: set[str] = set()
 
     def put(self, text: str) -> str:
-        token = keep(self.store, safe(text)).token
-        self.tokens.add(token)
+        masked = safe(text)
+        token = token_for(masked)
+        self.pending[token] = masked
         return token
 
     def behind_view(self, text: str) -> tuple[str, str] | None:
@@ -44,13 +46,15 @@ class Archive:
             size = extent(original.line_count, original.size)
         except Exception:  # whatever the reason, the view itself can still be stored
             return None
-        self.tokens.add(token)
+        self.reused.add(token)
         return token, size
 
-    def confirm(self) -> None:
-        """A small store may have pushed out the first originals to take the last."""
-        try:
-            held = all(token in self.store for token in self.tokens)
+    def commit(self) -> None:
+        """Raises StoreError unless every token that was given out can now be retrieved."""
+        for text in self.pending.values():
+            keep(self.store, text)
+        try:  # a small store may have pushed out the first originals to take the last
+            held = all(token in self.store for token in (*self.pending, *self.reused))
         except Exception as error:
             raise StoreError(f"the store failed with {type(error).__name__}") from error
         if not held:

@@ -168,7 +168,7 @@ def describe(action: Action, outcome: Outcome, size: str = "") -> str:
 
 def error_in(description: str) -> str:
     """The error that `describe` quoted, if any."""
-    return description.partition(', error "')[2].partition('", summary "')[0].removesuffix(REPEATED).removesuffix('"')
+    return description.partition(', error "')[2].partition(', summary "')[0].removesuffix(REPEATED).removesuffix('"')
 
 
 def size_of(text: str) -> str:

@@ -1,14 +1,16 @@
-"""Compact a history: repair it, and once it passes the trigger, digest it and if need be summarise it."""
+"""Compact a history: repair it, digest old results in batches, and past the trigger summarise if need be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import is_
 
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.archive import Archive
 from tinyjuice.conversation.digests import digest
 from tinyjuice.conversation.messages import Message, Text
 from tinyjuice.conversation.pairing import repair
-from tinyjuice.conversation.protection import Protection, protect
+from tinyjuice.conversation.protection import Protection, protect, recent_start, tail_start
 from tinyjuice.conversation.provider import SummaryError, SummaryProvider
 from tinyjuice.conversation.summary import provided_items, recorded_items, summary_message
 from tinyjuice.conversation.window import ContextBudget, history_tokens, message_tokens
@@ -17,6 +19,7 @@ from tinyjuice.store import Store
 
 # Every compaction costs a cache write, so it should free this share of the trigger, and leave as much room to grow.
 _BATCH = 0.2
+_EARLY_BATCH_TOKENS = 8_000  # with room to spare, a smaller saving is not worth the retrievals that it may cause
 _SUMMARY_SHARE = 0.25  # of the trigger
 _SUMMARY_TOKENS = (300, 4_000)  # the least that says anything, and the most worth sending on every turn
 _MIN_READING_TOKENS = 6_000  # what even a small local model can take in
@@ -49,7 +52,7 @@ def compact(
     allow_fallback: bool = False,
     frozen: int = 0,
 ) -> Compaction:
-    """Call before each request. Below the trigger only orphans are repaired.
+    """Call before each request. Most calls change nothing.
 
     If the store or the provider fails the messages are kept, unless `allow_fallback` lets the deterministic summary
     stand in for a bad answer. The first `frozen` messages are never changed.
@@ -64,21 +67,24 @@ def compact(
     sizes = [message_tokens(message) for message in history]
     size = sum(sizes)
     kept = Compaction(history, history_tokens(messages) if repairs else size, size, size <= budget.window, repairs)
-    if size <= budget.trigger_tokens:
+    pressed = size > budget.trigger_tokens
+    tail = tail_start(history, sizes, budget) if pressed else recent_start(history, budget)
+    if not pressed and sum(sizes[:tail]) < _EARLY_BATCH_TOKENS:
         return kept
 
-    run = _Run(kept, Archive(store), budget, protect(history, sizes, budget, frozen))
+    run = _Run(kept, Archive(store), budget, protect(history, frozen, tail))
     try:
         outcome = run.digested()
-        if outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
+        if pressed and outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
             outcome = run.summarised(outcome, provider, allow_fallback)
-        run.archive.confirm()
+        if run.is_worth(outcome.tokens_after) if pressed else _pays_for_the_cache(kept, outcome, sizes):
+            run.archive.commit()
+        else:
+            outcome = kept
     except StoreError as error:
         return replace(kept, problems=(f"Nothing was dropped, because the store failed: {error}",))
     except SummaryError as error:
         return replace(kept, problems=(f"The messages were kept. {_provider_failed(error)}",))
-    if not run.is_worth(outcome.tokens_after):
-        outcome = kept
     return outcome if outcome.fits else replace(outcome, problems=(*outcome.problems, run.over_budget(outcome)))
 
 
@@ -105,7 +111,8 @@ class _Run:
             return digested
 
         token = self.archive.put_turns(turns)
-        items, problems = recorded_items(turns, room), []
+        past = [each for index, each in enumerate(self.start.messages[: old[-1] + 1]) if index != self.protection.ask]
+        items, problems = recorded_items(turns, past, room), []
         if provider:
             reading = max(self.budget.trigger_tokens, _MIN_READING_TOKENS)
             try:
@@ -133,6 +140,16 @@ class _Run:
     def _holding(self, messages: list[Message]) -> Compaction:
         size = history_tokens(messages)
         return replace(self.start, messages=messages, tokens_after=size, fits=size <= self.budget.window)
+
+
+def _pays_for_the_cache(before: Compaction, after: Compaction, sizes: Sequence[int]) -> bool:
+    """Whether a batch frees as many tokens as a prompt cache must write again.
+
+    A write costs about twelve reads, so such a batch has paid for itself a dozen turns later.
+    """
+    unchanged = sum(1 for _ in takewhile(bool, map(is_, before.messages, after.messages)))
+    rewritten = after.tokens_after - sum(sizes[:unchanged])
+    return before.tokens_after - after.tokens_after >= max(rewritten, _EARLY_BATCH_TOKENS)
 
 
 def _spliced(messages: Sequence[Message], old: list[int], summary: Message) -> list[Message]:

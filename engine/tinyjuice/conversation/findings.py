@@ -147,10 +147,10 @@ def _verdicts(steps: list[Step]) -> list[str]:
 
 def _omitted(transcript: Transcript, steps: list[Step], remarks: int) -> str:
     tools = Counter(quote(call.name, 40) for message in transcript.messages for call in message.calls)
-    details = [f"{count} {tool}" for tool, count in tools.most_common(_TOOLS_NAMED)]
+    details = ", ".join(f"{count} {tool}" for tool, count in tools.most_common(_TOOLS_NAMED))
     if failed := sum(step.outcome.failed for step in steps):
-        details.append(f"{failed} failed")
-    parts = [counted(tools.total(), "tool call") + (f" ({', '.join(details)})" if details else "")]
+        details += f"; {failed} failed"
+    parts = [counted(tools.total(), "tool call") + (f" ({details})" if details else "")]
     parts += [counted(remarks, "earlier remark")] * bool(remarks)
     parts += [counted(transcript.unreadable, "unreadable line")] * bool(transcript.unreadable)
     return "omitted: " + ", ".join(parts)

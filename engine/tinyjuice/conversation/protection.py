@@ -19,16 +19,14 @@ class Protection:
     """The latest real user message."""
 
 
-def protect(messages: Sequence[Message], sizes: Sequence[int], budget: ContextBudget, frozen: int) -> Protection:
+def protect(messages: Sequence[Message], frozen: int, tail: int) -> Protection:
+    """`frozen` is where the caller's prefix ends, and `tail` is where the newest messages start."""
     labels = groups(messages)
     indexes = range(len(messages))
     ask = next((index for index in reversed(indexes) if notes.is_ask(messages[index])), None)
     reply = next((index for index in reversed(indexes) if notes.is_reply(messages[index])), None)
     system = [index for index in indexes if messages[index].role == "system"]
-
-    allowance = budget.tail * (budget.trigger_tokens - sum(sizes[index] for index in system))
-    tail = range(_tail_start(messages, sizes, allowance, budget.min_tail_messages), len(messages))
-    verbatim = {*system, *range(frozen), *_opening(messages), *tail}
+    verbatim = {*system, *range(frozen), *_opening(messages), *range(tail, len(messages))}
     still_running = [each.index for each in exchanges(messages) if each.result and each.result.is_interim]
     kept = {labels[index] for index in (*verbatim, ask, reply, *still_running) if index is not None}
     return Protection(frozenset(verbatim), frozenset(index for index in indexes if labels[index] in kept), ask)
@@ -43,14 +41,24 @@ def _opening(messages: Sequence[Message]) -> range:
     return range(next(answers, min(first_ask + 1, len(messages))) if first_ask < len(messages) else 0)
 
 
-def _tail_start(messages: Sequence[Message], sizes: Sequence[int], allowance: float, floor: int) -> int:
+def recent_start(messages: Sequence[Message], budget: ContextBudget) -> int:
+    """While there is room the tail goes by turns, so that an agent keeps what it has just read, however large."""
+    turns = [index for index, message in enumerate(messages) if message.role == "assistant"]
+    if budget.recent_turns is None or len(turns) <= budget.recent_turns:
+        return 0
+    return min(turns[-budget.recent_turns], max(len(messages) - budget.min_tail_messages, 0))
+
+
+def tail_start(messages: Sequence[Message], sizes: Sequence[int], budget: ContextBudget) -> int:
     """The tail never starts at a result, and never reaches the summary, which the next one must replace."""
+    system = sum(size for message, size in zip(messages, sizes, strict=True) if message.role == "system")
+    allowance = budget.tail * (budget.trigger_tokens - system)
     start, tokens = len(messages), 0
     for index in reversed(range(len(messages))):
         tokens += sizes[index]
         if notes.is_summary(messages[index]) or notes.is_bridge(messages[index]):
             break
-        if tokens > allowance and len(messages) - start >= floor:
+        if tokens > allowance and len(messages) - start >= budget.min_tail_messages:
             break
         if not messages[index].results:
             start = index

@@ -49,21 +49,24 @@ _REPLY_CHARS = 400
 _NARRATION_CHARS = 100  # shorter words beside a call only announce it
 _ASK_CHARS_PER_TOKEN = 1.5  # lets one ask take about a third of the summary
 _MIN_ASK_CHARS = 200
+_SAME_ASK_CHARS = 100
 
 Items = Mapping[str, Sequence[str]]
 
 
-def recorded_items(turns: Sequence[Message], max_tokens: int) -> Items:
-    """What can be said of the turns with no model, added to what an earlier summary among them says."""
+def recorded_items(turns: Sequence[Message], past: Sequence[Message], max_tokens: int) -> Items:
+    """What can be said of the turns with no model, added to what an earlier summary among them says.
+
+    `past` also has the kept messages among them, but for the latest ask: a protected opening is an earlier request too.
+    """
     items: dict[str, list[str]] = {title: [] for title in _WEIGHTS}
     for earlier in filter(notes.is_summary, turns):
         for title, carried in read_sections(earlier.text).items():
             items.get(title, []).extend(carried)
-    for message in turns:
-        words = safe(notes.said(message))
-        if words and message.role == "user":
-            items[_ASKS].append(f'"{clip(words, max(int(max_tokens * _ASK_CHARS_PER_TOKEN), _MIN_ASK_CHARS))}"')
-        elif words and (not message.calls or len(words) > _NARRATION_CHARS):
+    items[_ASKS] += _new_asks(past, items[_ASKS], max(int(max_tokens * _ASK_CHARS_PER_TOKEN), _MIN_ASK_CHARS))
+    for message in filter(notes.is_reply, turns):
+        words = notes.said(message)
+        if not message.calls or len(words) > _NARRATION_CHARS:
             items[_REPLIES].append(f'"{quote(words, _REPLY_CHARS)}"')
     _add_calls(items, turns)
     changed = set(items[_CHANGED])
@@ -90,6 +93,20 @@ def summary_message(items: Items, token: str, max_tokens: int) -> Message:
 
     sections = [Section(title, _tidied(items[title]), weight, newest_first=True) for title, weight in _WEIGHTS.items()]
     return framed(write_sections(sections, max_tokens - message_tokens(framed("")) - 1))
+
+
+def _new_asks(past: Sequence[Message], listed: Sequence[str], max_chars: int) -> list[str]:
+    """An ask that was kept above the last summary may be listed in it already, cut to another length."""
+    openings = {" ".join(item.split())[:_SAME_ASK_CHARS] for item in listed}
+    asks = []
+    for message in past:
+        if notes.is_summary(message):
+            openings = set()
+        elif message.role == "user" and (words := safe(notes.said(message))):
+            item = f'"{clip(words, max_chars)}"'
+            if " ".join(item.split())[:_SAME_ASK_CHARS] not in openings:
+                asks.append(item)
+    return asks
 
 
 def _add_calls(items: dict[str, list[str]], turns: Sequence[Message]) -> None:

@@ -26,18 +26,20 @@ class ContextBudget:
     overhead_tokens: int = 0
     """Sent beside the messages: tool schemas, and Anthropic's `system`."""
     trigger: float = 0.5
-    """The share of the input window past which a history is compacted."""
+    """The share of the input window past which a history is digested up to its tail, and if need be summarised."""
     tail: float = 0.25
     """The share of the trigger, less the system prompt, that the newest messages keep verbatim."""
     min_tail_messages: int = 4
+    recent_turns: int | None = 10
+    """Below the trigger, results older than this many model turns are digested when that pays. None turns this off."""
 
     def __post_init__(self) -> None:
         if min(self.output_tokens, self.overhead_tokens) < 0 or self.window <= 0:
             raise InputError("context_tokens must exceed output_tokens plus overhead_tokens, and none be negative.")
         if not (0 < self.trigger <= 1 and 0 <= self.tail < 1):
             raise InputError("trigger and tail are shares: 0 < trigger <= 1, and 0 <= tail < 1.")
-        if self.min_tail_messages < 1:
-            raise InputError("min_tail_messages must be at least 1.")
+        if self.min_tail_messages < 1 or (self.recent_turns is not None and self.recent_turns < 1):
+            raise InputError("min_tail_messages and recent_turns must be at least 1.")
 
     @property
     def window(self) -> int:

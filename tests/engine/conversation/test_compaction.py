@@ -25,6 +25,7 @@ from tinyjuice.conversation import (
     to_anthropic,
     to_openai,
 )
+from tinyjuice.store import token_for
 
 SYSTEM = {"role": "system", "content": "You write code."}
 SMALL = ContextBudget(2000, trigger=1, min_tail_messages=2)
@@ -68,7 +69,9 @@ def test_the_trigger_is_a_share_of_the_window_and_fires_on_a_small_model():
     assert outcome.tokens_after < 1536 < outcome.tokens_before < 3072
 
 
-@pytest.mark.parametrize("bad", [{"output_tokens": 100}, {"trigger": 0}, {"tail": 1}, {"min_tail_messages": 0}])
+@pytest.mark.parametrize(
+    "bad", [{"output_tokens": 100}, {"trigger": 0}, {"tail": 1}, {"min_tail_messages": 0}, {"recent_turns": 0}]
+)
 def test_an_impossible_budget_is_refused(bad):
     with pytest.raises(InputError):
         ContextBudget(100, **bad)
@@ -90,6 +93,30 @@ def test_compact_add_a_turn_and_compact_again_leaves_earlier_bytes():
     grown = [*first, user("Thanks."), *reads("b", 1, lines=20)]
     assert outcome.replaced
     assert json.dumps(run(grown, store=store)[0]) == json.dumps(grown)
+
+
+def test_with_room_to_spare_old_results_go_in_batches_and_recent_turns_stay():
+    store, provider, sent, batches = MemoryStore(), Provider(), [user("Go.")], []
+    turns = reads("a", 45, lines=120)
+    for turn in range(45):
+        grown = [*sent, *turns[2 * turn : 2 * turn + 2]]
+        sent, outcome = run(grown, ROOMY, store, provider=provider)
+        assert sent[-20:] == grown[-20:]
+        assert (sent != grown) == bool(outcome.digested)
+        batches += [outcome.digested] * bool(outcome.digested)
+    assert len(batches) == 2
+    assert min(batches) > 10
+    assert not provider.requests
+    assert output("a0", 120) in reachable(json.dumps(sent), store)
+    assert run([user("Go."), *turns], ContextBudget(10**6, recent_turns=None))[0] == [user("Go."), *turns]
+
+
+def test_an_early_batch_waits_until_it_outweighs_the_cache_that_it_spoils():
+    old, store = [user("Go."), *reads("a", 10, lines=120)], MemoryStore()
+    assert not run([*old, *reads("b", 10, lines=300)], ROOMY, store)[1].digested
+    assert token_for(output("a0", 120)) not in store
+    assert run([*old, *reads("b", 10, lines=20)], ROOMY, store)[1].digested == 10
+    assert token_for(output("a0", 120)) in store
 
 
 def test_a_history_that_can_barely_shrink_is_not_rewritten_each_turn():
@@ -130,6 +157,19 @@ def test_the_next_summary_updates_the_last_and_all_turns_stay_retrievable():
     assert "- bash `pytest A`: \"E KeyError: 'A'\"" in summary
     assert "- bash `pytest C` -> exit 1, 62 lines" in summary
     assert output("A0", 20) in reachable(summary, store)
+
+
+def test_a_protected_opening_is_listed_as_an_earlier_request_and_keeps_its_place():
+    written, _ = run([SYSTEM, *task("A"), *task("B"), *task("C")])
+    assert user("Please do A.") in written
+    assert '- "Please do A."\n- "Please do B."\nThe' in summary_of(written)
+    written, _ = run([*written, *task("D")])
+    assert 'first:\n- "Please do A."\n- "Please do B."\n- "Please do C."\nThe' in summary_of(written)
+
+
+def test_an_error_that_ends_in_a_quote_is_listed_whole():
+    failure = step(("t", "bash", {"command": "build"}, 'Exit code 1\nerror: cannot find "a.js"\n1 error'))
+    assert '- bash `build`: "error: cannot find "a.js""\n' in summary_of(run([user("Go."), *failure, *task("A")])[0])
 
 
 def test_quoted_text_cannot_close_a_summary():

@@ -23,10 +23,12 @@ from tinyjuice.masking import mask
 pytestmark = pytest.mark.parametrize("style", FORMATS)
 budgets = st.builds(
     ContextBudget,
-    st.sampled_from([300, 1500, 3000, 6000, 12000]),
+    st.sampled_from([300, 1500, 3000, 6000, 12000, 200_000]),
     trigger=st.sampled_from([0.5, 1]),
     min_tail_messages=st.integers(1, 4),
+    recent_turns=st.sampled_from([1, 10]),
 )
+REPAIR_ONLY = ContextBudget(10**6, recent_turns=None)
 fewer = settings(max_examples=settings().max_examples // 4)
 
 
@@ -98,8 +100,9 @@ def test_in_a_loop_bytes_change_only_at_a_compaction_and_nothing_is_lost(style, 
         if following["role"] != "assistant":
             continue
         outcome = compact(read(sent), store, budget)
-        if outcome.tokens_before <= budget.trigger_tokens:
-            assert json.dumps(write(outcome.messages)) == json.dumps(sent)
+        if outcome.tokens_before <= budget.trigger_tokens and json.dumps(write(outcome.messages)) != json.dumps(sent):
+            assert outcome.tokens_before - outcome.tokens_after >= 8000
+            assert not outcome.replaced
         sent = write(outcome.messages)
         check_request(sent, style)
         check_alternation(sent)
@@ -119,8 +122,8 @@ def test_a_damaged_history_is_repaired_once_and_keeps_its_output(style, data, bu
         copies = data.draw(st.integers(0, 2))
         for message in taken * copies:
             messages.insert(data.draw(places), message)
-    repaired = compact(read(messages), store, ContextBudget(10**6))
-    assert compact(read(write(repaired.messages)), store, ContextBudget(10**6)).repaired == 0
+    repaired = compact(read(messages), store, REPAIR_ONLY)
+    assert compact(read(write(repaired.messages)), store, REPAIR_ONLY).repaired == 0
     kept = "\n".join(result_texts(repaired.messages) + [message.text for message in repaired.messages])
     assert all(text in kept for text in result_texts(read(messages)))
     check_request(write(repaired.messages), style, merge_turns=True)

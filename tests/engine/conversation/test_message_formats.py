@@ -5,17 +5,8 @@ from pydantic import ValidationError
 
 from tests.engine.conversation.histories import FORMATS, IMAGES, assistant, check_request, step, user
 from tinyjuice import InputError
-from tinyjuice.conversation import (
-    Media,
-    Message,
-    Text,
-    ToolCall,
-    ToolResult,
-    from_anthropic,
-    from_openai,
-    to_anthropic,
-    to_openai,
-)
+from tinyjuice.conversation import from_anthropic, from_openai, to_anthropic, to_openai
+from tinyjuice.conversation.messages import Media, Message, Text, ToolCall, ToolResult
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 UNUSUAL = {

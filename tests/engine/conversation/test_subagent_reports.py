@@ -55,7 +55,7 @@ def test_each_format_gives_the_report_and_keeps_the_transcript(name, engine, cal
         "shop/discounts.py\nOpen questions:\n- I have not checked whether past refunds relied on the truncation.\n",
         "Task:\n- Find out why test_total fails",
         "omitted: 6 tool calls (",
-        "1 failed), 2 earlier remarks]",
+        "; 1 failed), 2 earlier remarks]",
     ):
         assert expected in result.text
 
@@ -81,6 +81,9 @@ def test_an_unfinished_or_damaged_transcript_says_so(engine):
     text = engine.compact(sample().rpartition('"content"')[0]).text
     assert "No final answer: the transcript ends before one. Last said:\nRefunds share" in text
     assert "1 unreadable line]" in text
+    text = engine.compact(sample().replace("Percent", "Perc\nent")).text
+    assert "Conclusion:\nThe total was one cent short" in text
+    assert "2 unreadable lines]" in text
 
 
 def test_an_answer_is_found_in_a_tool_call_or_before_a_sign_off():
