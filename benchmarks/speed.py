@@ -5,24 +5,19 @@ python benchmarks/speed.py [start] [scaling] [retrieval] [soak]
 
 import argparse
 import itertools
-import json
-import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import inputs
+from session import ours, session
 
 from tinyjuice import Engine, MemoryStore, parse_footer
 from tinyjuice_mcp.storage.originals import SqliteStore
 
-SERVE = [sys.executable, "-m", "tinyjuice_mcp", "serve"]
 BARE_SERVER = """
 from mcp.server import MCPServer
 server = MCPServer("bare")
@@ -32,42 +27,6 @@ def echo(text: str) -> str:
 server.run()
 """
 MB = 1_000_000
-
-
-class Session:
-    """A bare JSON-RPC client, so that no client library's time is counted."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self.process = process
-        self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "b", "version": "1"})
-        self.send({"method": "notifications/initialized"})
-
-    def send(self, message: dict[str, Any]) -> None:
-        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.process.stdin.flush()
-
-    def ask(self, method: str, **params: Any) -> dict[str, Any]:
-        self.send({"id": 1, "method": method, "params": params})
-        return json.loads(self.process.stdout.readline())["result"]
-
-    def call(self, tool: str, **arguments: Any) -> str:
-        result = self.ask("tools/call", name=tool, arguments=arguments)
-        if result.get("isError"):
-            raise RuntimeError(result["content"][0]["text"])
-        return result["content"][0]["text"]
-
-    def memory(self, field: str) -> int:
-        return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) * 1024
-
-
-@contextmanager
-def session(command: list[str]) -> Iterator[Session]:
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        yield Session(process)
-
-
-def ours(folder: Path) -> list[str]:
-    return [*SERVE, "--root", str(folder), "--store", str(folder / ".store" / "store.db")]
 
 
 def least_time(action: Callable[[], object], repeats: int) -> float:
@@ -116,7 +75,7 @@ def peak_over_idle(folder: Path, kind: str, text: str) -> int:
         (folder / name).write_text(inputs.make(kind, 60_000))
         server.call("file_read", path=name, mode="stub")
         idle = server.memory("VmRSS")
-        Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")  # restarts the peak
+        server.restart_peak()
         (folder / name).write_text(text)
         server.call("file_read", path=name, mode="stub")
         return server.memory("VmHWM") - idle

@@ -68,6 +68,8 @@ class Workspace:
                 f"{path} is outside the workspace, links resolved. Use a path under "
                 f"{' or '.join(map(str, roots))}; the user can add folders with --root."
             )
+        if found is None and any((root / path).is_symlink() for root in roots):
+            raise InputError(f"{path} is a link that leads nowhere: its target is missing, or it is part of a loop.")
         if found is None:
             raise InputError(f"{path} does not exist. {self._suggest(inside[0])}")
         if not found.is_dir() and (self.hides(found.name) or self.hides(Path(path).name)):

@@ -1,5 +1,6 @@
 """Numbered excerpts of a stored text: a pattern's matches, or the passages that best answer a query."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +22,10 @@ _PASSAGE_LINES = 8
 _PASSAGE_CHARS = 700
 _MAX_PASSAGES = 8
 _NOTE_TOKENS = 110
+# RE2 takes time in proportion to the text times the pattern, so both the pattern and the wait are bounded.
+_MAX_PATTERN_CHARS = 2_000
+_SEARCH_SECONDS = 10
+_STRIDE_BYTES = 2**16  # searched between looks at the clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +35,23 @@ class _Hit:
     stop: int
 
 
+class _TooSlowError(Exception):
+    """Carries the number of the first line that was not searched."""
+
+
 def by_pattern(data: bytes, pattern: str, max_tokens: int) -> Page:
     """Matches as grep prints them: "12:" before a matching line, "13-" before context."""
-    hits = list(islice(_hits(data, _compiled(pattern)), _COUNTED_MATCHES))
+    hits: list[_Hit] = []
+    try:
+        hits.extend(islice(_hits(data, _compiled(pattern)), _COUNTED_MATCHES))
+    except _TooSlowError as stop:
+        page = _listed(data, hits, max_tokens) if hits else Page("No line matches so far.")
+        stopped = f"[the search ran out of time before line {stop.args[0]}: simplify the pattern]"
+        return Page(page.text, f"{page.note}\n{stopped}".lstrip())
+    return _listed(data, hits, max_tokens)
+
+
+def _listed(data: bytes, hits: list[_Hit], max_tokens: int) -> Page:
     if not hits:
         return Page("No line matches. Start the pattern with (?i) to ignore case, or use query.")
     # Context is given up before any match is.
@@ -50,6 +69,8 @@ def by_pattern(data: bytes, pattern: str, max_tokens: int) -> Page:
 def _compiled(pattern: str) -> Any:
     import re2
 
+    if len(pattern) > _MAX_PATTERN_CHARS:
+        raise InputError(f"A pattern takes at most {_MAX_PATTERN_CHARS:,} characters. Search for a part of it.")
     options = re2.Options()
     options.log_errors = False
     options.never_nl = True
@@ -66,8 +87,15 @@ def _compiled(pattern: str) -> Any:
 def _hits(data: bytes, regex: Any) -> Iterator[_Hit]:
     """One hit for a short line, and one for each stretch of a long line."""
     position = counted = 0
-    line = 1
-    while position < len(data) and (match := regex.search(data, position)):
+    line, stride_end, deadline = 1, -1, time.monotonic() + _SEARCH_SECONDS
+    while position < len(data):
+        if position > stride_end:
+            if position and time.monotonic() > deadline:
+                raise _TooSlowError(line + data.count(b"\n", counted, position))
+            stride_end = found if (found := data.find(b"\n", position + _STRIDE_BYTES)) >= 0 else len(data)
+        if not (match := regex.search(data, position, stride_end)):
+            position = stride_end + 1
+            continue
         start, stop = match.span()
         if start == len(data) and data.endswith(b"\n"):
             return

@@ -10,6 +10,9 @@ MAX_TOKENS = 1_000_000
 
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_NESTING = 200
+# Each line and each tag costs memory of its own, however short it is.
+MAX_LINES = 4_000_000
+MAX_HTML_TAGS = 1_000_000
 
 
 def checked_budget(max_tokens: int) -> int:

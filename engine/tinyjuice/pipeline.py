@@ -10,7 +10,7 @@ from tinyjuice.errors import DeclinedError, StoreError
 from tinyjuice.masking import mask, masking_note
 from tinyjuice.result import Step
 from tinyjuice.selection import Selection, Span
-from tinyjuice.source import Source
+from tinyjuice.source import Source, check_line_count
 from tinyjuice.store import Receipt, Store
 from tinyjuice.tokens import count_tokens, fits
 from tinyjuice.transforms import Compressor, Extraction, Request
@@ -56,7 +56,7 @@ class Pipeline:
 
     def run(self, *, lossless: bool) -> WholeView | PartialView | None:
         """None means that the text should pass unchanged."""
-        compressor = self._attempt("detect", lambda: compressors.detect(self.request))
+        compressor = self._attempt("detect", self._detect)
         if compressor is None:
             return None
         self.kind = compressor.kind
@@ -74,6 +74,10 @@ class Pipeline:
         if offloaded and reformatted:
             self.steps[-2] = replace(self.steps[-2], applied=False, reason="a selection is smaller")
         return offloaded or reformatted
+
+    def _detect(self) -> Compressor:
+        check_line_count(self.request.text)
+        return compressors.detect(self.request)
 
     def _ceiling(self) -> int:
         """The budget, lowered for text only a little over it so that the view still saves enough."""

@@ -5,6 +5,9 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
+from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_LINES
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -21,8 +24,14 @@ def count_bytes(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
 
 
+def check_line_count(text: str) -> None:
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+        raise DeclinedError(f"the text has over {MAX_LINES:,} lines: take a range of it, or search it by pattern")
+
+
 def split_lines(text: str) -> list[str]:
     """Lines without their "\\n"; a "\\r" before it stays."""
+    check_line_count(text)
     lines = text.split("\n")
     if not lines[-1]:
         lines.pop()

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tinyjuice import Engine, InputError, MemoryStore, Receipt, compressors, limits, parse_footer
+from tinyjuice import Engine, InputError, MemoryStore, Receipt, compressors, limits, parse_footer, source
 from tinyjuice.budget import Budget, choose
 from tinyjuice.selection import Selection, Span, line_span
 from tinyjuice.source import Source
@@ -78,6 +78,13 @@ def test_bad_options_are_refused(engine, options):
 def test_text_over_the_limit_is_refused(engine):
     with pytest.raises(InputError, match="64 MiB"):
         engine.compact("a" * (limits.MAX_TEXT_BYTES + 1))
+
+
+def test_text_of_too_many_lines_passes_with_the_reason(engine, monkeypatch):
+    monkeypatch.setattr(source, "MAX_LINES", 3000)
+    result = engine.compact(LOG)
+    assert result.text == LOG
+    assert "over 3,000 lines" in result.report.skip_reason
 
 
 def test_text_just_over_budget_still_saves_enough(engine):

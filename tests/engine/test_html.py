@@ -174,6 +174,11 @@ def test_deep_nesting_gives_the_bare_text(opening):
     assert page.markdown == "Deep & down\n" and "200 levels" in page.warning
 
 
+def test_too_many_tags_give_the_bare_text():
+    page = extract("<p>first</p><script>" + "<" * 1_000_000 + "</script><p>last</p>")
+    assert page.markdown == "first\nlast\n" and "1,000,000 tags" in page.warning
+
+
 def test_sloppy_markup_is_not_mistaken_for_depth():
     page = extract("<table><tr><th>n</th></tr>" + "<tr><td><font size=2><span>cell" * 2000 + "</table>")
     assert not page.warning and page.markdown.count("| cell |") == 2000

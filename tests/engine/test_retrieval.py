@@ -1,10 +1,11 @@
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tinyjuice import Engine, InputError, MemoryStore, Original, TokenError
+from tinyjuice import Engine, InputError, MemoryStore, Original, TokenError, excerpts
 from tinyjuice.tokens import count_tokens
 
 NUMBERED = "".join(f"row {number}\n" for number in range(1, 30_001))
@@ -99,6 +100,26 @@ def test_pattern_end_holds_before_crlf_and_empty_matches_advance():
 
 def test_backtracking_pattern_just_fails_to_match():
     assert stored("a" * 100_000 + "!")(pattern="^(a+)+$").text.startswith("No line matches")
+
+
+@given(st.text("ab\n", min_size=1, max_size=60), st.sampled_from(["a", "^$", "b$", "^ab*$", r"b\b"]))
+def test_pattern_finds_every_line_wherever_the_strides_end(text, pattern):
+    with mock.patch.object(excerpts, "_STRIDE_BYTES", 3):
+        found = re.findall(r"(?m)^(\d+):", stored(text)(pattern=pattern).text)
+    lines = text.removesuffix("\n").split("\n")
+    assert found == [str(number) for number, line in enumerate(lines, 1) if re.search(pattern, line)]
+
+
+def test_slow_search_gives_what_it_found_and_where_it_stopped(monkeypatch):
+    monkeypatch.setattr(excerpts, "_SEARCH_SECONDS", -1)
+    page = stored(NUMBERED)(pattern="^row (1|30000)$")
+    assert page.text == "1:row 1\n2-row 2\n3-row 3\n"
+    assert re.fullmatch(r"\[the search ran out of time before line 7\d{3}: simplify the pattern\]", page.note)
+
+
+def test_huge_pattern_is_refused():
+    with pytest.raises(InputError, match="at most 2,000 characters"):
+        stored("a")(pattern="a" * 100_000)
 
 
 def test_bad_pattern_says_why():

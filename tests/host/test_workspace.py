@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -50,7 +51,8 @@ def test_unreadable_things_get_a_clear_refusal(call, root):
     os.mkfifo(root / "pipe")
     (root / "loop").symlink_to("loop")
     (root / "image.py").write_bytes(b"\x89PNG\0\0")
-    expected = {"pipe": "not a regular file", "loop": "loop", "image.py": "binary", "a\0b": "usable", "n" * 5000: "n"}
+    expected = {"pipe": "not a regular file", "loop": "leads nowhere", "image.py": "binary", "a\0b": "usable"}
+    expected["n" * 5000] = "not a usable path" if sys.version_info < (3, 14) else "does not exist"
     for path, message in expected.items():
         reply = call("file_read", path=path)
         assert reply.is_error

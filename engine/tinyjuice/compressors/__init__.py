@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from importlib.util import find_spec
 
 from tinyjuice.transforms import Compressor, Request
 
@@ -12,8 +11,7 @@ MODULES = ("transcript", "notebook", "code", "json", "diff", "html", "matches", 
 
 def compressors(first: str = "") -> Iterator[Compressor]:
     for module in sorted(MODULES, key=lambda module: module != first):
-        if find_spec(f"{__name__}.{module}"):
-            yield import_module(f"{__name__}.{module}").COMPRESSOR
+        yield import_module(f"{__name__}.{module}").COMPRESSOR
 
 
 def detect(request: Request) -> Compressor:

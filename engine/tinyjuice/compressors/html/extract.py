@@ -8,7 +8,7 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tinyjuice.compressors.html import anchors, nesting, regions, tidy
-from tinyjuice.limits import MAX_NESTING
+from tinyjuice.limits import MAX_HTML_TAGS, MAX_NESTING
 
 _OPTIONS = ConversionOptions(
     extract_metadata=False,
@@ -22,6 +22,7 @@ _LITTLE_TEXT = 100  # characters; a loading shell has a word or a sentence
 _REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _NEEDS_BROWSER = "[the page has almost no text without its scripts: it probably needs a browser]"
 _NESTED = f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]"
+_CROWDED = f"[the page has over {MAX_HTML_TAGS:,} tags, so this is its bare text]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +35,35 @@ class Extracted:
     warning: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class _Cleaned:
+    """Markup that is ready to convert. The parsed tree is gone by then, so the two never take memory together."""
+
+    content: str = ""
+    whole: str = ""
+    warning: str = ""
+
+
 def extract(
     html: str, *, url: str = "", fragment: str = "", convert_base64_images: bool = True, with_whole: bool = False
 ) -> Extracted:
     """The main content, with links made absolute against `url`."""
     html = anchors.unmarked(html).removeprefix("\ufeff")
+    cleaned = _cleaned(html, url, fragment, convert_base64_images, with_whole)
+    marked = _markdown(cleaned.content) or nesting.bare_text(html)
+    whole = anchors.unmarked(_markdown(cleaned.whole))
+    return Extracted(anchors.unmarked(marked), whole, anchors.marked_lines(marked), cleaned.warning)
+
+
+def _cleaned(html: str, url: str, fragment: str, convert_base64_images: bool, with_whole: bool) -> _Cleaned:
+    if html.count("<") > MAX_HTML_TAGS:
+        return _Cleaned(warning=_CROWDED)
     tree = None if nesting.is_too_deep_to_parse(html) else LexborHTMLParser(html)
     if tree is None or tree.css_first(_TOO_DEEP):
-        return Extracted(nesting.bare_text(html), warning=_NESTED)
+        return _Cleaned(warning=_NESTED)
     body = tree.body
     if body is None:
-        return Extracted(nesting.bare_text(html), warning="[the page is a set of frames: it needs a browser]")
+        return _Cleaned(warning="[the page is a set of frames: it needs a browser]")
     has_scripts = tree.css_first("script") is not None
     _link_refresh(tree, body)
     tidy.drop_non_text(body)
@@ -58,23 +77,18 @@ def extract(
     root = regions.main_content(body, hidden)
     size = regions.text_size(root)
     is_bare = size < _LITTLE_TEXT and not root.css_first("pre, table")
+    warning = _NEEDS_BROWSER if is_bare and has_scripts else ""
     # A page that is all menu is an index, and its links are the content.
-    is_index = is_bare and not root.css_first("p, a[href]") and whole_size > 2 * size
-    content = whole_html if is_index else root.inner_html or ""
-    if title and not is_index and not root.css_first("h1") and not _opens_with(root, title):
-        content = f"<h1>{escape(title)}</h1>{content}"
-    marked = _markdown(content) or nesting.bare_text(html)
-    has_more = with_whole and not is_index and size < whole_size
-    return Extracted(
-        anchors.unmarked(marked),
-        anchors.unmarked(_markdown(whole_html)) if has_more else "",
-        anchors.marked_lines(marked),
-        _NEEDS_BROWSER if is_bare and has_scripts else "",
-    )
+    if is_bare and not root.css_first("p, a[href]") and whole_size > 2 * size:
+        return _Cleaned(whole_html, warning=warning)
+    whole_html = whole_html if with_whole and size < whole_size else ""
+    lacks_title = title and not root.css_first("h1") and not _opens_with(root, title)
+    heading = f"<h1>{escape(title)}</h1>" if lacks_title else ""
+    return _Cleaned(heading + (root.inner_html or ""), whole_html, warning)
 
 
 def _markdown(html: str) -> str:
-    markdown = (convert(html, _OPTIONS).content or "").strip("\n")
+    markdown = (convert(html, _OPTIONS).content or "").strip("\n") if html else ""
     return markdown + "\n" if markdown.strip() else ""
 
 

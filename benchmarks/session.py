@@ -1,0 +1,54 @@
+"""A bare JSON-RPC client for a stdio server, so that no client library's time is counted."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+class Session:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.process = process
+        self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "b", "version": "1"})
+        self.send({"method": "notifications/initialized"})
+
+    def send(self, message: dict[str, Any]) -> None:
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self) -> dict[str, Any]:
+        if not (line := self.process.stdout.readline()):
+            raise EOFError("the server ended")
+        return json.loads(line)
+
+    def ask(self, method: str, **params: Any) -> dict[str, Any]:
+        self.send({"id": 1, "method": method, "params": params})
+        return self.receive()["result"]
+
+    def call(self, tool: str, **arguments: Any) -> str:
+        result = self.ask("tools/call", name=tool, arguments=arguments)
+        if result.get("isError"):
+            raise RuntimeError(result["content"][0]["text"])
+        return result["content"][0]["text"]
+
+    def memory(self, field: str) -> int:
+        """A field of Linux's /proc/PID/status, in bytes."""
+        return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) * 1024
+
+    def restart_peak(self) -> None:
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+
+
+@contextmanager
+def session(command: list[str]) -> Iterator[Session]:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield Session(process)
+
+
+def ours(folder: Path) -> list[str]:
+    store = folder / ".store" / "store.db"
+    return [sys.executable, "-m", "tinyjuice_mcp", "serve", "--root", str(folder), "--store", str(store)]
