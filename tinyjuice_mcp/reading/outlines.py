@@ -86,7 +86,7 @@ class _Read:
         try:
             view = publish(selection, self.context.store, Budget(self.budget))
         except DeclinedError:
-            if language.name != "notebook":
+            if language.name != "notebook" and (self.is_pointed or fits(self.text, self.budget)):
                 raise
             return self._compacted()
         result = result_of(self.text, view, kind="code", steps=(Step(self.mode, True),), secrets_masked=masked.count)

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from tinyjuice.code.languages import Language
-from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure, adopt
+from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.code.parsing import Captures, Parsed
 from tinyjuice.code.visibility import Label, mark_public
 from tinyjuice.source import Source
@@ -45,6 +45,8 @@ def read_captures(parsed: Parsed, data: bytes, source: Source, language: Languag
     named: dict[int, tuple[int, Captures]] = {}
     others: defaultdict[str, list[Node]] = defaultdict(list)
     for pattern, captures in parsed.matches:
+        if len(named) >= MAX_DEFINITIONS:
+            break
         if "name" in captures:
             place = captures["name"][0].start_byte
             if place not in named or pattern < named[place][0]:

@@ -3,7 +3,7 @@
 from tinyjuice.code import documents, indentation, notebooks, sql
 from tinyjuice.code.captures import read_captures
 from tinyjuice.code.languages import Language, language_for
-from tinyjuice.code.model import Definition, Structure
+from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.code.parsing import blanked, parse
 from tinyjuice.errors import DeclinedError
 from tinyjuice.source import Source
@@ -22,6 +22,13 @@ def find_definitions(text: str, language: Language) -> list[Definition]:
 
 def find_structure(source: Source, language: Language) -> Structure:
     """For a notebook, `source` is what `notebooks.cells_of` gives."""
+    structure = _read(source, language)
+    if len(structure.definitions) >= MAX_DEFINITIONS:
+        structure.caveat = f"too many definitions: none read past line {structure.definitions[-1].last + 1}"
+    return structure
+
+
+def _read(source: Source, language: Language) -> Structure:
     if len(source.lines) == 1 and "\r" in source.text.rstrip():
         return Structure(caveat="lines end in CR alone: convert them to LF for an outline")
     if language.name == "markdown":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tinyjuice.code.model import Definition, adopt
+from tinyjuice.code.model import MAX_DEFINITIONS, Definition, adopt
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _HEADING_STARTS = ("#", "=", "-", " ")
@@ -26,6 +26,8 @@ def sections(lines: list[str]) -> list[Definition]:
         if lines[index].startswith(_HEADING_STARTS) and (heading := _heading(lines, index)):
             level, first, name = heading
             close(level, first)
+            if len(found) >= MAX_DEFINITIONS:
+                break
             if found and found[-1].doc == first:
                 found[-1].doc = None
             found.append(Definition(name[:_MAX_NAME_CHARS], "section", first, first, index, index))

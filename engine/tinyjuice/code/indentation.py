@@ -3,7 +3,7 @@
 import re
 
 from tinyjuice.code.languages import Language
-from tinyjuice.code.model import VALUES, Definition, Structure, adopt
+from tinyjuice.code.model import MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.limits import MAX_NESTING
 
 _LINE_CHARS = 300  # a declaration shows itself early in its line
@@ -37,6 +37,8 @@ def guess(lines: list[str], language: Language) -> list[Definition]:
             opened_at, definition = enclosing.pop()
             closes = indent == opened_at and _CLOSES.match(text)
             definition.last = max(index if closes else previous, definition.header_last)
+        if len(definitions) >= MAX_DEFINITIONS:
+            break
         if len(enclosing) < MAX_NESTING and (found := _declared(lines, index, language)):
             adopt(found, enclosing[-1][1] if enclosing else None)
             found.is_public = not found.is_local and not found.name.startswith("_")

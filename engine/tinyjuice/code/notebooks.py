@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tinyjuice.code.documents import sections
-from tinyjuice.code.model import Definition, Structure
+from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.source import Source, well_formed
 
@@ -58,7 +58,7 @@ def _cell_text(number: int, cell: dict[str, Any], extension: str) -> str:
 def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> Structure:
     """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its extension."""
     lines = source.lines
-    cells = _cells(lines)
+    cells = _cells(lines)[:MAX_DEFINITIONS]
     if not cells:
         return Structure()
     code_lines = ["" if line.startswith(_MAGIC) else line for line in _only("code", cells, lines)]

@@ -26,6 +26,7 @@ _ATTRIBUTE = re.compile(
     r"\s*(?:#?\[|@(?:Override|Test|Suppress|Jvm|OptIn|Throws|available|inlinable|usableFromInline|discardable|impl ))"
 )
 _MAX_TYPE_LINES = 60
+_MAX_SKELETON_LINES = 100_000
 _MAX_OUTERMOST_LINES = 12  # a file with more is a script, whose signatures need no second level
 _DENSE_CHARS = 3  # a token, in code of short names and much punctuation
 _IDENTIFYING_KEYS = frozenset({"name", "id", "kind", "title", "path", "uses", "run"})
@@ -187,9 +188,8 @@ def _context(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]
 
 def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]:
     """For a script or a file of data, which declares nothing: its two outermost levels of indentation."""
-    indents = {
-        index: len(line) - len(line.lstrip()) for index, line in enumerate(source.lines) if _HAS_WORD.match(line)
-    }
+    lines = enumerate(source.lines[:_MAX_SKELETON_LINES])
+    indents = {index: len(line) - len(line.lstrip()) for index, line in lines if _HAS_WORD.match(line)}
     if mode == "signatures" and structure.definitions:
         for first, last in structure.imports:
             for line in range(first, last + 1):

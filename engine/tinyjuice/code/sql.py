@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from tinyjuice.code.model import Definition, Structure, adopt
+from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure, adopt
 from tinyjuice.source import Source
 
 _NAME = r"""(?:(?:[\w$]++|"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\])\.?){1,4}"""
@@ -46,6 +47,8 @@ _ROUTINE_END = re.compile(
 def schema(source: Source) -> Structure:
     definitions: list[Definition] = []
     for match, stop in _statements(source.text):
+        if len(definitions) >= MAX_DEFINITIONS:
+            break
         if _OWNER_CHANGE.match(source.text, match.end()):
             continue
         first, last = source.line_at(match.start()), source.line_at(stop - 1)
@@ -62,7 +65,7 @@ def schema(source: Source) -> Structure:
         definitions.append(definition)
         if kind == "table" and match["verb"].lower() == "create":
             definition.header_last = first
-            definitions += _columns(source.lines, definition)
+            definitions += islice(_columns(source.lines, definition), MAX_DEFINITIONS)
     return Structure(definitions)
 
 
