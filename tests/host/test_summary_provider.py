@@ -97,7 +97,7 @@ def test_the_commands_use_the_provider_and_outlive_its_failure(server):
     messages = [user("Go."), *reads("a", 30, lines=20), assistant("Done.")]
 
     def history(command, *options):
-        provider = ["--summary-url", server.url, "--summary-model", "small", "--store", "memory"]
+        provider = ["--summary-url", server.url, "--summary-model", "small"]
         return CliRunner().invoke(
             cli, ["history", command, "-", "--max-tokens", "1500", *provider, *options], json.dumps(messages)
         )

@@ -9,6 +9,7 @@ from tinyjuice import InputError, conversation, limits
 from tinyjuice.conversation import json_text
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.window import text_tokens
+from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime, write
 from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.runtime import Runtime
@@ -57,7 +58,7 @@ def compact(
         raise InputError(f"The system prompt and tools alone are over budget, at {overhead:,} tokens.")
     outcome = conversation.compact(
         read(request["messages"]),
-        runtime.store,
+        for_one_run(runtime.context()).store,
         conversation.ContextBudget(max_tokens, overhead_tokens=overhead, trigger=1, recent_turns=None),
         provider=_provider(summary_url, summary_model),
         allow_fallback=allow_fallback,
@@ -85,7 +86,7 @@ def report(runtime: Runtime, file: IO[bytes], max_tokens: int | None, summary_ur
     """Print the conclusion, findings and evidence of FILE: a JSON Lines transcript, or a JSON list of messages."""
     result = conversation.report(
         _as_lines(_read(file)),
-        runtime.store,
+        for_one_run(runtime.context()).store,
         max_tokens=max_tokens or limits.VIEW_TOKENS,
         provider=_provider(summary_url, summary_model),
     )

@@ -52,6 +52,8 @@ def to_openai(messages: Iterable[Message]) -> list[dict[str, Any]]:
 
 
 def read_message(fields: Json) -> Message:
+    if "type" in fields and "role" not in fields:
+        raise InputError('"role" is missing. Give chat messages, not items of the Responses API.')
     role, wire = string(fields, "role"), Wire("openai", fields)
     content = read_content(fields.get("content"), _read_block)
     if role in ("tool", "function"):

@@ -12,10 +12,10 @@ TRANSCRIPT = Path(__file__).parents[3] / "fixtures/samples/transcript/codex.json
 
 @pytest.fixture
 def history(tmp_path):
-    def invoke(command, data, budget=3000):
+    def invoke(command, data, budget=3000, *options):
         path = tmp_path / "my history é.JSON"
         path.write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
-        return CliRunner().invoke(cli, ["history", command, str(path), "--max-tokens", str(budget)])
+        return CliRunner().invoke(cli, ["history", command, str(path), "--max-tokens", str(budget), *options])
 
     return invoke
 
@@ -67,6 +67,14 @@ def test_over_budget_prints_the_history_and_says_so(history):
     assert "protected messages alone are over budget" in done.stderr
 
 
+def test_no_token_is_printed_that_would_end_with_the_command(history):
+    messages = [user("Go."), *reads("a", 10)]
+    done = history("compact", messages, 3000, "--store", "memory")
+    assert (done.exit_code, json.loads(done.stdout)) == (3, messages)
+    assert "give --store a path" in done.stderr
+    assert "give --store a path" in history("report", messages, 3000, "--store", "memory").stderr
+
+
 @pytest.mark.parametrize(
     ("command", "data", "said"),
     [
@@ -76,10 +84,11 @@ def test_over_budget_prints_the_history_and_says_so(history):
         ("compact", {"a": 1}, "Expected a JSON list of messages"),
         ("compact", [user("a"), 7], "Message 2: it must be a JSON object"),
         ("compact", reads("a", 1) + reads("b", 1, "anthropic"), "mix OpenAI's format (tool) with Anthropic's"),
+        ("compact", [user("a"), {"type": "function_call", "call_id": "c"}], "not items of the Responses API"),
         ("compact", b"[" * 100_000, "nested more than 200 levels"),
         ("report", b"plain words\n", "No assistant message was found"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_input_gets_a_clear_error(history, command, data, said):
     done = history(command, data)
