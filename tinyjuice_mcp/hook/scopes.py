@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice_mcp.hook.locations import claude_folder
+from tinyjuice_mcp.hook.session import session_settings
 from tinyjuice_mcp.installers import jsonc
 
 _MANAGED_FOLDERS = {
@@ -22,7 +23,9 @@ _PREFERENCES_FILE = "com.anthropic.claudecode.plist"
 
 def every_settings(cwd: Path) -> Iterator[dict[str, Any]]:
     """More than the host itself would load, which for deny and ask rules is the safe side."""
-    for path in dict.fromkeys(_files(cwd)):
+    project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
+    yield from session_settings(project)
+    for path in dict.fromkeys(_files(cwd, project)):
         with suppress(FileNotFoundError, NotADirectoryError):
             yield jsonc.load(path.read_text("utf-8-sig"))
     for path in (*_MANAGED_PREFERENCES.glob(_PREFERENCES_FILE), *_MANAGED_PREFERENCES.glob(f"*/{_PREFERENCES_FILE}")):
@@ -35,13 +38,12 @@ def every_settings(cwd: Path) -> Iterator[dict[str, Any]]:
                 yield jsonc.load(winreg.QueryValueEx(key, "Settings")[0])
 
 
-def _files(cwd: Path) -> Iterator[Path]:
+def _files(cwd: Path, project: Path) -> Iterator[Path]:
     for managed in map(Path, _MANAGED_FOLDERS.get(sys.platform, [])):
         yield managed / "managed-settings.json"
         yield from managed.glob("managed-settings.d/*.json")
     yield claude_folder() / "remote-settings.json"  # the cache of an organisation's server-managed settings
-    starts = [cwd, Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)]
-    folders = [folder for start in starts for folder in (start, *start.parents)]
+    folders = [folder for start in (cwd, project) for folder in (start, *start.parents)]
     folders += [main for folder in folders for main in _main_checkout(folder)]
     for settings_folder in (claude_folder(), *(folder / ".claude" for folder in folders)):
         yield settings_folder / "settings.json"

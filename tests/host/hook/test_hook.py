@@ -253,6 +253,29 @@ def test_every_scope_is_read(before, home, root, tmp_path, monkeypatch, place):
     assert before("make") is None
 
 
+DENYING = json.dumps({"permissions": {"deny": ["Bash(make deploy *)"]}})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a process's arguments are not read there")
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--disallowedTools", "WebFetch", "Bash(git push --force *)", "Bash(make deploy *)", "--allowedTools", "Bash"],
+        ["--disallowed-tools=WebFetch,Bash(make deploy:*)"],
+        ["--settings", DENYING, "a prompt"],
+        ["--settings", "my settings.json", "a prompt"],
+    ],
+)
+def test_rules_on_the_hosts_command_line_are_read(before, root, monkeypatch, flags):
+    save(root / "my settings.json", DENYING)
+    waiting = [sys.executable, "-c", "print(flush=True); open(0).read()", *flags]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as host:
+        host.stdout.readline()
+        monkeypatch.setenv("CLAUDE_PID", str(host.pid))
+        assert before("make deploy") is None
+        assert before("make test") == f"{RUN} make test"
+
+
 def test_a_configuration_profile_is_read(before, tmp_path):
     rules = "<dict><key>permissions</key><dict><key>ask</key><array><string>Bash(make)</string></array></dict></dict>"
     save(tmp_path / "preferences/ada/com.anthropic.claudecode.plist", f"<plist>{rules}</plist>")

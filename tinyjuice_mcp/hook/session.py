@@ -1,0 +1,39 @@
+"""Read the permission rules that Claude Code was given on its command line, which are in no settings file."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from tinyjuice_mcp.installers import jsonc
+
+_DENY_FLAG = re.compile(r"\s--disallowed-?tools[=\s]", re.IGNORECASE)
+_SETTINGS_FLAG = re.compile(r"\s--settings[=\s]\s*(?:(?=\{)|(?P<path>.+?\.json\b|\S+))")
+_RULE_OR_FLAG = re.compile(r"[^\s,(]+(?:\([^()]*\))?")  # a rule that this cannot read counts as its whole tool
+
+
+def session_settings(project: Path) -> Iterator[dict[str, Any]]:
+    line = _host_command_line()
+    for flag in _DENY_FLAG.finditer(line):
+        words = _RULE_OR_FLAG.findall(line, flag.end())
+        yield {"permissions": {"deny": list(takewhile(lambda word: not word.startswith("-"), words))}}
+    for flag in _SETTINGS_FLAG.finditer(line):
+        if flag["path"]:
+            yield jsonc.load((project / flag["path"]).read_text("utf-8-sig"))
+        else:
+            yield json.JSONDecoder().raw_decode(line, flag.end())[0]
+
+
+def _host_command_line() -> str:
+    """With spaces between the arguments, which is all that ps tells. Windows has no quick way to ask."""
+    host = os.environ.get("CLAUDE_PID")
+    if not host or sys.platform == "win32":
+        return ""
+    if sys.platform == "linux":  # where containers often lack ps
+        return os.fsdecode(Path("/proc", host, "cmdline").read_bytes()).replace("\0", " ")
+    return os.fsdecode(subprocess.check_output(["/bin/ps", "-ww", "-o", "args=", "-p", host]))
