@@ -1,8 +1,10 @@
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from tinyjuice.shell.catalogue import captured_rules
 from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.config import config_folder
 from tinyjuice_mcp.rule_files import project_rules
@@ -72,3 +74,9 @@ def test_a_projects_file_cannot_link_outside_it(folder, root):
     (root.parent / "private.toml").write_text("[private]\nhunter = 2")
     (folder / "link.toml").symlink_to(root.parent / "private.toml")
     assert "outside the project" in rules("check").stdout and "hunter" not in rules("check").stdout
+
+
+def test_the_manual_names_exactly_the_rules_that_have_a_fixture():
+    manual = (Path(__file__).parents[3] / "docs/configuration.md").read_text("utf-8")
+    rows = manual.partition("| Rules with a fixture |")[2].partition("\n\n")[0].splitlines()[2:]
+    assert {name for row in rows for name in row.split("|")[2].strip().split(", ")} - {"None"} == captured_rules()
