@@ -1,8 +1,10 @@
 """What a terminal or a CI page would show of raw output: no colour, no runner timestamps, the last progress frame."""
 
 import re
+from collections.abc import Iterator
 
-from tinyjuice.source import split_lines
+_PIECE_CHARS = 2**17  # each cleaning step copies its text, so it works on this much at a time
+_OPENING_CHARS = 20_000  # a runner shows itself this early
 
 # No alternative crosses a line end or another escape, so line numbers hold and matching stays linear.
 _ESCAPE = re.compile(
@@ -27,24 +29,34 @@ def strip_colour(text: str) -> str:
 
 def clean_lines(text: str) -> list[str]:
     """One entry for each of `split_lines(text)`, with no "\\r" left in it."""
-    if not text:
-        return []
-    # The added line ends keep a first stamp and a last line of nothing but colour like any other.
-    plain = _strip_stamps(strip_colour("\n" + text.removeprefix("\ufeff") + "\n" * (not text.endswith("\n"))))
-    lines = split_lines(plain)
-    del lines[0]
-    if "\r" in plain:
-        return [_last_frame(line) if "\r" in (line := raw.rstrip("\r")) else line for raw in lines]
+    stamps = [(_RUNNER_STAMP, "\n")]
+    if _GH_CLI_STAMP.search(text, 0, _OPENING_CHARS):
+        stamps.append((_GH_CLI_STAMP, "\t"))
+    if "[Pipeline] " in text[:_OPENING_CHARS]:
+        stamps.append((_JENKINS_STAMP, "\n"))
+    lines: list[str] = []
+    for piece in _pieces(text):
+        plain = strip_colour(piece)
+        if "\r" in plain:
+            plain = _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", plain))
+        for stamp, replacement in stamps:
+            plain = stamp.sub(replacement, plain)
+        found = plain.split("\n")[1:-1]
+        if "\r" in plain:
+            found = [_last_frame(line) if "\r" in (line := raw.rstrip("\r")) else line for raw in found]
+        one_copy: dict[str, str] = {}
+        lines += map(one_copy.setdefault, found, found)
     return lines
 
 
-def _strip_stamps(text: str) -> str:
-    if "\r" in text:
-        text = _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", text))
-    text = _RUNNER_STAMP.sub("\n", text)
-    if _GH_CLI_STAMP.search(text, 0, 1000):
-        text = _GH_CLI_STAMP.sub("\t", text)
-    return _JENKINS_STAMP.sub("\n", text) if "[Pipeline] " in text[:20_000] else text
+def _pieces(text: str) -> Iterator[str]:
+    """Whole lines between two line ends, which keep a first stamp and a last line of only colour like any other."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + _PIECE_CHARS) + 1 or len(text)
+        piece = text[start:stop] if start else text[:stop].removeprefix("\ufeff")
+        yield "\n" + piece + "\n" * (not piece.endswith("\n"))
+        start = stop
 
 
 def _last_frame(line: str) -> str:

@@ -23,7 +23,7 @@ def clipped(request: Request, log: Log, index: int, score: float) -> list[Span]:
     """The pieces of a line, or none if it is best shown whole. Those of tier 0 share the line's tier."""
     source, line = request.source, log.lines[index]
     start, stop = source.starts[index], source.starts[index + 1]
-    at = source.lines[index].rfind(line)
+    at = source.text[start:stop].rfind(line)
     if at < 0:
         return _coloured_ends(source.text, start, stop, score) if len(line) > _WHOLE_COLOURED_CHARS else []
     size = _PIECE_CHARS if request.max_tokens >= _SMALL_BUDGET else _PIECE_CHARS // 6

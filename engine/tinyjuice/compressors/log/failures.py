@@ -1,127 +1,132 @@
 """Find each failure's name, message and place, which a view shows before the detail of any one."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.reading import Log, indent, shape
+from tinyjuice.compressors.log.blocks import TRACEBACK, Block
+from tinyjuice.compressors.log.reading import Log, shape
 
-_REPORT_LINES = 300  # how far below its heading a failure's message is looked for
 _NEARBY_LINES = 4
+_DIFF_LINES = 16  # how far under its message an assertion's diff starts
+_MOST_COMPARED = 4
+_FILE_HEADING_LINES = 300
 _VERDICT = re.compile(
     r"\b(?:FAIL(?:ED)?|ERROR(?: at \w+ of| collecting)?|not ok \d+|stdout|test)(?=[\s:]|$)|^\s*\d+\) "
-    r"|[\[(] *[\d.]+ ?(?:%|m?s)[\])]"
+    r"|[\[(] *[\d.]+ ?(?:%|m?s)[\])]| \d+ms$"
 )
 _QUALIFIER = re.compile(r"::| › | > ")
-_COMPARED = re.compile(r"\s*(?:E\s+)?(?:expected|received|actual|left|right|got|want)\b[\w ]{0,12}:", re.IGNORECASE)
-_BARE_POSITION = re.compile(r"\s+\d+:\d+\s")
-_ENDS_REPORT = sign.FAILED | sign.SUMMARY | sign.PASSED | sign.STEP_FAILED | sign.STEP_START
+_LEGEND = re.compile(r"\s*[-+] (?:Expected|Received|expected|actual)\b")
+_LOCATED = re.compile(r"\S*[.:(]\S*\d\S*")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Failure:
-    heading: int
+    block: Block
     facts: tuple[int, ...]
-    """The lines with its message and its place, where the heading lacks them."""
+    """The lines with its message, its compared values and its place, where the head lacks them."""
     message: str
+    """What failures with one cause have in common."""
     listed: int
-    """The last line that names it, which is usually in a closing list, where names lie side by side."""
+    """The line that names it most cheaply, which is one in a list of failures if there is such a list."""
+
+    @property
+    def essentials(self) -> tuple[int, ...]:
+        return self.block.head, *self.facts
 
 
-def find_failures(log: Log, suspects: list[int]) -> tuple[list[Failure], list[int]]:
-    """The failures that the lines in `suspects` report, and the lines that only name one of them again."""
-    named: dict[str, Failure] = {}
+def find_failures(log: Log, blocks: list[Block]) -> list[Failure]:
+    """What the blocks report, in order. A failure that is printed twice is found once."""
+    tests: dict[str, Failure] = {}
     errors: dict[tuple[str, ...], Failure] = {}
-    echoes: list[int] = []
-    reported_until = -1
-    for index in suspects:
-        signs = log.signs[index]
-        if signs & (sign.EPILOGUE | sign.STEP_FAILED) or (signs & sign.SUMMARY and signs & sign.BAD_COUNT):
-            continue
+    for block in blocks:
+        signs = log.signs[block.head]
         if signs & sign.FAILED:
-            failure = _failed_test(log, index)
-            reported_until = max([index, *failure.facts])
-            rival = named.setdefault(name := _name(log.lines[index]), failure)
-            if rival is not failure:
-                if rival.facts and failure.facts and _said(log, rival) != _said(log, failure):
-                    named[f"{name} {index}"] = failure  # two tests of one name
-                elif len(failure.facts) > len(rival.facts) or not rival.facts:
-                    named[name] = failure
-                    echoes.append(rival.heading)
-                else:
-                    named[name] = replace(rival, listed=index)
-                    echoes.append(index)
-        elif index > reported_until and _is_error(signs):
-            failure = _error(log, index)
-            reported_until = max([index, *failure.facts])
-            errors.setdefault((log.lines[index].strip(), *_said(log, failure)), failure)
-    return sorted([*named.values(), *errors.values()], key=lambda failure: failure.heading), echoes
+            _add_test(log, tests, _failed_test(log, block))
+        elif signs & (sign.ERROR | sign.DIFF) or not signs & sign.WARNING:
+            failure = _error(log, block)
+            errors.setdefault(_words(log, failure.essentials), failure)
+    return sorted([*tests.values(), *errors.values()], key=lambda failure: failure.block.head)
 
 
-def _is_error(signs: int) -> bool:
-    return bool(signs & sign.ERROR or (signs & sign.DIAGNOSTIC and not signs & (sign.WARNING | sign.LIBRARY)))
+def _add_test(log: Log, tests: dict[str, Failure], failure: Failure) -> None:
+    head = failure.block.head
+    name = _name(log.body(head)[: sign.READ_CHARS])
+    rival = tests.setdefault(name, failure)
+    if rival is failure:
+        return
+    if _has_place(log, rival) and _has_place(log, failure) and _words(log, rival.facts) != _words(log, failure.facts):
+        tests.setdefault("\n".join([name, *_words(log, failure.facts)]), failure)  # two tests of one name
+        return
+    listed = head if len(failure.block.lines) == 1 else rival.listed
+    tests[name] = max(rival, failure, key=lambda each: (_has_place(log, each), len(each.facts)))
+    tests[name].listed = listed
 
 
-def _said(log: Log, failure: Failure) -> tuple[str, ...]:
-    return tuple(log.lines[index].strip() for index in failure.facts)
+def _has_place(log: Log, failure: Failure) -> bool:
+    return any(log.signs[index] & sign.LOCATION for index in failure.facts)
+
+
+def _words(log: Log, indexes: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(log.body(index).strip() for index in indexes)
 
 
 def _name(line: str) -> str:
     """The test's own name, which a runner may print with and without its file, verdict and timing."""
-    bare = _VERDICT.sub("", line[: sign.READ_CHARS].partition(" - ")[0] if "::" in line else line[: sign.READ_CHARS])
+    bare = _VERDICT.sub("", line.partition(" - ")[0] if "::" in line else line)
     parts = _QUALIFIER.split(bare)
     return ".".join(parts[1:] if "::" in bare and ".py" in parts[0] else parts[-1:]).strip(" \t_-:✗✘✖✕×●❌⨯")
 
 
-def _failed_test(log: Log, heading: int) -> Failure:
-    stop = min(heading + _REPORT_LINES, len(log.lines))
-    stop = next((index for index in range(heading + 1, stop) if log.signs[index] & _ENDS_REPORT), stop)
-    report = [index for index in range(heading + 1, stop) if not log.is_blank(index)]
+def _failed_test(log: Log, block: Block) -> Failure:
+    head = block.head
+    report = [index for index in log.said(block.lines) if index != head]
+    places = _own_places(log, report)
     message = next((index for index in report if _is_message(log, index)), None)
-    places = [index for index in report if log.signs[index] & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION]
-    if message is None and not places:
-        return Failure(heading, (), shape(log.lines[heading].partition(" - ")[2]), heading)
-    message = report[0] if message is None else message
-    facts = {message, *_compared(log, message, stop)}
+    if message is None:
+        framed = report and (places or log.indent(report[0]) > log.indent(head))
+        if not framed:
+            return Failure(block, (), shape(log.lines[head].partition(" - ")[2]), head)
+        message = next((index for index in places[:1] if log.signs[index] & sign.DIAGNOSTIC), report[0])
+    facts = {message, *_compared(log, message, block)}
     if places:
         # Python prints the innermost frame last; the others print it first.
         above = [index for index in places if index < message and log.signs[index] & sign.FRAME]
         facts.add(above[-1] if above else places[0])
-        if log.signs[message] & sign.LOCATION and log.lines[message].endswith(":") and message + 1 < stop:
-            facts.add(message + 1)
-    return Failure(heading, tuple(sorted(facts)), shape(log.lines[message]), heading)
+    if log.lines[message].rstrip().endswith((":", "|-")) and message + 1 in block.lines:
+        facts.add(message + 1)
+    return Failure(block, tuple(sorted(facts)), shape(log.lines[message]), head)
+
+
+def _own_places(log: Log, indexes: list[int] | range) -> list[int]:
+    return [index for index in indexes if log.signs[index] & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION]
 
 
 def _is_message(log: Log, index: int) -> bool:
-    line = log.lines[index]
-    if line.lstrip().startswith(("Traceback (", "raise ", "except ")):
+    if log.signs[index] & (sign.ERROR | sign.EPILOGUE | sign.CHANGE | sign.FRAME) != sign.ERROR:
         return False
-    return bool(log.signs[index] & sign.ERROR) and not (log.signs[index] & sign.EPILOGUE)
+    return not log.body(index).lstrip().startswith((TRACEBACK, "raise ", "except "))
 
 
-def _compared(log: Log, message: int, stop: int) -> list[int]:
-    """The expected and actual values just under a message."""
-    nearby = range(message + 1, min(message + 1 + _NEARBY_LINES, stop))
-    return [index for index in nearby if _COMPARED.match(log.lines[index])]
+def _compared(log: Log, message: int, block: Block) -> list[int]:
+    """The expected and actual values under a message, or the first changed rows of its diff."""
+    nearby = range(message + 1, min(message + _DIFF_LINES, block.lines.stop))
+    rows = (index for index in nearby if log.signs[index] & (sign.CHANGE | sign.QUOTE) == sign.CHANGE)
+    return [index for index in rows if not _LEGEND.match(log.body(index))][:_MOST_COMPARED]
 
 
-def _error(log: Log, index: int) -> Failure:
-    line, stop = log.lines[index], min(index + _REPORT_LINES, len(log.lines))
-    facts: list[int] = []
-    said = line
-    if "Traceback (most recent" in line:
-        depth = indent(line)
-        end = next((at for at in range(index + 1, stop) if indent(log.lines[at]) <= depth), stop - 1)
-        frames = [at for at in range(index, end) if log.signs[at] & (sign.FRAME | sign.LIBRARY) == sign.FRAME]
-        facts, said = [*frames[-1:], end], log.lines[end]
-    elif _BARE_POSITION.match(line):  # ESLint and its like name the file once, above its problems
-        above = range(index - 1, max(index - _REPORT_LINES, -1), -1)
-        facts = next(([at] for at in above if not _BARE_POSITION.match(log.lines[at])), [])
-    elif not log.signs[index] & sign.LOCATION:
-        for at in range(index + 1, min(index + _NEARBY_LINES, stop)):
-            if log.signs[at] & sign.FAILURE:
-                break
-            if log.signs[at] & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION and indent(log.lines[at]):
-                facts = [at]
-                break
-    return Failure(index, tuple(facts), shape(said.rpartition(": ")[2]), index)
+def _error(log: Log, block: Block) -> Failure:
+    head, below = block.head, range(block.head + 1, block.lines.stop)
+    said, facts = log.body(head), []
+    if TRACEBACK in said and below:
+        facts, said = [*_own_places(log, below[:-1])[-1:], below[-1]], log.lines[below[-1]]
+    elif log.signs[head] & sign.POSITION:  # ESLint and its like name the file once, above its problems
+        above = range(head - 1, max(head - _FILE_HEADING_LINES, -1), -1)
+        facts = next(([index] for index in above if not log.signs[index] & sign.POSITION), [])
+    elif block.lines.start < head:
+        facts = [block.lines.start]
+    elif below and log.signs[below[0]] & sign.POINTER:
+        facts = [below[0]]
+    elif not log.signs[head] & sign.LOCATION:
+        facts = _own_places(log, below[:_NEARBY_LINES])[:1]
+    return Failure(block, tuple(facts), shape(_LOCATED.sub("", said[: sign.READ_CHARS])), head)

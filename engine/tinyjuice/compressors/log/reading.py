@@ -1,56 +1,92 @@
 """One reading of a log that every transform shares: its clean lines, their signs, and the steps that failed."""
 
 import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, count
 
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.shell.rule import Rule
 from tinyjuice.terminal import clean_lines
+from tinyjuice.tokens import fits
 from tinyjuice.transforms import Request
 
 _NUMBER = re.compile(r"\d[\da-f.]*")
 _SHAPE_CHARS = 200
-_RED = re.compile(r"\x1b\[(?:[01];)?31(?:;1)?m[^\n]*")
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """Lines `first` to `last` of a CI step, from its command to the line that says it failed."""
-
-    first: int
-    last: int
+_RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")
+_BATCH_LINES = 2**14  # a line that repeats within a batch is read once
+_QUOTED_COMMAND_CHARS = 40
+_MOST_CHARS_PER_TOKEN = 16  # longer text is not worth counting
+_TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
 
 
 @dataclass(frozen=True, slots=True)
 class Log:
     lines: list[str]
-    signs: list[int]
-    failed_steps: list[Step]
-    stderr_line: int | None
+    signs: "array[int]"
+    marked: "array[int]"
+    """The lines that have any sign."""
 
-    def having(self, signs: int) -> list[int]:
-        return [index for index, found in enumerate(self.signs) if found & signs]
+    def having(self, wanted: int) -> list[int]:
+        signs = self.signs
+        return [index for index in self.marked if signs[index] & wanted]
+
+    def marked_in(self, indexes: range) -> "array[int]":
+        return self.marked[bisect_left(self.marked, indexes.start) : bisect_left(self.marked, indexes.stop)]
 
     def is_blank(self, index: int) -> bool:
         return not self.lines[index] or self.lines[index].isspace()
 
+    def said(self, indexes: range) -> Iterator[int]:
+        """Those of `indexes` that are not blank."""
+        return (index for index in indexes if not self.is_blank(index))
+
     def last_said(self, before: int) -> int:
-        """The last line before `before` that is not blank, or 0."""
-        return next((index for index in range(before - 1, 0, -1) if not self.is_blank(index)), 0)
+        return next(self.said(range(before - 1, 0, -1)), 0)
+
+    def body(self, index: int) -> str:
+        """The line without what a wrapper wrote before it."""
+        line = self.lines[index]
+        return line[gutter.end() :] if (gutter := sign.GUTTER.match(line)) else line
+
+    def indent(self, index: int) -> int:
+        body = self.body(index)
+        return len(body[: len(body) - len(body.lstrip())].expandtabs())
 
 
 def read(request: Request) -> Log:
-    lines = clean_lines(request.text)
-    distinct = list(dict.fromkeys(lines))
-    found = list(map(sign.sign_reader(), distinct))
-    if request.rule:
-        found = [_with_rule(request.rule, line, signs) for line, signs in zip(distinct, found, strict=True)]
-    signs = list(map(dict(zip(distinct, found, strict=True)).__getitem__, lines))
-    if "31m" in request.text or "[31;" in request.text:
-        for red in _RED.finditer(request.text):
-            signs[request.source.line_at(red.start())] |= sign.RED
-    stderr_line = None if request.stderr_start is None else request.source.line_at(request.stderr_start)
-    return Log(lines, signs, _failed_steps(lines, signs) if request.exit_code != 0 else [], stderr_line)
+    lines, signs = clean_lines(request.text), array("I")
+    for start in range(0, len(lines), _BATCH_LINES):
+        signs.fromlist(_signs_of(lines[start : start + _BATCH_LINES], request.rule))
+    for red in _RED.finditer(request.text):
+        signs[request.source.line_at(red.start())] |= sign.RED
+    for pointer in [index for index in compress(count(), signs) if signs[index] & sign.POINTER and index]:
+        if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
+            signs[pointer - 1] |= sign.ERROR
+    return Log(lines, signs, array("I", compress(count(), signs)))
+
+
+def fits_whole(request: Request) -> bool:
+    return len(request.text) <= request.max_tokens * _MOST_CHARS_PER_TOKEN and fits(request.text, request.max_tokens)
+
+
+def failed_steps(log: Log) -> list[range]:
+    """The lines of each CI step that failed, from its command to the line that says so."""
+    steps: list[range] = []
+    starts: list[int] = []
+    for index in log.having(sign.STEP_START | sign.STEP_FAILED):
+        if log.signs[index] & sign.STEP_START:
+            starts.append(index)
+        elif starts:
+            steps.append(range(_own_start(log, starts, index), index + 1))
+            starts = []
+        elif steps:  # a retry, or a second word on the same step
+            steps[-1] = range(steps[-1].start, index + 1)
+        else:
+            steps.append(range(index + 1))
+    return steps
 
 
 def shape(line: str) -> str:
@@ -58,12 +94,15 @@ def shape(line: str) -> str:
     return _NUMBER.sub("", line[:_SHAPE_CHARS]).strip()
 
 
-def indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _signs_of(lines: list[str], rule: Rule | None) -> list[int]:
+    distinct = dict.fromkeys(lines)
+    known = dict(zip(distinct, map(sign.sign_reader(), distinct), strict=True))
+    if rule:
+        known = {line: _with_rule(rule, line[: sign.READ_CHARS], signs) for line, signs in known.items()}
+    return list(map(known.__getitem__, lines))
 
 
 def _with_rule(rule: Rule, line: str, signs: int) -> int:
-    line = line[: sign.READ_CHARS]
     added = sign.SUMMARY if rule.is_summary(line) else 0
     if not signs & sign.FAILURE and rule.is_failure(line):
         added |= sign.ERROR
@@ -71,29 +110,14 @@ def _with_rule(rule: Rule, line: str, signs: int) -> int:
         added |= sign.WARNING
     if added:
         return signs & ~sign.ROUTINE | added
-    telling = (
-        sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
-    )
-    return signs | sign.PROGRESS if not signs & telling and rule.is_noise(line) else signs
+    return signs | sign.PROGRESS if not signs & _TELLING and rule.is_noise(line) else signs
 
 
-def _failed_steps(lines: list[str], signs: list[int]) -> list[Step]:
-    steps: list[Step] = []
-    starts: list[int] = []
-    for index in [index for index, found in enumerate(signs) if found & (sign.STEP_START | sign.STEP_FAILED)]:
-        if signs[index] & sign.STEP_START:
-            starts.append(index)
-        elif starts:
-            steps.append(Step(_own_start(lines, starts, lines[index]), index))
-            starts = []
-        else:
-            steps.append(Step(steps[-1].last + 1 if steps else 0, index))
-    return steps
-
-
-def _own_start(lines: list[str], starts: list[int], ending: str) -> int:
+def _own_start(log: Log, starts: list[int], ending: int) -> int:
     """A step's output may echo commands too, so prefer the runner's own mark, or the command that the ending quotes."""
+    said = log.lines[ending][: sign.READ_CHARS]
     for start in reversed(starts):
-        if lines[start].startswith("##[") or f'"{lines[start][2:40].rstrip()}' in ending[: sign.READ_CHARS]:
+        line = log.lines[start]
+        if line.startswith("##[") or f'"{line[2:_QUOTED_COMMAND_CHARS].rstrip()}' in said:
             return start
     return starts[-1]

@@ -1,52 +1,178 @@
-"""Plan the view of a command's output: a run that failed, a known runner that passed, or anything else."""
+"""Plan the view of a run that failed, or of any output that may hold a failure."""
+
+from collections import Counter
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.failures import find_failures
-from tinyjuice.compressors.log.plan import NAMED, VERDICT, Plan
-from tinyjuice.compressors.log.reading import Log, Step
+from tinyjuice.compressors.log.blocks import HEADS, find_blocks
+from tinyjuice.compressors.log.failures import Failure, find_failures
+from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
+from tinyjuice.compressors.log.reading import Log, failed_steps, fits_whole
+from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.transforms import Request
 
-VERDICT_SHARE = 0.15
-NAMES_SHARE = 0.5
-ALL_SHARE = 0.85
-ECHO = 0.3
-SEEDS = 10
-EDGE = 12
+# Shares of the budget.
+_VERDICT_SHARE = 0.15
+_ALL_NAMES_SHARE = 0.85  # naming every failure is worth nearly everything
+_SOME_NAMES_SHARE = 0.2  # when they cannot all be named, the detail of a few is worth more than a longer list
+_EXAMPLES_SHARE = 0.5
+
+# Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
+_TOKENS_PER_SUSPECT = 10
+_TOKENS_PER_EDGE_LINE = 12
+_TOKENS_PER_HEAD = 2
+_TOKENS_PER_DETAIL_LINE = 2
+
+_MOST_STEPS = 8
+_MOST_SUMMARIES = 6
+_CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
+
+_END = 0.5  # most tools stop at the error that matters
+_START = 0.1  # says what ran
+_START_WITHOUT_FAILURE = 0.5  # the start of other output is as likely to be wanted as its end
+_START_LINES = 10
+_LOGGED_ERROR = 0.4  # beside failed tests, an error outside their reports was probably logged by a test that passed
+_UNLEVELLED_FINDING = 0.7  # file:line with no word of error
+_SAME_MESSAGE_POWER = 0.8  # the nth failure with one message is divided by n to this power
+_LATER_POWER = 0.15  # one report read whole is worth more than the start of each, and later ones often follow from it
+_NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail of a likelier one
 
 
 def plan_run(request: Request, log: Log) -> Plan:
-    steps = log.failed_steps or [Step(0, len(log.lines) - 1)]
-    seeds = scoring.seeds(log, steps, request.max_tokens // SEEDS)
-    scores = scoring.spread(log, seeds, scoring.FLOOR)
-    for step in steps[-8:]:
-        scoring.add_edge(log, scores, range(step.last, step.first - 1, -1), scoring.END, request.max_tokens // EDGE)
-        scoring.add_edge(log, scores, range(step.first, step.last), scoring.HEAD, 10)
-    inside = [
-        i
-        for i in log.having(sign.FAILED | sign.ERROR | sign.DIAGNOSTIC)
-        if any(s.first <= i <= s.last for s in steps[-8:])
-    ]
-    failures, echoes = find_failures(log, inside)
-    for index in echoes:
-        if index in scores:
-            scores[index] *= ECHO
-    plan = Plan(request, log, scoring.discounted(log, scores, scoring.FLOOR))
-    summaries = [i for i in log.having(sign.SUMMARY) if any(s.first <= i <= s.last for s in steps[-8:])]
-    summaries.sort(key=lambda i: (not log.signs[i] & sign.FAILURE, -i))
-    ends = [[s.first, s.last] for s in steps[:3]] if log.failed_steps else [[log.last_said(len(log.lines))]]
-    plan.promote([*ends, log.having(sign.JOB)[:1], *([i] for i in summaries[:5])], VERDICT, VERDICT_SHARE)
-    failures.sort(key=lambda f: -max(plan.scores.get(i, 0) for i in (f.heading, *f.facts)))
-    whole = [(f.heading, *f.facts) for f in failures]
-    if plan.price(whole) <= request.max_tokens * ALL_SHARE:
-        plan.promote(whole, NAMED, 1)
-    else:
-        examples = {f.message: f for f in reversed(failures)}
-        firsts = [(f.heading, *f.facts) for f in failures if examples[f.message] is f]
-        rest = sorted((f.listed,) for f in failures if examples[f.message] is not f)
-        plan.promote(
-            [*firsts, *rest],
-            NAMED,
-            1 if plan.price([*firsts, *rest]) <= request.max_tokens * ALL_SHARE else NAMES_SHARE,
-        )
+    steps = _both_ends(failed_steps(log), _MOST_STEPS) if request.exit_code != 0 else []
+    scopes = steps or _streams(request, log)
+    failures = _weighed(log, _failures(request, log, scopes), scopes)
+    plan = Plan(request, log, _scores(request, log, scopes, failures))
+    plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
+    _name(plan, [failure for failure, weight in failures if _deserves_naming(log, failure, weight)])
+    scoring.raise_to(plan.scores, _remainder(plan))
     return plan
+
+
+def _remainder(plan: Plan) -> Scores:
+    """Every line but the routine ones, if there is room for them all."""
+    log, budget = plan.log, plan.request.max_tokens
+    if len(log.lines) - len(log.marked) > budget:
+        return {}
+    rest = [index for index in log.said(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE]
+    if not fits_whole(plan.request):
+        rest = list({log.lines[index]: index for index in reversed(rest)}.values())
+        if sum(map(plan.cost, rest)) > budget:
+            return {}
+    return dict.fromkeys(rest, scoring.FLOOR)
+
+
+def _both_ends(items: list[range], most: int) -> list[range]:
+    return items if len(items) <= most else items[: most // 2] + items[-most // 2 :]
+
+
+def _streams(request: Request, log: Log) -> list[range]:
+    """Stdout and stderr each have an end of their own."""
+    split = request.source.line_at(request.stderr_start) if request.stderr_start else 0
+    return [stream for stream in (range(split), range(split, len(log.lines))) if stream]
+
+
+def _failures(request: Request, log: Log, scopes: list[range]) -> list[Failure]:
+    most, heads = request.max_tokens // _TOKENS_PER_HEAD, set[int]()
+    inside = [index for index in log.having(HEADS) if any(index in scope for scope in scopes)]
+    # Each kind has its own allowance, so that a flood of warnings or logged errors cannot hide a failed test.
+    for kind in (sign.FAILED, sign.ERROR, HEADS):
+        found = [index for index in inside if log.signs[index] & kind]
+        heads.update(found[: most // 2], found[-most // 2 :])
+    return find_failures(log, find_blocks(log, sorted(heads)))
+
+
+def _weighed(log: Log, failures: list[Failure], scopes: list[range]) -> list[tuple[Failure, float]]:
+    """Each failure with how likely it is to be the reason, likeliest first."""
+    tests_failed = any(log.signs[failure.block.head] & sign.FAILED and failure.facts for failure in failures)
+    likelihoods = [(failure, _likelihood(log, failure, scopes, tests_failed)) for failure in failures]
+    messages: Counter[str] = Counter()
+    weighed = []
+    for failure, weight in sorted(likelihoods, key=lambda pair: -round(pair[1], 1)):
+        messages[failure.message] += 1
+        weighed.append((failure, weight / messages[failure.message] ** _SAME_MESSAGE_POWER))
+    return sorted(weighed, key=lambda pair: -pair[1])
+
+
+def _likelihood(log: Log, failure: Failure, scopes: list[range], tests_failed: bool) -> float:
+    signs = log.signs[failure.block.head]
+    if signs & sign.FAILED:
+        return 1.0 if failure.facts else _UNLEVELLED_FINDING
+    if _is_located_error(log, failure):
+        return 1.0
+    weight = scoring.nearness(failure.block.lines[-1], scopes)
+    return weight * (_LOGGED_ERROR if tests_failed else 1) * (1 if signs & sign.ERROR else _UNLEVELLED_FINDING)
+
+
+def _is_located_error(log: Log, failure: Failure) -> bool:
+    """A compiler's or a linter's error, which matters wherever in the output it stands."""
+    located = any(log.signs[index] & (sign.DIAGNOSTIC | sign.POINTER) for index in failure.essentials)
+    return located and bool(log.signs[failure.block.head] & sign.ERROR)
+
+
+def _deserves_naming(log: Log, failure: Failure, weight: float) -> bool:
+    signs = log.signs[failure.block.head]
+    finding = signs & (sign.DIAGNOSTIC | sign.LIBRARY) == sign.DIAGNOSTIC or signs & sign.POSITION
+    return bool(signs & sign.FAILED or finding) or _is_located_error(log, failure) or weight >= _NAMED_WEIGHT
+
+
+def _scores(request: Request, log: Log, scopes: list[range], failures: list[tuple[Failure, float]]) -> Scores:
+    budget = request.max_tokens
+    scores = scoring.spread(log, scoring.suspects(log, scopes, budget // _TOKENS_PER_SUSPECT), scoring.FLOOR)
+    room = budget // _TOKENS_PER_DETAIL_LINE
+    for rank, (failure, weight) in enumerate(failures, 1):
+        scoring.raise_to(scores, scoring.detail(log, failure, weight / rank**_LATER_POWER))
+        if (room := room - len(failure.block.lines)) < 0:
+            break
+    most = budget // _TOKENS_PER_EDGE_LINE
+    opening = (_START, _START_LINES) if request.exit_code or failures else (_START_WITHOUT_FAILURE, most)
+    for scope in scopes:
+        for edge in (scoring.edge(log, scope[::-1], _END, most), scoring.edge(log, scope, *opening)):
+            scores.update({index: scores.get(index, 0) + score for index, score in edge.items()})
+    return scoring.discounted(log, scores)
+
+
+def _verdicts(request: Request, log: Log, steps: list[range], scopes: list[range]) -> list[list[int]]:
+    """What ran and how it ended, in the runner's own words."""
+    ends = [[step[0], step[-1]] for step in steps] or [[log.last_said(scope.stop)] for scope in scopes]
+    summaries = [
+        index
+        for index in log.having(sign.SUMMARY)
+        for scope in scopes
+        if index in scope
+        and (log.signs[index] & sign.FAILURE or scope.stop - index < _CLOSING_LINES or not request.exit_code)
+    ]
+    summaries.sort(key=lambda index: (not log.signs[index] & sign.FAILURE, not log.signs[index] & sign.TOTALS, -index))
+    lines = [[index] for index in summaries[:_MOST_SUMMARIES]]
+    return [*lines[:1], *ends[:1], *lines[1:], log.having(sign.JOB)[:1], *ends[1:]]
+
+
+def _name(plan: Plan, failures: list[Failure]) -> None:
+    """Give every failure its name, message and place; failing that, one example of each message and a list."""
+    whole = [failure.essentials for failure in failures]
+    if plan.affords(whole, _ALL_NAMES_SHARE):
+        plan.promote(whole, NAMED, 1)
+        return
+    first_with = {failure.message: failure for failure in reversed(failures)}
+    examples = [failure.essentials for failure in failures if first_with[failure.message] is failure]
+    names = _names(plan.log, failures)
+    if plan.affords([*examples[:1], *names], _ALL_NAMES_SHARE):
+        plan.promote([*examples[:1], *names], NAMED, 1)
+        plan.promote(examples, EXPLAINED, _EXAMPLES_SHARE)
+    else:
+        plan.promote(examples, NAMED, _EXAMPLES_SHARE)
+        plan.promote(names, NAMED, _SOME_NAMES_SHARE)
+
+
+def _names(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
+    """The least that tells each failure apart. A finding that repeats the one above it needs only its place."""
+    names: list[tuple[int, ...]] = []
+    above = ""
+    for failure in sorted(failures, key=lambda failure: failure.listed):
+        head = failure.block.head
+        if log.signs[head] & sign.FAILED:
+            names.append((failure.listed,))
+        else:
+            names.append(failure.facts if failure.facts and log.lines[head] == above else failure.essentials)
+        above = log.lines[head]
+    return names

@@ -1,142 +1,168 @@
-"""Score the lines of a run's output: signs of failure warm their block, and so does the end of the failing step."""
+"""Score lines from 0 to about 1 by how likely a reader needs them. The weights were fitted with benchmarks/logs.py."""
 
 import heapq
 from collections import Counter
+from collections.abc import Iterable
 
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.reading import Log, Step, indent, shape
+from tinyjuice.compressors.log.failures import Failure
+from tinyjuice.compressors.log.reading import Log, shape
 
 Scores = dict[int, float]
 
-W_FAILED = 1.0
-W_ERROR = 1.0
-W_COUNT = 0.6
-W_DIAG = 0.7
-W_DIFF = 0.7
-W_TROUBLE = 0.25
-W_ALARM = 0.45
-W_RED = 0.5
-W_WARNING = 0.15
-W_EPILOGUE = 0.08
-OUTSIDE = 0.08
-FAR = 0.35
-NEAR_LINES = 80
-SEED_REPEAT = 0.6
-IN_BLOCK = 0.95
-DOWN = 0.82
-UP = 0.65
-UP_BLOCK = 0.85
-ACROSS_ROUTINE = 0.4
-END = 0.5
-END_LINES = 12
-HEAD = 0.1
-LIBRARY_FRAME = 0.25
-FRAME_W = 0.7
-ROUTINE_W = 0.1
-DUPLICATE = 0.1
-SAME_SHAPE = 0.5
-FLOOR = 0.01
+FLOOR = 0.01  # a line under this is noise, and stays out even when there is room
 
-SUSPECT = sign.FAILURE | sign.DIAGNOSTIC | sign.DIFF | sign.TROUBLE | sign.WARNING | sign.ALARM | sign.RED
+# What a line's strongest sign is worth on its own, outside any block.
+_STRENGTHS = (
+    (sign.EPILOGUE | sign.STEP_FAILED, 0.08),  # only repeats that something failed
+    (sign.BAD_COUNT, 0.6),  # runners print their reports beside their counts
+    (sign.FAILED | sign.ERROR, 0.6),  # its block is scored apart; this warms what lies round it
+    (sign.WARNING, 0.15),  # passing builds have them too
+    (sign.DIAGNOSTIC | sign.DIFF, 0.5),
+    (sign.RED, 0.5),  # the tool itself thought it bad
+    (sign.ALARM, 0.45),
+    (sign.TROUBLE, 0.25),
+)
+_SUSPECT = sum(signs for signs, _ in _STRENGTHS[1:])
+_SHORTLIST = 6  # times the number of suspects wanted, so that enough are left once repeats are marked down
 
+_OTHER_STEP = 0.08  # an error in a step that went on to pass
+_FAR = 0.35  # a fatal error is seldom followed by much, so one far from the end keeps only this
+_NEAR_LINES = 80  # the distance from the end at which half of the rest is lost
+_REPEAT_POWER = 0.6  # the nth suspect of one shape is divided by n to this power
 
-def strength(signs: int) -> float:
-    if signs & (sign.EPILOGUE | sign.STEP_FAILED):
-        return W_EPILOGUE
-    if signs & sign.FAILED:
-        return W_FAILED
-    if signs & sign.ERROR:
-        return W_ERROR
-    if signs & sign.BAD_COUNT:
-        return W_COUNT
-    if signs & sign.WARNING:
-        return W_WARNING * (2 if signs & sign.DIAGNOSTIC else 1)
-    if signs & sign.DIAGNOSTIC:
-        return W_DIAG
-    if signs & sign.DIFF:
-        return W_DIFF
-    if signs & sign.RED:
-        return W_RED
-    return W_ALARM if signs & sign.ALARM else W_TROUBLE
+_DOWN = 0.82  # warmth kept from line to line: an explanation follows its error
+_UP = 0.65  # more often than it leads up to it
+_ACROSS_BLANK = 0.95
+_ACROSS_ROUTINE = 0.4  # passing tests and progress mean that the failure's output is over
+
+_BLOCK_HALF_LINES = 12  # the distance from a block's nearest key line at which a score is halved
+_LEAD_UP = 2.0  # lines above a key line count as this much further away
+_LOOSE_LINE = 0.7  # of a block, beside a key line, a changed row or a frame of the project's own
+
+_EDGE_HALF_LINES = 12
+_EDGE_SCAN = 8  # blank and skipped lines may be this many times the rest
+
+_ROUTINE = 0.05
+_LIBRARY_FRAME = 0.25  # the fault is seldom there
+_SAID_BEFORE = 0.1
+_SAME_SHAPE_POWER = 0.5
+_SHORT_CHARS = 16  # brackets and labels repeat without being repetition
 
 
-def seeds(log: Log, steps: list[Step], most: int) -> Scores:
-    """The `most` lines likeliest to be part of a failure."""
-    found: Scores = {}
+def nearness(index: int, steps: list[range]) -> float:
+    """How well a line is placed to explain the failure of one of `steps`."""
+    for step in steps:
+        if index in step:
+            return _FAR + (1 - _FAR) / (1 + (step.stop - index) / _NEAR_LINES)
+    return _OTHER_STEP
+
+
+def suspects(log: Log, steps: list[range], most: int) -> Scores:
+    """The `most` lines likeliest to speak of a failure."""
+    marked, signs = log.having(_SUSPECT), log.signs
+    strengths = {found: _strength(found) for found in {signs[index] for index in marked}}
+    best = heapq.nlargest(most * _SHORTLIST, ((strengths[signs[at]] * nearness(at, steps), at) for at in marked))
     seen: Counter[str] = Counter()
-    ahead = iter(steps)
-    step = next(ahead, None)
-    suspects = log.having(SUSPECT)
-    for index in suspects:
-        while step and step.last < index:
-            step = next(ahead, None)
-        if step and index >= step.first:
-            place = FAR + (1 - FAR) / (1 + (step.last - index) / NEAR_LINES)
-        else:
-            place = OUTSIDE
-        found[index] = strength(log.signs[index]) * place
-    best = heapq.nlargest(most * 8, found, key=found.__getitem__)
-    for index in best:
+    found: Scores = {}
+    for score, index in best:
         seen[key := shape(log.lines[index])] += 1
-        found[index] /= seen[key] ** SEED_REPEAT
-    return {index: found[index] for index in heapq.nlargest(most, best, key=found.__getitem__)}
+        found[index] = score / seen[key] ** _REPEAT_POWER
+    return {index: found[index] for index in heapq.nlargest(most, found, key=found.__getitem__)}
 
 
 def spread(log: Log, sources: Scores, floor: float) -> Scores:
-    """Warm the lines round each source. Warmth fades slowly inside its block and quickly outside."""
-    scores = dict(sources)
-    for direction, outside, inside in ((1, DOWN, IN_BLOCK), (-1, UP, UP_BLOCK)):
+    """Warm the lines round each source, as far as the edge of its CI step."""
+    scores, lines, signs = dict(sources), log.lines, log.signs
+    for direction, kept, end in ((1, _DOWN, len(lines)), (-1, _UP, -1)):
         reached: Scores = {}
         for source, warmth in sources.items():
-            depth = indent(log.lines[source])
-            in_diff = direction > 0 and log.signs[source] & sign.DIFF
-            for index in range(source + direction, len(log.lines) if direction > 0 else -1, direction):
-                line, signs = log.lines[index], log.signs[index]
-                if signs & sign.ROUTINE:
-                    warmth *= ACROSS_ROUTINE
-                elif not line or signs & sign.FRAME or indent(line) > depth or (in_diff and line[0] in "+-<> "):
-                    warmth *= inside
-                else:
-                    warmth *= outside
-                if warmth < floor or reached.get(index, 0) >= warmth or signs & (sign.STEP_FAILED | sign.STEP_START):
+            for index in range(source + direction, end, direction):
+                warmth *= _ACROSS_ROUTINE if signs[index] & sign.ROUTINE else kept if lines[index] else _ACROSS_BLANK
+                if warmth < floor or reached.get(index, 0) >= warmth:
+                    break
+                if signs[index] & (sign.STEP_FAILED | sign.STEP_START):
                     break
                 reached[index] = warmth
-        for index, warmth in reached.items():
-            if warmth > scores.get(index, 0):
-                scores[index] = warmth
+        raise_to(scores, reached)
     return scores
 
 
-def add_edge(log: Log, scores: Scores, indexes: range, weight: float, most: int) -> None:
-    """Raise the first `most` lines of `indexes` that say something, the earliest the most."""
+def detail(log: Log, failure: Failure, weight: float) -> Scores:
+    """Score a failure's block by nearness to its key lines: its head, its facts and any further error."""
+    lines = list(log.said(failure.block.lines))
+    essentials = set(failure.essentials)
+    is_key = [index in essentials or bool(log.signs[index] & sign.ERROR) for index in lines]
+    distances = map(min, _distances(is_key, 1), reversed(_distances(reversed(is_key), _LEAD_UP)))
+    return {
+        index: weight
+        / (1 + distance / _BLOCK_HALF_LINES)
+        * (1 if key or _is_telling(log.signs[index]) else _LOOSE_LINE)
+        for index, key, distance in zip(lines, is_key, distances, strict=True)
+    }
+
+
+def edge(log: Log, indexes: range, weight: float, most: int) -> Scores:
+    """Score the first `most` lines of `indexes` that say something, the earliest the most."""
+    scores: Scores = {}
     distance = 0
-    for index in indexes[: most * 8]:
-        if not log.is_blank(index):
-            scores[index] = scores.get(index, 0) + weight / (1 + distance / END_LINES)
-            distance += not log.signs[index] & (sign.EPILOGUE | sign.LIBRARY)
-            if distance >= most:
-                return
+    for index in log.said(indexes[: most * _EDGE_SCAN]):
+        scores[index] = weight / (1 + distance / _EDGE_HALF_LINES)
+        distance += not log.signs[index] & (sign.EPILOGUE | sign.LIBRARY)
+        if distance >= most:
+            break
+    return scores
 
 
-def discounted(log: Log, scores: Scores, floor: float = FLOOR) -> Scores:
+def raise_to(scores: Scores, others: Scores) -> None:
+    scores.update({index: score for index, score in others.items() if score > scores.get(index, 0)})
+
+
+def discounted(log: Log, scores: Scores) -> Scores:
     """Lower what a reader would skip: routine lines, frames in libraries, and what a better line already says."""
     said: set[str] = set()
-    shapes: Counter[str] = Counter()
-    kept: Scores = {}
+    shapes: dict[str, int] = {}
+    lowered: Scores = {}
     for index in sorted(scores, key=scores.__getitem__, reverse=True):
         score, signs, line = scores[index], log.signs[index], log.lines[index].strip()
         if not line:
             continue
         if signs & (sign.ROUTINE | sign.EPILOGUE):
-            score *= ROUTINE_W
-        elif signs & sign.FRAME:
-            score *= LIBRARY_FRAME if signs & sign.LIBRARY else FRAME_W
-        if line in said:
-            score *= DUPLICATE
+            score *= _ROUTINE
+        elif is_library_frame(log, index):
+            score *= _LIBRARY_FRAME
+        if line in said and (len(line) > _SHORT_CHARS or line == log.lines[index - 1].strip()):
+            score *= _SAID_BEFORE
         else:
             said.add(line)
-            shapes[key := shape(line)] += 1
-            score /= shapes[key] ** SAME_SHAPE
-        if score >= floor:
-            kept[index] = score
-    return kept
+            key = shape(line)
+            shapes[key] = shapes.get(key, 0) + 1
+            score /= shapes[key] ** _SAME_SHAPE_POWER
+        lowered[index] = score
+    return lowered
+
+
+def is_library_frame(log: Log, index: int) -> bool:
+    """A frame in someone else's code, or the line of source that Python prints under one."""
+    both = sign.FRAME | sign.LIBRARY
+    if log.signs[index] & both == both:
+        return True
+    under = index > 0 and log.signs[index - 1] & both == both and not log.signs[index] & (sign.FRAME | sign.FAILURE)
+    return under and log.indent(index) > log.indent(index - 1)
+
+
+def _strength(signs: int) -> float:
+    return next(worth for wanted, worth in _STRENGTHS if signs & wanted)
+
+
+def _is_telling(signs: int) -> bool:
+    return bool(signs & sign.CHANGE) or signs & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION
+
+
+def _distances(is_key: Iterable[bool], stride: float) -> list[float]:
+    """For each line, how far back the last key line lies."""
+    distances, distance = [], float("inf")
+    for key in is_key:
+        distance = 0 if key else distance + stride
+        distances.append(distance)
+    return distances

@@ -1,0 +1,125 @@
+"""Lines that belong together: a failed test's report, a traceback, a compiler's diagnostic, a diff."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tinyjuice.compressors.log import signs as sign
+from tinyjuice.compressors.log.reading import Log
+
+HEADS = sign.FAILED | sign.ERROR | sign.DIAGNOSTIC | sign.DIFF
+TRACEBACK = "Traceback (most recent"
+
+_MOST_LINES = 400
+_MOST_UNFRAMED_LINES = 40  # of a report that neither a banner nor an indent bounds
+_MOST_LINES_ABOVE = 150
+_MOST_LEAD_LINES = 6
+_BOUNDARY = sign.FAILED | sign.SUMMARY | sign.PASSED | sign.STEP_FAILED | sign.STEP_START | sign.BANNER
+_ALWAYS_INSIDE = sign.FRAME | sign.QUOTE | sign.POINTER
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    head: int
+    """The line that names the test or states the error, which is usually the first."""
+    lines: range
+
+
+def find_blocks(log: Log, heads: Iterable[int]) -> list[Block]:
+    """The blocks that `heads`, in order, open. A head inside an earlier block is part of that block."""
+    blocks: list[Block] = []
+    for head in heads:
+        signs = log.signs[head]
+        if signs & (sign.EPILOGUE | sign.STEP_FAILED | sign.SUMMARY) or (blocks and head in blocks[-1].lines):
+            continue
+        if signs & sign.FAILED:
+            lines = _report(log, head)
+            while blocks and blocks[-1].head >= lines.start:
+                blocks.pop()
+        elif signs & sign.DIFF:
+            lines = range(head, _diff_stop(log, head))
+        else:
+            lines = range(_error_start(log, head), _error_stop(log, head))
+        blocks.append(Block(head, lines))
+    return blocks
+
+
+def _reach(log: Log, head: int, most: int = _MOST_LINES) -> range:
+    """The lines below `head`, as far as a block may go."""
+    stop, signs = min(head + most, len(log.lines)), log.signs
+    return range(head + 1, next((index for index in range(head + 1, stop) if signs[index] & _BOUNDARY), stop))
+
+
+def _report(log: Log, head: int) -> range:
+    below = _reach(log, head)
+    first = next((index for index in log.said(below) if not log.signs[index] & sign.ROUTINE), None)
+    if first is None:
+        return range(_output_start(log, head), head + 1)
+    if log.signs[head] & sign.BANNER:
+        return range(head, below.stop)
+    depth = log.indent(head)
+    if log.indent(first) <= depth:
+        unframed = below[:_MOST_UNFRAMED_LINES]
+        stop = next((index for index in unframed if log.signs[index] & sign.PROGRESS), unframed.stop)
+        return range(head, max(stop, _error_stop(log, stop - 1) if stop == unframed.stop < below.stop else 0))
+    outside = (
+        index
+        for index in below
+        if not log.signs[index] & (_ALWAYS_INSIDE | sign.CHANGE)
+        and log.indent(index) <= depth
+        and log.body(index).strip()
+    )
+    return range(head, next(outside, below.stop))
+
+
+def _output_start(log: Log, verdict: int) -> int:
+    """Where the output of a test begins, if it lies between the line that starts the test and its verdict."""
+    for index in range(verdict - 1, max(verdict - _MOST_LINES_ABOVE, -1), -1):
+        if log.signs[index] & _BOUNDARY:
+            return index + 1 if log.signs[index] & sign.PASSED else verdict
+    return verdict
+
+
+def _error_start(log: Log, head: int) -> int:
+    """Node, Python and ShellCheck print a place, its source and a caret before the message."""
+    if log.signs[head] & sign.LOCATION:
+        return head
+    has_caret = False
+    for index in range(head, max(head - _MOST_LEAD_LINES, -1), -1):
+        if log.signs[index] & sign.LOCATION:
+            return index if has_caret and not log.signs[index] & HEADS else head
+        has_caret = has_caret or log.body(index).lstrip().startswith("^")
+    return head
+
+
+def _error_stop(log: Log, head: int) -> int:
+    depth, stop = log.indent(head), head + 1
+    in_traceback = TRACEBACK in log.lines[head]
+    for index in range(head + 1, min(head + _MOST_LINES, len(log.lines))):
+        signs = log.signs[index]
+        if signs & (_BOUNDARY | sign.DIAGNOSTIC | sign.PROGRESS) and not signs & sign.QUOTE:
+            break
+        if not log.body(index).strip():
+            continue
+        if signs & _ALWAYS_INSIDE or log.indent(index) > depth or _goes_on(log, index):
+            stop = index + 1
+        else:
+            return index + 1 if in_traceback else stop  # Python ends with the message
+    return stop
+
+
+def _goes_on(log: Log, index: int) -> bool:
+    """Whether an unindented line continues the error above it: a cause, a compared value, or source over a caret."""
+    if log.signs[index] & sign.CHANGE and not log.is_blank(index - 1):
+        return True
+    below = log.lines[index + 1] if index + 1 < len(log.lines) else ""
+    return log.body(index).startswith("Caused by") or below.lstrip().startswith("^")
+
+
+def _diff_stop(log: Log, head: int) -> int:
+    stop = head + 1
+    for index in _reach(log, head):
+        if log.signs[index] & (sign.CHANGE | sign.DIFF):
+            stop = index + 1
+        elif log.body(index)[:1].strip() and not log.body(index).startswith(("index ", "+", "-", "\\")):
+            break
+    return stop

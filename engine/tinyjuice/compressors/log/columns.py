@@ -1,0 +1,49 @@
+"""Split a service's log entry into its columns (time, host, thread, level, source) and its message."""
+
+import re
+from typing import NamedTuple
+
+_TIME_CHARS = 80  # an entry gives its time this early
+_HEADER_CHARS = 160
+_CLOCK = r"(?<!\d)\d\d?[:.]\d\d?[:.]\d\d?(?!\.?\d{1,3}\.\d)|^\d{6} \d{6}(?= )|^\[ *\d+\.\d{6}|\b1\d{9}\b"
+_TIME = re.compile(rf"(?:{_CLOCK})[\d:.,]*+Z?(?: ?[-+]\d\d:?\d\d)?[\]\"]?[\s|]*")
+_LEVELS = "TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|SEVERE|CRITICAL|FATAL"
+_LEVEL = re.compile(rf"(?:\b({_LEVELS})|(?:\[|level=|(?<=[\d,Z])\s+)((?i:{_LEVELS})))(?![\w.])\]?[\s:|-]*")
+_THREAD = r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]"
+_LOGGER = re.compile(
+    rf"(?:\d+ --- )?(?:{_THREAD} +)?(?P<source>[A-Za-z_][\w$]*+(?:\.[A-Za-z_][\w$]*+)++)(?: *: | +- | +{_THREAD} )"
+    rf"|{_THREAD} +- "
+)
+_FIXED_LAYOUTS = (
+    re.compile(  # syslog
+        r"\b[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d \S+ +(?P<level>)(?:(?P<source>[^\s:\[]+)(?:\[\d+\])?: +)?"
+    ),
+    re.compile(r"^\d\d-\d\d [\d:.]+ +\d+ +\d+ (?P<level>[VDIWEF]) (?P<source>[^:]{1,40}): "),  # logcat
+    re.compile(r"^(?P<level>[IWEF])\d{4} [\d:.]+ +\d+ (?P<source>[^\s:]+):\d+\] "),  # glog
+    re.compile(r"^[\d:.T -]+\|(?P<level>)(?P<source>[\w.]+)\|\d+\|"),
+)
+_LETTERS = {"V": "TRACE", "D": "DEBUG", "I": "INFO", "W": "WARN", "E": "ERROR", "F": "FATAL"}
+_PROSE = re.compile(r"(?:^|\s)[A-Za-z][a-z]+ [a-z]{2,} ")  # a time or level after this is part of the message
+
+
+class Entry(NamedTuple):
+    level: str
+    source: str
+    message: str
+
+
+def is_entry(line: str) -> bool:
+    return bool(line[:1].strip() and _TIME.search(line, 0, _TIME_CHARS))
+
+
+def split_entry(line: str) -> Entry:
+    """A line that has no columns is all message."""
+    for layout in _FIXED_LAYOUTS:
+        if found := layout.search(line, 0, _HEADER_CHARS):
+            return Entry(_LETTERS.get(found["level"], ""), found["source"] or "", line[found.end() :])
+    if (level := _LEVEL.search(line, 0, _HEADER_CHARS)) and not _PROSE.search(line, 0, level.start() + 1):
+        logger = _LOGGER.match(line, level.end())
+        source = logger["source"] or "" if logger else ""
+        return Entry((level[1] or level[2]).upper(), source, line[(logger or level).end() :])
+    time = _TIME.search(line, 0, _HEADER_CHARS)
+    return Entry("", "", line[time.end() :] if time and not _PROSE.search(line, 0, time.start()) else line)

@@ -1,0 +1,144 @@
+"""Service logs: show each distinct event once with its count, the severe and the rare first.
+
+Events are shown as whole lines while they all fit. Past that, a marker and a timestamp for each would cost more than
+its message, so most are listed by line number after the text.
+"""
+
+from collections import defaultdict
+
+from tinyjuice.compressors.log import scoring
+from tinyjuice.compressors.log import signs as sign
+from tinyjuice.compressors.log.columns import is_entry
+from tinyjuice.compressors.log.events import Event, find_events
+from tinyjuice.compressors.log.plan import DETAIL, EXPLAINED, NAMED, VERDICT, Plan, tally
+from tinyjuice.compressors.log.reading import Log, fits_whole
+from tinyjuice.selection import Selection, Span
+from tinyjuice.tokens import count_each
+from tinyjuice.transforms import Request
+
+_FEWEST_LINES = 20
+_SAMPLE_LINES = 200
+_STAMPED_SHARE = 0.6
+_CLOSING_LINES = 30
+
+# Shares of the budget.
+_WHOLE_SHARE = 0.85  # the rest is for the note and the reasons of gaps
+_WHOLE_ERRORS_SHARE = 0.08  # in a crowded log, the errors that keep their time
+_TRACES_SHARE = 0.3
+_LISTED_ERRORS_SHARE = 0.5  # so that rare events of any level have room too
+
+_COMMONEST = 3  # these say what the service does all day
+_RARITY_POWER = 0.7
+_FAMILIAR = 0.5  # for an event whose words are all known from commoner ones
+_ALARMING = 2.0
+_TRACE_LINES = 200
+_TRACE_ENDS = 3  # some languages print the innermost frame first and some last
+_TRACE_SCORE = 0.5
+_MESSAGE_CHARS = 320
+_TOKENS_PER_ROW = 3  # no row takes fewer
+_NOTE_TOKENS = 50
+_PIECES = 20  # the list goes to the chooser in pieces, so that a slight excess costs only its end
+_LIST_HEADING = "[events by level and source, as first line number: message]"
+
+
+def is_service_log(request: Request, log: Log) -> bool:
+    """Most entries open with a time, and no runner or CI job gives a verdict."""
+    if len(log.lines) < _FEWEST_LINES or any(signs & sign.SUMMARY for signs in log.signs[-_CLOSING_LINES:]):
+        return False
+    sample = range(0, len(log.lines), len(log.lines) // _SAMPLE_LINES + 1)
+    entries = [log.lines[index] for index in sample if log.lines[index][:1].strip()]
+    stamped = sum(map(is_entry, entries)) > len(entries) * _STAMPED_SHARE
+    return stamped and not log.having(sign.STEP_FAILED) and not fits_whole(request)
+
+
+def select_events(request: Request, log: Log) -> Selection:
+    events = find_events(log)
+    severe = sorted((event for event in events if event.is_severe), key=lambda event: event.count)
+    plan = Plan(request, log)
+    plan.counts = {event.first: event.count for event in events}
+    plan.promote([[log.last_said(len(log.lines))]], VERDICT, 1)
+    traces = [(event.first, *trace) for event in severe[: request.max_tokens] if (trace := _trace(log, event.first))]
+    plan.promote((_trace_ends(log, trace) for trace in traces), NAMED, _TRACES_SHARE)
+    whole = [[event.first] for event in events]
+    if plan.affords(whole, _WHOLE_SHARE - plan.spent / plan.budget):
+        plan.promote(whole, EXPLAINED, 1)
+        listed: list[Span] = []
+    else:
+        plan.promote(([event.first] for event in severe), NAMED, _WHOLE_ERRORS_SHARE)
+        listed = _listed(plan, [event for event in events if event.first not in plan.tiers])
+    detail = {index: _TRACE_SCORE for trace in traces if trace[0] in plan.tiers for index in trace[1:]}
+    scoring.raise_to(plan.scores, scoring.discounted(log, detail))
+    selection = plan.selection()
+    selection.spans = [span for span in selection.spans if not listed or span.tier < DETAIL or detail] + listed
+    selection.note = f"[{len(events)} distinct events; ×N counts the lines like the one shown]"
+    return selection
+
+
+def _trace(log: Log, entry: int) -> list[int]:
+    """The lines that continue an entry, such as its stack trace."""
+    below = range(entry + 1, min(entry + _TRACE_LINES, len(log.lines)))
+    return list(log.said(range(below.start, next((at for at in below if is_entry(log.lines[at])), below.stop))))
+
+
+def _trace_ends(log: Log, trace: tuple[int, ...]) -> list[int]:
+    own = [index for index in trace if not scoring.is_library_frame(log, index)]
+    causes = [index for index in trace if log.signs[index] & sign.ERROR]
+    return sorted({*own[:_TRACE_ENDS], *own[-_TRACE_ENDS:], *causes[-_TRACE_ENDS:]})
+
+
+def _listed(plan: Plan, events: list[Event]) -> list[Span]:
+    """Spans that list as many of `events` as the budget has room for."""
+    room = plan.budget - plan.spent - _NOTE_TOKENS
+    groups: defaultdict[str, list[Event]] = defaultdict(list)
+    for event, cost in _by_worth(plan.log, events, room):
+        heading = _heading(event)
+        price = cost + (0 if heading in groups else count_each([heading + "\n"])[0])
+        if price <= room:
+            room -= price
+            groups[heading].append(event)
+    rows = [_LIST_HEADING]
+    for heading, members in sorted(groups.items(), key=lambda group: not any(event.is_severe for event in group[1])):
+        rows += [heading, *map(_row, sorted(members, key=lambda event: event.first))]
+    end, size = len(plan.request.text), len(rows) // _PIECES + 2
+    spans: list[Span] = []
+    for start in range(0, len(rows) if groups else 0, size):
+        text = "\n".join(rows[start : start + size])
+        spans.append(Span(end, end, 1 / (1 + start), EXPLAINED, text, parent=spans[-1] if spans else None))
+    return spans
+
+
+def _by_worth(log: Log, events: list[Event], room: int) -> list[tuple[Event, int]]:
+    """Events with the tokens of their rows: the severe, the commonest, then the rest by worth per token."""
+    scores = _scores(log, events)
+    best = sorted(events, key=lambda event: (not event.is_severe, -scores[event.first]))[: room // _TOKENS_PER_ROW]
+    commonest = sorted(events, key=lambda event: -event.count)[:_COMMONEST]
+    offered = list({event.first: event for event in [*best, *commonest]}.values())
+    costs = dict(
+        zip((event.first for event in offered), count_each([_row(each) + "\n" for each in offered]), strict=True)
+    )
+    offered.sort(key=lambda event: -scores[event.first] / costs[event.first])
+    allowance = room * _LISTED_ERRORS_SHARE
+    severe = [event for event in offered if event.is_severe and (allowance := allowance - costs[event.first]) >= 0]
+    ordered = {event.first: event for event in [*severe, *commonest, *offered]}
+    return [(event, costs[first]) for first, event in ordered.items()]
+
+
+def _scores(log: Log, events: list[Event]) -> dict[int, float]:
+    scores, seen = {}, set[str]()
+    for event in sorted(events, key=lambda event: -event.count):
+        score = event.count**-_RARITY_POWER * (_FAMILIAR if seen.issuperset(event.words) else 1)
+        alarming = event.is_severe or log.signs[event.first] & (sign.WARNING | sign.ALARM)
+        scores[event.first] = score * (_ALARMING if alarming else 1)
+        seen.update(event.words)
+    return scores
+
+
+def _heading(event: Event) -> str:
+    source = event.entry.source
+    short = source.rpartition(".")[2] if source.count(".") > 2 else source  # a class without its package
+    return f"[{f'{event.entry.level} {short}'.strip() or 'other'}]"
+
+
+def _row(event: Event) -> str:
+    message = event.entry.message.strip()
+    return f"{event.first + 1}: {message[:_MESSAGE_CHARS]}{'…' * (len(message) > _MESSAGE_CHARS)}{tally(event.count)}"
