@@ -132,7 +132,7 @@ def test_closing_the_proxy_ends_a_stubborn_server_and_its_children(how):
 
 
 def test_answers_still_arrive_after_the_client_closes_stdin():
-    answer = "{'id': 1, 'result': {'content': [{'type': 'text', 'text': 'ok 1\\n' * 9000}]}}"
+    answer = "{'id': 1, 'result': {'content': [{'type': 'text', 'text': ''.join(f'ok {n}\\n' for n in range(9000))}]}}"
     with script(f"import sys, json; sys.stdin.read(); print(json.dumps({answer}))") as proxy:
         output, _ = proxy.communicate(CALL, timeout=60)
     assert parse_footer(json.loads(output)["result"]["content"][0]["text"])
