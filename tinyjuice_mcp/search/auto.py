@@ -5,7 +5,7 @@ from tinyjuice_mcp.search.evidence import WHOLE
 from tinyjuice_mcp.search.finding import Candidate, Findings, find
 from tinyjuice_mcp.search.printing import Entry, counted
 from tinyjuice_mcp.search.query import Query, parse_words
-from tinyjuice_mcp.search.results import PARSED_CHARS, Limits, Matches, Results, entry_for
+from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.snippets import Shape, Snippet, choose_snippets, line_worths, with_definitions
 from tinyjuice_mcp.search.symbols import defining_lines
@@ -24,7 +24,7 @@ def search(tree: Tree, query: Query, limits: Limits, watch: Watch) -> Results:
     parts = parse_words(query.text)
     if query.symbol and not findings.candidates and len(parts.terms) > 1:
         findings, notes = find(tree, parts, limits.files, watch), ["[that name is nowhere; these match its words]"]
-    outliner = Outliner(PARSED_CHARS)
+    outliner = Outliner()
     if findings.query.symbol:
         _confirm_definitions(findings, outliner)
     entries = []

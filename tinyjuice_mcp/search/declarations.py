@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_MAX_LINE_CHARS = 240  # also bounds what the patterns below can backtrack over
+MAX_LINE_CHARS = 240  # also bounds what the patterns below can backtrack over
 
 TYPE, FUNCTION, CONSTANT, PROTOTYPE, LOCAL = 1.0, 0.9, 0.8, 0.5, 0.25
 """How surely a declaration is the one meant by someone who searches for its name."""
@@ -52,19 +52,22 @@ class Declaration(NamedTuple):
 
 
 def declaration_in(line: str) -> Declaration | None:
-    return _declaration_in(line[:_MAX_LINE_CHARS])
+    return _declaration_in(line[:MAX_LINE_CHARS])
 
 
 def is_import(line: str) -> bool:
     """Whether the line imports or exports a name."""
-    return bool(_IMPORT.match(line[:_MAX_LINE_CHARS]))
+    return bool(_IMPORT.match(line[:MAX_LINE_CHARS]))
 
 
 def declaring_pattern(name: str) -> str:
-    """A loose ripgrep pattern for the lines that may declare `name`, which must be escaped already."""
-    keyword = rf"(?:{_TYPES}|{_FUNCTIONS}|const|let|var|val|module)\s+(?:\([^)]*\)\s*|\w+[.:])?{name}\b"
-    typed = rf"^\s*(?:[\w:<>\[\],?]+[ *&]+)+(?:\w+::)?{name}\([^;]*$"
-    return rf"(?-u:{keyword}|{typed}|^(?:\}} )?{name}\s*[:=;]|^\s*{name}\(.*\{{\s*$)"
+    """A loose ripgrep pattern for the lines that may declare `name`, which must be escaped already.
+
+    The name is written once, after all the alternatives, so that ripgrep can skip to it as a literal.
+    """
+    keyword = rf"(?:{_TYPES}|{_FUNCTIONS}|const|let|var|val|module)\s+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+[.:]+)*"
+    typed = r"^\s*(?:[\w:.<>\[\],?@}]+[ *&]+)*(?:\w+::)?"
+    return rf"(?-u:{keyword}|{typed}){name}(?-u:\b|[^\w])"
 
 
 @lru_cache(maxsize=2**14)

@@ -8,7 +8,7 @@ from tinyjuice.code.languages import Language, language_for
 from tinyjuice.source import Source
 from tinyjuice_mcp.search.declarations import LOCAL, declaration_in
 
-_MAX_FILE_CHARS = 200_000  # parsing this much takes about as long as a pass over 10,000 files
+_PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
 _REACH_LINES = 1500
 
 
@@ -26,17 +26,17 @@ class Outline:
 
 
 class Outliner:
-    """Parses the files that it is given until `room` characters are spent, so give it the best ones first."""
+    """Parses the files that it is given until its room is spent, so give it the best ones first."""
 
-    def __init__(self, room: int) -> None:
-        self.room = room
+    def __init__(self) -> None:
+        self._room = _PARSED_CHARS
         self._outlines: dict[str, Outline] = {}
 
     def outline(self, path: str, source: Source) -> Outline:
         if path not in self._outlines:
             language, size, definitions = language_for(path), len(source.text), None
-            if language and size <= min(self.room, _MAX_FILE_CHARS):
-                self.room -= size
+            if language and size <= self._room:
+                self._room -= size
                 definitions = _parsed(source.text, language) or None
             self._outlines[path] = Outline(source, definitions)
         return self._outlines[path]
@@ -57,7 +57,7 @@ def _by_indentation(lines: list[str], line: int) -> list[Definition]:
                 found.append(Definition(declared.name, "function", index, index, index, _block_end(lines, index)))
             if not depth:
                 break
-    return found[::-1]
+    return [each for each in reversed(found) if line <= each.last]
 
 
 def _block_end(lines: list[str], first: int) -> int:
@@ -68,7 +68,8 @@ def _block_end(lines: list[str], first: int) -> int:
             return index if _indent(lines[index]) == depth else last
         if _is_level(lines[index]) and _indent(lines[index]) <= depth:
             break
-        last = index if text else last
+        if text and (_indent(lines[index]) > depth or text[0] in "{)"):
+            last = index
     return last
 
 

@@ -28,7 +28,8 @@ class Evidence:
     """Where in each of those lines to look."""
     declarations: dict[int, Declaration] = field(default_factory=dict)
     """What those lines declare."""
-    phrase_lines: set[int] = field(default_factory=set)
+    phrases: dict[int, set[str]] = field(default_factory=dict)
+    """By line, the query's phrases that it has."""
 
 
 def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
@@ -40,10 +41,10 @@ def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
             if quality > found.get(index, 0):
                 found[index] = quality
                 evidence.columns[line] = column
-    if query.phrase:
-        places = islice(re.finditer(re.escape(query.phrase), lowered), _MAX_HITS)
+    for phrase in filter(lowered.__contains__, query.phrases):
+        places = islice(re.finditer(re.escape(phrase), lowered), _MAX_HITS)
         for line, column, _ in _by_line(text, ((place.start(), WHOLE) for place in places)):
-            evidence.phrase_lines.add(line)
+            evidence.phrases.setdefault(line, set()).add(phrase)
             evidence.columns[line] = column
             evidence.hits.setdefault(line, {})
     if is_code:

@@ -13,7 +13,7 @@ from tinyjuice_mcp.search.enclosing import Outliner
 from tinyjuice_mcp.search.matching import Places
 from tinyjuice_mcp.search.printing import Entry, counted
 from tinyjuice_mcp.search.reading import read_source
-from tinyjuice_mcp.search.results import PARSED_CHARS, Limits, Matches, Results, entry_for
+from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.snippets import Shape, choose_snippets
@@ -58,7 +58,7 @@ def search(tree: Tree, text: str, limits: Limits, watch: Watch, *, is_regex: boo
 def _entries(
     tree: Tree, places: Mapping[str, Places], read: dict[str, Matches], limits: Limits, watch: Watch
 ) -> list[Entry]:
-    entries, room, outliner = [], _MAX_LISTED_CHARS, Outliner(PARSED_CHARS)
+    entries, room, outliner = [], _MAX_LISTED_CHARS, Outliner()
     shape = Shape(limits.snippets, limits.lines(_WINDOW_LINES), limits.lines(_DEFINITION_LINES))
     for rank, (path, found) in enumerate(places.items()):
         matches = read.pop(path, None) or (_read(tree, path, found) if room > 0 and not watch.expired() else None)

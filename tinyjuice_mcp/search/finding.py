@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 from tinyjuice.code.languages import language_for
 from tinyjuice_mcp.search import matching, ranking
-from tinyjuice_mcp.search.declarations import declaring_pattern
+from tinyjuice_mcp.search.declarations import declaration_in, declaring_pattern
 from tinyjuice_mcp.search.evidence import Evidence, gather
 from tinyjuice_mcp.search.query import Query
 from tinyjuice_mcp.search.reading import read_source, size_of
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
-from tinyjuice_mcp.search.signals import Signals, path_signals, text_signals
+from tinyjuice_mcp.search.signals import Signals, path_signals, quoted_share, text_signals
 from tinyjuice_mcp.search.walking import Tree
 
 # How many files are read beyond those asked for. Reading three times as many changes no benchmark score.
 _SPARE_FILES = 22
 _SPARE_SYMBOL_FILES = 60  # one term is quick to find, and every use is worth listing
-_SPARE_BYTES = 3 * 2**20
+_SPARE_BYTES = 2 * 2**20
 _HELD_BYTES = 64 * 2**20
 _MIN_SCANNED_CHARS = 3  # shorter words are inside nearly every file
 _PROSE = (".txt", ".rst", ".adoc", ".rdoc", ".html", ".log")
@@ -40,7 +40,7 @@ class Findings:
     """Further files that have a term, roughly best first."""
 
     def score(self, candidate: Candidate) -> float:
-        return ranking.score(candidate.signals, self.query) * candidate.weight
+        return ranking.score(candidate.signals, self.query, candidate.weight)
 
     def sort(self) -> None:
         self.candidates.sort(key=lambda candidate: (-self.score(candidate), candidate.path))
@@ -48,13 +48,13 @@ class Findings:
 
 def find(tree: Tree, query: Query, wanted: int, watch: Watch) -> Findings:
     counts, quoting = _count_terms(tree, query, watch)
-    shares = ranking.term_shares(counts, len(query.terms), len(tree.files))
+    shares = ranking.term_shares(counts, query.terms, len(tree.files))
     limit = wanted + (_SPARE_SYMBOL_FILES if query.symbol else _SPARE_FILES)
-    known = {path: {"phrase": 1.0} for path in quoting}
+    known = {path: {"phrase": quoted_share(found, query)} for path, found in quoting.items()}
     if query.symbol and len(counts) > limit:
         # A much used name is declared in one file among thousands, which counts alone would not pick out.
-        for path in matching.find_places(tree, [declaring_pattern(matching.escape(query.symbol))], watch):
-            known.setdefault(path, {})["definition"] = 1.0
+        for path, strength in _declaring_files(tree, query.symbol, watch).items():
+            known.setdefault(path, {})["definition"] = strength
     order = ranking.rough_order(tree.files, counts, known, query, shares, lambda path: size_of(tree.base / path))
     findings, roles, held = Findings(query, shares, [], []), Roles(query.text), 0
     for place, path in enumerate(order):
@@ -78,19 +78,30 @@ def find(tree: Tree, query: Query, wanted: int, watch: Watch) -> Findings:
     return findings
 
 
-def _count_terms(tree: Tree, query: Query, watch: Watch) -> tuple[dict[str, list[int]], list[str]]:
-    """How often each file has each term, and the files that have the whole phrase.
+def _count_terms(tree: Tree, query: Query, watch: Watch) -> tuple[dict[str, list[int]], dict[str, int]]:
+    """How often each file has each term, and how many of the phrases it has.
 
     Terms too short to be worth a pass count nothing here, and are looked for only in the files that are read.
     """
     prefixes = [term.prefix for term in query.terms]
     scanned = [each for each in prefixes if len(each) >= _MIN_SCANNED_CHARS or not each.isascii()] or prefixes
-    rows = matching.count_words(tree, [*scanned, query.phrase] if query.phrase else scanned, watch)
-    quoting = [path for path, row in rows.items() if query.phrase and row.pop()]
+    rows, quoting = matching.count_words(tree, [*scanned, *query.phrases], watch), {}
+    for path, row in rows.items():
+        if found := len(query.phrases) - row[len(scanned) :].count(0):
+            quoting[path] = found
+        del row[len(scanned) :]
     for index, prefix in enumerate(prefixes):
         for row in rows.values() if prefix not in scanned else ():
             row.insert(index, 0)
     return rows, quoting
+
+
+def _declaring_files(tree: Tree, name: str, watch: Watch) -> dict[str, float]:
+    strengths: dict[str, float] = {}
+    for path, line in matching.find_lines(tree, declaring_pattern(matching.escape(name)), watch):
+        if (declared := declaration_in(line)) and declared.name == name:
+            strengths[path] = max(strengths.get(path, 0), declared.strength)
+    return strengths
 
 
 def _is_code(path: str) -> bool:

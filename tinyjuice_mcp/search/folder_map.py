@@ -6,6 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from tinyjuice import InputError
+from tinyjuice.code.languages import language_for
 from tinyjuice.masking import mask
 from tinyjuice.ranking import relevance
 from tinyjuice.selection import Selection, line_span
@@ -20,6 +21,7 @@ from tinyjuice_mcp.search.walking import Tree, walk
 from tinyjuice_mcp.tools import specs
 
 _ROW_NAMES = 30
+_SAMPLE_NAMES = 5  # enough to show what kind of thing a folder of data, tests or assets holds
 _SYMBOLS = 6
 _MEMBERS = 5
 _TYPES_WITH_MEMBERS = 2
@@ -68,14 +70,27 @@ def _folder_rows(tree: Tree, top: str) -> list[str]:
     roles, rows = Roles(), []
     for folder in rowed:
         level = sum(each in rowed for each in _lineage(folder, top))
-        level += _SUNK_LEVELS * (level > 2 and roles.weight(f"{folder.removeprefix(top)}/") < 1)
+        is_sunk = roles.weight(f"{folder.removeprefix(top)}/") < 1
+        level += _SUNK_LEVELS * (level > 2 and is_sunk)
         inside = names.get(folder, [])
-        heading = f"{folder or '.'}/ ({counted(totals[folder], 'file')})"
-        for page, start in enumerate(range(0, max(len(inside), 1), _ROW_NAMES)):
-            listed = ", ".join(inside[start : start + _ROW_NAMES]) + ", ..." * (start + _ROW_NAMES < len(inside))
-            row = f"{folder or '.'}/ (continued): {listed}" if page else f"{heading}: {listed}".removesuffix(": ")
-            rows.append((level + _SUNK_LEVELS * page, folder.split("/"), row))
-    return [row for _, _, row in sorted(rows)]
+        is_main = folder == top or (not is_sunk and any(map(_is_source, inside)))
+        for page, listed in enumerate(_pages(inside, _ROW_NAMES if is_main else _SAMPLE_NAMES)):
+            amount = "continued" if page else counted(totals[folder], "file")
+            row = f"{folder or '.'}/ ({amount}): {listed}".removesuffix(": ")
+            rows.append((page > 0 and not is_main, level + _SUNK_LEVELS * page, folder.split("/"), row))
+    return [row for *_, row in sorted(rows)]
+
+
+def _is_source(name: str) -> bool:
+    language = language_for(name)
+    return language is not None and language.family == "code"
+
+
+def _pages(names: list[str], first: int) -> Iterator[str]:
+    start = 0
+    for stop in (*range(first, len(names), _ROW_NAMES), len(names)):
+        yield ", ".join(names[start:stop]) + ", ..." * (stop < len(names))
+        start = stop
 
 
 def _lineage(folder: str, top: str) -> Iterator[str]:
@@ -130,9 +145,7 @@ def _selection(folder_rows: list[str], symbol_rows: list[str]) -> Selection:
         first, last = source.line_at(start), source.line_at(stop - 1)
         folders = min(last + 1, len(folder_rows)) - first
         files = last - max(first - 1, len(folder_rows))
-        parts = [counted(folders, "more folder row")] * (folders > 0) + [
-            f"symbols of {counted(files, 'more file')}"
-        ] * (files > 0)
-        return ", ".join(parts)
+        parts = (folders, counted(folders, "more folder row")), (files, f"symbols of {counted(files, 'more file')}")
+        return ", ".join(text for count, text in parts if count > 0)
 
     return Selection(source, spans, describe)

@@ -4,24 +4,26 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tinyjuice.source import Source, count_bytes
 from tinyjuice_mcp.search import ripgrep
+from tinyjuice_mcp.search.declarations import MAX_LINE_CHARS
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.walking import Tree
 
-_KEPT_PLACES_BYTES = 32 * 2**20  # past this, matches are still counted but their places are dropped
+_KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
 _LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
+_NOTICE_BYTES = 60
 _SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
 _PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
-_BINARY_NOTICE = re.compile(rb"(?:WARNING: stopped searching binary file|binary file matches)[^\n]*\n")
+_BINARY_NOTICE = re.compile(rb'\(found "\\0" byte around offset \d+\)\s*\Z')
 
 
 @dataclass(slots=True)
 class Places:
     count: int = 0
-    rows: bytes = b""
+    rows: bytearray = field(default_factory=bytearray)
 
     @classmethod
     def of(cls, source: Source, pattern: re.Pattern[str]) -> "Places":
@@ -32,7 +34,7 @@ class Places:
             line += between.count("\n")
             column = (1 if "\n" in between else column) + count_bytes(between.rpartition("\n")[2])
             rows.append(f"{line}:{column}:\n")
-        return cls(len(rows), "".join(rows).encode())
+        return cls(len(rows), bytearray("".join(rows).encode()))
 
     def columns(self) -> dict[int, list[int]]:
         """The byte offset of each match in its line, by 0-based line."""
@@ -79,6 +81,12 @@ def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, 
     return found
 
 
+def find_lines(tree: Tree, pattern: str, watch: Watch) -> Iterator[tuple[str, str]]:
+    """The start of each matching line, with its file."""
+    for path, rows in _scan(tree, [f"--max-columns={MAX_LINE_CHARS}", "--max-columns-preview"], [pattern], watch):
+        yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
+
+
 def _scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
     """Whole rows of output with their file. A file with much output comes in several parts."""
     options = [*options, "--heading", "--with-filename", *(f"--regexp={pattern}" for pattern in patterns)]
@@ -87,7 +95,7 @@ def _scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch)
         seen = set()
         for name, rows in _by_file(ripgrep.stream([*area.options, *options], area.root, area.target, watch)):
             path = area.prefix + name
-            if path in tree.files and path not in done and not _BINARY_NOTICE.search(rows, max(len(rows) - 200, 0)):
+            if path in tree.files and path not in done and not _BINARY_NOTICE.search(rows[-_NOTICE_BYTES:]):
                 seen.add(path)
                 yield path, rows
         done |= seen

@@ -8,6 +8,8 @@ from tinyjuice.ranking import STOP_WORDS, query_terms, term_prefix, word_terms, 
 _MAX_TERMS = 32
 _MAX_PHRASE_CHARS = 200
 _MAX_TERM_CHARS = 100
+_PHRASE_WORDS = 4  # fewer in a row are often chance
+_MAX_PHRASES = 12
 _KEYWORD = r"(?:(?:class|def|fn|func|fun|function|struct|interface|trait|enum|type|const) +)?"
 _SYMBOL = re.compile(rf"{_KEYWORD}[.:@#]?((?:[\w$]+(?:\.|::|#|->|\\|:))*)([^\W\d][\w$]*|\$\w+)[?!]?(?:\(\)?)?")
 _CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
@@ -28,6 +30,13 @@ _ABBREVIATIONS = {
         transaction:tx utility:util variable:var""".split()  # noqa: SIM905
     )
 }
+# People say these about any code, whatever its subject.
+_FILLERS = frozenset(
+    query_terms(
+        """add after allow another based before between code fix function handle happens implement implementation
+        improve like logic make manage other remove such support system through update use whose work"""
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +47,10 @@ class Term:
     is_identifier: bool = False
     """Several words written as one, which must be found whole."""
     abbreviation: str = ""
+
+    @property
+    def is_filler(self) -> bool:
+        return self.stem in _FILLERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +64,8 @@ class Query:
     names: frozenset[str] = frozenset()
     """Words that may be the name of a definition, as written."""
     file_names: tuple[str, ...] = ()
-    phrase: str = ""
-    """The lower-case query, if finding it whole says more than finding its terms."""
+    phrases: tuple[str, ...] = ()
+    """Runs of its words in lower case, which say more when found whole than their terms do."""
 
 
 def parse_query(text: str) -> Query:
@@ -64,8 +77,8 @@ def parse_query(text: str) -> Query:
     stems = word_terms(name)
     term = _term(stems[0]) if name.isalpha() and len(stems) == 1 else Term(name.lower(), name.lower(), True)
     qualifiers = tuple(words(symbol[1]))
-    phrase = (symbol[1] + name).lower() if qualifiers else ""
-    return Query(text, (term,), name, qualifiers, frozenset([name]), _file_names(text), phrase)
+    phrases = ((symbol[1] + name).lower(),) if qualifiers else ()
+    return Query(text, (term,), name, qualifiers, frozenset([name]), _file_names(text), phrases)
 
 
 def parse_words(text: str) -> Query:
@@ -77,9 +90,19 @@ def parse_words(text: str) -> Query:
     # A capital marks a name, except on a sentence's first word.
     names = {word for word in written[1:] if word[0].isupper() and word.lower() not in STOP_WORDS}
     names.update(word for word in written if _CODE_LIKE.search(word))
-    line = text.strip().partition("\n")[0].strip().lower()[:_MAX_PHRASE_CHARS]
-    phrase = line if len(terms) > 1 and line not in stems else ""
-    return Query(text, terms, names=frozenset(names), file_names=_file_names(text), phrase=phrase)
+    phrases = tuple(phrase for phrase in _phrases(text) if phrase not in stems) if len(terms) > 1 else ()
+    return Query(text, terms, names=frozenset(names), file_names=_file_names(text), phrases=phrases)
+
+
+def _phrases(text: str) -> list[str]:
+    """A pasted message has a prefix and filled-in values that its source lacks, so it is looked for in short runs."""
+    line = text.strip().splitlines()[0].strip().lower()[:_MAX_PHRASE_CHARS]
+    found = list(re.finditer(r"\w+", line))
+    if len(found) <= _PHRASE_WORDS:
+        return [line] if found else []
+    runs = zip(found, found[_PHRASE_WORDS - 1 :], strict=False)
+    phrases = (line[first.start() : last.end()] for first, last in runs if first[0] not in STOP_WORDS)
+    return list(dict.fromkeys(phrases))[:_MAX_PHRASES]
 
 
 def _term(stem: str) -> Term:

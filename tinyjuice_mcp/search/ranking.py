@@ -1,11 +1,12 @@
 """Order files: first roughly, from counts and paths alone, then a shortlist by what reading them shows."""
 
 import heapq
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 
 from tinyjuice.ranking import rarity, saturation
-from tinyjuice_mcp.search.query import Query
+from tinyjuice_mcp.search.query import Query, Term
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.signals import TYPICAL_BYTES, Signals, path_signals
 
@@ -20,7 +21,7 @@ WORD_WEIGHTS = {
     "folder": 1.0,
     "definition": 0.2,  # it defines an identifier that the query spells
     "size": 0.9,  # more of a project's behaviour is in its long files
-    "phrase": 1.0,  # an error message is in one place, word for word
+    "phrase": 1.5,  # an error message is in one place, word for word
     "named_file": 2.0,
 }
 SYMBOL_WEIGHTS = {
@@ -36,18 +37,29 @@ SYMBOL_WEIGHTS = {
     "size": 0.3,
     "imported": 0.1,  # it imports or exports the name, so it really uses it
 }
+_FILLER = 0.5
 _WEIGHED_FILES = 400  # of the roughly best, how many have their size looked up
 
 
-def score(signals: Signals, query: Query) -> float:
+def score(signals: Signals, query: Query, kept: float = 1.0) -> float:
+    """`kept` is the share that the file's role leaves it. A symbol's definition is wanted wherever it is."""
     weights = SYMBOL_WEIGHTS if query.symbol else WORD_WEIGHTS
-    return sum(weight * signals.get(name, 0) for name, weight in weights.items())
+    total = sum(weights.get(name, 0) * value for name, value in signals.items())
+    defining = weights["definition"] * signals.get("definition", 0) if query.symbol else 0
+    return (total - defining) * kept + defining * math.sqrt(kept)
 
 
-def term_shares(counts: Mapping[str, Sequence[int]], terms: int, files: int) -> list[float]:
-    """Each term's part of the query's weight. A term that no file has tells nothing apart."""
-    holding = [sum(map(bool, column)) for column in zip(*counts.values(), strict=True)] or [0] * terms
-    weights = [rarity(count or files // 2, files) for count in holding]
+def term_shares(counts: Mapping[str, Sequence[int]], terms: Sequence[Term], files: int) -> list[float]:
+    """Each term's part of the query's weight. A term that no file has tells nothing apart.
+
+    Rarity counts by its square root: a project's subjects are in many of its files, and a question's rarest word is
+    often only the asker's way of putting it.
+    """
+    holding = [len(column) - column.count(0) for column in zip(*counts.values(), strict=True)] or [0] * len(terms)
+    weights = [
+        math.sqrt(rarity(count or files // 2, files)) * (_FILLER if term.is_filler else 1)
+        for term, count in zip(terms, holding, strict=True)
+    ]
     return [weight / sum(weights) for weight in weights]
 
 

@@ -4,7 +4,7 @@ import codecs
 from pathlib import Path
 
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.source import Source
+from tinyjuice.source import Source, well_formed
 from tinyjuice_mcp.decoding import decode
 
 _SNIFFED_BYTES = 2**13
@@ -32,7 +32,7 @@ def read_source(path: Path) -> Source | None:
             start = file.read(_SNIFFED_BYTES)
             if _looks_binary(start) or (len(start) == _SNIFFED_BYTES and size_of(path) > MAX_TEXT_BYTES):
                 return None
-            return Source(decode(start + file.read()).text)
+            return Source(well_formed(decode(start + file.read()).text))
     except OSError:
         return None
 

@@ -25,6 +25,7 @@ _VALUE = 0.5  # a constant says less about a file than a type or function does
 _PRIVATE = 0.1
 _SUNK = 3  # nobody maps a project to see its tests, so their usual discount is cubed
 _NOT_TYPES = CALLABLES | VALUES | GROUPS | {"conformance"}
+_NAMELESS = ("_", "constructor", "initialize")
 _FILE_SYMBOLS = 5  # a file ranks by its best few, so that length alone does not lift it
 
 
@@ -57,18 +58,17 @@ def main_symbols(tree: Tree, watch: Watch) -> tuple[dict[str, list[Symbol]], int
     for code in files:
         if (room := room - len(code.text)) < 0 or watch.expired():
             break
-        parsed[code] = [
-            each for each in find_definitions(code.text, code.language) if not each.is_local and each.name != "_"
-        ]
+        found = find_definitions(code.text, code.language)
+        parsed[code] = [each for each in found if not each.is_local and each.name not in _NAMELESS]
+    parsed = _without_wrappers(parsed)
     definers = Counter(name for found in parsed.values() for name in {each.name for each in found})
     symbols = {code: _symbols(found, mentions, definers) for code, found in parsed.items()}
 
     def standing(code: _Code) -> tuple[float, str]:
         return -(1 + sum(each.references for each in symbols[code][:_FILE_SYMBOLS])) * code.weight**_SUNK, code.path
 
-    return {code.path: symbols[code] for code in sorted(symbols, key=standing) if symbols[code]}, len(sources) - len(
-        parsed
-    )
+    ranked = {code.path: symbols[code] for code in sorted(symbols, key=standing) if symbols[code]}
+    return ranked, len(sources) - len(parsed)
 
 
 def _read(tree: Tree, sources: dict[str, Language], roles: Roles, watch: Watch) -> Iterator[_Code]:
@@ -82,11 +82,22 @@ def _read(tree: Tree, sources: dict[str, Language], roles: Roles, watch: Watch) 
             yield _Code(path, sources[path], source.text, weight)
 
 
+def _without_wrappers(parsed: dict[_Code, list[Definition]]) -> dict[_Code, list[Definition]]:
+    """A module or class that a file reopens only to put other types in is that file's namespace, not its subject."""
+    every = [each for found in parsed.values() for each in found]
+    openings = Counter(each.qualified_name for each in every)
+    holders = {each.parent for each in every} - {each.parent for each in every if each.kind in _NOT_TYPES}
+    wrappers = {each for each in holders if each and openings[each.qualified_name] > 1}
+    return {code: [each for each in found if each not in wrappers] for code, found in parsed.items()}
+
+
 def _symbols(definitions: list[Definition], mentions: Counter[str], definers: Counter[str]) -> list[Symbol]:
+    outer = {each for each in definitions if each.kind not in (*GROUPS, "module")}
+
     def references(each: Definition) -> float:
         others = max(mentions[each.name.rpartition(".")[2]] - definers[each.name], 0) / definers[each.name]
         is_plain = each.name.islower() and len(word_terms(each.name)) == 1
-        is_inner = each.kind not in _NOT_TYPES and each.parent and each.parent.kind not in (*GROUPS, "module")
+        is_inner = each.kind not in _NOT_TYPES and each.parent in outer
         factors = (_PLAIN_WORD, is_plain), (_VALUE, each.kind in VALUES), (_PRIVATE, not each.is_public or is_inner)
         return (others + 0.5) * min((factor for factor, applies in factors if applies), default=1)
 

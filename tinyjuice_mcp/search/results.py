@@ -8,7 +8,6 @@ from tinyjuice.source import Source
 from tinyjuice_mcp.search.printing import Block, Entry, numbered_rows
 from tinyjuice_mcp.search.snippets import Snippet
 
-PARSED_CHARS = 300_000
 _MAX_SCALE = 3.0  # however large the budget, these are snippets
 _SNIPPET_SHARE = 0.35  # of the budget, the most that one snippet may take
 _CHARS_PER_TOKEN = 3

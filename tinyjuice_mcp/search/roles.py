@@ -35,8 +35,9 @@ _ROLES = (
         0.75,
         "config configuration settings workflow ci json yaml yml toml xml dependency dependencies",
         r"\.github|\.circleci",
-        r"\.(?:json|ya?ml|toml|xml|ini|cfg|csv|tsv|\w+proj|pyi|d\.ts)$",
+        r"\.(?:json|ya?ml|toml|xml|ini|cfg|csv|tsv|\w+proj)$",
     ),
+    _Role(0.5, "stub typings declaration", "(?!)", r"\.(?:pyi|rbi|rbs|api|d\.[cm]?ts)$"),  # names without code
     _Role(
         0.35,  # someone else's code
         "vendor vendored third_party node_modules",

@@ -14,8 +14,8 @@ Signals = dict[str, float]
 TYPICAL_BYTES = 12_000
 _PASSAGE_LINES = 30
 _FOLDER_NAMED_FILES = ("index", "mod", "__init__", "init", "main", "lib")
-_OTHER_CASE = 0.6
-_LARGE_LINES = 3000
+_OTHER_CASE = 0.4  # a name that differs in case or a leading _ loses to the exact one, even in a test
+_LARGE_LINES = 3000  # beyond this, more lines earn nothing
 
 
 def path_signals(path: str, query: Query, shares: Sequence[float]) -> Signals:
@@ -58,11 +58,16 @@ def text_signals(evidence: Evidence, query: Query, shares: Sequence[float]) -> S
         "file": _weighted((saturation(count, length) for count in counts), shares),
         "passage": max((_weighted(map(saturation, passage), shares) for passage in passages), default=0),
         "line": best_line,
-        "phrase": float(bool(evidence.phrase_lines)),
+        "phrase": quoted_share(len(set().union(*evidence.phrases.values())), query),
         "size": min(math.log1p(len(source.lines)) / math.log(_LARGE_LINES), 1) if evidence.hits else 0,
         "imported": float(bool(query.symbol) and any(is_import(source.lines[line]) for line in evidence.hits)),
         **_name_signals(evidence, query, shares),
     }
+
+
+def quoted_share(found: int, query: Query) -> float:
+    """The first phrase that is found counts most, since the others overlap it."""
+    return math.sqrt(found / len(query.phrases)) if found else 0.0
 
 
 def naming(name: str, query: Query) -> float:

@@ -9,6 +9,7 @@ from tinyjuice_mcp.search.declarations import LOCAL, is_import
 from tinyjuice_mcp.search.enclosing import Outline
 from tinyjuice_mcp.search.evidence import Evidence, name_quality
 from tinyjuice_mcp.search.query import Query
+from tinyjuice_mcp.search.signals import quoted_share
 
 _NEAR_LINES = 3
 _NEARBY = 0.5  # a term a line or two away says half as much as one on the line
@@ -54,7 +55,7 @@ def line_worths(evidence: Evidence, query: Query, shares: Sequence[float]) -> di
         if (declared := evidence.declarations.get(line)) and declared.strength > LOCAL:
             named = sum(shares[index] * name_quality(declared.name, query.terms[index]) for index in found)
             worth += _NAMED * named
-        worth += _PHRASE * (line in evidence.phrase_lines)
+        worth += _PHRASE * quoted_share(len(evidence.phrases.get(line, ())), query)
         worths[line] = worth * (_IMPORT if is_import(evidence.source.lines[line]) else 1)
     return worths
 

@@ -8,13 +8,14 @@ from tinyjuice_mcp.search.query import Query
 from tinyjuice_mcp.search.signals import naming
 
 _UNCONFIRMED = 0.6  # a line that looks like a declaration where the parser saw none, such as in a doc example
+_UNPARSED = 0.93  # just below a confirmed member, so that a listing of an API loses to its source
 _OTHER_OWNER = 0.5
 _NESTED = 0.95  # of two definitions of a name, the one at the top level is the better known
 
 
 def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[dict[int, float], bool]:
     """Also says whether one of them belongs to the class or module that the query names."""
-    doubt = 1.0 if outline.definitions is None else _UNCONFIRMED
+    doubt = _UNPARSED if outline.definitions is None else _UNCONFIRMED
     found = {
         line: doubt * certainty * declared.strength
         for line, declared in evidence.declarations.items()
@@ -30,9 +31,8 @@ def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[
     if not query.qualifiers:
         return found, False
     owned = {line for line in found if _is_owned(line, outline, query.qualifiers[-1].lower())}
-    return {line: sure * (1 if line in owned or not owned else _OTHER_OWNER) for line, sure in found.items()}, bool(
-        owned
-    )
+    namesakes = {line: sure * _OTHER_OWNER for line, sure in found.items() if owned and line not in owned}
+    return found | namesakes, bool(owned)
 
 
 def _strength(definition: Definition, header_end: str) -> float:
