@@ -67,14 +67,14 @@ def data_folder() -> Path:
 
 
 def config_path() -> Path:
-    return _expanded(os.environ.get("TINYJUICE_CONFIG") or config_folder() / "config.toml")
+    return expanded(os.environ.get("TINYJUICE_CONFIG") or config_folder() / "config.toml")
 
 
 def store_path(settings: Settings) -> Path | None:
     """None when the store is in memory."""
     if settings.store == "memory":
         return None
-    path = _expanded(settings.store) if settings.store else data_folder() / "store.db"
+    path = expanded(settings.store) if settings.store else data_folder() / "store.db"
     return path / "store.db" if path.is_dir() else path
 
 
@@ -119,12 +119,12 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
         raise InputError(f"{path}: {describe_problems(error, 'key')}") from error
     # Hosts start servers in any folder, so a relative path in the file would mean something different in each.
     for key, paths in (("root", in_file.root), ("store", {in_file.store} - {"", "memory"})):
-        if not all(_expanded(each).is_absolute() for each in paths):
+        if not all(expanded(each).is_absolute() for each in paths):
             raise InputError(f"{path}: {key}: a path must be absolute, or start with ~")
     return settings
 
 
-def _expanded(path: str | Path) -> Path:
+def expanded(path: str | Path) -> Path:
     """No shell has seen a path from a file or a host's settings. Path.expanduser would raise on ~nobody."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 

@@ -3,16 +3,17 @@
 import difflib
 import heapq
 import os
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from tinyjuice import InputError
-from tinyjuice_mcp.config import Settings
+from tinyjuice_mcp.config import Settings, expanded
 
 # Lower-case globs on a file's name.
 CREDENTIAL_FILES = (
@@ -22,6 +23,10 @@ CREDENTIAL_FILES = (
 )
 CREDENTIAL_TEMPLATES = ("*.example", "*.sample", "*.template", "*.dist", "example.env", "sample.env")
 
+_CREDENTIAL, _TEMPLATE = (
+    re.compile("|".join(map(translate, globs))) for globs in (CREDENTIAL_FILES, CREDENTIAL_TEMPLATES)
+)
+
 _SUGGESTION_POOL = 5000
 _NEAR = 0.7
 _UNWALKED = (".", "node_modules", "__pycache__", "target", "venv")
@@ -29,9 +34,7 @@ _UNWALKED = (".", "node_modules", "__pycache__", "target", "venv")
 
 def is_credential_file(name: str) -> bool:
     name = name.lower()
-    return any(fnmatchcase(name, glob) for glob in CREDENTIAL_FILES) and not any(
-        fnmatchcase(name, glob) for glob in CREDENTIAL_TEMPLATES
-    )
+    return bool(_CREDENTIAL.match(name)) and not _TEMPLATE.match(name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,7 @@ class Workspace:
 
     @classmethod
     def of(cls, settings: Settings, client_roots: Sequence[Path] = ()) -> "Workspace":
-        roots = [Path(root).expanduser() for root in settings.root] or list(client_roots) or _implied_roots()
+        roots = [expanded(root) for root in settings.root] or list(client_roots) or _implied_roots()
         return cls(
             tuple(dict.fromkeys(Path(os.path.realpath(root)) for root in roots)), settings.allow_credential_files
         )
@@ -58,10 +61,10 @@ class Workspace:
         """The real path of an existing file or folder inside a root."""
         roots = self.require_roots()
         try:
-            candidates = [Path(os.path.realpath(root / Path(path).expanduser())) for root in roots]
+            candidates = [Path(os.path.realpath(root / expanded(path))) for root in roots]
             inside = [candidate for candidate in candidates if self.root_of(candidate)]
             found = next((candidate for candidate in inside if candidate.exists()), None)
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError) as error:
             raise InputError(f"{path[:200]!r} is not a usable path: {getattr(error, 'strerror', error)}.") from error
         if not inside:
             raise InputError(

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from tinyjuice import limits, retrieval
 from tinyjuice.errors import InputError, StoreError
-from tinyjuice.hints import hints_from, is_exact_tool
+from tinyjuice.hints import hints_from, implied_argv, is_exact_tool
 from tinyjuice.markers import whole_view_token
 from tinyjuice.paging import Page
 from tinyjuice.pipeline import Pipeline
@@ -76,12 +76,13 @@ class Engine:
             return result_of(text, WholeView(text), kind="exact", steps=(Step("policy", False, decision.reason),))
 
         passed = exit_code == 0 and not decision.piped  # a pipeline's exit code is its last command's
+        argv = decision.argv if command else implied_argv(tool)
         request = Request(
             Source(text),
             query=well_formed(query or hints.query),
             command=command,
-            argv=decision.argv,
-            rule=self._catalogue.match(decision.argv, passed=passed) if decision.argv else None,
+            argv=argv,
+            rule=self._catalogue.match(argv, passed=passed) if argv else None,
             exit_code=exit_code,
             stderr_start=stderr_start,
             tool=tool,

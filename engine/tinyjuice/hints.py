@@ -16,6 +16,7 @@ _EXACT_TOOL = re.compile(
     r"|^(?:read|view|cat|notebookread)$",
     re.IGNORECASE,
 )
+_GIT_TOOL = re.compile(r"(?:^|[_./:-])git_([a-z]+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,12 @@ def hints_from(arguments: Mapping[str, Any]) -> Hints:
         return next((value for key in keys if isinstance(value := arguments.get(key), str)), "")
 
     return Hints(first(_COMMAND_KEYS), first(_QUERY_KEYS), first(_PATH_KEYS))
+
+
+def implied_argv(tool: str) -> tuple[str, ...]:
+    """Git servers name each tool after the command whose output it returns."""
+    match = _GIT_TOOL.search(tool)
+    return ("git", match[1]) if match else ()
 
 
 def is_exact_tool(tool: str) -> bool:

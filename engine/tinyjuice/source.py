@@ -1,13 +1,15 @@
 """Text addressed by character offset and by line. Lines end at "\\n" only."""
 
 import re
+from array import array
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
+from itertools import chain
 
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_LINES
 
+_LINE_END = re.compile("\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -38,6 +40,12 @@ def split_lines(text: str) -> list[str]:
     return lines
 
 
+def line_starts(text: str) -> "array[int]":
+    """0, and the offset after each line end."""
+    check_line_count(text)
+    return array("I", chain([0], map(re.Match.end, _LINE_END.finditer(text))))
+
+
 class Source:
     """The text that ranges address. Line indexes here are 0-based; markers show them 1-based."""
 
@@ -49,11 +57,12 @@ class Source:
         return split_lines(self.text)
 
     @cached_property
-    def starts(self) -> list[int]:
+    def starts(self) -> "array[int]":
         """The offset of each line, then the end of the text."""
-        starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
-        starts[-1] = len(self.text)
+        starts = line_starts(self.text)
+        if starts[-1] < len(self.text):
+            starts.append(len(self.text))
         return starts
 
     def line_at(self, offset: int) -> int:
-        return min(bisect_right(self.starts, offset), len(self.lines)) - 1
+        return min(bisect_right(self.starts, offset), len(self.starts) - 1) - 1

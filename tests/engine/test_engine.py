@@ -63,6 +63,11 @@ def test_a_tool_calls_own_command_is_a_hint(engine):
     assert engine.compact(LOG, tool="Bash", arguments={"command": "cat build.log"}).text == LOG
 
 
+def test_a_git_tools_name_picks_its_rule(engine):
+    assert engine.compact(LOG, tool="mcp__git__git_log").report.rule == "git-log"
+    assert engine.compact(LOG, tool="digit_log").report.rule == ""
+
+
 def test_light_is_lossless_and_tools_can_override_it():
     engine = Engine(MemoryStore(), tool_profiles={"ci_logs": "full"})
     assert not engine.compact(LOG, profile="light").lossy

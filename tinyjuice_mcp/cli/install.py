@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from tinyjuice_mcp.config import expanded
 from tinyjuice_mcp.hook.locations import run_prefix
 from tinyjuice_mcp.installers.changes import Change, apply, backup_path, plan_install, plan_uninstall
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS
@@ -83,7 +84,7 @@ def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
 
 
 def _existing_folder(root: str) -> str:
-    folder = Path(root).expanduser()
+    folder = expanded(root)
     if not folder.is_dir():
         raise click.BadParameter(f"{root} is not a folder.", param_hint="--root")
     return str(folder.resolve())

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 import click
 
+from tinyjuice import MemoryStore
 from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools import specs
@@ -70,5 +71,9 @@ def _call(runtime: Runtime, spec: specs.Spec, arguments: dict[str, Any]) -> None
     if reply.is_error:
         raise click.ClickException(reply.text)
     write(reply.text)
-    if reply.note:
-        click.echo(("" if reply.text.endswith("\n") else "\n") + reply.note, err=True)
+    notes = [reply.note]
+    # The file or page is still where it was, so the view is worth more than a refusal.
+    if isinstance(runtime.store, MemoryStore) and any(report.has_token for report in reply.reports):
+        notes.append("[a store in memory ends with this command, and its tokens with it]")
+    if note := "\n".join(filter(None, notes)):
+        click.echo(("" if reply.text.endswith("\n") else "\n") + note, err=True)

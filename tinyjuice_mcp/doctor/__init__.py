@@ -15,7 +15,7 @@ from typing import Any
 
 from tinyjuice import InputError, StoreError, TinyJuiceError
 from tinyjuice_mcp import rule_files
-from tinyjuice_mcp.config import Settings, config_path, data_folder, load_settings, store_path
+from tinyjuice_mcp.config import Settings, config_path, data_folder, expanded, load_settings, store_path
 from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
 from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers import entries
@@ -127,7 +127,7 @@ class _Installation:
             yield refusal
             return
         roots = entries.flag_values(entries.server_flags(entry), "--root")
-        if missing := [root for root in roots if "${" not in root and not Path(root).expanduser().is_dir()]:
+        if missing := [root for root in roots if "${" not in root and not expanded(root).is_dir()]:
             kept = [root for root in roots if root not in missing] or [str(Path.cwd())]
             yield Finding(subject, f"the root {missing[0]} is not a folder", self._with_roots(kept, entry))
         elif self.host is CLAUDE_DESKTOP and not (roots or self.settings.root or variables.get("TINYJUICE_ROOT")):

@@ -5,15 +5,14 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import chain
 
 from tinyjuice.compressors.asides import aside_spans, stdout_stop
 from tinyjuice.selection import Selection, Span
+from tinyjuice.source import line_starts
 from tinyjuice.terminal import strip_colour
 from tinyjuice.transforms import Request
 
 _SAMPLE_CHARS = 6000
-_LINE_END = re.compile("\n")
 _NAMES_PER_LINE = 20
 
 
@@ -81,15 +80,11 @@ class Plain:
 
     @cached_property
     def line_starts(self) -> "array[int]":
-        return _line_starts(self.text)
+        return line_starts(self.text)
 
     @cached_property
     def _starts(self) -> "list[array[int]]":
-        return [self.line_starts, _line_starts(self.stdout + "\n")]
-
-
-def _line_starts(text: str) -> "array[int]":
-    return array("I", chain([0], map(re.Match.end, _LINE_END.finditer(text))))
+        return [self.line_starts, line_starts(self.stdout + "\n")]
 
 
 def _moved(offset: int, starts: "array[int]", other_starts: "array[int]") -> int:
