@@ -82,7 +82,9 @@ def _output_start(log: Log, verdict: int) -> int:
 def _error_start(log: Log, head: int) -> int:
     """Node, Python and ShellCheck print a place, its source and a caret before the message."""
     if log.signs[head] & sign.LOCATION:
-        return head
+        # A compiler that fails inside a library's template names the user's own line just above.
+        inside = head and log.signs[head] & sign.LIBRARY and log.signs[head - 1] & sign.FRAME
+        return head - 1 if inside else head
     has_caret = False
     for index in range(head, max(head - _MOST_LEAD_LINES, -1), -1):
         if log.signs[index] & sign.LOCATION:
@@ -100,7 +102,7 @@ def _error_stop(log: Log, head: int) -> int:
             break
         if not log.body(index).strip():
             continue
-        if signs & _ALWAYS_INSIDE or log.indent(index) > depth or _goes_on(log, index):
+        if signs & _ALWAYS_INSIDE or log.indent(index) > depth or (not in_traceback and _goes_on(log, index)):
             stop = index + 1
         else:
             return index + 1 if in_traceback else stop  # Python ends with the message
@@ -108,11 +110,12 @@ def _error_stop(log: Log, head: int) -> int:
 
 
 def _goes_on(log: Log, index: int) -> bool:
-    """Whether an unindented line continues the error above it: a cause, a compared value, or source over a caret."""
-    if log.signs[index] & sign.CHANGE and not log.is_blank(index - 1):
+    """Whether an unindented line continues the error above it: a cause, a value, or the top of more detail."""
+    if log.body(index).startswith("Caused by") or (log.signs[index] & sign.CHANGE and not log.is_blank(index - 1)):
         return True
-    below = log.lines[index + 1] if index + 1 < len(log.lines) else ""
-    return log.body(index).startswith("Caused by") or below.lstrip().startswith("^")
+    if index + 1 == len(log.lines) or log.signs[index] & (sign.ERROR | sign.WARNING):
+        return False
+    return bool(log.signs[index + 1] & sign.FRAME) or log.lines[index + 1].lstrip().startswith("^")
 
 
 def _diff_stop(log: Log, head: int) -> int:

@@ -17,7 +17,10 @@ _VERDICT = re.compile(
 )
 _QUALIFIER = re.compile(r"::| › | > ")
 _LEGEND = re.compile(r"\s*[-+] (?:Expected|Received|expected|actual)\b")
-_LOCATED = re.compile(r"\S*[.:(]\S*\d\S*")
+_PARTICULARS = re.compile(
+    r"""(?<!\S)[^\s:(]++[:(]\[?\d\S*|"[^"]*"|'[^']*'|`[^`]*`|‘[^’]*’"""
+)  # places and quoted names
+_FILE = re.compile(r"(?<!\S)[^\s:(]++(?=[:(]\[?\d)")
 
 
 @dataclass(slots=True)
@@ -47,6 +50,15 @@ def find_failures(log: Log, blocks: list[Block]) -> list[Failure]:
             failure = _error(log, block)
             errors.setdefault(_words(log, failure.essentials), failure)
     return sorted([*tests.values(), *errors.values()], key=lambda failure: failure.block.head)
+
+
+def gist(message: str) -> str:
+    return shape(_PARTICULARS.sub("", message[: sign.READ_CHARS]))
+
+
+def file_of(log: Log, failure: Failure) -> str:
+    found = (_FILE.search(log.lines[index], 0, sign.READ_CHARS) for index in failure.essentials)
+    return next((file[0] for file in found if file), "")
 
 
 def _add_test(log: Log, tests: dict[str, Failure], failure: Failure) -> None:
@@ -129,4 +141,4 @@ def _error(log: Log, block: Block) -> Failure:
         facts = [below[0]]
     elif not log.signs[head] & sign.LOCATION:
         facts = _own_places(log, below[:_NEARBY_LINES])[:1]
-    return Failure(block, tuple(facts), shape(_LOCATED.sub("", said[: sign.READ_CHARS])), head)
+    return Failure(block, tuple(facts), gist(said), head)

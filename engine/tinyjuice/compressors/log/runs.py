@@ -1,21 +1,24 @@
 """Plan the view of a run that failed, or of any output that may hold a failure."""
 
 from collections import Counter
+from collections.abc import Callable
+from itertools import zip_longest
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
-from tinyjuice.compressors.log.failures import Failure, find_failures
+from tinyjuice.compressors.log.failures import Failure, file_of, find_failures
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
-from tinyjuice.compressors.log.reading import Log, failed_steps, fits_whole
+from tinyjuice.compressors.log.reading import Log, failed_steps, fits_whole, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.transforms import Request
 
 # Shares of the budget.
 _VERDICT_SHARE = 0.15
 _ALL_NAMES_SHARE = 0.85  # naming every failure is worth nearly everything
-_SOME_NAMES_SHARE = 0.2  # when they cannot all be named, the detail of a few is worth more than a longer list
-_EXAMPLES_SHARE = 0.5
+_SOME_NAMES_SHARE = 0.12  # when they cannot all be named, the detail of a few is worth more than a longer list
+_FINDINGS_SHARE = 0.7  # but a finding is fixed from its message and place, so those fill the view this far
+_EXAMPLES_SHARE = 0.3
 
 # Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
 _TOKENS_PER_SUSPECT = 10
@@ -27,14 +30,15 @@ _MOST_STEPS = 8
 _MOST_SUMMARIES = 6
 _CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
 
-_END = 0.5  # most tools stop at the error that matters
+_END = 0.35  # most tools stop at the error that matters
 _START = 0.1  # says what ran
 _START_WITHOUT_FAILURE = 0.5  # the start of other output is as likely to be wanted as its end
 _START_LINES = 10
 _LOGGED_ERROR = 0.4  # beside failed tests, an error outside their reports was probably logged by a test that passed
 _UNLEVELLED_FINDING = 0.7  # file:line with no word of error
 _SAME_MESSAGE_POWER = 0.8  # the nth failure with one message is divided by n to this power
-_LATER_POWER = 0.15  # one report read whole is worth more than the start of each, and later ones often follow from it
+_LATER_POWER = 0.3  # one report read whole is worth more than the start of each, and later ones often follow from it
+_WARMTH_IN_REPORT = 0.5  # inside a block, its own weight counts for more than its surroundings
 _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail of a likelier one
 
 
@@ -45,18 +49,18 @@ def plan_run(request: Request, log: Log) -> Plan:
     plan = Plan(request, log, _scores(request, log, scopes, failures))
     plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
     _name(plan, [failure for failure, weight in failures if _deserves_naming(log, failure, weight)])
-    scoring.raise_to(plan.scores, _remainder(plan))
+    scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
     return plan
 
 
-def _remainder(plan: Plan) -> Scores:
-    """Every line but the routine ones, if there is room for them all."""
+def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
+    """Every line but the routine ones, if there is room for them all; or for one of each `likeness`."""
     log, budget = plan.log, plan.request.max_tokens
     if len(log.lines) - len(log.marked) > budget:
         return {}
     rest = [index for index in log.said(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE]
     if not fits_whole(plan.request):
-        rest = list({log.lines[index]: index for index in reversed(rest)}.values())
+        rest = list({likeness(log.lines[index]): index for index in reversed(rest)}.values())
         if sum(map(plan.cost, rest)) > budget:
             return {}
     return dict.fromkeys(rest, scoring.FLOOR)
@@ -119,17 +123,27 @@ def _deserves_naming(log: Log, failure: Failure, weight: float) -> bool:
 def _scores(request: Request, log: Log, scopes: list[range], failures: list[tuple[Failure, float]]) -> Scores:
     budget = request.max_tokens
     scores = scoring.spread(log, scoring.suspects(log, scopes, budget // _TOKENS_PER_SUSPECT), scoring.FLOOR)
-    room = budget // _TOKENS_PER_DETAIL_LINE
-    for rank, (failure, weight) in enumerate(failures, 1):
-        scoring.raise_to(scores, scoring.detail(log, failure, weight / rank**_LATER_POWER))
-        if (room := room - len(failure.block.lines)) < 0:
-            break
     most = budget // _TOKENS_PER_EDGE_LINE
     opening = (_START, _START_LINES) if request.exit_code or failures else (_START_WITHOUT_FAILURE, most)
     for scope in scopes:
         for edge in (scoring.edge(log, scope[::-1], _END, most), scoring.edge(log, scope, *opening)):
             scores.update({index: scores.get(index, 0) + score for index, score in edge.items()})
-    return scoring.discounted(log, scores)
+    if not failures:
+        return scoring.discounted(log, scores)
+    scoring.lower_repeated_warnings(log, scores)
+    reports = _reports(log, failures, budget // _TOKENS_PER_DETAIL_LINE)
+    scores.update({index: score + scores.get(index, 0) * _WARMTH_IN_REPORT for index, score in reports.items()})
+    return scoring.discounted(log, scores, reports)
+
+
+def _reports(log: Log, failures: list[tuple[Failure, float]], most: int) -> Scores:
+    """About `most` lines from the blocks of the likeliest failures."""
+    scores: Scores = {}
+    for rank, (failure, weight) in enumerate(failures, 1):
+        scoring.raise_to(scores, scoring.detail(log, failure, weight / rank**_LATER_POWER))
+        if len(scores) > most:
+            break
+    return scores
 
 
 def _verdicts(request: Request, log: Log, steps: list[range], scopes: list[range]) -> list[list[int]]:
@@ -153,15 +167,28 @@ def _name(plan: Plan, failures: list[Failure]) -> None:
     if plan.affords(whole, _ALL_NAMES_SHARE):
         plan.promote(whole, NAMED, 1)
         return
-    first_with = {failure.message: failure for failure in reversed(failures)}
-    examples = [failure.essentials for failure in failures if first_with[failure.message] is failure]
+    examples = _examples(plan.log, failures)
     names = _names(plan.log, failures)
     if plan.affords([*examples[:1], *names], _ALL_NAMES_SHARE):
         plan.promote([*examples[:1], *names], NAMED, 1)
         plan.promote(examples, EXPLAINED, _EXAMPLES_SHARE)
+    elif sum(_is_located_error(plan.log, failure) for failure in failures) * 2 > len(failures):
+        plan.promote([*examples, *names], NAMED, _FINDINGS_SHARE)
     else:
         plan.promote(examples, NAMED, _EXAMPLES_SHARE)
         plan.promote(names, NAMED, _SOME_NAMES_SHARE)
+
+
+def _examples(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
+    """The first failure with each message, in turn with the first finding in each file."""
+    by_message: dict[str, Failure] = {}
+    by_file: dict[str, Failure] = {}
+    for failure in failures:
+        by_message.setdefault(failure.message, failure)
+    for failure in sorted(failures, key=lambda failure: failure.block.head):
+        if _is_located_error(log, failure):
+            by_file.setdefault(file_of(log, failure), failure)
+    return [each.essentials for pair in zip_longest(by_message.values(), by_file.values()) for each in pair if each]
 
 
 def _names(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:

@@ -2,10 +2,11 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.failures import Failure
+from tinyjuice.compressors.log.blocks import find_blocks
+from tinyjuice.compressors.log.failures import Failure, gist
 from tinyjuice.compressors.log.reading import Log, shape
 
 Scores = dict[int, float]
@@ -36,17 +37,20 @@ _UP = 0.65  # more often than it leads up to it
 _ACROSS_BLANK = 0.95
 _ACROSS_ROUTINE = 0.4  # passing tests and progress mean that the failure's output is over
 
-_BLOCK_HALF_LINES = 12  # the distance from a block's nearest key line at which a score is halved
+_BLOCK_HALF_LINES = 30  # the distance from a block's nearest key line at which a score is halved
 _LEAD_UP = 2.0  # lines above a key line count as this much further away
 _LOOSE_LINE = 0.7  # of a block, beside a key line, a changed row or a frame of the project's own
 
 _EDGE_HALF_LINES = 12
 _EDGE_SCAN = 8  # blank and skipped lines may be this many times the rest
 
-_ROUTINE = 0.05
-_LIBRARY_FRAME = 0.25  # the fault is seldom there
+_IN_LIBRARY = sign.FRAME | sign.LIBRARY
+_NEVER_CHATTER = sign.FAILURE | sign.ALARM | sign.DIAGNOSTIC | sign.CHANGE | sign.RED | sign.FRAME
+_ROUTINE = 0.03
+_LIBRARY_FRAME = 0.35  # the fault is seldom there
 _SAID_BEFORE = 0.1
-_SAME_SHAPE_POWER = 0.5
+_SAME_SHAPE_POWER = 0.4
+_CHATTER_POWER = 2.5
 _SHORT_CHARS = 16  # brackets and labels repeat without being repetition
 
 
@@ -89,10 +93,12 @@ def spread(log: Log, sources: Scores, floor: float) -> Scores:
 
 
 def detail(log: Log, failure: Failure, weight: float) -> Scores:
-    """Score a failure's block by nearness to its key lines: its head, its facts and any further error."""
+    """Score a failure's block by nearness to its key lines: its head, its facts, errors, and source marked ">"."""
     lines = list(log.said(failure.block.lines))
     essentials = set(failure.essentials)
-    is_key = [index in essentials or bool(log.signs[index] & sign.ERROR) for index in lines]
+    is_key = [
+        index in essentials or bool(log.signs[index] & sign.ERROR) or log.lines[index][0] == ">" for index in lines
+    ]
     distances = map(min, _distances(is_key, 1), reversed(_distances(reversed(is_key), _LEAD_UP)))
     return {
         index: weight
@@ -118,37 +124,53 @@ def raise_to(scores: Scores, others: Scores) -> None:
     scores.update({index: score for index, score in others.items() if score > scores.get(index, 0)})
 
 
-def discounted(log: Log, scores: Scores) -> Scores:
-    """Lower what a reader would skip: routine lines, frames in libraries, and what a better line already says."""
+def discounted(log: Log, scores: Scores, reports: Container[int] | None = None) -> Scores:
+    """Lower what a reader would skip: routine lines, frames in libraries, and what a better line already says.
+
+    `reports` holds the lines of the failures, if any were found. Repetition outside them is mere chatter.
+    """
     said: set[str] = set()
     shapes: dict[str, int] = {}
     lowered: Scores = {}
     for index in sorted(scores, key=scores.__getitem__, reverse=True):
-        score, signs, line = scores[index], log.signs[index], log.lines[index].strip()
-        if not line:
+        line, signs = log.lines[index].strip(), log.signs[index]
+        if not line or (line in said and line == log.lines[index - 1].strip()):
             continue
-        if signs & (sign.ROUTINE | sign.EPILOGUE):
-            score *= _ROUTINE
-        elif is_library_frame(log, index):
-            score *= _LIBRARY_FRAME
-        if line in said and (len(line) > _SHORT_CHARS or line == log.lines[index - 1].strip()):
-            score *= _SAID_BEFORE
-        else:
-            said.add(line)
-            key = shape(line)
-            shapes[key] = shapes.get(key, 0) + 1
-            score /= shapes[key] ** _SAME_SHAPE_POWER
-        lowered[index] = score
+        score = scores[index] * _kind_weight(log, index)
+        if line in said and len(line) > _SHORT_CHARS:
+            lowered[index] = score * _SAID_BEFORE
+            continue
+        said.add(line)
+        key = shape(line)
+        shapes[key] = alike = shapes.get(key, 0) + 1
+        is_chatter = reports is not None and index not in reports and not signs & _NEVER_CHATTER
+        lowered[index] = score / alike ** (_CHATTER_POWER if is_chatter else _SAME_SHAPE_POWER)
     return lowered
 
 
+def lower_repeated_warnings(log: Log, scores: Scores) -> None:
+    """Beside a failure, a warning is worth showing once or twice, however many places it has."""
+    heads = sorted(index for index in scores if log.signs[index] & (sign.WARNING | sign.FAILURE) == sign.WARNING)
+    seen: Counter[str] = Counter()
+    for block in reversed(find_blocks(log, heads)):
+        seen[key := gist(log.body(block.head))] += 1
+        for index in filter(scores.__contains__, block.lines):
+            scores[index] /= seen[key] ** _CHATTER_POWER
+
+
 def is_library_frame(log: Log, index: int) -> bool:
-    """A frame in someone else's code, or the line of source that Python prints under one."""
-    both = sign.FRAME | sign.LIBRARY
-    if log.signs[index] & both == both:
-        return True
-    under = index > 0 and log.signs[index - 1] & both == both and not log.signs[index] & (sign.FRAME | sign.FAILURE)
-    return under and log.indent(index) > log.indent(index - 1)
+    """A frame in someone else's code, or the source and carets that Python prints under one."""
+    signs = log.signs
+    if signs[index] & (sign.FRAME | sign.FAILURE):
+        return signs[index] & _IN_LIBRARY == _IN_LIBRARY
+    frame = index - 2 if signs[index] & sign.QUOTE else index - 1
+    return frame >= 0 and signs[frame] & _IN_LIBRARY == _IN_LIBRARY and log.indent(index) > log.indent(frame)
+
+
+def _kind_weight(log: Log, index: int) -> float:
+    if log.signs[index] & (sign.ROUTINE | sign.EPILOGUE):
+        return _ROUTINE
+    return _LIBRARY_FRAME if is_library_frame(log, index) else 1
 
 
 def _strength(signs: int) -> float:

@@ -119,7 +119,7 @@ _PATTERNS = {
         rf"(?:^|[\s(,])[1-9]\d* (?:(?i:tests?|specs?|checks?|suites?) )?{_BAD}(?:$|[,.;:!)(]| in | \("
         r"| found| gen| out| of| \|)",
         r"\b(?i:failures?|errors?|failed|fail) ?[:=] *[1-9]\d*(?:$|[,;) ])|^(?:#|ℹ) fail +[1-9]",
-        r"^g?make(?:\[\d+\])?: \*\*\* .*Error \d|\bfailed [1-9]\d*,",
+        r"^g?make(?:\[\d+\])?: \*\*\* .*Error \d|\bfailed [1-9]\d*(?:,| and )",
     ),
     ZERO_COUNT: (rf"\b(?:0|[Nn]o|without) (?:tests? )?{_BAD}\b|\b{_BAD} ?[:= ] *0\b",),
     PASSED: (
@@ -143,8 +143,9 @@ _PATTERNS = {
     ),
     FRAME: (
         r"^\s+at \S.*(?::\d+|\)$)|^\s*File \".*\", line \d|^\s+from \S+:\d+|^\s*(?:# )?\S+:\d+:in [`']",
-        r"^\s*❯ (?:\S+ )?\S+:\d+:\d+$|^\S+:\d+: in \S+$",
-        r"^\s*#\d+ +(?:0x|/)|^\s+\d+: +(?:0x|\S+::)|^\t\S+\.go:\d+|^\s+\.\.\. \d+ more",
+        r"^\s*❯ (?:\S+ )?\S+:\d+:\d+$|^\S+:\d+: in \S+$|^\s+(?:async )?[\w.<>]+ \(\S+:\d+:\d+\)$",
+        r"^\S+:\d+:\d+: +required (?:from|by) |^In file included from ",
+        r"^\s*#\d+ +(?:0x|/)|^\s+\d+: +(?:0x|\S+::|<.*>::)|^\t\S+\.go:\d+|^\s+\.\.\. \d+ more",
     ),
     LIBRARY: (
         r"node_modules[/\\]|(?:site|dist)-packages[/\\]|[/\\]lib[/\\]python\d|<frozen |/gems/|/vendor/"
@@ -153,7 +154,8 @@ _PATTERNS = {
         r"|core|alloc|__rustc)::",
         r"^\s+at (?:java|javax|jdk|sun|scala|kotlin|junit|org\.(?:junit|gradle|apache\.maven"
         r"|springframework)|System)\.",
-        r"\((?:<anonymous>|native)\)$",
+        r"\((?:<anonymous>|native)\)$|^/usr/include/|/libsanitizer/| in __libc_| as core::",
+        r"^\s+at (?:module|bootstrap_node|node|timers)\.js:|\((?:module|bootstrap_node|node|timers|events)\.js:",
     ),
     BANNER: (r"^(?:_{3,} .*[^\s_].* _{3,}|_ .*[^\s_].* _|={3,} .* ={3,}|---- \S.* stdout ----|⎯{3,}.*)$",),
     POSITION: (r"^\s+\d+:\d+\s",),
@@ -177,7 +179,7 @@ _PATTERNS = {
         r"|node v|npm +v|   +\S)",
         r"recipe for target .* failed|^info Visit |^_+ coverage: |^Done\. Your build exited",
         r"^\[ERROR\] *(?:$|-> \[Help|\[Help|To see the full|Re-run Maven|For more information|After correcting)",
-        r"^> Run with --|^> Get more help|^note: run with `RUST_BACKTRACE"
+        r"^> Run with --|^> Get more help|^note: .*run with `RUST_BACKTRACE"
         r"|^For more information about (?:this|an) error",
     ),
     STEP_START: (r"^##\[group\]Run |^##\[section\]Starting: |^\$ \S|^\[Pipeline\] (?:sh|bat)$",),
