@@ -28,6 +28,7 @@ _SAMPLE_CHARS = 2**15
 _SAMPLE_RECORDS = 40
 _MAX_TITLE_RECORDS = 8
 _MIN_ROWS = 4
+_MAX_COLUMNS = 2**14  # a spreadsheet's limit; more is one long line that happens to have commas
 _REGULAR = 0.9  # the share of rows that have as many cells as the header
 _MAX_RECORD_CHARS = 2**17 - 1  # the csv module's limit on a field
 _BLOAT_ROWS = 50
@@ -161,7 +162,7 @@ def _header(records: list[list[str]], *, named: bool, padded: bool) -> int | Non
     if not named and sum(not any(record[:1]) for record in records) > len(records) / 2:
         return None  # indented lines, not an empty first column
     for index, record in enumerate(records[:_MAX_TITLE_RECORDS]):
-        if len(record) >= width > 1 and sum(map(bool, record[1:])) >= len(record) // 2:
+        if _MAX_COLUMNS >= len(record) >= width > 1 and sum(map(bool, record[1:])) >= len(record) // 2:
             rest = widths[index + 1 : -1]
             regular = len(rest) >= _MIN_ROWS - 1 and rest.count(width) >= _REGULAR * len(rest) and len(record) == width
             if named or (regular and _is_header(record, records[index + 1 :], padded=padded)):

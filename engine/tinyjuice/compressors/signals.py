@@ -18,9 +18,10 @@ FAILURE = re.compile(
     r"""(?!\w{0,40}(?:["']\s?:|[-/@]|\.[a-z]))"""
 )
 
-SECONDARY_WEIGHT = 0.5  # tests, documents and vendored code use a name; the source explains it
+SECONDARY_WEIGHT = 0.5  # the source explains what tests, documents, vendored code and tools' settings only follow
 _SECONDARY = re.compile(
     r"(?i)(?:^|[/_.-])(?:tests?|specs?|docs?|examples?|vendor|dist|node_modules)[/_.-]|\.(?:md|rst)$"
+    r"|(?:^|/)(?:\.\w|change(?:log|s)$)"
 )
 
 _HITS_PER_TERM = 3000  # a term with more than this picks out nothing

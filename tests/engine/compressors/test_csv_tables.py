@@ -107,3 +107,15 @@ def test_hoisting_constants_has_an_inverse(pairs, constant, delimiter):
     view = COMPRESSOR.reformat.apply(request(written(rows, delimiter=delimiter)))
     assert f"every row: zone={constant} (column 3)\n" in view
     assert records(COMPRESSOR.reformat.invert(view), delimiter=delimiter) == rows
+
+
+def test_a_wide_table_keeps_its_first_column_and_the_one_asked_for(engine):
+    names = ["sample", *(f"gene_{n}" for n in range(600))]
+    text = written([names, *([f"s{row}", *((row + n) % 97 for n in range(600))] for row in range(50))])
+    lines = content(engine.compact(text, max_tokens=500, query="gene_411"))
+    header, first = (line.partition(" ")[0].split(",") for line in lines[2:4])
+    assert (header[0], first[0], header[-1]) == ("sample", "s0", "gene_411")
+
+
+def test_one_endless_line_is_no_table(engine):
+    assert engine.compact("a," * 20_000 + "\nb,c\n", arguments={"path": "a.csv"}).report.kind != "csv"

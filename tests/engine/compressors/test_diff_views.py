@@ -143,3 +143,17 @@ def test_colour_and_crlf_change_nothing(engine, save):
 def test_stderr_is_kept(engine, name):
     result = engine.compact(sample(name), stderr="fatal: unable to read tree", exit_code=128, max_tokens=300)
     assert (result.report.kind, result.body.split("\n")[-1]) == ("diff", "fatal: unable to read tree")
+
+
+def test_source_outranks_the_settings_of_tools(engine):
+    settings = "".join(change(f".github/workflows/w{n}.yml", [], numbered(12, "step")) for n in range(4))
+    body = engine.compact(settings + change("src/app.py", [], numbered(12)), max_tokens=350).body
+    assert "+line number 11 of the file" in body
+
+
+def test_a_query_finds_changed_lines_before_context(engine):
+    old = ["teardown()", "a = 1"]
+    mentions = "".join(change(f"src/m{n}.py", old, [old[0], *numbered(40)]) for n in range(6))
+    edit = change("src/z.py", [], [*numbered(20), "register(teardown, later, with_many, other, words)", *numbered(20)])
+    others = "".join(change(f"src/o{n}.py", ["a"], ["b"]) for n in range(3))
+    assert "+register(teardown" in engine.compact(mentions + others + edit, max_tokens=420, query="teardown").body

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.engine.compressors.data_helpers import content, gaps, request, sample
 from tinyjuice.compressors.json import COMPRESSOR, document
+from tinyjuice.compressors.tables.fields import reports_failure
 
 
 def orders(count):
@@ -182,7 +183,80 @@ def test_a_string_of_json_is_unpacked_and_its_rows_keep_their_ranges(engine):
     assert "text (a string of JSON): [900 rows]" in result.body
     ((text, reason),) = gaps(engine, result)
     omitted = json.loads("[" + json.loads(f'"{text}"').strip().removesuffix(",") + "]")
-    assert (omitted, reason) == (rows[-1 - len(omitted) : -1], f"{len(omitted)} rows")
+    assert (omitted, reason) == (rows[omitted[0]["id"] :][: len(omitted)], f"{len(omitted)} rows")
+    assert all(f"\n{row['id']},😀" in result.body for row in rows if row not in omitted)
+
+
+def findings(count):
+    """A linter's output: sixty rules, three of them common, with messages that merely mention exceptions."""
+    rules = [f"R{n % 3}" if n % 2 else f"X{n // 2 % 57}" for n in range(count)]
+    words = [f"{a}{b}" for a in "abcdefgh" for b in "klmnopqrs"]
+    return [
+        {
+            "fix": {"message": "Rewrite the statement in the preferred form"} if n % 4 == 0 else None,
+            "code": rule,
+            "message": f"Avoid {words[n % 72]} in an exception handler" if rule[0] == "X" else "Line is too long",
+            "filename": f"/home/dev/project/src/package/module_{n // 30}.py",
+            "url": f"https://example.org/rules/{rule}",
+            "location": {"row": n, "column": 1 + n % 7},
+        }
+        for n, rule in enumerate(rules)
+    ]
+
+
+def test_the_commonest_kinds_are_counted_and_shown_however_many_there_are(engine):
+    body = engine.compact(json.dumps(findings(900)), max_tokens=900).body
+    assert "code: R1 ×150, R0 ×150, R2 ×150, " in body
+    assert "54 others" in body
+    assert all(f"{rule},Line is too long" in body for rule in ("R0", "R1", "R2"))
+
+
+def test_a_tight_table_keeps_the_columns_that_place_a_row(engine):
+    lines = content(engine.compact(json.dumps(findings(900)), max_tokens=400))
+    assert any({"code", "message", "filename", "location.row"} <= set(line.split(",")) for line in lines[2:4])
+
+
+def test_a_row_that_the_query_names_outranks_rows_that_mention_it(engine):
+    rows = [{"name": f"pkg{n}", "needs": ["core_lib", f"core_lib_{n}"]} for n in range(400)]
+    rows[217] = {"name": "core_lib", "needs": []}
+    assert "\ncore_lib,[]" in engine.compact(json.dumps(rows), max_tokens=200, query="core_lib").body
+
+
+def test_a_nested_name_is_no_failure():
+    assert not reports_failure("targets", [{"name": "test_error", "src_path": "tests/it's error"}])
+    assert reports_failure("targets", [{"name": "test_error", "outcome": "crashed"}])
+
+
+PACKAGE = {f"fact{n}": f"value {n}" for n in range(20)} | {
+    "versions": [f"1.{n}.0" for n in range(900)],
+    "dependencies": {f"lib{'-part' * (n % 4)}-{n}": "^1.0.0" for n in range(20)},
+}
+
+
+def test_a_wrapper_of_many_keys_keeps_its_facts_and_its_list_keeps_both_ends(engine):
+    body = engine.compact(json.dumps(PACKAGE, indent=1), max_tokens=700).body
+    assert all(f'fact{n}: "value {n}"' in body for n in range(20))
+    assert "\n1.0.0\n1.1.0\n" in body
+    assert "\n1.898.0\n1.899.0\n" in body
+
+
+def test_a_query_that_names_a_key_gets_all_its_members(engine):
+    body = engine.compact(json.dumps(PACKAGE, indent=1), max_tokens=400, query="dependencies").body
+    assert all(f'{name}: "^1.0.0"' in body for name in PACKAGE["dependencies"])
+
+
+def test_an_abridged_row_claims_no_text_that_it_does_not_show(engine):
+    rows = [f'{{"link": "https://example.org/first\nand\nsecond", "text": "{n} {"word " * 300}"}}' for n in range(30)]
+    result = engine.compact(
+        "\n".join(row.replace("first", f"{n}/hidden") for n, row in enumerate(rows)), max_tokens=300
+    )
+    assert "".join(text for text, _ in gaps(engine, result)).count("hidden") + result.body.count("hidden") >= 30
+
+
+def test_an_array_of_too_many_members_is_left_to_the_log_compressor(engine, monkeypatch):
+    monkeypatch.setattr(document, "_MAX_MEMBERS", 500)
+    monkeypatch.setattr(document, "WINDOW_CHARS", 256)
+    assert [engine.compact(str(list(range(count)))).report.kind for count in (400, 4000)] == ["json", "log"]
 
 
 def test_deep_wrappers_are_one_line(engine):

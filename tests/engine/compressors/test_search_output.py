@@ -83,3 +83,19 @@ def test_windows_paths_and_one_file(engine):
     assert "480 matches in 12 files" in engine.compact(windows, command="rg -n load").body
     one = "".join(f"{n}:load({n})\n" for n in range(1, 2000))
     assert "1999 matches, " in engine.compact(one, command="grep -n load a.py").body
+
+
+def test_counts_by_file_are_read_as_counts(engine):
+    text = "".join(f"src/part{n}/use_{n}.py:{n * (n % 2)}\n" for n in range(200))
+    body = engine.compact(text, command="grep -rc load src", max_tokens=300).body
+    assert "10000 matches in 100 files" in body
+    assert "src/part199/: use_199.py 199" in body
+    assert "use_198" not in body
+
+
+def test_many_definitions_leave_room_to_name_the_files(engine):
+    lines = ["    type Load = Self;", "    let a = Load::new();"] * 30
+    text = "".join(f"src/m{n}.rs:{line}\n" for n in range(40) for line in lines) + "src/z.rs:pub trait Load {\n"
+    body = engine.compact(text, command="git grep Load", max_tokens=500).body
+    assert "pub trait Load {" in body
+    assert "[matches by file]\nsrc/: m0.rs 60" in body

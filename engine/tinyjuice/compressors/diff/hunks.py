@@ -7,18 +7,21 @@ from tinyjuice.selection import Span
 
 _LINE_CHARS = 400
 _PIECE_CHARS = 160
+_RUN_LINES = 16
+_FINE_RUN_LINES = 6  # where the query matches, so that one hit does not take the room of three
 _PART = {
-    is_merge: re.compile(
-        rf"((?:{sign}.{{0,{_LINE_CHARS}}}+\n){{1,16}}+)|((?:(?!{sign}).{{0,{_LINE_CHARS}}}+\n){{1,8}}+)"
+    (is_merge, is_fine): re.compile(
+        rf"((?:{sign}.{{0,{_LINE_CHARS}}}+\n){{1,{run}}}+)|((?:(?!{sign}).{{0,{_LINE_CHARS}}}+\n){{1,{run // 2}}}+)"
     )
+    for is_fine, run in {False: _RUN_LINES, True: _FINE_RUN_LINES}.items()
     for is_merge, sign in {False: r"[-+<>\\]", True: r"(?:[-+\\]| [-+])"}.items()
 }
 _ADDED = re.compile(r"^(?: ?\+|>)", re.MULTILINE)
 
 
-def hunk_parts(text: str, header: Span, stop: int) -> Iterator[tuple[Span, str, bool]]:
+def hunk_parts(text: str, header: Span, stop: int, *, fine: bool) -> Iterator[tuple[Span, str, bool]]:
     """Each part; "+" if it adds, "-" if it only removes, else " "; and whether two long lines first differ in it."""
-    pattern, at, column = _PART[text.startswith("@@@", header.start)], header.stop, -1
+    pattern, at, column = _PART[text.startswith("@@@", header.start), fine], header.stop, -1
     while at < stop:
         if part := pattern.match(text, at, stop):
             sign = " " if part.lastindex == 2 else "+" if _ADDED.search(text, at, part.end()) else "-"

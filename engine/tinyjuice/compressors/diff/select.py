@@ -25,6 +25,7 @@ _SMALL_SKIPPED_CHARS = 400
 _LINE_CHARS = 400
 _MARKER_CHARS = 36  # context this short costs no more than the marker for it
 _ASKED_HUNKS = 30
+_ASKED_CONTEXT_WEIGHT = 0.05  # a query to a diff asks what changed
 
 _COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?:[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")
 _MESSAGE_PART = re.compile(r"(?:.{0,400}\n){1,12}+|.{1,400}\n?")
@@ -127,7 +128,8 @@ class _Ranker:
             asked, hits, change = self.asked.get(start), 0, None
             if not asked and (start in self.whitespace or spent["+"] + spent["-"] >= 2 * allowance):
                 continue
-            for span, sign, differs in hunk_parts(text, Span(start, text.index("\n", start) + 1, parent=heading), stop):
+            header = Span(start, text.index("\n", start) + 1, parent=heading)
+            for span, sign, differs in hunk_parts(text, header, stop, fine=bool(asked)):
                 turn = 1 + spent[sign if sign != " " else "+"] / _LINE_CHARS
                 span.score = 2 if differs else (_REMOVED_WEIGHT if sign == "-" else 1) / turn
                 span.tier = _CONTEXT if sign == " " else _CHANGES
@@ -139,7 +141,7 @@ class _Ranker:
                     and any(term.search(text, span.start, span.stop) for term in self.wanted)
                 ):
                     hits += 1
-                    span.tier, span.score = _ASKED, asked / hits
+                    span.tier, span.score = _ASKED, asked / hits * (_ASKED_CONTEXT_WEIGHT if sign == " " else 1)
                 elif spent[sign] >= allowance and not (differs and allowance):
                     continue
                 spent[sign] += span.stop - span.start

@@ -17,6 +17,7 @@ from tinyjuice.transforms import Request
 
 WINDOW_CHARS = 2**18
 
+_MAX_MEMBERS = 2_000_000  # each takes a microsecond to index; more are left to the log compressor
 _LONG_ARRAY = 8
 _MAX_PREAMBLE_CHARS = 4000  # room for the headers of an HTTP response
 _MAX_ASIDE_LINES = 40
@@ -84,6 +85,8 @@ def read_document(request: Request) -> Document | None:
             strict = _blanked(_TO_TRAILING_COMMA, without_comments, start, stop)
             if strict is not text and (lenient := _read(strict, start, stop)):
                 document, lenient.has_comments = lenient, without_comments is not text
+    except OverflowError:
+        return None
     except RecursionError:
         return Document(text, start, stop, Container(""), too_deep=True)
     if document is None or (not commented and not _is_most(text, document.start, document.stop, stop)):
@@ -96,7 +99,7 @@ def embedded_document(text: str) -> Document | None:
     """The JSON that is the whole of a string's value."""
     try:
         document = _read(text, _after(_WHITE, text, 0), len(text))
-    except RecursionError:
+    except (RecursionError, OverflowError):
         return None
     return document if document and document.stop == len(text) and _depth(text) <= MAX_NESTING else None
 
@@ -140,6 +143,8 @@ class Reader:
         while more:
             if not keyed and len(container.starts) > _LONG_ARRAY:
                 at = self._skip_alike(at, container)
+            if len(container.starts) > _MAX_MEMBERS:
+                raise OverflowError
             add(at)
             after = separator(text, self.skip(_after(_KEY, text, at) if keyed else at, container, depth))
             assert after

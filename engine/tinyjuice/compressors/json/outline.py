@@ -30,6 +30,7 @@ _MAX_LISTED_KEYS = 300
 _MAX_LISTED_ITEMS = 12
 _MIN_KEYED_ROWS = 6
 _PROMINENT = 1 / 40  # the weight of a member of the wrapper, as against one deep in the detail
+_MAX_WRAPPER_KEYS = 60  # a root with more is a map of data
 _FACT_CHARS = 40  # a wrapper's short values, such as a total or a cursor, outrank all but the best rows
 _URGENT_LINES = 12
 _LINES_PER_TOKEN = 1.0  # several times more lines than could be shown, so that a query has some to choose from
@@ -111,6 +112,8 @@ class Outline:
             name = key_name(EXACT.decode(key)) if key else f"[{index}]"
             # Small members describe the large ones, so size earns only part of the weight.
             share = (1 / len(container.starts) + (stop - start) / (node.stop - node.start)) / 2
+            if node.weight == 1 and len(container.starts) <= _MAX_WRAPPER_KEYS:
+                share = max(share, _PROMINENT)
             bounds = starts[index], starts[index + 1]
             member = _Node(name, _joined(node.path, name), *bounds, node.weight * share, title, node.indent + " ")
             self._add_member(member, container, start, stop)
@@ -230,10 +233,13 @@ class Outline:
             span.tier, span.score = (URGENT, 1.0) if span.tier == FRAME else (NOTABLE, span.score)
         scores = relevance(self.query, [line for line, _ in self._lines]) if self.query else []
         best = max(scores, default=0)
-        ranked = sorted((-score, index) for index, score in enumerate(scores) if score > best / 2)
-        for rank, (_, index) in enumerate(ranked):
-            span = self._lines[index][1]
-            span.tier, span.score = min(URGENT if rank < _URGENT_LINES else NOTABLE, span.tier), 1 + 1 / (rank + 1)
+        matched = {span: score for (_, span), score in zip(self._lines, scores, strict=False) if score > best / 2}
+        # When the query names a container its members follow it in order, since a gap costs as much as a line.
+        members = {span: matched[span.parent] for _, span in self._lines if span.parent in matched}
+        matched |= {span: max(score, matched.get(span, 0)) for span, score in members.items()}
+        for rank, span in enumerate(sorted(matched, key=lambda span: (-matched[span], span.start))):
+            tier = URGENT if rank < _URGENT_LINES or span in members else NOTABLE
+            span.tier, span.score = min(tier, span.tier), 1 + 1 / (rank + 1)
 
 
 def _joined(path: str, name: str) -> str:

@@ -22,6 +22,7 @@ _UNNUMBERED = re.compile(
 )
 _HEADED = re.compile(r"^(?!\d+[:-]|--$)(\S.{0,300})\n(?=\d+[:-])|\A()(?=\d+[:-])", re.MULTILINE)
 _HEADED_LINES = re.compile(r"(?:\d+[:-].*\n|--\n)*+\n?")
+_COUNT = re.compile(r":\d{1,12}\n")
 _HEADED_MATCH = re.compile(r"^\d+:", re.MULTILINE)
 _PATH = re.compile(r"(?!.*(?:  |\d\d:\d\d| [\[(<=-]))[\w./\\@~][^\t\"=]*?(?:\.[A-Za-z]\w{0,11}|[/\\][\w.-]+|[a-z]file)")
 # After the place, a tool's message starts with one space or a severity; a line of code does not.
@@ -46,6 +47,8 @@ class Matches:
     headed: bool
     runs: list[Run] = field(default_factory=list)
     asides: list[tuple[int, int]] = field(default_factory=list)
+    counts_only: bool = False
+    """Each line is a file and its count, as from grep -c."""
 
 
 def read_matches(request: Request) -> Matches | None:
@@ -65,6 +68,12 @@ def read_matches(request: Request) -> Matches | None:
         matches.runs.append(run)
         at = run.stop
     matches.asides.append((at, len(text)))
+    if style is _UNNUMBERED and all(
+        _COUNT.fullmatch(text, run.start + len(run.path), run.stop) for run in matches.runs
+    ):
+        matches.counts_only = not {"-o", "--only-matching"}.intersection(request.argv)
+        for run in matches.runs if matches.counts_only else ():
+            run.count = int(text[run.start + len(run.path) + 1 : run.stop])
     other_lines = sum(text.count("\n", *aside) for aside in matches.asides)
     return matches if matches.runs and other_lines <= max(_MAX_ASIDE_SHARE * text.count("\n"), 3) else None
 

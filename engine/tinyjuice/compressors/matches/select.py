@@ -16,7 +16,10 @@ from tinyjuice.transforms import Request
 _FIRST, _NAMES, _MATCHES, _CONTEXT = range(1, 5)
 
 _HEADING_CHARS = 40
-_HEADINGS_SHARE = 0.45  # past this share of the budget, files are named by folder
+_MARKER_CHARS = 36
+_FRAME_CHARS = 250  # the first line, a marker and the footer
+_COUNTS_SHARE = 0.8  # names and numbers are denser than the estimate
+_HEADINGS_SHARE = 0.6  # past this share of the budget, files are named by folder
 _INDEX_SHARE = 0.3
 _FIRST_SHARE = 0.45  # when most lines are definitions, they must leave room to name the files
 _REACH = 5
@@ -43,12 +46,17 @@ def select(request: Request, matches: Matches) -> Selection:
     counts: Counter[str] = Counter()
     for run in runs:
         counts[run.path] += run.count
+    files = len(+counts)  # grep -c also lists the files with none
+    label = counted(counts.total(), "match", "matches") + f" in {counted(files, 'file')}" * any(counts)
+    if matches.counts_only:
+        index_lines = Span(0, 0, 1, _NAMES, _index(+counts, int(_COUNTS_SHARE * room) - _FRAME_CHARS))
+        return matches.plain.selection([index_lines], matches.asides, lambda start, stop: "", label)
     view = _View(matches, term_patterns(request.query) + term_patterns(_pattern(request)))
     first_room = _FIRST_SHARE * room
     for rank, (index, start) in enumerate(islice(_leading(request, matches), request.max_tokens // 8)):
         span = view.line(index, start)
         span.tier, span.score = _FIRST if first_room > 0 else _MATCHES, 1 + 1 / (rank + 1)
-        first_room -= len(span.text or "") + len(runs[index].path) / 2
+        first_room -= len(span.text or "") + len(runs[index].path) / 2 + _MARKER_CHARS
     if sum(len(run.path) + _HEADING_CHARS for run in runs) <= _HEADINGS_SHARE * room:
         extra = [view.heading(index) for index in range(len(runs))]
     else:
@@ -59,7 +67,6 @@ def select(request: Request, matches: Matches) -> Selection:
         reach -= view.add_turns(index, allowance)
         if reach < 0:
             break
-    label = counted(counts.total(), "match", "matches") + f" in {counted(len(counts), 'file')}" * any(counts)
     return matches.plain.selection([*extra, *view.lines.values()], matches.asides, view.describe_gap, label)
 
 
@@ -86,7 +93,7 @@ def _leading(request: Request, matches: Matches) -> Iterator[tuple[int, int]]:
                 yield index, start
     searched = _pattern(request).lower()
     words = set(re.findall(r"\w+", searched))
-    definitions = []
+    definitions, spellings = [], Counter[str]()
     for index, run in enumerate(runs):
         weight = SECONDARY_WEIGHT if is_secondary(run.path) else 1
         for rank, found_at in enumerate(islice(_DEFINITION.finditer(text, run.body, run.stop), 200)):
@@ -95,7 +102,11 @@ def _leading(request: Request, matches: Matches) -> Iterator[tuple[int, int]]:
             # A line that defines something else and only mentions the name is an ordinary match.
             fit = 4 if name in words else int(not words or (weight == 1 and any(word in name for word in words)))
             if fit and place and place.end() == found_at.start() + 1 and start not in seen:
-                definitions.append((-fit * weight, rank, index, start))
+                # The same line over and over, or an impl block, is a use of the name more than its definition.
+                spelling = text[place.end() : text.index("\n", found_at.end())].strip()
+                spellings[spelling] += 1
+                uses = spellings[spelling] * (2 if spelling.startswith("impl") else 1)
+                definitions.append((-fit * weight / uses, rank, index, start))
     yield from ((index, start) for *_, index, start in sorted(definitions))
 
 

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tinyjuice.compressors.tables.fields import Field, Tally
-from tinyjuice.compressors.tables.rows import Missing
+from tinyjuice.compressors.tables.fields import KIND_FIELD, MAX_CATEGORIES, Field, Tally
+from tinyjuice.compressors.tables.rows import MISSING, Missing
 
 # Tier 0 is for asides, such as stderr.
 URGENT, FRAME, NOTABLE, REPEAT, ORDINARY = 1, 2, 3, 4, 5
 
 _BEST_MATCHES = 10
 _EXAMPLED_CATEGORIES = 10  # a field with this few values shows a row of each
+_ROWS_PER_LATE_ROW = 4  # the first rows show the pattern; the last are often the newest
 _RARE_SHARE = 0.05
 _MIN_ROWS_FOR_STATISTICS = 12
 _ROWS_PER_CATEGORY = 3  # with fewer on average, every value is rare
-_URGENT_FAILURE_KINDS = 12  # past this, the field is prose that mentions failures
+_URGENT_FAILURE_KINDS = 12  # with more, a field may be prose or code that only mentions failures
+_URGENT_MENTIONS = 2  # so the rest of those share the budget with the other notable rows
 
 
 @dataclass(slots=True)
@@ -26,7 +28,7 @@ class Pick:
 
 
 def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordinary: int) -> dict[int, Pick]:
-    """Query matches, failures, the ends, outliers and rare values, then the first `ordinary` rows."""
+    """Query matches, failures, the ends, outliers and rare values, then `ordinary` rows from both ends."""
     picks: dict[int, Pick] = {}
 
     def pick(row: int, tier: int, score: float, name: str = "") -> None:
@@ -39,7 +41,7 @@ def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordina
     for rank, row in enumerate(matches):
         pick(row, URGENT if rank < _BEST_MATCHES else NOTABLE, 1 + 1 / (rank + 1))
     for found in fields.values():
-        for row, tier, score in _failures(found):
+        for row, tier, score in _failures(found) if not found.is_constant(count) else ():
             pick(row, tier, score, found.name)
     for found in fields.values() if count >= _MIN_ROWS_FOR_STATISTICS else ():
         for row, tier, score in _oddities(found, count):
@@ -47,25 +49,35 @@ def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordina
     # The ends come before all but the best of these, however many there are.
     pick(0, URGENT, 0.9)
     pick(count - 1, URGENT, 0.9)
-    for row in range(min(ordinary, count)):
-        pick(row, ORDINARY, 1 / (row + 1))
+    for turn in range(min(ordinary, count)):
+        from_end, is_early = divmod(turn + 1, _ROWS_PER_LATE_ROW)
+        pick(turn - from_end if is_early else count - from_end, ORDINARY, 1 / (turn + 1))
     return picks
 
 
 def _failures(found: Field) -> Iterator[tuple[int, int, float]]:
     """One row of each kind, the rarest kind first, before a second row of any."""
+    is_sure = found.holds_failures or len(found.failures) <= _URGENT_FAILURE_KINDS
+    urgent = _URGENT_FAILURE_KINDS if is_sure else _URGENT_MENTIONS
     for rank, rows in enumerate(sorted(found.failures.values(), key=len)):
-        yield rows[0], URGENT if rank < _URGENT_FAILURE_KINDS else REPEAT, 1 / (rank + 1)
+        yield rows[0], URGENT if rank < urgent else NOTABLE, 1 / (rank + 1)
         for repeat, row in enumerate(rows[1:], 2):
-            yield row, NOTABLE if repeat <= 4 and rank < _URGENT_FAILURE_KINDS else REPEAT, 1 / repeat
+            yield row, NOTABLE if repeat <= 4 and rank < urgent else REPEAT, 1 / repeat
 
 
 def _oddities(found: Field, count: int) -> Iterator[tuple[int, int, float]]:
     yield from _rare(found.types, count)
     if found.values and is_categorical(found):
-        yield from _rare(found.values, count)
-        for rows in found.values.rows.values() if len(found.values.rows) <= _EXAMPLED_CATEGORIES else ():
-            yield rows[0], REPEAT, 0.3
+        kinds = len(found.values.counts)
+        if kinds <= MAX_CATEGORIES:
+            yield from _rare(found.values, count)
+        if kinds <= _EXAMPLED_CATEGORIES:
+            yield from ((rows[0], REPEAT, 0.3) for rows in found.values.rows.values())
+        elif KIND_FIELD.search(found.name):  # the summary counts the commonest kinds, and a row says what each is
+            common = [
+                value for value, _ in found.values.counts.most_common(_EXAMPLED_CATEGORIES) if value is not MISSING
+            ]
+            yield from ((found.values.rows[value][0], NOTABLE, 2 / (rank + 2)) for rank, value in enumerate(common))
     if found.spread.quantiles:
         for rank, row in enumerate(found.spread.outliers()):
             yield row, NOTABLE if rank < 4 else REPEAT, 1 / (rank + 1)

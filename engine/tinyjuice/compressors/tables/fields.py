@@ -8,11 +8,12 @@ from itertools import filterfalse
 from math import isnan
 from typing import Any
 
-from tinyjuice.compressors.signals import failing
+from tinyjuice.compressors.signals import FAILURE, failing
 from tinyjuice.compressors.tables.rows import MISSING, Missing, Rows, batches
 
 _MAX_FIELDS = 400
-_MAX_CATEGORIES = 40  # a field with more values than this is free text or an identifier
+MAX_CATEGORIES = 40  # a field with more values than this is free text or an identifier
+_MAX_KINDS = 300  # unless its name says that it sorts rows into kinds, as a linter's rule does
 _ROWS_PER_VALUE = 8
 _EXTREMES = 8
 _QUANTILES_PER_BATCH = 64
@@ -25,7 +26,13 @@ _FAILURE_FIELD = re.compile(
 )
 _SUCCESS_FIELD = re.compile(r"(?i)(?:^|[._ ])(?:ok|success|succeeded|passed|healthy|ready)$")
 _STATUS_FIELD = re.compile(r"(?i)(?:status|status_?code|http_?code)$")
-_DESCRIBING_FIELD = re.compile(r"(?i)(?:description|title|name|url|path|file|body|comment|keywords|tags|\bid)$")
+KIND_FIELD = re.compile(
+    r"(?i)(?:state|status|phase|level|severity|type|kind|reason|result|conclusion|category"
+    r"|(?:^|[._ ])(?:code|rule(?:_?id)?|file(?:_?name|_?path)?))$"
+)
+_DESCRIBING = r"description|title|subject|name|url|path|file|body|comment|keywords|tags|\bid"
+_DESCRIBING_FIELD = re.compile(rf"(?i)(?:{_DESCRIBING})$")
+_DESCRIBING_MEMBER = re.compile(rf"""(?i)(?:{_DESCRIBING})': (?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")""")  # in a repr
 _NOTHING: tuple[object, ...] = (
     MISSING,
     None,
@@ -107,6 +114,11 @@ class Field:
     """Rows by kind of failure."""
 
     @property
+    def holds_failures(self) -> bool:
+        """Whether it exists to report them, and does not merely have words that might."""
+        return _FAILURE_FIELD.search(self.name) is not None
+
+    @property
     def present(self) -> int:
         return self.types.counts.total() - self.types.counts[Missing]
 
@@ -150,7 +162,8 @@ def _add_values(found: Field, values: Sequence[Any], types: set[type], first: in
         if list in types or dict in types:
             values = [(repr(value),) if type(value) in (list, dict) else value for value in values]
         counts = Counter(values)
-        if len(counts.keys() | found.values.counts.keys()) > _MAX_CATEGORIES:
+        most = _MAX_KINDS if KIND_FIELD.search(found.name) else MAX_CATEGORIES
+        if len(counts.keys() | found.values.counts.keys()) > most:
             found.values = None
         else:
             found.values.add(values, counts, first)
@@ -164,6 +177,8 @@ def _add_failures(found: Field, values: Sequence[Any], types: set[type], first: 
         failed = [index for index, value in enumerate(values) if value in _NO]
     elif types & {str, list, dict} and not _DESCRIBING_FIELD.search(found.name):
         failed = failing(values if types == {str} else list(map(str, values)))
+        if types & {list, dict}:  # a nested name or path reports no more than a column of them does
+            failed = [index for index in failed if FAILURE.search(_DESCRIBING_MEMBER.sub("", str(values[index])))]
     if not failed and _STATUS_FIELD.search(found.name) and not types & {list, dict}:
         failed = [index for index, value in enumerate(values) if value in _HTTP_FAILURES]
     for index in failed:

@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from tinyjuice.compressors.tables.fields import Field
+from tinyjuice.compressors.asides import counted
+from tinyjuice.compressors.tables.fields import KIND_FIELD, Field
 from tinyjuice.compressors.tables.rows import KEY, VALUE, Rows, sample
 
 CONSTANTS = "every row: "
@@ -23,8 +24,9 @@ _MIN_BUCKET_ROWS = 3
 _MIN_CELL_CHARS = 60
 _MAX_NAMED_CHARS = 300
 
-_NAMING = re.compile(r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version)$|^\(")
-_STATE = re.compile(r"(?i)(?:state|status|phase|level|severity|type|kind|reason|result|conclusion)$")
+_NAMING = re.compile(
+    r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version|line|row)$|^\("
+)
 _OPAQUE = re.compile(r'"?(?:https?://|[\w+/=-]*\d[\w+/=-]{19,}"?$)')
 
 
@@ -37,6 +39,8 @@ class Plan:
     """The mean length of each column's cells."""
     opaque: set[str]
     """Columns of links and hashes."""
+    sparse: set[str]
+    """Columns that most rows leave empty."""
     dropped: dict[str, None] = field(default_factory=dict)
     _bucket_of: dict[tuple[str, ...], int] = field(default_factory=dict)
 
@@ -84,7 +88,8 @@ def plan_table(rows: Rows, fields: dict[str, Field], names: Sequence[str] = ()) 
         widths[name] = sum(map(len, column)) / max(len(column), 1)
         if all(_OPAQUE.match(cell[:80]) or cell == "null" for cell in column[:5]):
             opaque.add(name)
-    return Plan(rows.delimiter, constants, buckets, widths, opaque)
+    sparse = {name for name in widths if 2 * sum(name in cells for cells in sampled) < len(sampled) / len(buckets)}
+    return Plan(rows.delimiter, constants, buckets, widths, opaque, sparse)
 
 
 def _buckets(shapes: list[list[str]]) -> list[list[str]]:
@@ -105,16 +110,20 @@ def _likeness(shape: Collection[str], other: Collection[str]) -> float:
     return len(set(shape).intersection(other)) / max(len({*shape, *other}), 1)
 
 
-def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]]) -> int:
-    """Drop the least telling columns until a row is about `row_chars` long. Returns the length to cut cells to."""
+def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]], label: str) -> int:
+    """Drop the least telling columns until a row is about `row_chars` long. Returns the length to cut cells to.
 
-    def priority(name: str) -> tuple[bool, float]:
-        asked = any(pattern.search(name) for pattern in wanted)
-        telling = 2.5 * bool(_NAMING.search(name) or _STATE.search(name)) + 9 * (name in (KEY, VALUE))
-        return not asked, name.count(".") + name.count("[") - telling + 4 * (name in plan.opaque)
+    `label` is the column that says which row is which, if the format has one.
+    """
+
+    def priority(name: str) -> tuple[bool, int, float]:
+        asked = sum(bool(pattern.search(name)) for pattern in wanted)
+        telling = 2.5 * bool(_NAMING.search(name) or KIND_FIELD.search(name))
+        dull = 4 * (name in plan.opaque) + 2 * (name in plan.sparse)
+        return name not in (KEY, VALUE, label), -asked, name.count(".") + name.count("[") - telling + dull
 
     # One link or hash identifies a row; more only crowd out its text.
-    spare = [name for name in plan.widths if name in plan.opaque and priority(name)[0]]
+    spare = [name for name in plan.widths if name in plan.opaque and priority(name)[:2] == (True, 0)]
     plan.dropped = dict.fromkeys(sorted(spare, key=lambda name: (priority(name), "html" not in name))[1:])
     plan.buckets = [[name for name in bucket if name not in plan.dropped] for bucket in plan.buckets]
     cell_chars = row_chars
@@ -124,9 +133,11 @@ def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]]) -> int
     for bucket in plan.buckets:
         room: float = row_chars
         for rank, name in enumerate(sorted(bucket, key=priority)):
-            room -= max(min(plan.widths[name], cell_chars), 4) + 1
-            if room < 0 and rank:
+            width = max(min(plan.widths[name], cell_chars), 4) + 1
+            if width > room and rank:  # a narrower column may still fit
                 plan.dropped[name] = None
+            else:
+                room -= width
     plan.buckets = [[name for name in bucket if name not in plan.dropped] for bucket in plan.buckets]
     room = 2 * row_chars
     for name in sorted(plan.constants, key=lambda name: (priority(name), len(plan.constants[name]))):
@@ -137,12 +148,12 @@ def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]]) -> int
     return cell_chars
 
 
-def dropped_line(plan: Plan) -> str:
+def dropped_line(plan: Plan, room: int) -> str:
     groups: dict[str, list[str]] = {}
     for name in plan.dropped:
         groups.setdefault(name.partition(".")[0], []).append(name)
     names = [members[0] if len(members) == 1 else f"{group}.*" for group, members in groups.items()]
     named = ",".join(names)
-    if len(named) > _MAX_NAMED_CHARS:
-        named = named[:_MAX_NAMED_CHARS].rpartition(",")[0] + ",…"
-    return f"{len(plan.dropped)} more fields, in the range after each row: {named}"
+    if len(named) > (most := min(room, _MAX_NAMED_CHARS)):
+        named = named[:most].rpartition(",")[0] + ",…"
+    return f"{counted(len(plan.dropped), 'more field')}, in the range after each row: {named}"

@@ -1,14 +1,15 @@
 """A table as spans: its header, a summary of its fields, and the rows worth showing, each with its source range."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
 from tinyjuice.compressors.signals import FAILURE, matching, term_patterns
 from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows, is_categorical
-from tinyjuice.compressors.tables.fields import Field, analyse
+from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
 from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
 from tinyjuice.selection import Span
@@ -25,7 +26,12 @@ _SUMMARY_SHARE = 0.15
 _SUMMARY_SCORE = 0.6  # after the ends and the first failure
 _SUMMARY_VALUES = 6
 _SUMMARY_VALUE_CHARS = 40
-_ROW_OPENING = re.compile(r"[^\n]{0,80}\n(?=[^\n]*\n)|[^{,;|\t]{0,80}[{,;|\t]|.", re.DOTALL)
+_MAX_QUERY_WORDS = 8
+_MAX_WORD_HITS = 1000
+_MAX_NAMED_ROWS = 60
+# The first line of several, the first cell or bracket, or the first character.
+_ROW_OPENINGS = [re.compile(each) for each in (r".{0,80}\n(?=.*\n)", r"[^{,;|\t]{0,80}[{,;|\t]", r"(?s:.)")]
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(slots=True)
@@ -44,11 +50,13 @@ def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: S
     cell_chars = room // 8
     row_chars = max(room // min(count + 4, _ROWS_IN_VIEW), min(_MIN_ROW_CHARS, room // 8))
     if plan.row_chars > row_chars or len("".join(plan.header())) > room // 3:
-        cell_chars = narrow(plan, row_chars, wanted)
+        cell_chars = narrow(plan, row_chars, wanted, names[0] if names else "")
     header = [] if plan.header() == [VALUE] else plan.header()
-    heading.text = "\n".join(filter(None, [heading.text, dropped_line(plan) if plan.dropped else "", *header]))
+    dropped = dropped_line(plan, room // 8) if plan.dropped else ""
+    heading.text = "\n".join(filter(None, [heading.text, dropped, *header]))
 
     matches = matching(query, rows.text, starts, lambda index: plan.row(rows.cells(index))[: 4 * room])
+    matches = list(dict.fromkeys(_named_rows(rows, query, matches) + matches))
     size = count * min(plan.row_chars, row_chars)
     ordinary = max(max_tokens // _TOKENS_PER_ORDINARY_ROW, int(_ORDINARY_SHARE * room * count / (size + 4 * count)), 3)
     ordinary = count if size <= _NEARLY_FITS * room else ordinary
@@ -59,9 +67,9 @@ def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: S
         cells = shown = rows.cells(index)
         if not (index in matches[:_WHOLE_MATCHES] and len(plan.row(cells)) < room // 4):
             shown = _abridged(cells, plan, pick, cell_chars, wanted if index in matched else [])
-        stop = starts[index + 1] if shown == cells else _opening_stop(rows.text, starts[index], starts[index + 1])
-        table.abridged |= shown != cells
         text = plan.row(shown) or '""'
+        stop = starts[index + 1] if shown == cells else _opening_stop(rows.text, *starts[index : index + 2], text)
+        table.abridged |= shown != cells
         table.spans.append(Span(starts[index], stop, pick.score, pick.tier, text, heading))
         reach -= len(text) + 1
         if reach < 0:
@@ -77,11 +85,26 @@ def rows_within(starts: Sequence[int], start: int, stop: int) -> int:
     return bisect_left(starts, stop, 0, last) - bisect_left(starts, start, 0, last)
 
 
-def _opening_stop(text: str, start: int, stop: int) -> int:
-    """An abridged row stands for its opening only, so that the rest of it is marked as a gap."""
-    opening = _ROW_OPENING.match(text, start, stop)
-    assert opening
-    return opening.end() if opening.end() < stop else start + 1
+def _named_rows(rows: Rows, query: str, matches: list[int]) -> list[int]:
+    """Rows with a cell that is just a word of the query, which other rows may only mention. The rarest word first."""
+    starts, named = rows.starts, []
+    for word in query.split()[:_MAX_QUERY_WORDS]:
+        hits = re.compile(rf'{re.escape(word)}(?=["\r\n,;|\t}}]|\Z)').finditer(rows.text, starts[0], starts[-1])
+        near = dict.fromkeys(bisect_right(starts, hit.start()) - 1 for hit in islice(hits, _MAX_WORD_HITS))
+        found = [row for row in near if any(cell.strip('"') == word for cell in rows.cells(row).values())]
+        if len(found) < min(_MAX_NAMED_ROWS, len(starts) / 2):  # a common value picks out nothing
+            named.append(found)
+    rank = {row: place for place, row in enumerate(matches)}
+    return [row for found in sorted(named, key=len) for row in sorted(found, key=lambda row: rank.get(row, len(rank)))]
+
+
+def _opening_stop(text: str, start: int, stop: int, shown: str) -> int:
+    """An abridged row stands for no more than an opening that it shows, so that the rest of it is marked as a gap."""
+    for pattern in _ROW_OPENINGS:
+        opening = pattern.match(text, start, stop)
+        if opening and opening.end() < stop and all(word in shown for word in _WORD.findall(opening[0])):
+            return opening.end()
+    return start
 
 
 def _abridged(
@@ -118,16 +141,20 @@ def _summary(rows: Rows, fields: dict[str, Field], plan: Plan, room: int) -> str
     """Exact counts of categories and ranges of numbers, over all rows."""
     facts = []
     ends: dict[int, dict[str, str]] = {}
-    for found in sorted(fields.values(), key=lambda found: (not found.failures, found.name in plan.dropped)):
+
+    def priority(found: Field) -> tuple[bool, ...]:
+        return not KIND_FIELD.search(found.name), not found.failures, found.name in plan.dropped
+
+    for found in sorted(fields.values(), key=priority):
         fact = _categories(rows, found)
         if not fact and found.spread.is_exact and found.name not in plan.constants:
             extremes = found.spread.lowest[0][1], found.spread.highest[0][1]
             low, high = (ends.get(row) or ends.setdefault(row, rows.cells(row)) for row in extremes)
             fact = f"{low[found.name]} to {high[found.name]}" if found.name in low.keys() & high.keys() else ""
         if fact:
-            room -= len(found.name) + len(fact) + 4
-            if room < 0:
-                break
+            if (left := room - len(found.name) - len(fact) - 4) < 0:
+                continue
+            room = left
             facts.append(f"{found.name}: {fact}" if found.name != VALUE else fact)
     return f"[over all {len(rows.starts) - 1} rows: {'; '.join(facts)}]" if facts else ""
 
@@ -136,11 +163,15 @@ def _categories(rows: Rows, found: Field) -> str:
     if not found.values or not is_categorical(found) or {list, dict} & found.types.counts.keys():
         return ""
     counts = [(value, seen) for value, seen in found.values.counts.most_common() if value is not MISSING]
-    if len(counts) > _SUMMARY_VALUES and found.spread.quantiles:
+    is_kind = KIND_FIELD.search(found.name)
+    if len(counts) > _SUMMARY_VALUES and found.spread.quantiles and not is_kind:
         return ""
     spelled = [(rows.spell(value) or '""', seen) for value, seen in counts]
     if len(counts) > 2 * _SUMMARY_VALUES or any(
         len(text) > _SUMMARY_VALUE_CHARS or "\n" in text for text, _ in spelled
     ):
-        return f"{len(counts)} distinct" if len(counts) > 1 else ""
+        if not is_kind or any("\n" in text for text, _ in spelled):
+            return f"{len(counts)} distinct" if len(counts) > 1 else ""
+        top = [f"{clip(text, _SUMMARY_VALUE_CHARS)} ×{seen}" for text, seen in spelled[:_SUMMARY_VALUES]]
+        return ", ".join(top + [counted(len(counts) - len(top), "other")] * (len(counts) > len(top)))
     return ", ".join(f"{text} ×{seen}" for text, seen in spelled)
