@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tinyjuice.budget import Budget
 from tinyjuice.code import symbols
-from tinyjuice.code.definitions import find_structure
+from tinyjuice.code.definitions import find_structure, line_end_fault
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Structure
 from tinyjuice.code.notebooks import cells_of
@@ -56,7 +56,8 @@ class _Read:
 
     def view(self) -> Reply:
         language = language_for(self.path.name, self.text)
-        if language is None or (not self.is_pointed and self._suits_a_compressor(language)):
+        self.caveat = line_end_fault(self.text) if language else ""
+        if language is None or self.caveat or (not self.is_pointed and self._suits_a_compressor(language)):
             return self._compacted()
         masked = mask(cells_of(self.text) if language.name == "notebook" else self.text)
         source = Source(masked.text)

@@ -30,6 +30,8 @@ from tinyjuice.source import Source
 _PARTS = frozenset({"name", "body", "signature", "owner", "doc"})
 _MAX_NAME_BYTES = 200
 _MAX_MARK_BYTES = 400
+_MAX_PREFIX_BYTES = 40
+_STATEMENT_ENDS = bytes.maketrans(b";{}", b"\n\n\n")
 # A longer definition that has no body, and so is all header, shows as its first line.
 _MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
 _MAX_SIGNATURE_LINES = 60
@@ -102,9 +104,13 @@ class _Reader:
             adopt(definition, parent, owner.removesuffix(".prototype").replace("::", "."))
             enclosing.append((node, definition))
             definitions.append(definition)
-            start = max(self.data.rfind(b"\n", max(start - 40, 0), start) + 1 or start - 40, 0)
-            marks.append(self.data[max(start, name.end_byte - _MAX_MARK_BYTES) : name.end_byte].decode(errors="ignore"))
+            marks.append(self._mark(start, name.end_byte))
         return definitions, marks
+
+    def _mark(self, start: int, stop: int) -> str:
+        """With the words before it in the same statement, since `export` is not part of what it exports."""
+        before = self.data[max(start - _MAX_PREFIX_BYTES, 0) : start].translate(_STATEMENT_ENDS).rpartition(b"\n")[2]
+        return (before + self.data[max(start, stop - _MAX_MARK_BYTES) : stop]).decode(errors="ignore")
 
     def _holds(self, outer: Node, definition: Definition, node: Node) -> bool:
         if node.start_byte >= outer.end_byte or node == outer:

@@ -8,7 +8,7 @@ from tinyjuice.code.parsing import blanked, parse
 from tinyjuice.errors import DeclinedError
 from tinyjuice.source import Source
 
-__all__ = ["Definition", "find_definitions", "find_structure"]
+__all__ = ["Definition", "find_definitions", "find_structure", "line_end_fault"]
 
 MAX_PARSE_CHARS = 4 * 2**20  # a tree takes some 40 times the memory of its text
 _MAX_NOTEBOOK_CODE_CHARS = 2**18  # past this the cells alone overflow an outline, and a tree would add nothing to it
@@ -28,9 +28,14 @@ def find_structure(source: Source, language: Language) -> Structure:
     return structure
 
 
+def line_end_fault(text: str) -> str:
+    is_one_line = text.find("\n") in (-1, len(text) - 1)
+    return "lines end in CR alone: convert them to LF for an outline" if is_one_line and "\r" in text.rstrip() else ""
+
+
 def _read(source: Source, language: Language) -> Structure:
-    if len(source.lines) == 1 and "\r" in source.text.rstrip():
-        return Structure(caveat="lines end in CR alone: convert them to LF for an outline")
+    if caveat := line_end_fault(source.text):
+        return Structure(caveat=caveat)
     if language.name == "markdown":
         return Structure(documents.sections(source.lines))
     if language.name == "sql":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, adopt
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(\S.*)")
 _HEADING_STARTS = ("#", "=", "-", " ")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*")
 _FENCE = re.compile(r"[ \t]{0,12}(?:[-*] |\d{1,3}\. )?(`{3,}+(?!.*`)|~{3,})(.*)")
@@ -30,7 +30,7 @@ def sections(lines: list[str]) -> list[Definition]:
                 break
             if found and found[-1].doc == first:
                 found[-1].doc = None
-            found.append(Definition(name[:_MAX_NAME_CHARS], "section", first, first, index, index))
+            found.append(Definition(name[:_MAX_NAME_CHARS].replace("\xa0", " "), "section", first, first, index, index))
             adopt(found[-1], enclosing[-1][1] if enclosing else None)
             enclosing.append((level, found[-1]))
         elif found and found[-1].doc is None and _PROSE.match(lines[index]):

@@ -29,6 +29,8 @@ class Language:
     """Members of these kinds need no `public` mark."""
     ignored: tuple[str, ...] = ()
     """Patterns for text that the grammar should not see."""
+    unterminated: str = ""
+    """A pattern whose last character is a space where the grammar wants a semicolon."""
     has_directives: bool = False
     """`#if` may cut through a statement, which no grammar follows."""
     too_deep: str = ""
@@ -48,6 +50,7 @@ _SCRIPT = Language(
 _VARIANCE = (r"in(?<=[<\s]in)(?<![\w)\]}'\"`] in) (?=[A-Z]|out )", r"out(?<=[<\s]out) (?=[A-Z])")
 _TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=_VARIANCE)
 _EXPOSED = r"\b(?:public|protected)\s"
+_PRIVATE = r"\bprivate\s"
 _HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
 # The grammars cannot see through the preprocessor, and lose whole classes and headers over these.
@@ -63,6 +66,10 @@ _PREPROCESSED = (
 _PLATFORM_MODIFIERS = r"(?:actual|expect) (?=(?:class|object|interface|enum|open|abstract|fun|val|var) |constructor)"
 # Nor does it know a primary constructor on a line of its own.
 _KOTLIN_CONSTRUCTOR = r"\n(?:(?:internal|private|protected|@\w+) +){0,3}constructor\([^()]{0,2000}\)"
+_ONE_LINE_BODY = r"(?:class|object|interface) [^\n{]{0,200}+\{[^\n]{0,300}[^\s{;,] (?=\})"
+_TRAILING_COMMA = r",(?=\s{0,200}+[}\]])"  # as in tsconfig.json
+# What these wrap is plain Rust, which the grammar would leave unread.
+_ITEM_MACRO = r"\n(?:cfg_(?!if)\w+|pin_project)!(?= \{)"
 _PYTHON_SPACE = r"(?: |\\\r?\n)"
 
 LANGUAGES = (
@@ -77,7 +84,14 @@ LANGUAGES = (
     _SCRIPT,
     replace(_TYPESCRIPT, name="typescript", files=".ts .mts .cts", grammar="typescript:language_typescript"),
     replace(_TYPESCRIPT, name="tsx", files=".tsx", grammar="typescript:language_tsx"),
-    Language("rust", ".rs", "rust", public=r"\bpub\s|macro_export", open_kinds="trait conformance variant"),
+    Language(
+        "rust",
+        ".rs",
+        "rust",
+        public=r"\bpub\s|macro_export",
+        open_kinds="trait conformance variant",
+        ignored=(_ITEM_MACRO,),
+    ),
     Language("go", ".go", "go", private=r"(?<!\w)[a-z_]\w*$"),
     Language("c", ".c", "c", private=_STATIC, ignored=_PREPROCESSED, has_directives=True),
     Language(
@@ -89,15 +103,17 @@ LANGUAGES = (
         ignored=_PREPROCESSED,
         has_directives=True,
     ),
-    Language("php", ".php .phtml !php", "php:language_php", private=r"\bprivate\s"),
-    Language("java", ".java", "java", public=_EXPOSED, open_kinds="interface"),
-    Language("csharp", ".cs .csx", "c_sharp", public=_EXPOSED, open_kinds="interface", has_directives=True),
+    Language("php", ".php .phtml !php", "php:language_php", private=_PRIVATE),
+    Language("java", ".java", "java", public=_EXPOSED, private=_PRIVATE, open_kinds="interface"),
+    Language(
+        "csharp", ".cs .csx", "c_sharp", public=_EXPOSED, private=_PRIVATE, open_kinds="interface", has_directives=True
+    ),
     Language(
         "ruby",
         ".rb .rake .gemspec .ru rakefile gemfile !ruby",
         "ruby",
         comments=_HASH,
-        private=r"\bprivate\s",
+        private=r"\bprivate(?:_class_method)?\s",
         too_deep=r"<<[~-]?(?:\w{250}|['\"`][^'\"`\n]{900})",
     ),
     Language(
@@ -105,6 +121,7 @@ LANGUAGES = (
         ".kt .kts",
         "kotlin",
         ignored=(_PLATFORM_MODIFIERS, _KOTLIN_CONSTRUCTOR),
+        unterminated=_ONE_LINE_BODY,
         private=r"\b(?:private|internal)\s",
     ),
     Language(
@@ -122,8 +139,10 @@ LANGUAGES = (
     ),
     Language("lua", ".lua !lua !luajit", "lua", comments=("--",), private=r"\blocal\s"),
     Language("elixir", ".ex .exs !elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
-    Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s|^\s*\w+$"),
-    Language("json", ".json .jsonc .json5 .webmanifest", "json", family="config", comments=()),
+    Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s|(?:^|,)\s*\w+$"),
+    Language(
+        "json", ".json .jsonc .json5 .webmanifest", "json", family="config", comments=(), ignored=(_TRAILING_COMMA,)
+    ),
     # Each column of indentation can open two levels, and the scanner overflows near 250.
     Language(
         "yaml", ".yaml .yml", "yaml", family="config", comments=(), too_deep=r"[\n\r](?:[ \t?:-][ \t]|[ \t][?:-]){60}"

@@ -39,6 +39,8 @@ def parse(data: bytes, language: Language) -> Parsed:
         raise DeclinedError("too deeply nested to parse")
     for pattern in language.ignored:
         data = blanked(pattern, data)
+    if language.unterminated:
+        data = re.sub(language.unterminated.encode(), lambda match: match[0][:-1] + b";", data)
     with _loading:
         grammar, query = load(language)
     earliest, deadline = time.monotonic() + PARSE_SECONDS, time.thread_time() + PARSE_SECONDS

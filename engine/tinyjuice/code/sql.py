@@ -54,7 +54,8 @@ def schema(source: Source) -> Structure:
         first, last = source.line_at(match.start()), source.line_at(stop - 1)
         kind, name = _KINDS.get(match["kind"].lower(), "type"), _plain(match["name"])
         if match["kind"].lower() == "index" and (table := _ON_TABLE.search(source.text, match.start("name"), stop)):
-            kind, name = "index", f"{_plain(table[1])}.{name}"
+            is_unnamed = table.start() == match.start("name")
+            kind, name = "index", f"{_plain(table[1])}.{'index' if is_unnamed else name}"
         header_last = last
         if kind in ("function", "view"):
             body = _ROUTINE_BODY.search(source.text, match.end(), stop)

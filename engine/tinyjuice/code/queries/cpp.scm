@@ -5,6 +5,8 @@
 (alias_declaration name: (_) @name) @type
 (concept_definition name: (_) @name) @type
 
+((function_definition declarator: (function_declarator declarator: (identifier) @_macro) @name body: (_) @body) @test
+  (#match? @_macro "^(TYPED_)?TEST(_[FP]|_CASE)?$"))
 (function_definition
   declarator: [
     (function_declarator declarator: (_) @name)
@@ -28,6 +30,8 @@
 (declaration declarator: (init_declarator declarator: (qualified_identifier) @name)) @variable
 
 (using_declaration) @import
+(class_specifier body: (field_declaration_list "{" @private))
+(namespace_definition !name body: (declaration_list "{" @private "}" @public))
 ((access_specifier) @private (#eq? @private "private"))
 (field_declaration_list (access_specifier) @public (#not-eq? @public "private"))
 (template_declaration "template" @decorator parameters: (_) @decorator)

@@ -20,6 +20,9 @@
   (#any-of? @_keyword "type" "typep" "opaque" "callback" "macrocallback"))
 ((unary_operator operator: "@" operand: (call target: (identifier) @name)) @constant
   (#not-match? @name "^((module|type)?doc|spec|impl|typep?|opaque|(macro)?callback)$"))
+(do_block
+  (call target: (identifier) @_keyword (arguments . (atom) @name)) @field
+  (#any-of? @_keyword "field" "belongs_to" "has_one" "has_many" "many_to_many" "embeds_one" "embeds_many"))
 ((call target: (identifier) @_runner (arguments . (string) @name) (do_block) @body) @test
   (#any-of? @_runner "test" "describe"))
 
@@ -28,3 +31,4 @@
 ((unary_operator operator: "@" operand: (call target: (identifier) @_keyword (arguments [(string) (sigil)] @doc)))
   (#any-of? @_keyword "doc" "moduledoc"))
 (do_block (call target: (identifier) @_keyword) @import (#any-of? @_keyword "alias" "import" "require" "use"))
+(source (call (do_block (call) @landmark)))

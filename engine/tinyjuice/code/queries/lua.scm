@@ -13,4 +13,5 @@
 (chunk (assignment_statement (variable_list . name: [(identifier) @name (_ table: (_) @owner field: (_) @name)])) @variable)
 
 (chunk (return_statement) @export)
+(chunk (return_statement (expression_list (table_constructor (field (identifier) @exported)))))
 (chunk [(function_call) (if_statement) (for_statement)] @landmark)

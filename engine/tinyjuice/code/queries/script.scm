@@ -53,6 +53,7 @@
 (import_statement) @import
 (program (_ (variable_declarator name: [(object_pattern) (array_pattern)])) @import)
 (export_statement ["*" (export_clause) (namespace_export) value: (identifier)]) @export
+(export_statement (_ (variable_declarator name: [(object_pattern) (array_pattern)]))) @export
 (program [(expression_statement) (if_statement) (for_statement) (for_in_statement) (try_statement)] @landmark)
 
 (export_specifier name: (identifier) @exported)
