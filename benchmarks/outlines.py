@@ -2,9 +2,10 @@
 
     python benchmarks/outlines.py FOLDER... [--every N] [--misses]
 
-Python is judged by `ast` and other languages by Universal Ctags, which must be on the PATH. A definition is present
-when the outline shows the line that the judge gives for it; a small file that file_read returns whole earns nothing
-by that. "declared" counts functions, types and modules in `signatures`; "all" adds constants, variables, fields and
+Python is judged by `ast` and other languages by Universal Ctags, which must be on the PATH. Ctags lacks Scala, Swift
+and Zig, where each line that opens with a declaring keyword counts. A definition is present when the outline shows
+the line that the judge gives for it; a small file that file_read returns whole earns nothing by that.
+"declared" counts functions, types and modules in `signatures`; "all" adds constants, variables, fields and
 macros in `stub`. Tokens are those of file_read's replies over every file, with no budget, so nothing is shed to
 save them. Times are CPU time over the bare parse: to find the definitions; to go from text to a stored, rendered
 outline; and for the whole file_read call.
@@ -54,6 +55,15 @@ KEYWORDS = {
     ("bash", "function"): r"^[^=]*$|\bfunction\b|\{",
     ("javascript", "class"): r"\b(class|function)\b",
 }
+DECLARING = {
+    "scala": r"(?:def|class|trait|object|enum|type) +[\w`]",
+    "swift": r"(?:(?:func|class|struct|enum|protocol|extension|actor|typealias) +(?!var |let )[\w`]|init[?<(])",
+    "zig": r"(?:fn \w|const \w+ = (?:packed |extern )?(?:struct|enum|union)\b)",
+}
+MODIFIERS = (
+    r"\s*(?:(?:pub|public|private|fileprivate|internal|protected|open|static|final|override|mutating|inline|extern"
+    r"|export|case|sealed|abstract|implicit|indirect|required|convenience)(?:\[\w+\])? )*"
+)
 LARGE_LINES = 100  # where file_read's description starts to advise a stub
 
 Tag = tuple[int, str, str]
@@ -68,7 +78,8 @@ def source_files(folder: Path) -> Iterator[tuple[Path, Language]]:
 
 
 def ctags(paths: list[Path]) -> dict[str, list[Tag]]:
-    command = ["ctags", "--output-format=json", "--fields=+nKZ", "--extras=-{anonymous}", "--sort=no", "-L", "-"]
+    command = ["ctags", "--output-format=json", "--fields=+nKZ", "--extras=-{anonymous}", "--sort=no"]
+    command += ["--map-TypeScript=+.tsx", "-L", "-"]
     listing = "\n".join(map(str, paths))
     output = subprocess.run(command, input=listing, capture_output=True, text=True, errors="replace", check=True)
     tags = defaultdict(list)
@@ -86,12 +97,19 @@ def python_tags(text: str) -> list[Tag]:
         return []
 
 
+def keyword_tags(source: Source, language: Language) -> list[Tag]:
+    declares = re.compile(MODIFIERS + DECLARING[language.name]).match
+    return [(number, "function", line.strip()) for number, line in enumerate(source.lines, 1) if declares(line)]
+
+
 def is_noise(tag: Tag, source: Source, language: Language) -> bool:
     line, kind, _ = tag
     text = source.lines[line - 1]
     if keyword := KEYWORDS.get((language.name, kind)):
         return not re.search(keyword, text)
-    if language.name in ("javascript", "typescript") and kind in VALUES:  # locals, and the keys of object literals
+    if (
+        language.name in ("javascript", "typescript", "tsx") and kind in VALUES
+    ):  # locals, and the keys of object literals
         is_key = language.name == "javascript" and kind in ("property", "field")
         return is_key or (kind in ("constant", "variable") and text[:1].isspace())
     return language.name == "elixir" and source.text.count('"""', 0, source.starts[line - 1]) % 2 == 1  # doc examples
@@ -125,7 +143,10 @@ def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, m
     row["parse"] = seconds(lambda: parser.parse(data))
     row["find"] = seconds(lambda: find_structure(source, language))
     row["outline"] = seconds(lambda: publish_stub(text, language))
-    tags = python_tags(text) if language.name == "python" else tags
+    if language.name == "python":
+        tags = python_tags(text)
+    elif language.name in DECLARING:
+        tags = keyword_tags(source, language)
     judged = [tag for tag in tags if not is_noise(tag, source, language)]
     row["noise"] = len(tags) - len(judged)
     for mode, share in (("signatures", "declared"), ("stub", "all")):
@@ -148,7 +169,7 @@ def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, m
 
 def report(name: str, row: Counter[str]) -> str:
     def present(share: str) -> str:
-        return f"{row[f'{share} present'] / row[share]:.1%} of {row[share]}" if row[share] else "no judge"
+        return f"{row[f'{share} present'] / row[share]:.1%} of {row[share]}" if row[share] else "none"
 
     def saved(mode: str) -> str:
         return " / ".join(f"{1 - row[size + mode] / max(row[size + 'tokens'], 1):.0%}" for size in ("", "large "))

@@ -11,10 +11,9 @@ from tinyjuice.source import Source
 LONG_LINE_CHARS = 400  # past this a line is minified code or data, and is shown in part
 _CLIPPED_CHARS = 160
 _MAX_EXPANDED_CHARS = 4000
-# Closing brackets and quotes cost less than the marker that would stand for them.
-_CLOSERS = re.compile(
-    r"(?:[ \t]{0,40}+(?:[{}()\[\];,/*\"]{1,4}|end|pass|public:|\.\.\.|/// </?summary>)?[ \t\r]{0,8}+\n){1,4}"
-)
+# Closing brackets, quotes and lone keywords cost less than the marker that would stand for them.
+_SLIGHT = r"[{}()\[\];,/*\"]{1,4}|end|pass|public:|private:?|#else|#endif|@Override|\.\.\.|/// </?summary>"
+_CLOSERS = re.compile(rf"(?:[ \t]{{0,40}}+(?:{_SLIGHT})?[ \t\r]{{0,8}}+\n){{1,4}}")
 _BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
 
 
