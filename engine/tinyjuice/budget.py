@@ -4,6 +4,7 @@ import heapq
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from tinyjuice.errors import DeclinedError
@@ -87,7 +88,7 @@ class _Chooser:
             span = candidates[index]
             if span in self.chosen or self._cost(span) > room:
                 continue
-            for needed in reversed([member for member in _lineage(span) if member not in self.chosen]):
+            for needed in reversed(self._lacking(span)):
                 room -= self._take(needed)
             for neighbour in (index - 1, index + 1):
                 if 0 <= neighbour < len(candidates) and candidates[neighbour] not in self.chosen:
@@ -95,8 +96,9 @@ class _Chooser:
         return len(self.chosen) > taken_before
 
     def shed(self, excess: int) -> None:
-        """Give back the latest spans. Parents were taken first, so none is left without its own."""
-        while excess > 0 and self.chosen:
+        """Give back the latest spans, and a parent that came only for one of them. Parents were taken first."""
+        wanted = set(self.candidates)
+        while self.chosen and (excess > 0 or next(reversed(self.chosen)) not in wanted):
             span, cost = self.chosen.popitem()
             self.bounds.remove((span.start, span.stop))
             excess -= max(cost, self.sizes[span], 1)
@@ -115,7 +117,10 @@ class _Chooser:
     def _cost(self, span: Span) -> int:
         if span.parent is None or span.parent in self.chosen:
             return self._own_cost(span)
-        return sum(self._own_cost(member) for member in _lineage(span) if member not in self.chosen)
+        return sum(map(self._own_cost, self._lacking(span)))
+
+    def _lacking(self, span: Span) -> list[Span]:
+        return list(takewhile(lambda member: member not in self.chosen, _lineage(span)))
 
     def _own_cost(self, span: Span) -> int:
         place = bisect_left(self.bounds, (span.start, span.stop))
@@ -140,7 +145,11 @@ def _lineage(span: Span | None) -> Iterator[Span]:
 
 
 def _with_parents(spans: Sequence[Span]) -> list[Span]:
-    return list(dict.fromkeys(member for span in spans for member in _lineage(span)))
+    found: dict[Span, None] = {}
+    for span in spans:
+        for member in takewhile(lambda member: member not in found, _lineage(span)):
+            found[member] = None
+    return list(found)
 
 
 def _length(span: Span) -> int:

@@ -28,6 +28,9 @@ _PLACEHOLDER = re.compile(
     rb"|(?i:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|inherit|read|write|str|string|bytes"
     rb"|text|any|int|bool|boolean|number|object|unknown)[,;)}]*\Z"
 )
+_VERSION_RANGE = re.compile(
+    rb"[~^<>=v ]{0,3}\d{1,3}\.[\dx*]{1,4}\.[\dx*]{1,4}(?:-[a-z]+[.\d]*)?\Z"
+)  # of a package so named
 _CODE = re.compile(rb"[&*!@:-]?[$A-Za-z_][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_#]\w*(?:[(\[.,;)}!?]|\Z)|[,;)}]+\Z)")
 _IDENTIFIER = re.compile(rb"[A-Za-z_]+")
 _LINE_START = re.compile(rb"(?:\A|\n|\\n)[ \t+-]{0,40}\Z")
@@ -61,7 +64,9 @@ def secret_value(data: bytes, word_start: int, word_stop: int) -> tuple[int, int
 
 
 def _is_harmless(name: bytes, value: bytes) -> bool:
-    if _PLACEHOLDER.match(value) or _NOT_CREDENTIALS.search(name) or len(value) < _SHORTEST_PASSWORD:
+    if _PLACEHOLDER.match(value) or _VERSION_RANGE.match(value) or len(value) < _SHORTEST_PASSWORD:
+        return True
+    if _NOT_CREDENTIALS.search(name):
         return True
     if name.lower() == b"token":  # a lexer's token, or one of ours
         return len(value) < _SHORTEST_TOKEN or bool(_RETRIEVAL_TOKEN.fullmatch(value) or _IDENTIFIER.fullmatch(value))

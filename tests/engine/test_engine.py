@@ -166,3 +166,11 @@ def test_lower_tiers_win_whatever_the_score():
     source = Source("".join(f"{word} " * 100 + "\n" for word in ("one", "two")))
     spans = [line_span(source, 0, score=99, tier=1), line_span(source, 1, score=1)]
     assert body_of(source.text, spans) == ["[... 1-1]", source.lines[1]]
+
+
+def test_a_heading_is_never_left_without_the_span_that_brought_it():
+    source = Source("".join(f"heading {n}\n{'word ' * 12}\nleft out\n" for n in range(40)))
+    spans = [line_span(source, 3 * n + 1, score=-n, parent=line_span(source, 3 * n)) for n in range(40)]
+    for limit in range(200, 240):
+        rows = body_of(source.text, spans, limit, describe_gap=lambda *_: "a reason that the estimate did not count")
+        assert rows[-2].startswith("word"), limit

@@ -68,6 +68,7 @@ def test_secret_is_masked_and_nothing_else(before, secret, after, kind):
         "DB_PASSWORD=$DB_PASSWORD",
         "GITHUB_TOKEN=[secure]",
         "API_KEY=",
+        '"registry-auth-token": "^4.10.0", "parse-passwd": "1.0.0-beta.2"',
         "token: ***",
         "id-token: write",
         "max_tokens=2000 token_count: 12 password_file=/run/db1",

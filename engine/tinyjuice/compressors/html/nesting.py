@@ -8,10 +8,13 @@ from tinyjuice.limits import MAX_NESTING
 
 # Every alternative takes an unclosed construct to the end of the text, so no position is scanned twice.
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1\s*>|\Z)|<[!?][^>]*+>?"
-    r"""|<(/?)([a-z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",
+    r"<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea)\b.*?(?:</(?P=raw)\s*>|\Z)|<[!?][^>]*+>?"
+    r"""|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",
     re.IGNORECASE | re.DOTALL,
 )
+# Most of a page is elements that close at once, such as a highlighter's spans. A run of them is passed in one step.
+_LEAVES = r"""(?:<(?P<leaf>a|span|code|em|strong|h[1-6]|pre)(?: [\w-]++="[^"]*+")*+>[^<]*+</(?P=leaf)>[^<]*+)+"""
+_MARKUP_BY_RUNS = re.compile(f"{_LEAVES}|{_MARKUP.pattern}", _MARKUP.flags)
 # Void elements, and those that end by themselves.
 _NEVER_DEEP = frozenset(
     "a area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr".split()  # noqa: SIM905
@@ -28,14 +31,14 @@ _INLINE = _ENDED_BY_PARENT | {"a"}
 def is_too_deep_to_parse(html: str) -> bool:
     stack: list[str] = []
     reopened: defaultdict[str, set[str]] = defaultdict(set)
-    for tag in _MARKUP.finditer(html):
-        name = (tag[3] or "").lower()
-        if name and name not in _INLINE and (tag[2] or name in _ITEMS):
+    for tag in _MARKUP_BY_RUNS.finditer(html):
+        name = (tag["name"] or "").lower()
+        if name and name not in _INLINE and (tag["slash"] or name in _ITEMS):
             while stack and stack[-1] in _ENDED_BY_PARENT:
                 stack.pop()
         if not name or name in _NEVER_DEEP:
             continue
-        if tag[2]:
+        if tag["slash"]:
             if stack and stack[-1] == name:
                 stack.pop()
             if reopened.get(name):
@@ -51,5 +54,5 @@ def is_too_deep_to_parse(html: str) -> bool:
 
 
 def bare_text(html: str) -> str:
-    text = _MARKUP.sub(lambda tag: "" if (tag[3] or "").lower() in _INLINE else "\n", html)
+    text = _MARKUP.sub(lambda tag: "" if (tag["name"] or "").lower() in _INLINE else "\n", html)
     return "".join(f"{line.strip()}\n" for line in unescape(text).split("\n") if line.strip())

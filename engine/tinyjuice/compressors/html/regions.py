@@ -53,7 +53,8 @@ def _prose_size(node: LexborNode) -> int:
 
 def reveal(body: LexborNode) -> list[LexborNode]:
     """Unhide everything, and return the hidden parts that are not content: neither a tab, code, nor the article."""
-    parts, prose = body.css(HIDDEN), _prose_size(body)
+    parts = body.css(HIDDEN)
+    prose = _prose_size(body) if parts else 0
     for part in parts:
         for name in ("hidden", "style"):
             if name in part.attrs:
@@ -71,12 +72,13 @@ def main_content(body: LexborNode, hidden: list[LexborNode]) -> LexborNode:
         part.decompose(recursive=False)
     mains = body.css(_MAIN)
     root = max(mains, key=text_size, default=body)
-    is_short_page = _prose_size(body) < _SHORT_PAGE_CHARS and root.css_first("h1, h2")
-    if not is_short_page and _prose_size(root) < _prose_size(body) * _MAIN_SHARE and _link_size(root) < _SHORT_CHARS:
-        root = body
-    if len(body.css("main main, main [role=main], [role=main] main")) + 1 < len(mains):
-        root = body  # several of them, side by side
-    prose = _prose_size(root)
+    page_prose = _prose_size(body)
+    prose = page_prose if text_size(root) == text_size(body) else _prose_size(root)
+    is_short_page = page_prose < _SHORT_PAGE_CHARS and root.css_first("h1, h2")
+    is_shell = not is_short_page and prose < page_prose * _MAIN_SHARE and _link_size(root) < _SHORT_CHARS
+    has_rivals = len(mains) > 1 and len(body.css("main main, main [role=main], [role=main] main")) + 1 < len(mains)
+    if is_shell or has_rivals:
+        root, prose = body, page_prose
     furniture = [
         region
         for region in _suspects(root, is_main=root.mem_id != body.mem_id)

@@ -13,6 +13,7 @@ _NOT_TEXT = (
     "pre :is(.linenos, .lineno, .ln, .line-numbers-rows), td:is(.linenos, .gutter, .rouge-gutter), .katex-html"
 )
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]{1,20})")
+_MAY_NAME_LANGUAGE = "[class*=lang], [class*=highlight-], [class*=brush]"
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
 _LANGUAGE_DEPTH = 3  # highlighters name the language on a wrapper or two around the block
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
@@ -35,7 +36,8 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
     declared = tree.css_first("base[href]")
     base = _absolute(url, declared.attrs.get("href") or "") if declared else url
     base = base if len(base) <= _MAX_BASE_CHARS else ""
-    for block in body.css("pre:not(pre pre)"):
+    names_languages = body.css_first(_MAY_NAME_LANGUAGE) is not None
+    for block in body.css("pre:not(pre pre)" if names_languages else "pre:not(pre pre):has(*)"):
         _flatten_code(block)
     tidy_tables(tree, body)
     for summary in body.css("summary"):
@@ -43,7 +45,7 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
             rename(tree, summary, "div")  # or the heading would be wrapped in bold
     for image in body.css("img"):
         _tidy_image(image, base, convert_base64_images)
-    for link in body.css("a[href]"):
+    for link in body.css("a[href]") if body.css_first(f"a[href] {_HEADINGS}") else ():
         _link_heading_only(tree, link)
     for link in body.css(f'{_HEADINGS} a[href^="#"]'):
         if link.text(strip=True) not in _PERMALINK_TEXT:
@@ -52,6 +54,8 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
         _tidy_link(link, base)
     for frame in body.css("iframe[src], video[src], audio[src], source[src]"):
         frame.attrs["src"] = _address(base, frame.attrs.get("src") or "")
+    for node in body.css("a[title], img[title]"):
+        del node.attrs["title"]
     _tidy_notation(body)
 
 
@@ -102,7 +106,6 @@ def _tidy_image(image: LexborNode, base: str, convert_base64: bool) -> None:
         image.replace_with(f"[IMAGE: {alt}]" if alt else "[IMAGE]")
         return
     image.attrs["src"] = source if _is_inline(source) else _absolute(base, source)
-    _drop_title(image)
 
 
 def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
@@ -121,8 +124,8 @@ def _tidy_link(link: LexborNode, base: str) -> None:
     if text in _PERMALINK_TEXT and ("#" in target or not text) and not link.css_first("img"):
         link.decompose(recursive=False)
     elif address := _address(base, target):
-        link.attrs["href"] = address
-        _drop_title(link)
+        if address != link.attrs["href"]:
+            link.attrs["href"] = address
     else:
         link.unwrap(delete_empty=True)
 
@@ -131,10 +134,10 @@ def _address(base: str, target: str) -> str:
     """Where a link leads, or "" if nowhere that can be fetched. A link within the page stays short."""
     if target in ("", "#") or _is_inline(target) or target.lower().startswith("javascript:"):
         return ""
-    if target.startswith("#"):
+    if target.startswith("#") or not base:
         return target
     address = _absolute(base, target)
-    return address[len(base) :] if base and address.startswith(base + "#") else address
+    return address[len(base) :] if address.startswith(base + "#") else address
 
 
 def _absolute(base: str, target: str) -> str:
@@ -145,8 +148,3 @@ def _absolute(base: str, target: str) -> str:
 
 def _is_inline(address: str) -> bool:
     return address[:5].lower() == "data:"
-
-
-def _drop_title(node: LexborNode) -> None:
-    if "title" in node.attrs:
-        del node.attrs["title"]
