@@ -23,6 +23,7 @@ from tinyjuice_mcp.tools.dispatch import call_tool
 COLUMNS = {"questions": ("questions", True), "whole_repo": ("questions", False), "commits": ("commits", True)}
 LANGUAGES = "Python,JavaScript,TypeScript,Go,Rust,C,C++,PHP,Java,C#,Ruby,Kotlin,Elixir,Lua,Sh"
 KINDS = {"class", "function", "func", "method", "singletonMethod", "struct", "interface", "enum", "typedef", "trait"}
+COPIED = re.compile(r"(?:^|/)(?:dist|vendor)/|\.min\.js$")
 ROW = re.compile(r"(\d+):")
 
 
@@ -69,15 +70,16 @@ def score_queries(queries, checkouts):
 
 
 def tagged(checkout):
-    """Every place where ctags sees each name defined, and the names of types and functions."""
-    command = ["ctags", "-R", f"--languages={LANGUAGES}", "--output-format=json", "--fields=+nK", "-f", "-", "."]
+    """Every place where ctags sees each name defined, and the names of the project's own types and functions."""
+    command = ["ctags", "-R", f"--languages={LANGUAGES}", "--map-JavaScript=+.cjs"]
+    command += ["--output-format=json", "--fields=+nK", "-f", "-", "."]
     output = subprocess.run(command, cwd=checkout, capture_output=True, check=True).stdout
     places, names = defaultdict(set), set()
     for tag in map(json.loads, output.decode(errors="replace").splitlines()):
         if tag["_type"] == "tag":
             places[tag["name"]].add((Path(tag["path"]).as_posix(), tag["line"]))
             invented = tag["name"].startswith(("__anon", "anonymous", "Anonymous"))
-            if tag["kind"] in KINDS and tag["name"].isidentifier() and not invented:
+            if tag["kind"] in KINDS and tag["name"].isidentifier() and not invented and not COPIED.search(tag["path"]):
                 names.add(tag["name"])
     return places, sorted(names)
 

@@ -37,6 +37,7 @@ _FORMS = [
         (LOCAL, rf"\s+{_MODIFIERS}(?:const|let|var|val)\s+(?:mut\s+)?{_NAME}\s*[:=]"),
         (FUNCTION, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\((?!.*;\s*$)"),
         (PROTOTYPE, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\("),
+        (FUNCTION, rf"{_NOT_A_TYPE}{_NAME} ?\((?:void\)|(?:\w+[ *&]+)+\w+[,)])(?!.*;\s*$)"),  # its type is a line above
         (FUNCTION, rf"\s*{_NOT_A_TYPE}(?!switch|catch|function){_NAME}\([^()\"']*\)\s*(?::[^={{]+)?\{{\s*$"),
     )
 ]

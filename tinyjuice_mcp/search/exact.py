@@ -26,6 +26,7 @@ _RANKED_FILES = 200  # beyond those asked for, how many are read before the orde
 _RANKED_CHARS = 16 * 2**20
 _CHECKED_LINES = 200  # of a file's matching lines, how many are tested for a declaration
 _DEFINITION, _FILE_NAME = 12.0, 1.5  # each outweighs all that follows it; density gives at most 1
+_SUNK = 2  # a role's discount is squared, so that no number of matches lifts a test over the code
 _IMPORT = 0.5
 _WINDOW_LINES = 3
 _DEFINITION_LINES = 6
@@ -38,14 +39,14 @@ def search(tree: Tree, text: str, limits: Limits, watch: Watch, *, is_regex: boo
     def rough(path: str) -> float:
         return _FILE_NAME * (text.lower() in PurePosixPath(path).name.lower()) + saturation(places[path].count)
 
-    order = sorted(places, key=lambda path: (-rough(path) * roles.weight(tree.files[path]), path))
+    order = sorted(places, key=lambda path: (-rough(path) * roles.weight(tree.files[path]) ** _SUNK, path))
     read, scores, held = {}, {}, 0
     for path in order[: limits.files + _RANKED_FILES]:
         watch.check_cancelled()
         if held < _RANKED_CHARS and (matches := _read(tree, path, places[path])):
             read[path], held = matches, held + len(matches.source.text)
             weight = min(roles.weight(tree.files[path]), roles.content_weight(matches.source.text))
-            scores[path] = (_DEFINITION * max(_defining(matches).values(), default=0) + rough(path)) * weight
+            scores[path] = (_DEFINITION * max(_defining(matches).values(), default=0) + rough(path)) * weight**_SUNK
     order.sort(key=lambda path: -scores.get(path, 0))
     entries = _entries(tree, {path: places[path] for path in order}, read, limits, watch)
     total = sum(each.count for each in places.values())

@@ -1,5 +1,6 @@
 """A folder's source files and their main symbols, in the order of how many other files name them."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -87,6 +88,7 @@ def _without_wrappers(parsed: dict[_Code, list[Definition]]) -> dict[_Code, list
     every = [each for found in parsed.values() for each in found]
     openings = Counter(each.qualified_name for each in every)
     holders = {each.parent for each in every} - {each.parent for each in every if each.kind in _NOT_TYPES}
+    holders |= {each for each in every if each.kind == "module"} - {e.parent for e in every if e.kind in CALLABLES}
     wrappers = {each for each in holders if each and openings[each.qualified_name] > 1}
     return {code: [each for each in found if each not in wrappers] for code, found in parsed.items()}
 
@@ -113,4 +115,9 @@ def _symbols(definitions: list[Definition], mentions: Counter[str], definers: Co
                 members[owner].append(each.name)
         elif each.kind in CALLABLES or (each.kind in VALUES and (not each.parent or each.parent.kind in GROUPS)):
             main.setdefault(each.name, each)
-    return [Symbol(each, references(each), list(dict.fromkeys(members.get(name, ())))) for name, each in main.items()]
+    symbols = []
+    for name, each in main.items():
+        methods = list(dict.fromkeys(members.get(name, ())))
+        # A type is also used through its methods, by files that never name it.
+        symbols.append(Symbol(each, references(each) * (1 + math.log10(1 + len(methods))), methods))
+    return sorted(symbols, key=lambda symbol: -symbol.references)

@@ -1,0 +1,170 @@
+import sys
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.host.search.views import MATCHES, files
+from tinyjuice_mcp.search import matching, ripgrep
+from tinyjuice_mcp.tools.dispatch import call_tool
+
+SOURCE = "# Größe der Einträge für die Übersicht prüfen\ndef audit(entry):\n    return 'café'\n"
+SAVED = {
+    "crlf": SOURCE.replace("\n", "\r\n").encode(),
+    "bom": SOURCE.encode("utf-8-sig"),
+    "utf-16": SOURCE.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16-be": ("\ufeff" + SOURCE).encode("utf-16-be"),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize(
+    ("query", "match"),
+    [
+        ("audit", "auto"),
+        ("größe prüfen", "auto"),
+        ("café", "literal"),
+        ("(entry):\n    return", "literal"),
+        (r"^# Gr|entry\):$", "regex"),
+    ],
+)
+def test_a_file_gives_the_same_result_however_it_was_saved(write, search, saved, query, match):
+    write({"a.py": SOURCE})
+    clean = search(query, match=match)
+    write({"a.py": SAVED[saved]})
+    assert files(clean) == ["a.py"]
+    assert search(query, match=match) == clean
+
+
+@pytest.mark.parametrize("match", ["auto", "literal"])
+@pytest.mark.parametrize(
+    ("encoding", "word", "line"),
+    [
+        ("cp1251", "соединение", "# Сервер закрыл соединение, поэтому запрос будет отправлен ещё раз позже"),
+        ("shift_jis", "接続", "# サーバーが接続を閉じたので、あとでもう一度リクエストを送信します"),
+        ("cp1252", "Größe", "# Die Größe der Einträge wird für die Übersicht später noch einmal geprüft"),
+    ],
+)
+def test_legacy_encodings_are_searched(write, search, match, encoding, word, line):
+    write({"a.py": f"{line}\naudit()\n".encode(encoding)})
+    assert f"1: {line}" in search(word, match=match)
+    assert "2: audit()" in search("audit", match=match)
+
+
+@pytest.mark.parametrize("match", MATCHES)
+def test_binary_files_are_passed_over(write, search, call, match):
+    write({"a.bin": b"audit\0", "late.bin": b"audit\n" + b"text\n" * 30_000 + b"\0", "a.py": "audit()\n"})
+    assert files(search("audit", match=match)) == ["a.py"]
+    assert "binary" in call("search_read", query="audit", path="a.bin", match=match).text
+
+
+@pytest.mark.parametrize("match", ["auto", "literal"])
+@pytest.mark.parametrize(
+    "query",
+    ["--files", "-e x", "--pre=cat", "$(id) `id`", "a.*b[", "\\", "=>", "'", "rg: x", "binary file matches", "the"],
+)
+def test_a_query_is_only_ever_text(write, search, match, query):
+    write({"a.txt": f"say {query} now\n", "b.txt": "nothing\n"})
+    assert f"a.txt (1 match)\n1: say {query} now" in search(query, match=match)
+
+
+def test_a_literal_may_span_lines(write, search):
+    write({"a.py": "first()\nsecond()\n", "b.py": "first()\n\nsecond()\n"})
+    assert files(search("first()\nsecond()", match="literal")) == ["a.py"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ({"query": " \n"}, "query is empty"),
+        ({"query": "a\0b"}, "NUL"),
+        ({"query": "a" * 200_000}, "at most"),
+        ({"query": "a(", "match": "regex"}, "Bad regex: unclosed group"),
+        ({"query": r"(a)\1", "match": "regex"}, 'match="literal"'),
+        ({"query": "(?<=a)b", "match": "regex"}, "look-around"),
+        ({"query": "a\nb", "match": "regex"}, "within one line"),
+        ({"query": r"((\w{999}){999}){999}", "match": "regex"}, "Bad regex"),
+        ({"query": "a", "include": ["[z"]}, "glob"),
+        ({"query": "a", "exclude": ["a\0"]}, "null"),
+        ({"query": "a", "path": "a\0"}, "not a usable path"),
+        ({"query": "a", "max_files": 0}, "max_files"),
+    ],
+)
+def test_bad_arguments_say_what_is_wrong(write, call, arguments, advice):
+    write({"a.py": "a\n"})
+    reply = call("search_read", **arguments)
+    assert reply.is_error
+    assert advice in reply.text
+
+
+def test_a_backtracking_regex_is_harmless(write, search):
+    write({"a.txt": "a" * 50_000 + "!\n"})
+    assert search("(a+)+$", match="regex").startswith("No matches in 1 file.")
+
+
+def test_no_matches_is_an_answer_with_advice(write, search):
+    assert search("audit").startswith("No matches in 0 files.")
+    write({"a.py": "Audit()\n"})
+    assert "Case counts" in search("audit", match="literal")
+    assert "left no file" in search("audit", include=["*.rs"])
+
+
+@given(
+    query=st.lists(st.sampled_from([*"aZİß_$.:#-\\\"'`( \n\r\t\ud800é語9/", "audit", "the", "def "])).map("".join),
+    match=st.sampled_from(MATCHES),
+)
+def test_no_query_is_a_fault(write, call, query, match):
+    write({"a.py": SOURCE + "İ = '語'\n", "empty.py": ""})
+    reply = call("search_read", query=query, match=match)
+    assert not reply.is_error or reply.text.startswith(("query is empty", "Bad regex"))
+
+
+@pytest.mark.parametrize("match", MATCHES)
+def test_a_50_mb_line_gives_a_small_snippet(write, search, match):
+    write({"dump.json": b"0," * 25_000_000 + b'"audit"'})
+    view = search("audit", match=match)
+    assert '0,0,"audit"' in view
+    assert len(view) < 400
+
+
+def test_matches_past_the_memory_bound_are_still_counted(write, search, monkeypatch):
+    monkeypatch.setattr(matching, "_KEPT_PLACES_BYTES", 2000)
+    write({f"f{number}.py": "audit()\n" * 100 for number in range(5)})
+    view = search("audit", match="literal")
+    assert "500 matches in 5 files" in view
+    assert "counted but not listed" in view
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script")
+@pytest.mark.parametrize("match", MATCHES)
+def test_a_search_out_of_time_returns_what_it_has_and_says_so(tmp_path, write, search, monkeypatch, match):
+    stream, stalling = ripgrep.stream, tmp_path / "rg"
+    stalling.write_text(f'#!/bin/sh\n"{ripgrep.binary()}" "$@"\ncase "$*" in *--regexp*) exec sleep 600;; esac\n')
+    stalling.chmod(0o755)
+
+    def expire_at_the_first_match(options, folder, target, watch):
+        for chunk in stream(options, folder, target, watch):
+            if "--files" not in options:
+                watch.deadline = time.monotonic()
+            yield chunk
+
+    monkeypatch.setattr(ripgrep, "binary", lambda: str(stalling))
+    monkeypatch.setattr(ripgrep, "stream", expire_at_the_first_match)
+    write({"a.py": "audit()\n"})
+    view = search("audit", match=match)
+    assert "1: audit()" in view
+    assert "ran out of time" in view
+
+
+def test_no_time_at_all_is_not_taken_for_no_matches(write, search, monkeypatch):
+    monkeypatch.setattr(ripgrep, "TIME_LIMIT_SECONDS", 0)
+    write({"a.py": "audit()\n"})
+    assert "ran out of time" in search("audit")
+
+
+def test_a_cancelled_search_stops(write, runtime):
+    write({"a.py": "audit()\n"})
+    context = runtime.context()
+    context.cancelled.set()
+    assert call_tool(runtime, context, "search_read", {"query": "audit"}).text == "The call was cancelled."
