@@ -23,9 +23,11 @@ from tinyjuice_mcp.tools.specs import FileRead
 Piece = tuple[int, int]
 """Character offsets."""
 
-_NOTE_TOKENS = 90
 _MAX_LISTED = 8
-_MAX_NEXT_RANGES = 20
+_TOKENS_PER_LISTED = 200  # so that the notes take a small share of a small budget
+_RANGES_PER_LISTED = 3
+_ONE_RANGE_TOKENS = 8
+_MIN_PAGE_SHARE = 0.25
 
 
 def read_symbols(path: Path, arguments: FileRead, context: Context) -> Reply:
@@ -36,23 +38,32 @@ def read_symbols(path: Path, arguments: FileRead, context: Context) -> Reply:
     source = Source(_readable(well_formed(decoded.text), language, name))
     structure = find_structure(source, language)
     context.check_cancelled()
+    budget = arguments.max_tokens or context.settings.budgets.page
+    listed = min(budget // _TOKENS_PER_LISTED, _MAX_LISTED)
     by_symbol = {symbol: symbols.named(structure.definitions, symbol) for symbol in arguments.symbols}
     misses = [symbol for symbol, found in by_symbol.items() if not found]
-    notes = [symbols.describe_miss(structure.definitions, symbol) for symbol in misses[:_MAX_LISTED]]
-    notes += [f"{len(misses) - _MAX_LISTED} more were not found."] * (len(misses) > _MAX_LISTED)
+    notes = [symbols.describe_miss(structure.definitions, symbol) for symbol in misses[:listed]]
+    notes += [f"{len(misses) - listed} more were not found."] * (len(misses) > listed)
     notes += filter(None, [structure.caveat])
     found = list(dict.fromkeys(each for definitions in by_symbol.values() for each in definitions))
     if not found:
         raise InputError(f"{name}: {' '.join(notes)}")
 
     bodies = {each: _body(source, each, language) for each in found}
-    pieces = [*bodies.values(), *_enclosing_headers(source, found), *_lines(source, arguments.lines)]
-    notes.insert(0, _places(source, bodies, language))
-    budget = arguments.max_tokens or context.settings.budgets.page
-    text, rest = _page(source, _merged(source, pieces), budget)
+    pieces = _merged(source, [*bodies.values(), *_enclosing_headers(source, found), *_lines(source, arguments.lines)])
+    notes.insert(0, _places(source, bodies, language, listed))
+
+    def note_for(rest: list[Piece]) -> str:
+        next_call = [_next_call(source, rest, name, language, listed * _RANGES_PER_LISTED)] if rest else []
+        return "\n".join(filter(None, [*(f"[{note}]" for note in notes + next_call), decoded.note]))
+
+    def page_beside(note_tokens: int) -> tuple[str, list[Piece]]:
+        return _page(source, pieces, max(budget - note_tokens, int(budget * _MIN_PAGE_SHARE)))
+
+    text, rest = page_beside(count_tokens(note_for([])))
     if rest:
-        notes.append(_next_call(source, rest, name, language))
-    return Reply(text, "\n".join(filter(None, [*(f"[{note}]" for note in notes), decoded.note])))
+        text, rest = page_beside(count_tokens(note_for(pieces)) + _ONE_RANGE_TOKENS)
+    return Reply(text, note_for(rest))
 
 
 def _readable(text: str, language: Language, name: str) -> str:
@@ -97,10 +108,9 @@ def _merged(source: Source, pieces: list[Piece]) -> list[Piece]:
     return merged
 
 
-def _page(source: Source, pieces: list[Piece], budget: int) -> tuple[str, list[Piece]]:
-    """The pieces with a marker between each two, as far as the budget goes, and those that remain."""
+def _page(source: Source, pieces: list[Piece], room: int) -> tuple[str, list[Piece]]:
+    """The pieces with a marker between each two, as far as `room` tokens go, and those that remain."""
     parts: list[str] = []
-    room = budget - _NOTE_TOKENS
     for index, (start, stop) in enumerate(pieces):
         marker = _marker(source, pieces[index - 1][1], start) if index else ""
         text = source.text[start:stop]
@@ -126,21 +136,20 @@ def _line_range(source: Source, piece: Piece) -> Range:
     return Range("lines", source.line_at(piece[0]) + 1, source.line_at(piece[1] - 1) + 1)
 
 
-def _places(source: Source, bodies: dict[Definition, Piece], language: Language) -> str:
-    listed = list(bodies.items())[:_MAX_LISTED]
+def _places(source: Source, bodies: dict[Definition, Piece], language: Language, listed: int) -> str:
     places = [
         f"{each.name if each.kind == 'section' else each.qualified_name} {_line_range(source, body)}"
-        for each, body in listed
+        for each, body in list(bodies.items())[:listed]
     ]
-    places += [f"{len(bodies) - _MAX_LISTED} more"] * (len(bodies) > _MAX_LISTED)
+    places += [f"{len(bodies) - listed} more"] * (len(bodies) > listed)
     return f"{', '.join(places)}; of {len(source.lines)} lines" + " of cell text" * (language.name == "notebook")
 
 
-def _next_call(source: Source, rest: list[Piece], name: str, language: Language) -> str:
+def _next_call(source: Source, rest: list[Piece], name: str, language: Language, max_ranges: int) -> str:
     ranges = [_line_range(source, piece) for piece in rest]
-    if len(ranges) > _MAX_NEXT_RANGES:
-        ranges[_MAX_NEXT_RANGES:] = [Range("lines", ranges[_MAX_NEXT_RANGES].first, ranges[-1].last)]
-    if source.text[rest[0][0] - 1] != "\n":
+    if len(ranges) > max_ranges:
+        ranges[max_ranges:] = [Range("lines", ranges[max_ranges].first, ranges[-1].last)]
+    if rest[0][0] and source.text[rest[0][0] - 1] != "\n":
         return f"page ends inside line {ranges[0].first}; raise max_tokens for the rest"
     mode = ', mode="signatures"' * (language.name == "notebook")  # only outlines count a notebook's lines by cell text
     call = f'file_read(path={json.dumps(name, ensure_ascii=False)}{mode}, lines="{",".join(map(str, ranges))}")'

@@ -3,6 +3,7 @@
 from tinyjuice.code import documents, indentation, notebooks, sql
 from tinyjuice.code.captures import read_captures
 from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.code.parsing import blanked, parse
 from tinyjuice.errors import DeclinedError
@@ -13,7 +14,6 @@ __all__ = ["Definition", "find_definitions", "find_structure", "line_end_fault"]
 MAX_PARSE_CHARS = 4 * 2**20  # a tree takes some 40 times the memory of its text
 _MAX_NOTEBOOK_CODE_CHARS = 2**18  # past this the cells alone overflow an outline, and a tree would add nothing to it
 _SLIGHT_DAMAGE_LINES = 5  # an unknown macro spoils about this much, and is not worth a second parse
-_CONDITIONAL = r"(?m)^[ \t]*+#[ \t]*+(?:if|el|endif)(?:\\\r?\n|.)*+"
 
 
 def find_definitions(text: str, language: Language) -> list[Definition]:
@@ -57,7 +57,7 @@ def _parsed(source: Source, language: Language, max_chars: int) -> Structure:
         data = source.text.encode(errors="replace")
         structure = read_captures(parse(data, language), data, source, language)
         if language.has_directives and structure.damaged_lines > _SLIGHT_DAMAGE_LINES:
-            flattened = read_captures(parse(blanked(_CONDITIONAL, data), language), data, source, language)
+            flattened = read_captures(parse(blanked(CONDITIONAL, data), language), data, source, language)
             structure = min(structure, flattened, key=lambda each: each.damaged_lines)
     except DeclinedError as error:
         return Structure(

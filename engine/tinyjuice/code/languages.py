@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from tinyjuice.code import misread
 from tinyjuice.limits import MAX_NESTING
 
 _SLASHES = ("//", "/*", "*")
@@ -46,30 +47,11 @@ _SCRIPT = Language(
     private=r"\bprivate\s|#\w+$",
     open_kinds="class interface enum type constant variable field",
 )
-# The grammar predates `in` and `out` on type parameters.
-_VARIANCE = (r"in(?<=[<\s]in)(?<![\w)\]}'\"`] in) (?=[A-Z]|out )", r"out(?<=[<\s]out) (?=[A-Z])")
-_TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=_VARIANCE)
+_TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=misread.VARIANCE)
 _EXPOSED = r"\b(?:public|protected)\s"
 _PRIVATE = r"\bprivate\s"
 _HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
-# The grammars cannot see through the preprocessor, and lose whole classes and headers over these.
-_PREPROCESSED = (
-    r"#if(?:def | defined\()__cplusplus\)?\s{1,4}(?:extern \"C\" \{|\})[^\n]{0,80}\s{1,4}#endif",
-    r"[A-Z](?<!\w.)(?<!define .)(?:"
-    r"[A-Z0-9_]{0,40}_(?:API|EXPORT|EXTERN|INLINE|NODISCARD|CONSTEXPR)(?=[ \t]+[A-Za-z_])"
-    r"|(?<=class .)[A-Z0-9_]{2,40}(?= (?!final)[A-Za-z_])"
-    r"|(?<=[ \n][ \n].)[A-Z_]{0,40}_(?:FIELDS|OBJECT|DECLS|NAMESPACE)(?=\r?\n)"
-    r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",
-)
-# After an annotation, the Kotlin grammar takes these for the start of an expression.
-_PLATFORM_MODIFIERS = r"(?:actual|expect) (?=(?:class|object|interface|enum|open|abstract|fun|val|var) |constructor)"
-# Nor does it know a primary constructor on a line of its own.
-_KOTLIN_CONSTRUCTOR = r"\n(?:(?:internal|private|protected|@\w+) +){0,3}constructor\([^()]{0,2000}\)"
-_ONE_LINE_BODY = r"(?:class|object|interface) [^\n{]{0,200}+\{[^\n]{0,300}[^\s{;,] (?=\})"
-_TRAILING_COMMA = r",(?=\s{0,200}+[}\]])"  # as in tsconfig.json
-# What these wrap is plain Rust, which the grammar would leave unread.
-_ITEM_MACRO = r"\n(?:cfg_(?!if)\w+|pin_project)!(?= \{)"
 _PYTHON_SPACE = r"(?: |\\\r?\n)"
 
 LANGUAGES = (
@@ -90,23 +72,29 @@ LANGUAGES = (
         "rust",
         public=r"\bpub\s|macro_export",
         open_kinds="trait conformance variant",
-        ignored=(_ITEM_MACRO,),
+        ignored=(misread.ITEM_MACRO,),
     ),
     Language("go", ".go", "go", private=r"(?<!\w)[a-z_]\w*$"),
-    Language("c", ".c", "c", private=_STATIC, ignored=_PREPROCESSED, has_directives=True),
+    Language("c", ".c", "c", private=_STATIC, ignored=misread.PREPROCESSED, has_directives=True),
     Language(
         "cpp",
         ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino",
         "cpp",
         "cpp c",
         private="^" + _STATIC,
-        ignored=_PREPROCESSED,
+        ignored=misread.PREPROCESSED,
         has_directives=True,
     ),
     Language("php", ".php .phtml !php", "php:language_php", private=_PRIVATE),
     Language("java", ".java", "java", public=_EXPOSED, private=_PRIVATE, open_kinds="interface"),
     Language(
-        "csharp", ".cs .csx", "c_sharp", public=_EXPOSED, private=_PRIVATE, open_kinds="interface", has_directives=True
+        "csharp",
+        ".cs .csx",
+        "c_sharp",
+        public=_EXPOSED,
+        private=_PRIVATE,
+        open_kinds="interface",
+        ignored=(misread.CONDITIONAL,),
     ),
     Language(
         "ruby",
@@ -120,8 +108,8 @@ LANGUAGES = (
         "kotlin",
         ".kt .kts",
         "kotlin",
-        ignored=(_PLATFORM_MODIFIERS, _KOTLIN_CONSTRUCTOR),
-        unterminated=_ONE_LINE_BODY,
+        ignored=(misread.PLATFORM_MODIFIERS, misread.KOTLIN_CONSTRUCTOR),
+        unterminated=misread.ONE_LINE_BODY,
         private=r"\b(?:private|internal)\s",
     ),
     Language(
@@ -141,7 +129,12 @@ LANGUAGES = (
     Language("elixir", ".ex .exs !elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
     Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s|(?:^|,)\s*\w+$"),
     Language(
-        "json", ".json .jsonc .json5 .webmanifest", "json", family="config", comments=(), ignored=(_TRAILING_COMMA,)
+        "json",
+        ".json .jsonc .json5 .webmanifest",
+        "json",
+        family="config",
+        comments=(),
+        ignored=(misread.TRAILING_COMMA,),
     ),
     # Each column of indentation can open two levels, and the scanner overflows near 250.
     Language(

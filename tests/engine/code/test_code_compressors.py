@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -44,3 +45,17 @@ def test_a_notebook_shows_its_cells_and_stays_retrievable(engine):
     assert "2024-01-05" not in result.text
     source_token = re.search(r'the source is tokenjuice_retrieve\(token="(\w+)"', result.text)[1]
     assert engine.retrieve(source_token).text == NOTEBOOK
+
+
+@pytest.mark.parametrize("padding", [1, 400], ids=["parsed", "too large to parse"])
+def test_a_long_notebook_keeps_headings_functions_and_errors_before_plain_cells(engine, padding):
+    error = {"output_type": "error", "ename": "KeyError", "evalue": "'rain'\nmore", "traceback": ["long"]}
+    cells = [{"cell_type": "code", "source": ["show(frame)\n"] * padding, "outputs": []} for _ in range(200)]
+    cells += [
+        {"cell_type": "markdown", "source": ["## Results"]},
+        {"cell_type": "code", "source": ["def total(frame):\n", "    return frame.sum()"]},
+        {"cell_type": "code", "source": ["total(frame)"], "outputs": [error]},
+    ]
+    view = engine.compact(json.dumps({"cells": cells, "nbformat": 4}), max_tokens=400).text
+    assert all(part in view for part in ("## Results", "def total(frame):", "raised KeyError: 'rain' more"))
+    assert ("too large to parse" in view) == (padding > 1)

@@ -63,6 +63,38 @@ CASES = {
         "template <class T>\nvoid B<T>::run() {}\n}\n",
         "namespace n, class n.A, method n.A.~A, -field n.A.x, function n.B.run",
     ),
+    "hidden.cpp": (
+        "class A {\nint x;\npublic:\nint y;\n};\nnamespace {\nvoid f() {}\n}\nvoid g() {}\nTEST(A, Adds) {}\n",
+        "class A, -field A.x, field A.y, -function f, function g, -test TEST(A, Adds)",
+    ),
+    "conditional.cpp": (
+        "namespace n {\nclass A {\npublic:\n  A(int x)\n    :\n#if !defined(B)\n    y(x),\n#endif\n    z(x) {\n"
+        "    check(x);\n  }\n  void f() {}\nprivate:\n  int y;\n};\nclass C {\n};\n}\n",
+        "namespace n, class n.A, method n.A.A, method n.A.f, -field n.A.y, class n.C",
+    ),
+    "branches.cs": (
+        "#if X\n#endif\nclass A {\n#if NET\nvoid F() {}\n#else\n[Fact]\nvoid G() {}\n#endif\n}\n",
+        "-class A, -method A.F, -method A.G",
+    ),
+    "wrapped.rs": ("use a;\ncfg_rt! {\n    pub fn spawn() {}\n}\n", "function spawn"),
+    "one_line.ts": ("export function a() {} function b() {}\n", "function a, -function b"),
+    "one_line.kt": (
+        "class A\n@Inject constructor(val x: X) {\ncompanion object { const val N = 1 }\n}\n",
+        "class A, extension A.companion, field A.companion.N",
+    ),
+    "returned.lua": (
+        "local function a() end\nlocal function b() end\nreturn { a = a, c = function() end }\n",
+        "function a, -function b, function c",
+    ),
+    "schema.ex": (
+        'defmodule U do\nschema "u" do\nfield :name, :string\nend\nend\n',
+        "module U, field U.name",
+    ),
+    "spec.rb": ("describe A do\nLIMIT = 1\nend\n", "-test A, -constant A.LIMIT"),
+    "I.java": ("public interface I {\nprivate void f() {}\n}\n", "interface I, -method I.f"),
+    "tsconfig.json": ('{"a": [1,],\n"b": 2,\n}\n', "key a, key b"),
+    "pasted.md": ("#\xa0Getting\xa0started\n", "section Getting started"),
+    "unnamed.sql": ("CREATE INDEX ON a (id);\n", "index a.index"),
     "a.php": (
         "<?php\nclass A {\nconst X = 1;\nprivate $y;\npublic function f() {}\n}\nfunction g() {}\n",
         "class A, constant A.X, -field A.y, method A.f, function g",

@@ -74,6 +74,28 @@ def test_fallback_is_labelled_and_keeps_whole_signatures(monkeypatch, limit, rea
 
 
 @pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("a.py", "def f(): pass\n"),
+        ("a.dart", "class A {}\n"),
+        ("a.md", "# A\n"),
+        ("a.sql", "create table a (b int);\n"),
+    ],
+)
+def test_reading_stops_at_too_many_definitions(monkeypatch, name, line):
+    for reader in ("captures", "definitions", "documents", "indentation", "sql"):
+        monkeypatch.setattr(f"tinyjuice.code.{reader}.MAX_DEFINITIONS", 5)
+    structure = check(line * 9, language_for(name))
+    assert len(structure.definitions) == 5
+    assert structure.caveat == "too many definitions: none read past line 5"
+
+
+def test_a_directive_does_not_end_a_function_that_has_an_error():
+    text = "int f() {\n  int x = ;\n#define N 1\n#define TWICE(a) a\n  return x;\n}\n"
+    assert check(text, language_for("a.c")).definitions[0].last == 5
+
+
+@pytest.mark.parametrize(
     ("name", "text"),
     [
         ("a.py", "def before():\n    pass\ndef broken(:\n    x = [1,\ndef after():\n    pass\n"),

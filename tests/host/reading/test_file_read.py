@@ -97,8 +97,94 @@ def test_markers_give_every_line_its_number(read, root, name, budget):
 
 def test_a_tight_budget_sheds_detail_before_declarations(read):
     text = read("inventory.py", mode="stub", max_tokens=300).text
-    assert all(name in text for name in ("class Warehouse", "def withdraw", "def load", "more definition"))
+    assert all(name in text for name in ("class Warehouse", "def withdraw", "def load"))
     assert "Take goods out" not in text
+
+
+def functions(count):
+    return "".join(f"export function step{number}(first, second, options) {{\n{FILLER}}}\n" for number in range(count))
+
+
+def test_definitions_that_do_not_fit_are_named_or_counted(read):
+    view = read("a.js", functions(60), mode="signatures", max_tokens=600).text
+    assert re.findall(r"step(\d+)", view) == [str(number) for number in range(60)]
+    assert re.search(r"holds step\d+, .*step59\]", view)
+    view = read("a.js", functions(300), mode="signatures", max_tokens=600).text
+    assert count_tokens(view) <= 600
+    assert len(re.findall(r"step\d+", view)) + int(re.search(r"and (\d+) more\]", view)[1]) == 300
+
+
+def test_names_do_not_crowd_out_what_was_asked_for(read):
+    view = read("a.js", functions(300), mode="signatures", symbols=["step200"], max_tokens=700).text
+    assert f"step200(first, second, options) {{\n{FILLER}}}" in view
+
+
+@pytest.mark.parametrize("budget", range(600, 1300, 100))
+def test_a_lesser_match_is_whole_or_left_out(read, budget):
+    view = read("a.js", functions(3), mode="signatures", query="some work", max_tokens=budget).text
+    assert view.count("step(0,") == view.count("step(29,") == view.count("  step(") / 30 >= 1
+
+
+def test_the_footer_points_at_a_body_and_not_at_the_licence(read):
+    view = read(
+        "a.js", "// All rights reserved, and so on at some length.\n" * 50 + "\n" + functions(2), mode="signatures"
+    )
+    assert 'lines="53-83"' in view.text.splitlines()[-1]
+
+
+def test_a_stub_leaves_out_the_imports_of_a_function(read):
+    view = read("a.py", f"import os\ndef f():\n    import late\n    return late\n{PYTHON}", mode="stub").text
+    assert "import os" in view
+    assert "import late" not in view
+
+
+def test_a_stub_has_the_members_of_a_long_union(read):
+    union = "export type State =\n" + "".join(f'  | "state{number}"\n' for number in range(20))
+    assert union in read("a.ts", union + functions(2), mode="stub").text
+    assert "state19" not in read("a.ts", mode="signatures").text
+
+
+def test_a_tag_in_a_doc_comment_is_not_its_first_line(read):
+    text = "/**\n * @param first the one that\n *   goes on here\n */\n" + functions(2)
+    assert "goes on here" not in read("a.js", text, mode="stub").text
+
+
+def test_signatures_keep_annotations_that_say_what_a_method_does(read):
+    body = FILLER.replace("'", '"')
+    text = f'class A {{\n@Override\n@Get("/b")\nvoid b() {{\n{body}}}\n@Test\nvoid c() {{}}\n}}\n'
+    view = read("A.java", text, mode="signatures").text
+    assert '@Get("/b")\nvoid b()' in view
+    assert "@Test" not in view
+
+
+@pytest.mark.parametrize("mode", ["stub", "public"])
+def test_a_destructured_export_is_shown(read, mode):
+    text = functions(2) + "export const { add, remove } = slice.actions;\n"
+    assert "export const { add, remove }" in read("a.js", text, mode=mode).text
+
+
+@pytest.mark.parametrize("symbol", ["(*Queue).Push", "(q *Queue) Push", "Queue.Push"])
+def test_spellings_of_a_go_method(read, symbol):
+    text = "package p\nfunc Push() {}\nfunc (q *Queue) Push() {}\n"
+    assert read("a.go", text, symbols=[symbol]).text == "func (q *Queue) Push() {}\n"
+
+
+def test_a_table_comes_with_its_subtables_and_indexes(read):
+    ruff = "[tool.ruff]\nfix = true\n\n[tool.ruff.lint]\nselect = []\n"
+    text = f"{ruff}[tool.ruffle]\na = 1\n"
+    assert read("a.toml", text, symbols=["tool.ruff"]).text == ruff
+    assert read("a.toml", symbols=["tool"]).text == text
+    assert "INDEX books_title" in read("schema.sql", symbols=["books"]).text
+
+
+def test_a_query_that_an_exact_read_cannot_use_is_pointed_out(read):
+    reply = read("inventory.py", lines="1", query="withdraw")
+    assert reply.text == PYTHON.splitlines(keepends=True)[0]
+    assert "query was not used" in reply.note
+
+
+def test_a_long_line_with_nothing_to_outline_still_gets_a_token(read):
+    assert parse_footer(read("a.js", "// " + "some words " * 9000, mode="stub").text)
 
 
 def test_emoji_above_functions_leave_names_whole(read):
@@ -165,6 +251,14 @@ def test_a_long_symbol_is_paged(read):
     assert first.text + read("a.js", lines=rest).text == body
 
 
+@pytest.mark.parametrize("budget", [200, 400, 1000, 3000])
+def test_symbols_and_their_notes_fit_the_budget(read, budget):
+    names = [f"step{number}" for number in range(0, 40, 2)]
+    reply = read("a.js", functions(40), symbols=[*names, "stap1", "stap3"], max_tokens=budget)
+    assert reply.text.startswith("export function step0(")
+    assert count_tokens(reply.text + reply.note) <= budget
+
+
 def test_minified_code_is_cut_at_definitions(read):
     text = "".join(f"function f{number}(é){{return '{'😀' * 40}'}}" for number in range(30))
     assert read("a.min.js", text, symbols=["f7"]).text == f"function f7(é){{return '{'😀' * 40}'}}"
@@ -198,6 +292,7 @@ def test_without_a_store_the_text_comes_exact(read, runtime, monkeypatch):
     assert "the disk is full" in reply.note
     assert "next: file_read" in reply.note
     assert read("inventory.py", symbols=["load"]).text.startswith("def load")
+    assert read("inventory.py", mode="stub", symbols=["load"], max_tokens=300).text.startswith("def load")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -208,8 +303,10 @@ def test_a_file_saved_on_windows_gives_the_same_outline(read, encoding):
 
 @pytest.mark.parametrize("name", ["inventory.py", "schema.sql"])
 def test_bare_carriage_returns_are_named_as_the_cause(read, root, name):
-    reply = read(name, (root / name).read_bytes().replace(b"\n", b"\r"), mode="stub")
-    assert "lines end in CR alone" in reply.text + reply.note
+    text = (root / name).read_text("utf-8").replace("\n", "\r")
+    reply = read(name, text, mode="stub")
+    assert reply.text == text
+    assert "lines end in CR alone" in reply.note
 
 
 def test_markdown_sections(read):

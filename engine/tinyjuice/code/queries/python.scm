@@ -1,5 +1,5 @@
-(function_definition name: (_) @name ":" @signature body: (block . (expression_statement . (string) @doc .)?)) @function
-(class_definition name: (_) @name ":" @signature body: (block . (expression_statement . (string) @doc .)?)) @class
+(function_definition name: (_) @name ":" @signature body: (block . (expression_statement . (string) @doc .))) @function
+(class_definition name: (_) @name ":" @signature body: (block . (expression_statement . (string) @doc .))) @class
 (function_definition name: (_) @name ":" @signature) @function
 (class_definition name: (_) @name ":" @signature) @class
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @type
