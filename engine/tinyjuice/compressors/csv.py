@@ -142,7 +142,9 @@ def _read(request: Request) -> CsvRows | None:
             padded = (
                 delimiter + " " in text[slice(*bounds[len(bounds) // 2])] and delimiter + " " in text[: bounds[0][1]]
             )
-            if (header := _header(records, named=named, padded=padded)) is not None:
+            # Tabs indent and bars draw gutters, so with those an empty first cell is no sign of a column.
+            indented = delimiter in "\t|" and sum(not any(record[:1]) for record in records) > len(records) / 2
+            if (named or not indented) and (header := _header(records, named=named, padded=padded)) is not None:
                 found.append((len(records[header]), delimiter, bounds[header], records[header]))
     if not found:
         return None
@@ -159,8 +161,6 @@ def _header(records: list[list[str]], *, named: bool, padded: bool) -> int | Non
     """The header's index, past any title."""
     widths = [len(record) for record in records]
     width = Counter(widths).most_common(1)[0][0]
-    if not named and sum(not any(record[:1]) for record in records) > len(records) / 2:
-        return None  # indented lines, not an empty first column
     for index, record in enumerate(records[:_MAX_TITLE_RECORDS]):
         if _MAX_COLUMNS >= len(record) >= width > 1 and sum(map(bool, record[1:])) >= len(record) // 2:
             rest = widths[index + 1 : -1]

@@ -119,3 +119,9 @@ def test_a_wide_table_keeps_its_first_column_and_the_one_asked_for(engine):
 
 def test_one_endless_line_is_no_table(engine):
     assert engine.compact("a," * 20_000 + "\nb,c\n", arguments={"path": "a.csv"}).report.kind != "csv"
+
+
+def test_a_first_column_that_is_mostly_empty_is_still_a_column(engine):
+    result = engine.compact(written(record[::-1] for record in records(ORDERS)), max_tokens=400)
+    assert content(result)[0] == "[110 rows]"
+    assert '"card declined, twice",failed' in result.body
