@@ -20,6 +20,8 @@ _JENKINS_STAMP = re.compile(rf"\n\[{_TIME}\.\d{{3}}Z\] ")
 _GH_CLI_STAMP = re.compile(rf"\t\ufeff?{_TIME}\.\d{{7}}Z ?")  # after the job and step columns
 _TRAVIS_STAMP = re.compile(r"travis_(?:time|fold):(?:start|end):[^\r\n]{0,300}\r")
 _GITLAB_SECTION = re.compile(r"section_(?:start|end):\d+:[^\r\n]{0,300}\r")
+_ERROR = re.compile(r"\b(?:error|fatal|panic|exception)\b ?:|\wError:", re.IGNORECASE)
+_KEPT_FRAMES = 6
 
 
 def strip_colour(text: str) -> str:
@@ -60,6 +62,7 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _last_frame(line: str) -> str:
-    """A frame of spaces only wipes the one before it, which is then the last that said anything."""
-    frame = line.rpartition("\r")[2]
-    return line.rstrip().rpartition("\r")[2] if frame.isspace() else frame
+    """The last frame that says anything. An error is not progress, so one shortly before that stays too."""
+    frames = [frame for frame in line.rstrip().rsplit("\r", _KEPT_FRAMES)[-_KEPT_FRAMES:] if frame.strip()]
+    first = next((index for index, frame in enumerate(frames[:-1]) if _ERROR.search(frame)), -1)
+    return " ".join(frames[first:])

@@ -1,5 +1,6 @@
 """Lines that belong together: a failed test's report, a traceback, a compiler's diagnostic, a diff."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,10 +10,12 @@ from tinyjuice.compressors.log.reading import Log
 HEADS = sign.FAILED | sign.ERROR | sign.DIAGNOSTIC | sign.DIFF
 TRACEBACK = "Traceback (most recent"
 
+_TEST_START = re.compile(r"=== (?:RUN|CONT|NAME) |\[ RUN +\]|' started")
 _MOST_LINES = 400
 _MOST_UNFRAMED_LINES = 40  # of a report that neither a banner nor an indent bounds
 _MOST_LINES_ABOVE = 150
 _MOST_LEAD_LINES = 6
+_DIFF_CONTEXT = 3
 _BOUNDARY = sign.FAILED | sign.SUMMARY | sign.PASSED | sign.STEP_FAILED | sign.STEP_START | sign.BANNER
 _ALWAYS_INSIDE = sign.FRAME | sign.QUOTE | sign.POINTER
 
@@ -50,25 +53,26 @@ def _reach(log: Log, head: int, most: int = _MOST_LINES) -> range:
 
 
 def _report(log: Log, head: int) -> range:
+    """A failed test's report lies under a banner, or is indented under its name, or came before its verdict."""
     below = _reach(log, head)
     first = next((index for index in log.said(below) if not log.signs[index] & sign.ROUTINE), None)
-    if first is None:
-        return range(_output_start(log, head), head + 1)
-    if log.signs[head] & sign.BANNER:
+    if first is not None and log.signs[head] & sign.BANNER:
         return range(head, below.stop)
-    depth = log.indent(head)
-    if log.indent(first) <= depth:
-        unframed = below[:_MOST_UNFRAMED_LINES]
-        stop = next((index for index in unframed if log.signs[index] & sign.PROGRESS), unframed.stop)
-        return range(head, max(stop, _error_stop(log, stop - 1) if stop == unframed.stop < below.stop else 0))
-    outside = (
-        index
-        for index in below
-        if not log.signs[index] & (_ALWAYS_INSIDE | sign.CHANGE)
-        and log.indent(index) <= depth
-        and log.body(index).strip()
+    if first is not None and log.indent(first) > log.indent(head):
+        return range(head, _dedent(log, below, log.indent(head)))
+    start = _output_start(log, head)
+    if first is None or (start < head and _TEST_START.search(log.lines[start - 1])):
+        return range(start, head + 1)
+    unframed = below[:_MOST_UNFRAMED_LINES]
+    stop = next((index for index in unframed if log.signs[index] & sign.PROGRESS), None)
+    return range(head, stop or (_error_stop(log, unframed[-1]) if unframed != below else below.stop))
+
+
+def _dedent(log: Log, lines: range, depth: int) -> int:
+    said = (
+        index for index in lines if not log.signs[index] & (_ALWAYS_INSIDE | sign.CHANGE) and log.body(index).strip()
     )
-    return range(head, next(outside, below.stop))
+    return next((index for index in said if log.indent(index) <= depth), lines.stop)
 
 
 def _output_start(log: Log, verdict: int) -> int:
@@ -119,10 +123,10 @@ def _goes_on(log: Log, index: int) -> bool:
 
 
 def _diff_stop(log: Log, head: int) -> int:
-    stop = head + 1
-    for index in _reach(log, head):
+    changed, below = head, _reach(log, head)
+    for index in below:
         if log.signs[index] & (sign.CHANGE | sign.DIFF):
-            stop = index + 1
+            changed = index
         elif log.body(index)[:1].strip() and not log.body(index).startswith(("index ", "+", "-", "\\")):
-            break
-    return stop
+            return min(changed + 1 + _DIFF_CONTEXT, index)
+    return min(changed + 1 + _DIFF_CONTEXT, below.stop)

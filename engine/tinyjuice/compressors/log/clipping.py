@@ -6,57 +6,74 @@ from itertools import islice
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.selection import Span
 from tinyjuice.terminal import clean_lines
+from tinyjuice.tokens import fits
 from tinyjuice.transforms import Request
 
 LONG_LINE_CHARS = 400
 _PIECE_CHARS = 240
+_SMALL_PIECE_CHARS = 40
 _SMALL_BUDGET = 600  # tokens; under it, pieces are cut finer so that dense scripts still fit
+_CHARS_PER_TOKEN = 4
 _WHOLE_COLOURED_CHARS = 1000
-_FADE = 0.7  # each further piece of a line is less likely to matter
+_LONGEST_ESCAPE = 24
+
+# What each further piece of a line keeps of the worth of the one before it.
+_FADE = 0.7
+_MESSAGE_FADE = 0.97  # for a line that fits the budget and has the spaces of a sentence, or that is most of the text
+_CHARS_PER_WORD = 25
+_SENTENCE_SHARE = 0.6  # of the budget
 _END_WEIGHT = 0.5  # messages often end with their cause
+_LEAST_WEIGHT = 0.02
+
 _ALARMS = ("rror", "ERROR", "FAIL", "ailed", "xception", "FATAL", "fatal", "panic")
 _HITS = 3  # for each word
+_QUERY_WORDS = 8
+_AROUND_HIT = (-20, 40)
 _LABEL = re.compile(r"\s*(?:E\s+)?(?:[-+<>]|(?:expected|received|actual|left|right|got|want)\w*:)\s*", re.IGNORECASE)
 
 
 def clipped(request: Request, log: Log, index: int, score: float) -> list[Span]:
     """The pieces of a line, or none if it is best shown whole. Those of tier 0 share the line's tier."""
-    source, line = request.source, log.lines[index]
-    start, stop = source.starts[index], source.starts[index + 1]
-    at = source.text[start:stop].rfind(line)
+    text, line = request.text, log.lines[index]
+    start, stop = request.source.starts[index], request.source.starts[index + 1]
+    at = text.rfind(line, start, stop)
     if at < 0:
-        return _coloured_ends(source.text, start, stop, score) if len(line) > _WHOLE_COLOURED_CHARS else []
-    size = _PIECE_CHARS if request.max_tokens >= _SMALL_BUDGET else _PIECE_CHARS // 6
-    count = len(line) // size
-    reach = min(count, request.max_tokens * 4 // size + 1)
-    # A line that is most of the text has the budget to itself, so its pieces hardly fade.
-    fade = 0.98 if len(line) * 2 > len(source.text) else _FADE
-    weights = {count - 1 - piece: _END_WEIGHT * fade**piece for piece in range(reach)}
-    weights |= {piece: max(fade**piece, weights.get(piece, 0)) for piece in range(reach)}
-    telling = {0}
+        return _coloured_ends(text, start, stop, score) if len(line) > _WHOLE_COLOURED_CHARS else []
+    size = _PIECE_CHARS if request.max_tokens >= _SMALL_BUDGET else _SMALL_PIECE_CHARS
+    last = len(line) // size - 1
+    telling = {0, last} if index == log.last_said(len(log.lines)) else {0}
     for offset in _telling_offsets(request, log, index):
-        telling |= {min(max(near, 0) // size, count - 1) for near in (offset - 20, offset + 40)}
-    if index == len(log.lines) - 1:
-        telling.add(count - 1)
-    hidden = Span(start, start + at, text="") if at else None  # a timestamp, colour or earlier frames
-    end = stop if not source.text[start + at + len(line) : stop].strip() else start + at + len(line)
+        telling |= {min(max(offset + shift, 0) // size, last) for shift in _AROUND_HIT}
+    hidden = Span(start, at, text="") if at > start else None  # a timestamp, colour or earlier frames
+    end = at + len(line) if text[at + len(line) : stop].strip() else stop
     return [
         Span(
-            start + at + piece * size,
-            start + at + (piece + 1) * size if piece < count - 1 else end,
+            at + piece * size,
+            at + (piece + 1) * size if piece < last else end,
             score * weight,
             tier=piece not in telling,
             parent=hidden if piece == 0 else None,
         )
-        for piece, weight in (weights | dict.fromkeys(telling, 1.0)).items()
-        if weight > 0.02
+        for piece, weight in (_weights(request, line, size) | dict.fromkeys(telling, 1.0)).items()
+        if weight > _LEAST_WEIGHT
     ]
+
+
+def _weights(request: Request, line: str, size: int) -> dict[int, float]:
+    """The worth of the pieces near either end of a line."""
+    count, room = len(line) // size, request.max_tokens * _CHARS_PER_TOKEN
+    is_sentence = line.count(" ") * _CHARS_PER_WORD > len(line) and len(line) < room
+    is_sentence = is_sentence and fits(line, int(request.max_tokens * _SENTENCE_SHARE))
+    fade = _MESSAGE_FADE if is_sentence or len(line) * 2 > len(request.text) else _FADE
+    reach = range(min(count, room // size + 1))
+    weights = {count - 1 - piece: _END_WEIGHT * fade**piece for piece in reach}
+    return weights | {piece: max(fade**piece, weights.get(piece, 0)) for piece in reach}
 
 
 def _telling_offsets(request: Request, log: Log, index: int) -> list[int]:
     line = log.lines[index]
     offsets = [found for word in _ALARMS if (found := line.find(word)) >= 0][:_HITS]
-    for word in request.query.split()[:8]:
+    for word in request.query.split()[:_QUERY_WORDS]:
         if len(word) > 2:
             offsets += [hit.start() for hit in islice(re.finditer(re.escape(word), line, re.IGNORECASE), _HITS)]
     if label := _LABEL.match(line):
@@ -78,7 +95,7 @@ def _coloured_ends(text: str, start: int, stop: int, score: float) -> list[Span]
     """Offsets in the clean line do not hold in a coloured one, so cut the stored text, between escapes."""
 
     def outside_escape(offset: int) -> int:
-        escape = text.rfind("\x1b", offset - 24, offset)
+        escape = text.rfind("\x1b", max(offset - _LONGEST_ESCAPE, start), offset)
         return offset if escape < 0 else escape
 
     head_stop, tail_start = outside_escape(start + LONG_LINE_CHARS), outside_escape(stop - _PIECE_CHARS)

@@ -16,7 +16,7 @@ _LOGGER = re.compile(
 )
 _FIXED_LAYOUTS = (
     re.compile(  # syslog
-        r"\b[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d \S+ +(?P<level>)(?:(?P<source>[^\s:\[]+)(?:\[\d+\])?: +)?"
+        r"\b[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d [^\s\]]+ +(?P<level>)(?:(?P<source>[^\s:\[]+)(?:\[\d+\])?: +)?"
     ),
     re.compile(r"^\d\d-\d\d [\d:.]+ +\d+ +\d+ (?P<level>[VDIWEF]) (?P<source>[^:]{1,40}): "),  # logcat
     re.compile(r"^(?P<level>[IWEF])\d{4} [\d:.]+ +\d+ (?P<source>[^\s:]+):\d+\] "),  # glog

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.columns import Entry, split_entry
 from tinyjuice.compressors.log.reading import Log
+from tinyjuice.compressors.signals import FAILURE
 
 _VARIABLE = re.compile(
-    r"(?<![\w.-])(?:[A-Za-z_.-]*+\d[\w.-]*+(?::[\da-f]{2}\b)*+|[\w-]++(?:\.[a-z][a-z\d-]*+)++(?![\w(]|\.\w))"
+    r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?::[\da-f]{2}\b)*+"
     r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b"
 )
 _WORD = re.compile(r"[^\W\d][\w./@-]*")
+_HOST_OR_FILE = re.compile(r"[\w-]+(?:\.[a-z][a-z-]*)+")
 _HTTP_STATUS = re.compile(r'(?:HTTP/[\d.]+"? |status(?:_code)?"?[=:] ?)([1-5]\d\d)\b')
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
 _SEVERE_LEVELS = ("ERROR", "SEVERE", "CRITICAL", "FATAL")
@@ -34,8 +36,22 @@ class Event:
     is_severe: bool
     count: int = 0
 
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """What events must share to be merged."""
+        return self.entry.level, self.entry.source, self.status, self.is_severe
 
-def find_events(log: Log) -> list[Event]:
+
+def find_events(log: Log, most: int) -> list[Event]:
+    """Names tell events apart too, unless that makes more than `most` of them."""
+    events = _by_wording(log)
+    for merge in (_without_hosts, _without_one_name):
+        if len(events) > most:
+            events = merge(events)
+    return events
+
+
+def _by_wording(log: Log) -> list[Event]:
     events: dict[tuple[str, ...], Event] = {}
     known: dict[bytes, Event] = {}  # lines that differ only in digits need not be read again
     for index, whole in enumerate(log.lines):
@@ -53,7 +69,7 @@ def find_events(log: Log) -> list[Event]:
                 event = events[template] = Event(index, entry, status, words, _is_severe(log, index, entry, status))
             known[key] = event
         event.count += 1
-    return _merged(list(events.values()))
+    return list(events.values())
 
 
 def _is_severe(log: Log, index: int, entry: Entry, status: str) -> bool:
@@ -62,15 +78,24 @@ def _is_severe(log: Log, index: int, entry: Entry, status: str) -> bool:
     )
 
 
-def _merged(events: list[Event]) -> list[Event]:
-    """Join events that differ only in one name, such as a user's or a file's. A first word is never a mere name."""
+def _without_hosts(events: list[Event]) -> list[Event]:
+    merged: dict[tuple[object, ...], Event] = {}
+    for event in events:
+        event.words = tuple(word for word in event.words if "." not in word or not _HOST_OR_FILE.fullmatch(word))
+        if (first := merged.setdefault((event.kind, event.words), event)) is not event:
+            first.count += event.count
+    return list(merged.values())
+
+
+def _without_one_name(events: list[Event]) -> list[Event]:
+    """Join events that differ in one name, such as a user's. A first word, or a word of failure, is no name."""
     families: defaultdict[tuple[object, ...], list[Event]] = defaultdict(list)
     for event in events[:_MOST_MERGED]:
-        words, kind = event.words, (event.entry.level, event.entry.source, event.status, event.is_severe)
+        words = event.words
         if _FEWEST_WORDS <= len(words) <= _MOST_WORDS:
             for at in range(1, len(words)):
-                if not words[at].endswith(("Error", "Exception")):
-                    families[kind, at, words[:at], words[at + 1 :]].append(event)
+                if not FAILURE.search(words[at]):
+                    families[event.kind, at, words[:at], words[at + 1 :]].append(event)
     used: set[int] = set()
     for family in sorted((family for family in families.values() if len(family) >= _VARIANTS), key=len, reverse=True):
         members = [event for event in family if event.first not in used]

@@ -10,6 +10,7 @@ from tinyjuice.compressors.log.reading import Log, shape
 _NEARBY_LINES = 4
 _DIFF_LINES = 16  # how far under its message an assertion's diff starts
 _MOST_COMPARED = 4
+_TITLE_LINES = 8
 _FILE_HEADING_LINES = 300
 _VERDICT = re.compile(
     r"\b(?:FAIL(?:ED)?|ERROR(?: at \w+ of| collecting)?|not ok \d+|stdout|test)(?=[\s:]|$)|^\s*\d+\) "
@@ -20,6 +21,7 @@ _LEGEND = re.compile(r"\s*[-+] (?:Expected|Received|expected|actual)\b")
 _PARTICULARS = re.compile(
     r"""(?<!\S)[^\s:(]++[:(]\[?\d\S*|"[^"]*"|'[^']*'|`[^`]*`|‘[^’]*’"""
 )  # places and quoted names
+_PATH = re.compile(r"(?<!\S)[^\s/]*+/\S+")
 _FILE = re.compile(r"(?<!\S)[^\s:(]++(?=[:(]\[?\d)")
 
 
@@ -85,7 +87,7 @@ def _words(log: Log, indexes: tuple[int, ...]) -> tuple[str, ...]:
 
 def _name(line: str) -> str:
     """The test's own name, which a runner may print with and without its file, verdict and timing."""
-    bare = _VERDICT.sub("", line.partition(" - ")[0] if "::" in line else line)
+    bare = _VERDICT.sub("", line.partition(" - ")[0] if ".py" in line else line)
     parts = _QUALIFIER.split(bare)
     return ".".join(parts[1:] if "::" in bare and ".py" in parts[0] else parts[-1:]).strip(" \t_-:✗✘✖✕×●❌⨯")
 
@@ -100,14 +102,24 @@ def _failed_test(log: Log, block: Block) -> Failure:
         if not framed:
             return Failure(block, (), shape(log.lines[head].partition(" - ")[2]), head)
         message = next((index for index in places[:1] if log.signs[index] & sign.DIAGNOSTIC), report[0])
-    facts = {message, *_compared(log, message, block)}
+    facts = {message, *_compared(log, message, block), *_title(log, head, message)}
     if places:
         # Python prints the innermost frame last; the others print it first.
         above = [index for index in places if index < message and log.signs[index] & sign.FRAME]
         facts.add(above[-1] if above else places[0])
     if log.lines[message].rstrip().endswith((":", "|-")) and message + 1 in block.lines:
         facts.add(message + 1)
-    return Failure(block, tuple(sorted(facts)), shape(log.lines[message]), head)
+    return Failure(block, tuple(sorted(facts)), shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS])), head)
+
+
+def _title(log: Log, head: int, message: int) -> range:
+    """The rest of a name that steps inward over several lines and ends with a colon, as Mocha's does."""
+    for index in range(head + 1, min(message, head + _TITLE_LINES)):
+        if log.indent(index) <= log.indent(index - 1):
+            break
+        if log.lines[index].endswith(":"):
+            return range(head + 1, index + 1)
+    return range(0)
 
 
 def _own_places(log: Log, indexes: list[int] | range) -> list[int]:
@@ -140,5 +152,5 @@ def _error(log: Log, block: Block) -> Failure:
     elif below and log.signs[below[0]] & sign.POINTER:
         facts = [below[0]]
     elif not log.signs[head] & sign.LOCATION:
-        facts = _own_places(log, below[:_NEARBY_LINES])[:1]
+        facts = sorted({*_own_places(log, below[:_NEARBY_LINES])[:1], *_compared(log, head, block)})
     return Failure(block, tuple(facts), gist(said), head)

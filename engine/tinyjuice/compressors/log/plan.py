@@ -115,7 +115,7 @@ class Plan:
         return self._reasons[start, stop]
 
     def _offered(self) -> list[int]:
-        room, offered = self.request.max_tokens * _OFFERED_BUDGETS, set(self.tiers)
+        room, offered = float(self.request.max_tokens * _OFFERED_BUDGETS), set(self.tiers)
         for index in sorted(self.scores, key=self.scores.__getitem__, reverse=True):
             if self.scores[index] < scoring.FLOOR or room < 0:
                 break

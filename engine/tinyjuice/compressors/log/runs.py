@@ -18,7 +18,7 @@ _VERDICT_SHARE = 0.15
 _ALL_NAMES_SHARE = 0.85  # naming every failure is worth nearly everything
 _SOME_NAMES_SHARE = 0.12  # when they cannot all be named, the detail of a few is worth more than a longer list
 _FINDINGS_SHARE = 0.7  # but a finding is fixed from its message and place, so those fill the view this far
-_EXAMPLES_SHARE = 0.3
+_EXAMPLES_SHARE = 0.25
 
 # Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
 _TOKENS_PER_SUSPECT = 10
@@ -31,7 +31,7 @@ _MOST_SUMMARIES = 6
 _CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
 
 _END = 0.35  # most tools stop at the error that matters
-_START = 0.1  # says what ran
+_START = 0.03  # says what ran
 _START_WITHOUT_FAILURE = 0.5  # the start of other output is as likely to be wanted as its end
 _START_LINES = 10
 _LOGGED_ERROR = 0.4  # beside failed tests, an error outside their reports was probably logged by a test that passed
@@ -48,7 +48,7 @@ def plan_run(request: Request, log: Log) -> Plan:
     failures = _weighed(log, _failures(request, log, scopes), scopes)
     plan = Plan(request, log, _scores(request, log, scopes, failures))
     plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
-    _name(plan, [failure for failure, weight in failures if _deserves_naming(log, failure, weight)])
+    _name(plan, _worth_naming(log, failures))
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
     return plan
 
@@ -111,13 +111,19 @@ def _likelihood(log: Log, failure: Failure, scopes: list[range], tests_failed: b
 def _is_located_error(log: Log, failure: Failure) -> bool:
     """A compiler's or a linter's error, which matters wherever in the output it stands."""
     located = any(log.signs[index] & (sign.DIAGNOSTIC | sign.POINTER) for index in failure.essentials)
-    return located and bool(log.signs[failure.block.head] & sign.ERROR)
-
-
-def _deserves_naming(log: Log, failure: Failure, weight: float) -> bool:
     signs = log.signs[failure.block.head]
-    finding = signs & (sign.DIAGNOSTIC | sign.LIBRARY) == sign.DIAGNOSTIC or signs & sign.POSITION
-    return bool(signs & sign.FAILED or finding) or _is_located_error(log, failure) or weight >= _NAMED_WEIGHT
+    return bool(signs & sign.ERROR) and (located or bool(signs & sign.POSITION))
+
+
+def _worth_naming(log: Log, failures: list[tuple[Failure, float]]) -> list[Failure]:
+    """Failed tests, located errors and other likely errors; and a linter's bare findings, if nothing else failed."""
+    heads = [log.signs[failure.block.head] for failure, _ in failures]
+    wanted = sign.FAILED if any(signs & sign.FAILED for signs in heads) else sign.DIAGNOSTIC | sign.POSITION
+    return [
+        failure
+        for (failure, weight), signs in zip(failures, heads, strict=True)
+        if signs & wanted or weight >= _NAMED_WEIGHT or _is_located_error(log, failure)
+    ]
 
 
 def _scores(request: Request, log: Log, scopes: list[range], failures: list[tuple[Failure, float]]) -> Scores:
@@ -188,7 +194,8 @@ def _examples(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
     for failure in sorted(failures, key=lambda failure: failure.block.head):
         if _is_located_error(log, failure):
             by_file.setdefault(file_of(log, failure), failure)
-    return [each.essentials for pair in zip_longest(by_message.values(), by_file.values()) for each in pair if each]
+    pairs = zip_longest(by_message.values(), by_file.values())
+    return [(*each.essentials, each.listed) for pair in pairs for each in pair if each]
 
 
 def _names(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:

@@ -37,7 +37,7 @@ _UP = 0.65  # more often than it leads up to it
 _ACROSS_BLANK = 0.95
 _ACROSS_ROUTINE = 0.4  # passing tests and progress mean that the failure's output is over
 
-_BLOCK_HALF_LINES = 30  # the distance from a block's nearest key line at which a score is halved
+_BLOCK_HALF_LINES = 60  # the distance from a block's nearest key line at which a score is halved
 _LEAD_UP = 2.0  # lines above a key line count as this much further away
 _LOOSE_LINE = 0.7  # of a block, beside a key line, a changed row or a frame of the project's own
 
@@ -47,10 +47,11 @@ _EDGE_SCAN = 8  # blank and skipped lines may be this many times the rest
 _IN_LIBRARY = sign.FRAME | sign.LIBRARY
 _NEVER_CHATTER = sign.FAILURE | sign.ALARM | sign.DIAGNOSTIC | sign.CHANGE | sign.RED | sign.FRAME
 _ROUTINE = 0.03
-_LIBRARY_FRAME = 0.35  # the fault is seldom there
+_LIBRARY_FRAME = 0.5  # the fault is seldom there
 _SAID_BEFORE = 0.1
 _SAME_SHAPE_POWER = 0.4
 _CHATTER_POWER = 2.5
+_WARNING_BESIDE_FAILURE = 0.6
 _SHORT_CHARS = 16  # brackets and labels repeat without being repetition
 
 
@@ -155,7 +156,7 @@ def lower_repeated_warnings(log: Log, scores: Scores) -> None:
     for block in reversed(find_blocks(log, heads)):
         seen[key := gist(log.body(block.head))] += 1
         for index in filter(scores.__contains__, block.lines):
-            scores[index] /= seen[key] ** _CHATTER_POWER
+            scores[index] *= _WARNING_BESIDE_FAILURE / seen[key] ** _CHATTER_POWER
 
 
 def is_library_frame(log: Log, index: int) -> bool:

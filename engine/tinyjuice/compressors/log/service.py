@@ -10,7 +10,7 @@ from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.columns import is_entry
 from tinyjuice.compressors.log.events import Event, find_events
-from tinyjuice.compressors.log.plan import DETAIL, EXPLAINED, NAMED, VERDICT, Plan, tally
+from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan, tally
 from tinyjuice.compressors.log.reading import Log, fits_whole
 from tinyjuice.selection import Selection, Span
 from tinyjuice.tokens import count_each
@@ -25,7 +25,7 @@ _CLOSING_LINES = 30
 _WHOLE_SHARE = 0.85  # the rest is for the note and the reasons of gaps
 _WHOLE_ERRORS_SHARE = 0.08  # in a crowded log, the errors that keep their time
 _TRACES_SHARE = 0.3
-_LISTED_ERRORS_SHARE = 0.5  # so that rare events of any level have room too
+_LISTED_ERRORS_SHARE = 0.6  # so that rare events of any level have room too
 
 _COMMONEST = 3  # these say what the service does all day
 _RARITY_POWER = 0.7
@@ -35,8 +35,9 @@ _TRACE_LINES = 200
 _TRACE_ENDS = 3  # some languages print the innermost frame first and some last
 _TRACE_SCORE = 0.5
 _MESSAGE_CHARS = 320
+_TOKENS_PER_EVENT = 25  # what a listed event usually takes
 _TOKENS_PER_ROW = 3  # no row takes fewer
-_NOTE_TOKENS = 50
+_NOTE_TOKENS = 55
 _PIECES = 20  # the list goes to the chooser in pieces, so that a slight excess costs only its end
 _LIST_HEADING = "[events by level and source, as first line number: message]"
 
@@ -52,26 +53,33 @@ def is_service_log(request: Request, log: Log) -> bool:
 
 
 def select_events(request: Request, log: Log) -> Selection:
-    events = find_events(log)
+    events = find_events(log, request.max_tokens // _TOKENS_PER_EVENT)
     severe = sorted((event for event in events if event.is_severe), key=lambda event: event.count)
     plan = Plan(request, log)
     plan.counts = {event.first: event.count for event in events}
     plan.promote([[log.last_said(len(log.lines))]], VERDICT, 1)
-    traces = [(event.first, *trace) for event in severe[: request.max_tokens] if (trace := _trace(log, event.first))]
-    plan.promote((_trace_ends(log, trace) for trace in traces), NAMED, _TRACES_SHARE)
-    whole = [[event.first] for event in events]
-    if plan.affords(whole, _WHOLE_SHARE - plan.spent / plan.budget):
+    _add_traces(plan, severe[: request.max_tokens // _TOKENS_PER_EVENT])
+    listed: list[Event] = []
+    if plan.affords(whole := [[event.first] for event in events], _WHOLE_SHARE - plan.spent / plan.budget):
         plan.promote(whole, EXPLAINED, 1)
-        listed: list[Span] = []
     else:
         plan.promote(([event.first] for event in severe), NAMED, _WHOLE_ERRORS_SHARE)
-        listed = _listed(plan, [event for event in events if event.first not in plan.tiers])
+        listed = _affordable(plan, [event for event in events if event.first not in plan.tiers])
+    left_out = sum(event.first not in plan.tiers for event in events) - len(listed)
+    selection = plan.selection()
+    selection.spans += _list_spans(listed, len(request.text))
+    shown = f"{len(events) - left_out} of " * (left_out > 0)
+    selection.note = f"[{shown}{len(events)} distinct events; ×N counts the lines like the one shown]"
+    return selection
+
+
+def _add_traces(plan: Plan, severe: list[Event]) -> None:
+    """Promote the ends of each error's stack trace, and offer the rest."""
+    log = plan.log
+    traces = [(event.first, *trace) for event in severe if (trace := _trace(log, event.first))]
+    plan.promote((_trace_ends(log, trace) for trace in traces), NAMED, _TRACES_SHARE)
     detail = {index: _TRACE_SCORE for trace in traces if trace[0] in plan.tiers for index in trace[1:]}
     scoring.raise_to(plan.scores, scoring.discounted(log, detail))
-    selection = plan.selection()
-    selection.spans = [span for span in selection.spans if not listed or span.tier < DETAIL or detail] + listed
-    selection.note = f"[{len(events)} distinct events; ×N counts the lines like the one shown]"
-    return selection
 
 
 def _trace(log: Log, entry: int) -> list[int]:
@@ -86,23 +94,29 @@ def _trace_ends(log: Log, trace: tuple[int, ...]) -> list[int]:
     return sorted({*own[:_TRACE_ENDS], *own[-_TRACE_ENDS:], *causes[-_TRACE_ENDS:]})
 
 
-def _listed(plan: Plan, events: list[Event]) -> list[Span]:
-    """Spans that list as many of `events` as the budget has room for."""
+def _affordable(plan: Plan, events: list[Event]) -> list[Event]:
+    """Those of `events` that the budget has room to list."""
     room = plan.budget - plan.spent - _NOTE_TOKENS
-    groups: defaultdict[str, list[Event]] = defaultdict(list)
-    for event, cost in _by_worth(plan.log, events, room):
+    chosen, headings = [], set[str]()
+    for event, cost in _by_worth(plan.log, events, max(room, 0)):
         heading = _heading(event)
-        price = cost + (0 if heading in groups else count_each([heading + "\n"])[0])
+        price = cost + (0 if heading in headings else count_each([heading + "\n"])[0])
         if price <= room:
             room -= price
-            groups[heading].append(event)
-    rows = [_LIST_HEADING]
-    for heading, members in sorted(groups.items(), key=lambda group: not any(event.is_severe for event in group[1])):
-        rows += [heading, *map(_row, sorted(members, key=lambda event: event.first))]
-    end, size = len(plan.request.text), len(rows) // _PIECES + 2
+            chosen.append(event)
+            headings.add(heading)
+    return chosen
+
+
+def _list_spans(events: list[Event], end: int) -> list[Span]:
+    groups: defaultdict[str, list[Event]] = defaultdict(list)
+    for event in sorted(events, key=lambda event: (not event.is_severe, event.first)):
+        groups[_heading(event)].append(event)
+    rows = [row for heading, members in groups.items() for row in (heading, *map(_row, members))]
+    size = len(rows) // _PIECES + 2
     spans: list[Span] = []
-    for start in range(0, len(rows) if groups else 0, size):
-        text = "\n".join(rows[start : start + size])
+    for start in range(0, len(rows), size):
+        text = "\n".join(rows[start : start + size] if spans else [_LIST_HEADING, *rows[:size]])
         spans.append(Span(end, end, 1 / (1 + start), EXPLAINED, text, parent=spans[-1] if spans else None))
     return spans
 
@@ -135,7 +149,7 @@ def _scores(log: Log, events: list[Event]) -> dict[int, float]:
 
 def _heading(event: Event) -> str:
     source = event.entry.source
-    short = source.rpartition(".")[2] if source.count(".") > 2 else source  # a class without its package
+    short = ".".join(source.split(".")[-2:]) if source.count(".") > 2 else source  # without its long package
     return f"[{f'{event.entry.level} {short}'.strip() or 'other'}]"
 
 

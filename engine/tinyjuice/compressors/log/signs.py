@@ -57,6 +57,7 @@ _PATTERNS = {
         r"^\s*(?:not ok\b|[✗✘✖✕×●❌⨯] *\S|\[FAIL|\[-\] )",
         r"^\s*\d+\) \S",  # Mocha, RSpec, PHPUnit, ExUnit, Jasmine
         r"^_+ _*[^\s_].* _+$",  # pytest
+        r" \[(?:\w+ )?failed\]$",
         r"^ERROR:? \S+(?:\.py\b|::| \(\S+\)$)",
         r"^---- \S.* stdout ----",  # cargo test
         r"<<< (?:FAILURE|ERROR)!|\.\.\. ERROR$|\*\*\*(?:Failed|Exception|Timeout)|\.\.\.Failed$",
@@ -77,6 +78,7 @@ _PATTERNS = {
         r"^No output has been received|exceeded the maximum (?:time|log|execution)",
     ),
     ALARM: (
+        r"(?i:\bexit(?:ed|ing)? (?:with )?(?:code|status):? [1-9]|\bcould not be (?:resolved|found))",
         r"(?i:(?:^|[^\w/.=-])(?:errors?|fail(?:s|ed|ing|ures?)?|fatal|abort(?:ed|ing)|crashed)(?:$"
         r"|[^\w/.-]|\.+(?:\s|$)))",
     ),
@@ -123,7 +125,8 @@ _PATTERNS = {
     ),
     ZERO_COUNT: (rf"\b(?:0|[Nn]o|without) (?:tests? )?{_BAD}\b|\b{_BAD} ?[:= ] *0\b",),
     PASSED: (
-        r"^\s*(?:[✓✔√○↓]|ok \d|PASS\b|PASSED\b|SKIP\b|SKIPPED\b|XFAIL\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME))",
+        r"^\s*(?:[✓✔√○↓]|ok +\d|PASS\b|PASSED\b|SKIP\b|SKIPPED\b|XFAIL\b|--- (?:PASS|SKIP))",
+        r"^\s*=== (?:RUN|PAUSE|CONT|NAME)",
         r"\s(?:PASSED|SKIPPED|XFAIL)(?:$|\s)|\.\.\. ?(?:ok|OK|ignored|skipped|Passed|Skipped)\b|\.\.\.+ +Passed ",
         r"^\[ +(?:RUN|OK) +\]|^Test Case .* (?:passed|started)|^\s*Passed \S+ \[|^\s*# Subtest: "
         r"|^\?\s.*\[no test files",
@@ -131,7 +134,7 @@ _PATTERNS = {
         r"Tests run: \d+, Failures: 0, Errors: 0, .*Time elapsed",
     ),
     PROGRESS: (
-        r"^\s*(?:\[(?:INFO|info)\] +|#\d+ [\d.]+ +)?(?:Compiling|Checking|Download(?:ing|ed)|Fetching"
+        r"^\s*(?:\[(?:INFO|info)\] +|[-•] )?(?:Compiling|Checking|Download(?:ing|ed)|Fetching"
         r"|Installing|Collecting"
         r"|Unpacking|Extracting|Preparing to unpack|Selecting previously|Setting up|Processing triggers|Using cached"
         r"|Requirement already satisfied|Resolving|Receiving objects|remote: (?:Count|Compress|Enumerat)ing"
@@ -144,7 +147,8 @@ _PATTERNS = {
     FRAME: (
         r"^\s+at \S.*(?::\d+|\)$)|^\s*File \".*\", line \d|^\s+from \S+:\d+|^\s*(?:# )?\S+:\d+:in [`']",
         r"^\s*❯ (?:\S+ )?\S+:\d+:\d+$|^\S+:\d+: in \S+$|^\s+(?:async )?[\w.<>]+ \(\S+:\d+:\d+\)$",
-        r"^\S+:\d+:\d+: +required (?:from|by) |^In file included from ",
+        r"^\S+:\d+:\d+: +required (?:from|by) |^In file included from |^/\S+\.\w+:\d+$",
+        r"\s\sat \S+ \(\S+:\d+\)$|^\s+Error Trace:",
         r"^\s*#\d+ +(?:0x|/)|^\s+\d+: +(?:0x|\S+::|<.*>::)|^\t\S+\.go:\d+|^\s+\.\.\. \d+ more",
     ),
     LIBRARY: (
@@ -165,7 +169,7 @@ _PATTERNS = {
         r"^\s*(?:= )?(?:note|help|hint)\b ?:|^\S+:\d+(?::\d+)?: note: |^\.\.\.$",
     ),
     CHANGE: (
-        r"^(?:E )?\s*\d*(?:[-+](?:$|[^-+])|[<>](?:$|\s))",
+        r"^(?:E )?\s*(?:[-+](?:$|[^-+])|(?:[<>]|\d+[-+])(?:$|\s))",
         r"(?i:^(?:E |#)?\s*(?:expected|received|actual|left|right|got|want|but was|found|required)\b[\w ]{0,12}:)",
     ),
     DIFF: (
@@ -225,8 +229,8 @@ def _settled(found: tuple[int, ...]) -> int:
         return signs & (SUMMARY | TOTALS) or PASSED
     if signs & ZERO_COUNT and not signs & (BAD_COUNT | DIAGNOSTIC):
         signs &= ~(ALARM | TROUBLE | ERROR)
-    if signs & (FRAME | POINTER):
-        signs &= ~(ALARM | TROUBLE | DIAGNOSTIC)
+    if signs & (FRAME | POINTER):  # a function may have any name
+        signs &= ~(ERROR | ALARM | TROUBLE | DIAGNOSTIC)
     if signs & QUOTE:  # quoted source may have any words
         signs &= ~(FAILURE | ALARM | TROUBLE | WARNING | DIAGNOSTIC)
     if signs & (FAILURE | WARNING | SUMMARY | ALARM | TROUBLE):

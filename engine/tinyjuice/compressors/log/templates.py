@@ -25,7 +25,7 @@ _HEADER = '[templates: "§1 a b" is §1 with a and b in place of each <*>; "§+9
 _MARK, _SLOT, _AGAIN = "§", "<*>", "§+"
 _VARIABLE = re.compile(r"(?<![\w./:-])((?=[^\W\d]*+[\d/]|[\w.-]*+::|[^\W\d]++(?:[.:-][^\W\d]*+)++[\d/])[\w./:-]++)")
 _PIECE = re.compile(r"\d+|[^\W\d_]+|.")
-_VERBATIM = sign.FAILURE | sign.FRAME | sign.SUMMARY | sign.CHANGE | sign.QUOTE | sign.STEP_FAILED
+_VERBATIM = sign.FAILURE | sign.FRAME | sign.SUMMARY | sign.QUOTE | sign.STEP_FAILED
 
 _FEWEST_LINES = 4
 _FEWEST_SAVED_CHARS = 16  # for each line: less would not pay for the reader's looking the template up
