@@ -18,6 +18,7 @@ from tinyjuice.limits import MAX_NESTING
 
 PARSE_SECONDS = 3.0  # of this thread's own time, so that a busy machine gives the same outline
 _CHUNK_BYTES = 2**14
+_WORD_BYTES = 64
 _MAX_OPEN_MATCHES = 512
 
 _loading = threading.Lock()
@@ -48,13 +49,16 @@ def parse(data: bytes, language: Language) -> Parsed:
     def is_late(*_: object) -> bool:
         return time.monotonic() > earliest and time.thread_time() > deadline  # the first clock is far cheaper
 
+    chunk_bytes = _CHUNK_BYTES
+
     def read(offset: int, _: object) -> bytes:
-        return b"" if is_late() else data[offset : offset + _CHUNK_BYTES]
+        return b"" if is_late() else data[offset : offset + chunk_bytes]
 
     try:
         root = Parser(grammar).parse(read, progress_callback=is_late).root_node
     except ValueError as error:
         raise DeclinedError("parse timed out" if is_late() else "parse failed") from error
+    chunk_bytes = _WORD_BYTES  # a predicate gets its node's text from `read`, and scans all that it is given
     cursor = QueryCursor(query, match_limit=_MAX_OPEN_MATCHES)
     cursor.set_max_start_depth(MAX_NESTING)
     matches = [] if is_late() else cursor.matches(root, progress_callback=is_late)

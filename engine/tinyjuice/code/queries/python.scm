@@ -13,4 +13,4 @@
 
 ((assignment left: (identifier) @_list right: (_ (string (string_content) @exported))) (#eq? @_list "__all__"))
 ((augmented_assignment left: (identifier) @_list right: (_ (string (string_content) @exported))) (#eq? @_list "__all__"))
-((assignment left: (identifier) @_list) @export (#eq? @_list "__all__"))
+((module (expression_statement (assignment left: (identifier) @_list) @export)) (#eq? @_list "__all__"))
