@@ -100,7 +100,7 @@ class _Read:
         expanded = []
         for symbol in self.arguments.symbols:
             found = symbols.named(definitions, symbol)
-            expanded += [(each.first, each.last) for each in found]
+            expanded += [(each.opening, each.last) for each in found]
             self.has_symbols |= bool(found)
             if not found:
                 self.notes.append(f"[{symbols.describe_miss(definitions, symbol)}]")

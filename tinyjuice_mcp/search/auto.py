@@ -3,7 +3,7 @@
 from tinyjuice_mcp.search.enclosing import Outliner
 from tinyjuice_mcp.search.evidence import WHOLE
 from tinyjuice_mcp.search.finding import Candidate, Findings, find
-from tinyjuice_mcp.search.printing import Entry, counted
+from tinyjuice_mcp.search.printing import counted
 from tinyjuice_mcp.search.query import Query, parse_words
 from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
 from tinyjuice_mcp.search.ripgrep import Watch
@@ -22,7 +22,7 @@ _OPENING_LINES = 6
 def search(tree: Tree, query: Query, limits: Limits, watch: Watch) -> Results:
     findings, notes = find(tree, query, limits.files, watch), []
     parts = parse_words(query.text)
-    if query.symbol and not findings.candidates and len(parts.terms) > 1:
+    if query.symbol and not findings.candidates and not findings.unread and len(parts.terms) > 1:
         findings, notes = find(tree, parts, limits.files, watch), ["[that name is nowhere; these match its words]"]
     outliner = Outliner()
     if findings.query.symbol:
@@ -34,8 +34,7 @@ def search(tree: Tree, query: Query, limits: Limits, watch: Watch) -> Results:
         shape = _shape(findings.query, candidate, rank, closeness, limits)
         snippets = _snippets(candidate, findings, outliner, shape) if rank < limits.files else []
         entries.append(entry_for(candidate.path, _matches(candidate, findings), snippets, limits, closeness**2))
-    entries += [Entry(path, None) for path in findings.unread]
-    return Results(entries, f"{counted(len(entries), 'file')} ranked", notes)
+    return Results(entries, f"{counted(len(entries) + len(findings.unread), 'file')} ranked", notes, findings.unread)
 
 
 def _confirm_definitions(findings: Findings, outliner: Outliner) -> None:

@@ -50,7 +50,7 @@ def find(tree: Tree, query: Query, wanted: int, watch: Watch) -> Findings:
     counts, quoting = _count_terms(tree, query, watch)
     shares = ranking.term_shares(counts, query.terms, len(tree.files))
     limit = wanted + (_SPARE_SYMBOL_FILES if query.symbol else _SPARE_FILES)
-    known = {path: {"phrase": quoted_share(found, query)} for path, found in quoting.items()}
+    known = {path: {"phrase": quoted_share(len(found), query)} for path, found in quoting.items()}
     if query.symbol and len(counts) > limit:
         # A much used name is declared in one file among thousands, which counts alone would not pick out.
         for path, strength in _declaring_files(tree, query.symbol, watch).items():
@@ -78,18 +78,15 @@ def find(tree: Tree, query: Query, wanted: int, watch: Watch) -> Findings:
     return findings
 
 
-def _count_terms(tree: Tree, query: Query, watch: Watch) -> tuple[dict[str, list[int]], dict[str, int]]:
-    """How often each file has each term, and how many of the phrases it has.
+def _count_terms(tree: Tree, query: Query, watch: Watch) -> tuple[dict[str, list[int]], dict[str, set[str]]]:
+    """How often each file has each term, and which of the phrases it has.
 
-    Terms too short to be worth a pass count nothing here, and are looked for only in the files that are read.
+    Fillers and very short terms are not worth a pass. They count nothing here, and are looked for in the files read.
     """
     prefixes = [term.prefix for term in query.terms]
-    scanned = [each for each in prefixes if len(each) >= _MIN_SCANNED_CHARS or not each.isascii()] or prefixes
-    rows, quoting = matching.count_words(tree, [*scanned, *query.phrases], watch), {}
-    for path, row in rows.items():
-        if found := len(query.phrases) - row[len(scanned) :].count(0):
-            quoting[path] = found
-        del row[len(scanned) :]
+    telling = [term.prefix for term in query.terms if not term.is_filler] or prefixes
+    scanned = [each for each in telling if len(each) >= _MIN_SCANNED_CHARS or not each.isascii()] or prefixes
+    rows, quoting = matching.count_words(tree, scanned, query.phrases, watch)
     for index, prefix in enumerate(prefixes):
         for row in rows.values() if prefix not in scanned else ():
             row.insert(index, 0)

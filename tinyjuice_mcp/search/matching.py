@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import add
+from string import ascii_letters
 
 from tinyjuice.source import Source, count_bytes
 from tinyjuice_mcp.search import ripgrep
@@ -15,6 +17,7 @@ from tinyjuice_mcp.search.walking import Tree
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
 _LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
 _NOTICE_BYTES = 60
+_WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()
 _SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
 _PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
 _BINARY_NOTICE = re.compile(rb'\(found "\\0" byte around offset \d+\)\s*\Z')
@@ -57,16 +60,22 @@ def legacy_spellings(text: str) -> list[str]:
     return sorted("(?-u:" + "".join(f"\\x{byte:02x}" for byte in spelling) + ")" for spelling in spellings)
 
 
-def count_words(tree: Tree, words: Sequence[str], watch: Watch) -> dict[str, list[int]]:
-    """For each file with any of the lower-case `words`, in any case and even inside other words, how many of each."""
-    patterns = [escape(word) for word in sorted(words, key=len, reverse=True)]
+def count_words(
+    tree: Tree, words: Sequence[str], phrases: Sequence[str], watch: Watch
+) -> tuple[dict[str, list[int]], dict[str, set[str]]]:
+    """By file, how many of each lower-case word it has, in any case and even inside others; and which phrases."""
+    patterns = [escape(text) for text in sorted([*words, *phrases], key=len, reverse=True)]
     cased = [each for word in words for each in (word, word.capitalize())]
     patterns += dict.fromkeys(spelling for word in cased for spelling in legacy_spellings(word))
     counts: dict[str, list[int]] = {}
+    quoted: dict[str, set[str]] = {}
     for path, rows in _scan(tree, ["--only-matching", "--ignore-case"], patterns, watch):
-        row = list(map(rows.decode(errors="replace").lower().count, words))
-        counts[path] = [new + old for new, old in zip(row, counts[path], strict=True)] if path in counts else row
-    return counts
+        text = rows.decode(errors="replace").lower()
+        row = list(map(text.count, words))
+        counts[path] = list(map(add, row, counts[path])) if path in counts else row
+        if phrases and rows.translate(None, _WORD_ROW_BYTES):  # few files have more than bare words
+            quoted.setdefault(path, set()).update(filter(text.__contains__, phrases))
+    return counts, quoted
 
 
 def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, Places]:

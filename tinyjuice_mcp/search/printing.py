@@ -26,8 +26,7 @@ class Block:
 @dataclass(frozen=True, slots=True)
 class Entry:
     path: str
-    matches: int | None
-    """None when the file was not read, so they were not counted."""
+    matches: int
     snippets: Sequence[Block] = ()
     rest: Block = field(default_factory=lambda: Block([], 0))
     remark: str = ""
@@ -61,14 +60,15 @@ def _clipped(masked: str, original: str, column: int) -> str:
     return "\u2026" * bool(start) + masked[start : start + _ROW_CHARS] + "\u2026" * (start + _ROW_CHARS < len(masked))
 
 
-def listing(entries: Sequence[Entry], shown_files: int) -> Selection:
+def listing(entries: Sequence[Entry], unread: Sequence[str], shown_files: int) -> Selection:
     """Each file's name, its snippets, then its other matches. Only the first `shown_files` have spans."""
-    writer = _Listing()
+    writer, vacant = _Listing(), max(shown_files - len(entries), 0)
+    entries = [*entries, *(Entry(path, 0, remark="not read") for path in unread[:vacant])]
     for rank, entry in enumerate(entries):
         facts = [counted(entry.matches, "match") if entry.matches else "", entry.remark]
-        name = f"{entry.path} ({', '.join(filter(None, facts))})" if any(facts) else entry.path
-        unlisted = (entry.matches or 0) - sum(block.matches for block in (*entry.snippets, entry.rest))
-        parent = writer.add([name], unlisted, is_file=True)
+        name = f"{entry.path} ({', '.join(filter(None, facts))})"
+        unlisted = entry.matches - sum(block.matches for block in (*entry.snippets, entry.rest))
+        parent = writer.add([name], unlisted, files=1)
         if rank < shown_files:
             # The best file's best snippet comes first, then every name, so a small budget still says where to look.
             parent.tier, parent.score = min(rank, 1), -rank
@@ -79,6 +79,8 @@ def listing(entries: Sequence[Entry], shown_files: int) -> Selection:
                 writer.spans.append(parent := span)
         if entry.rest.rows:
             writer.add([_BETWEEN_SNIPPETS] * bool(entry.snippets) + entry.rest.rows, entry.rest.matches)
+    if names := unread[vacant:]:
+        writer.add(names, 0, files=len(names))
     return Selection(Source(well_formed("".join(writer.texts))), writer.spans, writer.describe)
 
 
@@ -90,11 +92,11 @@ class _Listing:
         self.spans: list[Span] = []
         self.starts, self.matches, self.files = [0], [0], [0]
 
-    def add(self, rows: list[str], matches: int, *, is_file: bool = False) -> Span:
+    def add(self, rows: Sequence[str], matches: int, *, files: int = 0) -> Span:
         self.texts.append("\n".join(rows) + "\n")
         self.starts.append(self.starts[-1] + len(self.texts[-1]))
         self.matches.append(self.matches[-1] + matches)
-        self.files.append(self.files[-1] + is_file)
+        self.files.append(self.files[-1] + files)
         return Span(self.starts[-2], self.starts[-1])
 
     def describe(self, start: int, stop: int) -> str:

@@ -4,6 +4,8 @@ import heapq
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from operator import call
 
 from tinyjuice.ranking import rarity, saturation
 from tinyjuice_mcp.search.query import Query, Term
@@ -72,23 +74,17 @@ def rough_order(
     size_of: Callable[[str], int],
 ) -> list[str]:
     """Every file with a term in its text or its name, best first. `known` holds the signals found so far."""
-    labels = [text for term in query.terms for text in (term.prefix[:4], term.abbreviation) if len(text) > 1]
-    labels += [name.rpartition("/")[2] for name in query.file_names]
-    hint = re.compile("|".join(map(re.escape, labels)) or "(?!)")
-    fixed = {path: score(signals, query) for path, signals in known.items()}
-    for path, name in files.items():
-        if hint.search(name.rpartition("/")[2].lower()):
-            signals = path_signals(name, query, shares)
-            if path in counts or signals["named_file"] or signals["whole_file_name"] == 1:
-                fixed[path] = fixed.get(path, 0) + score(signals, query)
     scale = score(dict.fromkeys(("file", "passage", "names"), 1), query)
-
-    def estimate(path: str, length: float = 1.0) -> float:
-        uses = zip(counts.get(path, ()), shares, strict=False)
-        return fixed.get(path, 0) + scale * sum(saturation(count, length) * share for count, share in uses if count)
-
-    scores = {path: estimate(path) for path in sorted(counts.keys() | fixed.keys())}
-    ordered, roles = sorted(scores, key=scores.__getitem__, reverse=True), Roles(query.text)
+    # Looking a count's worth up is several times faster than working it out for each of many thousand files.
+    worths = [cache(lambda count, share=share: scale * share * saturation(count)) for share in shares]
+    scores = {path: sum(map(call, worths, row)) for path, row in counts.items()}
+    fixed = {path: score(signals, query) for path, signals in known.items()}
+    for path in _named(files, scores, query):
+        signals = path_signals(files[path], query, shares)
+        if path in counts or signals["named_file"] or signals["whole_file_name"] == 1:
+            fixed[path] = fixed.get(path, 0) + score(signals, query)
+    scores |= {path: scores.get(path, 0) + bonus for path, bonus in fixed.items()}
+    ordered, roles = sorted(sorted(scores), key=scores.__getitem__, reverse=True), Roles(query.text)
     best: list[tuple[float, int, str]] = []
     for place, path in enumerate(ordered):
         if len(best) == _WEIGHED_FILES and scores[path] <= best[0][0]:
@@ -98,6 +94,23 @@ def rough_order(
 
     def weighed(path: str) -> tuple[float, str]:
         # A long file is marked down only half way, since its best passage may be as good as any.
-        return -estimate(path, (size_of(path) / TYPICAL_BYTES) ** 0.5) * roles.weight(files[path]), path
+        length = math.sqrt(size_of(path) / TYPICAL_BYTES)
+        uses = zip(counts.get(path, ()), shares, strict=False)
+        estimate = fixed.get(path, 0) + scale * sum(saturation(count, length) * share for count, share in uses if count)
+        return -estimate * roles.weight(files[path]), path
 
     return list(dict.fromkeys([*sorted((path for _, _, path in best), key=weighed), *ordered]))
+
+
+def _named(files: Mapping[str, str], scores: Mapping[str, float], query: Query) -> list[str]:
+    """The files whose name may say something of the query. Of very many, those whose text says most."""
+    labels = [text for term in query.terms for text in (term.prefix[:4], term.abbreviation) if len(text) > 1]
+    hint = re.compile("|".join(map(re.escape, labels)) or "(?!)")
+    spelled = {name.rpartition("/")[2] for name in query.file_names}
+    names = ((path, path.rpartition("/")[2].lower()) for path in files)
+    hinted = [
+        (name not in spelled, -scores.get(path, 0), path)
+        for path, name in names
+        if name in spelled or hint.search(name)
+    ]
+    return [path for *_, path in heapq.nsmallest(_WEIGHED_FILES, hinted)]

@@ -32,6 +32,8 @@ class Results:
     """Best first."""
     label: str
     notes: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Further files, whose matches were not counted."""
 
 
 @dataclass(frozen=True, slots=True)

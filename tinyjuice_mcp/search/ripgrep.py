@@ -74,7 +74,7 @@ def stream(options: Sequence[str], folder: Path, target: str, watch: Watch) -> I
     command = [binary(), *_ALWAYS, *options, "--", "./" if target == "." else f"./{target}"]
     try:
         process = subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
     except (OSError, ValueError) as error:
         raise InputError(f"The search could not start: {error}.") from error

@@ -29,9 +29,9 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     else:
         results = exact.search(tree, text, limits, watch, is_regex=arguments.match == "regex")
     notes = [*watch.notes, *tree.notes]
-    if not results.entries:
+    if not results.entries and not results.unread:
         return Reply("\n".join([_no_matches(tree, arguments), *notes]))
-    selection = listing(results.entries, limits.files)
+    selection = listing(results.entries, results.unread, limits.files)
     selection.label = results.label
     return reply_with(selection, limits.tokens, context, kind="search", notes=[*results.notes, *notes])
 

@@ -272,6 +272,11 @@ def test_a_definition_expands_inside_the_outline(read, pointer):
     assert "def load(path): [... " in text
 
 
+def test_an_expanded_symbol_brings_its_doc_comment(read):
+    text = "// Runs first.\n// Never twice.\n" + functions(2)
+    assert "// Runs first.\n// Never twice.\nexport" in read("a.js", text, mode="signatures", symbols=["step0"]).text
+
+
 def test_secrets_are_masked_in_outlines_but_not_in_symbols(read, call):
     secret = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
     view = read("a.py", f'TOKEN = "{secret}"\n{PYTHON}', mode="stub").text

@@ -1,5 +1,5 @@
 import sys
-import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -139,18 +139,12 @@ def test_matches_past_the_memory_bound_are_still_counted(write, search, monkeypa
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script")
 @pytest.mark.parametrize("match", MATCHES)
 def test_a_search_out_of_time_returns_what_it_has_and_says_so(tmp_path, write, search, monkeypatch, match):
-    stream, stalling = ripgrep.stream, tmp_path / "rg"
-    stalling.write_text(f'#!/bin/sh\n"{ripgrep.binary()}" "$@"\ncase "$*" in *--regexp*) exec sleep 600;; esac\n')
+    stalling, stalled = tmp_path / "rg", tmp_path / "stalled"
+    stall = f'case "$*" in *--regexp*) touch "{stalled}"; exec sleep 600;; esac'
+    stalling.write_text(f'#!/bin/sh\n"{ripgrep.binary()}" "$@"\n{stall}\n')
     stalling.chmod(0o755)
-
-    def expire_at_the_first_match(options, folder, target, watch):
-        for chunk in stream(options, folder, target, watch):
-            if "--files" not in options:
-                watch.deadline = time.monotonic()
-            yield chunk
-
     monkeypatch.setattr(ripgrep, "binary", lambda: str(stalling))
-    monkeypatch.setattr(ripgrep, "stream", expire_at_the_first_match)
+    monkeypatch.setattr(ripgrep, "time", SimpleNamespace(monotonic=lambda: 1000 * stalled.exists()))
     write({"a.py": "audit()\n"})
     view = search("audit", match=match)
     assert "1: audit()" in view

@@ -68,9 +68,10 @@ def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: S
         if not (index in matches[:_WHOLE_MATCHES] and len(plan.row(cells)) < room // 4):
             shown = _abridged(cells, plan, pick, cell_chars, wanted if index in matched else [])
         text = plan.row(shown) or '""'
-        stop = starts[index + 1] if shown == cells else _opening_stop(rows.text, *starts[index : index + 2], text)
+        start, end = starts[index], starts[index + 1]
+        stop = end if shown == cells else _opening_stop(rows.text, start, end, text)
         table.abridged |= shown != cells
-        table.spans.append(Span(starts[index], stop, pick.score, pick.tier, text, heading))
+        table.spans.append(Span(start, stop, pick.score, pick.tier, text, heading))
         reach -= len(text) + 1
         if reach < 0:
             break
