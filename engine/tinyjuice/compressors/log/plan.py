@@ -50,6 +50,8 @@ class Plan:
         """Tokens that the promoted lines and their markers take."""
         self.counts: dict[int, int] = {}
         """For a line that stands for others like it, how many there are."""
+        self.block_stops: set[int] = set()
+        """The line after each failure's block, which must not weigh down the block's last lines."""
         self._tokens: dict[int, int] = {}
         self._reasons: dict[tuple[int, int], str] = {}
         if request.query.strip():
@@ -150,6 +152,7 @@ class Plan:
             index == above + 1
             and above not in self.tiers
             and index not in self.tiers
+            and index not in self.block_stops
             and not log.signs[index] & _OPENS_PASSAGE
             and not (log.signs[above] ^ log.signs[index]) & _KIND
             and scoring.is_library_frame(log, above) == scoring.is_library_frame(log, index)

@@ -47,6 +47,7 @@ def plan_run(request: Request, log: Log) -> Plan:
     scopes = steps or _streams(request, log)
     failures = _weighed(log, _failures(request, log, scopes), scopes)
     plan = Plan(request, log, _scores(request, log, scopes, failures))
+    plan.block_stops = {failure.block.lines.stop for failure, _ in failures}
     plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
     _name(plan, _worth_naming(log, failures))
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))

@@ -25,6 +25,7 @@ _STRENGTHS = (
     (sign.TROUBLE, 0.25),
 )
 _SUSPECT = sum(signs for signs, _ in _STRENGTHS[1:])
+_PLAIN_SPOKEN = _SUSPECT & ~(sign.ALARM | sign.TROUBLE)  # in a step that passed, a mere word of trouble is chance
 _SHORTLIST = 6  # times the number of suspects wanted, so that enough are left once repeats are marked down
 
 _OTHER_STEP = 0.08  # an error in a step that went on to pass
@@ -65,7 +66,8 @@ def nearness(index: int, steps: list[range]) -> float:
 
 def suspects(log: Log, steps: list[range], most: int) -> Scores:
     """The `most` lines likeliest to speak of a failure."""
-    marked, signs = log.having(_SUSPECT), log.signs
+    signs = log.signs
+    marked = [at for at in log.having(_SUSPECT) if signs[at] & _PLAIN_SPOKEN or any(at in step for step in steps)]
     strengths = {found: _strength(found) for found in {signs[index] for index in marked}}
     best = heapq.nlargest(most * _SHORTLIST, ((strengths[signs[at]] * nearness(at, steps), at) for at in marked))
     seen: Counter[str] = Counter()
