@@ -35,10 +35,10 @@ SETS = ("logchunks", "logdx", "loghub")
 HALVES = ("tune", "check")
 # For --check: the set, the budget, every how many cases are scored, and the least recall.
 FLOORS = (
-    ("logchunks", 2000, 2, 0.86),
-    ("logchunks", 1000, 2, 0.75),
-    ("logdx", 2000, 1, 0.94),
-    ("loghub", 2000, 1, 0.70),
+    ("logchunks", 2000, 2, 0.93),
+    ("logchunks", 1000, 2, 0.87),
+    ("logdx", 2000, 1, 0.96),
+    ("loghub", 2000, 1, 0.94),
 )
 
 # The baselines and the matching clean text in their own way, so that no change to the engine can move them.

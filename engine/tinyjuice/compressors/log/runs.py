@@ -37,7 +37,7 @@ _START_LINES = 10
 _LOGGED_ERROR = 0.4  # beside failed tests, an error outside their reports was probably logged by a test that passed
 _UNLEVELLED_FINDING = 0.7  # file:line with no word of error
 _SAME_MESSAGE_POWER = 0.8  # the nth failure with one message is divided by n to this power
-_LATER_POWER = 0.3  # one report read whole is worth more than the start of each, and later ones often follow from it
+_LATER_POWER = 0.5  # one report read whole is worth more than the start of each, and later ones often follow from it
 _WARMTH_IN_REPORT = 0.5  # inside a block, its own weight counts for more than its surroundings
 _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail of a likelier one
 

@@ -28,12 +28,12 @@ _SUSPECT = sum(signs for signs, _ in _STRENGTHS[1:])
 _PLAIN_SPOKEN = _SUSPECT & ~(sign.ALARM | sign.TROUBLE)  # in a step that passed, a mere word of trouble is chance
 _SHORTLIST = 6  # times the number of suspects wanted, so that enough are left once repeats are marked down
 
-_OTHER_STEP = 0.08  # an error in a step that went on to pass
+_OTHER_STEP = 0.15  # an error in a step that went on to pass
 _FAR = 0.35  # a fatal error is seldom followed by much, so one far from the end keeps only this
 _NEAR_LINES = 80  # the distance from the end at which half of the rest is lost
 _REPEAT_POWER = 0.6  # the nth suspect of one shape is divided by n to this power
 
-_DOWN = 0.82  # warmth kept from line to line: an explanation follows its error
+_DOWN = 0.88  # warmth kept from line to line: an explanation follows its error
 _UP = 0.65  # more often than it leads up to it
 _ACROSS_BLANK = 0.95
 _ACROSS_ROUTINE = 0.4  # passing tests and progress mean that the failure's output is over
