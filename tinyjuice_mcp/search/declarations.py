@@ -31,6 +31,7 @@ _FORMS = [
         (TYPE, rf"(?:\}}|typedef\s[^(]*[\s*]|typedef\s[^(]*\(\*)\s*{_NAME}(?:;|\)\()"),
         (PROTOTYPE, rf"\s*{_MODIFIERS}(?:struct|module|mod|namespace)\s+{_NAME}\s*(?:$|[;{{])"),
         (CONSTANT, rf"{_MODIFIERS}(?:const|let|var|val|static|local)\s+(?:mut\s+)?{_NAME}\s*(?:[:=;]|\S+\s*=)"),
+        (PROTOTYPE, rf"\s+{_MODIFIERS}{_NAME}\??:\s*\([^()]*\)\s*=>.*;$"),  # a member of a type
         (FUNCTION, rf"\s*{_MODIFIERS}(?:let\s+|var\s+)?{_NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"),
         (CONSTANT, rf"{_NAME}\s*(?::[^=]+)?=(?!=)"),
         (CONSTANT, r"\s+(?:[\w<>\[\]]+\s+)*(?P<name>[A-Z][A-Z\d_]{2,})\s*(?::[^=]+)?=(?!=)"),

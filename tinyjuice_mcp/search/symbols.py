@@ -22,7 +22,8 @@ def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[
         if (certainty := naming(declared.name, query))
     }
     lines = evidence.source.lines
-    for definition in outline.definitions or ():
+    # Outermost last, so that `name: function name()` counts as the member and not as the function inside it.
+    for definition in reversed(outline.definitions or ()):
         name = definition.name.rstrip("?!").rpartition(".")[2].rpartition(":")[2]
         if certainty := naming(name, query):
             header = range(definition.header_first, definition.header_last + 1)

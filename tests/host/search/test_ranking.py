@@ -138,3 +138,15 @@ def test_an_unknown_name_falls_back_to_its_words_and_says_so(write, search):
     view = search("loadSettings")
     assert files(view) == ["a.py"]
     assert "that name is nowhere" in view
+
+
+def test_a_member_that_repeats_its_name_outranks_a_test(write, search):
+    write({"a.js": "const rules = {\n  accept: function accept(code) {\n    return code;\n  },\n};\n"})
+    write({"tests/a.js": "const rules = {\n  accept: (code) => code,\n};\n"})
+    assert files(search("accept")) == ["a.js", "tests/a.js"]
+
+
+def test_a_constant_outranks_a_member_of_a_type_in_a_file_too_long_to_parse(write, search):
+    write({"a.ts": "interface Codec {\n  decode: (text: string) => number;\n}\n" + filler(9000)})
+    write({"b.ts": "export const decode = decoder(errors);\n"})
+    assert files(search("decode")) == ["b.ts", "a.ts"]
