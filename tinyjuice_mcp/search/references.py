@@ -27,6 +27,7 @@ _PRIVATE = 0.1
 _SUNK = 3  # nobody maps a project to see its tests, so their usual discount is cubed
 _NOT_TYPES = CALLABLES | VALUES | GROUPS | {"conformance"}
 _NAMELESS = ("_", "constructor", "initialize")
+_INCLUDE_GUARD = re.compile(r"[A-Z\d_]+_(?:H|HH|HPP|INCLUDED)_*")
 _FILE_SYMBOLS = 5  # a file ranks by its best few, so that length alone does not lift it
 
 
@@ -60,7 +61,7 @@ def main_symbols(tree: Tree, watch: Watch) -> tuple[dict[str, list[Symbol]], int
         if (room := room - len(code.text)) < 0 or watch.expired():
             break
         found = find_definitions(code.text, code.language)
-        parsed[code] = [each for each in found if not each.is_local and each.name not in _NAMELESS]
+        parsed[code] = [each for each in found if _is_symbol(each)]
     parsed = _without_wrappers(parsed)
     definers = Counter(name for found in parsed.values() for name in {each.name for each in found})
     symbols = {code: _symbols(found, mentions, definers) for code, found in parsed.items()}
@@ -81,6 +82,10 @@ def _read(tree: Tree, sources: dict[str, Language], roles: Roles, watch: Watch) 
             room -= len(source.text)
             weight = min(roles.weight(tree.files[path]), roles.content_weight(source.text))
             yield _Code(path, sources[path], source.text, weight)
+
+
+def _is_symbol(definition: Definition) -> bool:
+    return not (definition.is_local or definition.name in _NAMELESS or _INCLUDE_GUARD.fullmatch(definition.name))
 
 
 def _without_wrappers(parsed: dict[_Code, list[Definition]]) -> dict[_Code, list[Definition]]:

@@ -19,6 +19,7 @@ _DEFINITION = 4.0
 _IMPORT = 0.4  # an import shows that a file uses a name, but not how
 _SIGNATURE_LINES = 4
 _ENCLOSING_LEVELS = 2
+_BRIDGED_LINES = 6  # between two places in one function, a few lines are the logic that joins them
 _MAX_MERGED = 3  # windows merge up to this many times their size, so a snippet never grows into the file
 
 
@@ -86,7 +87,7 @@ def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape)
         snippet = snippet or next((each for each in snippets if header in each.extents), None)
         if snippet is None:
             snippets.append(snippet := Snippet(worths[centre], centre, set()))
-        snippet.lines |= {*window, *_signatures(around, window)} - taken
+        snippet.lines |= {*window, *_bridges(snippet.lines, window), *_signatures(around, window)} - taken
         taken |= snippet.lines
         if header in snippet.lines:
             snippet.extents[around[-1].header_first] = around[-1].first, around[-1].last
@@ -127,8 +128,21 @@ def _docstring_details(lines: list[str], definition: Definition) -> range:
     return range(blank, closing)
 
 
+def _bridges(shown: set[int], window: list[int]) -> list[int]:
+    above = max((line for line in shown if line < window[0]), default=window[0])
+    below = min((line for line in shown if line > window[-1]), default=window[-1])
+    holes = range(above + 1, window[0]), range(window[-1] + 1, below)
+    return [line for hole in holes if len(hole) <= _BRIDGED_LINES for line in hole]
+
+
+def _only_wraps(definition: Definition, inner: Definition) -> bool:
+    """Such a line says no more than the file's path does."""
+    return definition.kind == "namespace" or (definition.kind == "module" and inner.kind in ("class", "module"))
+
+
 def _signatures(around: list[Definition], window: list[int]) -> list[int]:
-    outside = [each for each in around[-_ENCLOSING_LEVELS:] if each.header_first < window[0]]
+    telling = (each for each in around[-_ENCLOSING_LEVELS:] if each is around[-1] or not _only_wraps(each, around[-1]))
+    outside = [each for each in telling if each.header_first < window[0]]
     if not outside:
         return []
     inner = outside[-1]

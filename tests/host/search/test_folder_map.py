@@ -99,3 +99,8 @@ def test_links_are_not_followed(root, tmp_path, write, map_of):
 def test_an_empty_folder_and_file_arguments_get_plain_answers(map_of, call):
     assert "has no files" in map_of()
     assert "is a folder" in call("file_read", path=".", lines="1-2").text
+
+
+def test_an_include_guard_is_no_symbol(write, call):
+    write({"cart.h": "#ifndef SHOP_CART_H_\n#define SHOP_CART_H_\n#define MAX_ITEMS 9\n#endif\n"})
+    assert call("file_read", path=".").text.endswith("cart.h: MAX_ITEMS:3")

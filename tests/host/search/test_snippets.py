@@ -128,3 +128,21 @@ def test_every_row_is_the_files_own_line_and_none_repeats(root, search, lines, n
     for number, text in re.findall(r"(?m)^(\d+): ?(.*?)(?:  \[lines \d+-\d+\])?$", view):
         assert text == lines[int(number) - 1].removesuffix("\r")
     assert len(set(numbers(view))) == len(numbers(view))
+
+
+def test_a_few_lines_between_two_places_in_a_function_are_shown(write, search):
+    body = filler(20, "    ") + "    audit(1)\n" + filler(9, "    ") + "    audit(2)\n" + filler(20, "    ")
+    write({"a.py": "def post():\n" + body})
+    assert set(range(22, 33)) <= set(numbers(search("audit")))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.cc", "namespace shop {\n" + "\n" * 20 + "int total() {\n  return 1;\n}\n}\n"),
+        ("a.rb", "module Shop\n" + "\n" * 20 + "  class Total\n  end\nend\n"),
+    ],
+)
+def test_a_namespace_is_not_shown_as_a_signature(write, search, name, text):
+    write({name: text})
+    assert numbers(search("total"))[0] == 22
