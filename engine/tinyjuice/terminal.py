@@ -12,6 +12,7 @@ _ESCAPE = re.compile(
     r"|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles, links and Buildkite's timestamps
     r"|[()][0-9A-B]|[=>78M])"  # character sets and keypad modes
 )
+_CARET_COLOUR = re.compile(r"\^\[\[[0-9;]*[mK]")  # as `gh run view --log` and `cat -v` spell it
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 # A service's own timestamps are evidence, so only the exact shapes that CI runners add are removed:
 # seven decimals on GitHub Actions and Azure Pipelines, six and a stream number on GitLab.
@@ -39,6 +40,8 @@ def clean_lines(text: str) -> list[str]:
     lines: list[str] = []
     for piece in _pieces(text):
         plain = strip_colour(piece)
+        if "^[[" in plain:
+            plain = _CARET_COLOUR.sub("", plain)
         if "\r" in plain:
             plain = _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", plain))
         for stamp, replacement in stamps:

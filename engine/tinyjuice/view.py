@@ -84,5 +84,7 @@ def _suggestion(text: str, gaps: list[Gap], focus: int | None) -> Range | None:
     before = text[gap.start : focus] if focus is not None and gap.start <= focus < gap.stop else ""
     unit, size = gap.range.unit, _SUGGESTED[gap.range.unit]
     target = gap.range.first + (before.count("\n") if unit == "lines" else count_bytes(before))
+    if focus is None and not gap.start and gap.stop < len(text):  # what leads up to the view, not the preamble
+        target = gap.range.last
     first = max(gap.range.first, min(target - size // 4 if unit == "lines" else target, gap.range.last - size + 1))
     return Range(unit, first, min(gap.range.last, first + size - 1))

@@ -216,3 +216,13 @@ def test_a_view_shows_the_last_progress_frame(engine):
 def test_dense_scripts_fit_any_budget(engine, budget):
     view = view_of(engine, "进度😀\n" * 700 + "error: " + "漢字😀" * 900 + "\n", max_tokens=budget)
     assert "error: 漢字😀" in view and "\ufffd" not in view and count_tokens(view) <= budget
+
+
+def test_colour_in_caret_notation_is_stripped(engine):
+    text = filler(300) + "^[[1m^[[31mFAILED^[[0m test_tax.py::test_total - ^[[1;31mKeyError^[[0m^[[K\n" + filler(300)
+    assert "\nFAILED test_tax.py::test_total - KeyError\n" in view_of(engine, text, max_tokens=300)
+
+
+def test_the_footer_offers_what_led_up_to_the_failed_step(engine):
+    view = view_of(engine, filler(900) + '$ ./check\nno manual\nThe command "./check" exited with 1.\n')
+    assert 'lines="781-900"' in view
