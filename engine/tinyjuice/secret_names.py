@@ -3,19 +3,24 @@
 import re
 
 _KEY_KINDS = "api|access|secret|private|auth|encryption|signing|account|master|app|client|license"
+# grep and jq colour a name apart from its value, and a view would join the two again.
+_COLOUR = r"(?:(?:\x1b|\^\[)\[[0-9;]*[mK]){0,4}"
 # The name must end in the word: token_count and password_file hold no secret.
 NAMED_VALUE = (
     rf"((?i:password|passwd|passphrase|_pass|_pwd|secret|token|(?:{_KEY_KINDS})[_-]?key(?:_base)?))"
-    r"""\\?["']?[ \t]*[:=]"""
+    rf"""\\?["']?{_COLOUR}[ \t]*[:=]"""
 )
 
-_NAME_START = re.compile(rb"(?<!\\)[\w.-]{0,60}\Z")  # not the "n" of a JSON escape
+# Not the "n" of a JSON escape, nor the end of a colour code.
+_NAME_START = re.compile(rb"(?:\[[0-9;]*[mK]|(?<!\\))([\w.-]{0,60})\Z")
 _ASSIGNMENT = re.compile(
-    rb"""(?P<name_quote>\\?["'])?(?P<operator>[ \t]{0,40}(?::[ \t]?str[ \t]?=|:=|=>|=(?!=)|:(?!:))[ \t]{0,40})
+    rb"""(?P<name_quote>\\?["'])? %(colour)b
+    (?P<operator>[ \t]{0,40}(?::[ \t]?str[ \t]?=|:=|=>|=(?!=)|:(?!:)) (?:%(colour)b[ \t]{1,40})?) %(colour)b
     (?: \\"(?P<escaped>[^"\\\n]{1,4096})\\"
       | b?"(?P<double>(?:[^"\\\n]|\\.){1,4096})"
       | b?'(?P<single>[^'\n]{1,4096})'
-      | (?P<bare>[^\s"'`\\\x1b]{1,4096}) )""",
+      | (?P<bare>(?:(?!\^\[\[)[^\s"'`\\\x1b]){1,4096}) )"""
+    % {b"colour": _COLOUR.encode()},
     re.VERBOSE,
 )
 _NOT_CREDENTIALS = re.compile(
@@ -46,7 +51,7 @@ def secret_value(data: bytes, word_start: int, word_stop: int) -> tuple[int, int
     prefix = _NAME_START.search(data, max(word_start - 60, 0), word_start)
     if not assignment or not prefix or not assignment.lastgroup:
         return None
-    name, (start, stop) = data[prefix.start() : word_stop], assignment.span(assignment.lastgroup)
+    name, (start, stop) = data[prefix.start(1) : word_stop], assignment.span(assignment.lastgroup)
     before, bare = data[max(prefix.start() - 42, 0) : prefix.start()], assignment.lastgroup == "bare"
     if bare and before.endswith((b"?", b"&", b";")):  # a query or connection string goes on after the value
         stop = start + len(re.split(rb"[&;]", data[start:stop])[0])

@@ -1,5 +1,6 @@
 """The four tools as commands, on the same code as the server."""
 
+import sys
 from typing import Any, get_args
 
 import click
@@ -70,10 +71,12 @@ def _call(runtime: Runtime, spec: specs.Spec, arguments: dict[str, Any]) -> None
     reply = call_tool(runtime, runtime.context(), spec.name, arguments)
     if reply.is_error:
         raise click.ClickException(reply.text)
-    write(reply.text)
+    # A pipe gets the exact text; at a terminal, the prompt should not land on its last line.
+    text = reply.text.removesuffix("\n") + "\n" if sys.stdout.isatty() else reply.text
+    write(text)
     notes = [reply.note]
     # The file or page is still where it was, so the view is worth more than a refusal.
     if isinstance(runtime.store, MemoryStore) and any(report.has_token for report in reply.reports):
         notes.append("[a store in memory ends with this command, and its tokens with it]")
     if note := "\n".join(filter(None, notes)):
-        click.echo(("" if reply.text.endswith("\n") else "\n") + note, err=True)
+        click.echo(("" if text.endswith("\n") else "\n") + note, err=True)
