@@ -15,7 +15,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def well_formed(text: str) -> str:
     """Replace lone surrogates, which cannot be encoded, counted or sent."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        count_bytes(text)  # encoding finds one several times faster than a search does
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def count_lines(text: str) -> int:

@@ -7,6 +7,7 @@ import toktok
 
 # Merging is superlinear inside one unbroken run, so huge texts are counted in pieces.
 _PIECE_CHARS = 2**16
+_AMPLE_CHARS_PER_TOKEN = 5  # a head this long is usually over the limit by itself
 _TOKEN_BOUNDARY = re.compile(r"\n(?=[^\s/])")
 
 
@@ -23,6 +24,9 @@ def fits(text: str, max_tokens: int) -> bool:
     """Whether `text` is within `max_tokens`, counting no more of it than the answer needs."""
     if len(text) <= max_tokens and len(text.encode()) <= max_tokens:
         return True
+    head = _TOKEN_BOUNDARY.search(text, max_tokens * _AMPLE_CHARS_PER_TOKEN, _PIECE_CHARS)
+    if head and count_each([text[: head.end()]])[0] > max_tokens:
+        return False
     for piece in _pieces(text):
         max_tokens -= count_each([piece])[0]
         if max_tokens < 0:
