@@ -59,12 +59,15 @@ def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
     log, budget = plan.log, plan.request.max_tokens
     if len(log.lines) - len(log.marked) > budget:
         return {}
-    rest = [index for index in log.said(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE]
-    if not fits_whole(plan.request):
-        rest = list({likeness(log.lines[index]): index for index in reversed(rest)}.values())
-        if sum(map(plan.cost, rest)) > budget:
+    rest = (index for index in log.said(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE)
+    if fits_whole(plan.request):
+        return dict.fromkeys(rest, scoring.FLOOR)
+    firsts: dict[str, int] = {}
+    room = float(budget)
+    for index in rest:
+        if firsts.setdefault(likeness(log.lines[index]), index) == index and (room := room - plan.cost(index)) < 0:
             return {}
-    return dict.fromkeys(rest, scoring.FLOOR)
+    return dict.fromkeys(firsts.values(), scoring.FLOOR)
 
 
 def _both_ends(items: list[range], most: int) -> list[range]:
