@@ -189,10 +189,20 @@ def test_a_table_cannot_be_padded_out_of_all_proportion():
     assert len(markdown(html)) < len(html)
 
 
+LAYOUT_TABLE = "<table role=presentation><tbody><tr><td>left</td><td><p>right</p></td></tr></tbody></table>"
+CODE_LINES = "<pre><div>one</div>\n<div>two</div><div>three</div></pre>"
+
+
+@pytest.mark.parametrize("html", [GUIDE, FORUM, LAYOUT_TABLE, CODE_LINES], ids=["guide", "forum", "layout", "code"])
+def test_comments_between_tags_change_nothing(html):
+    commented = re.sub(r"(?=<(?!/title|/script|/style|/textarea|!)[/a-z])", "<!-- note -->", html)
+    assert markdown(commented) == markdown(html)
+
+
 PIECES = (
     "<p> </p> <pre> </pre> <table> <tr> <td> <th> </table> <a href=#x> </a> <h2> <nav> <main> <dt id=x> <dd> <sup> "
 )
-PIECES += "<img> <noscript> <div hidden> </div> <br> <frameset> <summary> <svg> <!-- word 漢 ```"
+PIECES += "<img> <noscript> <div hidden> </div> <br> <frameset> <summary> <svg> <!--c--> <!-- word 漢 ```"
 
 
 @given(st.lists(st.sampled_from(re.findall(r"<[^<>]*>|\S+", PIECES)), max_size=40))

@@ -38,12 +38,16 @@ def _lift_code(tree: LexborHTMLParser, table: LexborNode) -> None:
 
 
 def _rows(table: LexborNode) -> list[LexborNode]:
-    return [row for group in table.iter() for row in group.iter() if row.tag == "tr"]
+    return [row for group in _elements(table) for row in _elements(group) if row.tag == "tr"]
+
+
+def _elements(parent: LexborNode) -> list[LexborNode]:
+    return [child for child in parent.iter() if child.is_element_node]  # iter() gives comments too
 
 
 def _is_layout(table: LexborNode) -> bool:
     """Whether the table arranges blocks, which a Markdown cell would squeeze into one line."""
-    rows = [list(row.iter()) for row in _rows(table)]
+    rows = [_elements(row) for row in _rows(table)]
     has_header = any(cell.tag == "th" for row in rows for cell in row)
     if table.attrs.get("role") == "presentation" or (not has_header and table.css_first(_BLOCK_IN_CELL)):
         return True
@@ -60,11 +64,11 @@ def _span(cell: LexborNode, name: str) -> int:
 
 def _unfold(tree: LexborHTMLParser, table: LexborNode) -> None:
     for row in _rows(table):
-        for cell in list(row.iter()):
+        for cell in _elements(row):
             cell.insert_after(" ")
             cell.unwrap(delete_empty=True)
         rename(tree, row, "div")
-    for group in list(table.iter()):
+    for group in _elements(table):
         rename(tree, group, "div")
     rename(tree, table, "div")
 

@@ -77,7 +77,7 @@ def _flatten_code(block: LexborNode) -> None:
     for line_break in block.css("br"):
         line_break.replace_with("\n")
     for line in block.css("div, pre > code[class*=language-]"):
-        before, after = line.prev, line.next
+        before, after = _past_comments(line, "prev"), _past_comments(line, "next")
         if before and not before.text().endswith("\n"):
             line.insert_before("\n")
         if after and line.tag == "div" and not line.text().endswith("\n") and not after.text().startswith("\n"):
@@ -87,6 +87,13 @@ def _flatten_code(block: LexborNode) -> None:
         child.decompose(recursive=False)
     block.insert_child(code)
     block.attrs["class"] = f"language-{language}" if language else ""
+
+
+def _past_comments(node: LexborNode, direction: str) -> LexborNode | None:
+    sibling: LexborNode | None = getattr(node, direction)
+    while sibling is not None and sibling.is_comment_node:
+        sibling = getattr(sibling, direction)
+    return sibling
 
 
 def _language(block: LexborNode) -> str:
