@@ -13,7 +13,7 @@ Extent = tuple[int, int]
 _FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}\.) )?(`{3,}+(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
-_LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
+_LINK_TARGET = re.compile(r"\]\((?>[^()\s]++|\([^()\s]*+\))*+\)")
 _SENTENCE_END = re.compile(r"[.!?][\"')\]]? +|[。！？]")
 
 

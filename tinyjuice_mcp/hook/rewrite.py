@@ -16,11 +16,11 @@ from tinyjuice_mcp.hook.permissions import Call, is_restricted
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 
 _MAX_CHARS = 2000  # each rule is tried from each word
-_WORD = r"""(?:[^\s'"\\;&|<>()#]|\\.|'[^'\n]*'|"(?:[^"\\\n]|\\.)*+")++"""
+_WORD = r"""(?>[^\s'"\\;&|<>()#]|\\.|'[^'\n]*'|"(?>[^"\\\n]|\\.)*+")++"""
 # One command, whose output goes only to the model. A `cd` stays outside, where it lasts to the next call.
 _PLAIN_LINE = re.compile(
-    rf" *+(?:cd ++(?P<folder>{_WORD}) *+&& *+)?(?P<command>(?P<variables>(?:[A-Za-z_]\w*+={_WORD} ++)*+)"
-    rf"(?:(?!2>&1){_WORD} *+)++)(?:2>&1)?\s*+"
+    rf" *+(?:cd ++(?P<folder>{_WORD}) *+&& *+)?(?P<command>(?P<variables>(?>[A-Za-z_]\w*+={_WORD} ++)*+)"
+    rf"(?>(?!2>&1){_WORD} *+)++)(?:2>&1)?\s*+"
 )
 # Words of a command that waits for input or keeps running. `tinyjuice run` would hold back its output till the end.
 _STAYS_OPEN = re.compile(

@@ -9,10 +9,10 @@ from typing import Any
 
 Keys = Sequence[str | int]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|/\*.*?\*/"
 _TOKEN = re.compile(rf'{_STRING}|{_COMMENT}|[{{}}\[\]:,]|[^\s{{}}\[\]:,"/]+|(?P<broken>\S.*)', re.DOTALL)
-_LINE_REST = re.compile(r"(?:[ \t]|/\*[^\n]*?\*/)*+(?://[^\r\n]*)?(?=\r?\n)")
+_LINE_REST = re.compile(r"(?>[ \t]|/\*[^\n]*?\*/)*+(?://[^\r\n]*)?(?=\r?\n)")
 _INDENT = re.compile(r"[ \t]*")
 
 

@@ -13,7 +13,7 @@ PREPROCESSED = (
     r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",
 )
 # The C# grammar skips what follows #else; the others fail where a conditional cuts through a statement.
-CONDITIONAL = r"(?m)^[ \t]*+#[ \t]*+(?:if|el|endif)(?:\\\r?\n|.)*+"
+CONDITIONAL = r"(?m)^[ \t]*+#[ \t]*+(?:if|el|endif)(?>\\\r?\n|.)*+"
 
 # After an annotation, the Kotlin grammar takes these for the start of an expression.
 PLATFORM_MODIFIERS = r"(?:actual|expect) (?=(?:class|object|interface|enum|open|abstract|fun|val|var) |constructor)"

@@ -18,7 +18,7 @@ _ON_TABLE = re.compile(rf"\bon\s+(?:only\s+)?({_NAME})", re.IGNORECASE)
 _OWNER_CHANGE = re.compile(r"\s+owner\s+to\s", re.IGNORECASE)
 _COLUMN = re.compile(rf"[\s,]*+(?!(?:constraint|primary|foreign|unique|check|key|index)\b)({_NAME})\s", re.IGNORECASE)
 _COMMENT = r"--[^\n]*+|/\*.*?(?:\*/|\Z)"
-_BETWEEN = re.compile(rf"(?:\s++|;|{_COMMENT}|(?:[\\#]|delimiter\b|go\b)[^\n]*+)*+", re.IGNORECASE | re.DOTALL)
+_BETWEEN = re.compile(rf"(?>\s++|;|{_COMMENT}|(?:[\\#]|delimiter\b|go\b)[^\n]*+)*+", re.IGNORECASE | re.DOTALL)
 _COPY = re.compile(r"copy\s[^;]{0,20000}?\sfrom\s+stdin[^;]{0,200};.*?(?:\n\\\.|\Z)", re.IGNORECASE | re.DOTALL)
 _SAMPLE_CHARS = 100_000
 _MAX_ROUTINE_HEADER_LINES = 12
@@ -30,13 +30,13 @@ def _statement_pattern(string: str) -> re.Pattern[str]:
     # At the start of a line these also end a statement, for dialects and delimiters that need no semicolon.
     opening = r"(?:create|alter table|insert|go)\s"
     return re.compile(
-        rf"(?:[^;'\"$/\n-]++|{string}|\"[^\"\n]*+\"|{_COMMENT}|\n(?!{opening})|[^;\n])*+;?",
+        rf"(?>[^;'\"$/\n-]++|{string}|\"[^\"\n]*+\"|{_COMMENT}|\n(?!{opening})|[^;\n])*+;?",
         re.IGNORECASE | re.DOTALL,
     )
 
 
 _STANDARD = _statement_pattern(r"'[^']*+'?|\$\$.*?(?:\$\$|\Z)")
-_MYSQL = _statement_pattern(r"'(?:[^'\\]++|\\.)*+'?")
+_MYSQL = _statement_pattern(r"'(?>[^'\\]++|\\.)*+'?")
 _MYSQL_SIGN = re.compile(r"^delimiter |\b(?:table|exists|into) `", re.IGNORECASE | re.MULTILINE)
 _TAGGED_QUOTE = re.compile(r"\sas\s+(\$\w{1,60}\$)", re.IGNORECASE)
 _ROUTINE_END = re.compile(

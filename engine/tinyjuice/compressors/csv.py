@@ -42,8 +42,8 @@ _NOT_DIGITS = re.compile(r"[^\d.,eE+-]")
 def _record_pattern(delimiter: str) -> re.Pattern[str]:
     """A record, with the empty rows after it. A quote counts only at the start of a cell."""
     d = re.escape(delimiter)
-    cell = rf'(?: *+"[^"]*+(?:""[^"]*+)*+")?+[^{d}\n]*+'
-    return re.compile(rf'(?!\Z)(?:[^"\n]*+(?:\n|\Z)|{cell}(?:{d}{cell})*+(?:\n|\Z))(?:[{d} \r]*+(?:\n|\Z))*+')
+    cell = rf'(?> *+"[^"]*+(?>""[^"]*+)*+")?+[^{d}\n]*+'
+    return re.compile(rf'(?!\Z)(?:[^"\n]*+(?:\n|\Z)|{cell}(?>{d}{cell})*+(?:\n|\Z))(?>[{d} \r]*+(?:\n|\Z))*+')
 
 
 _RECORD = {delimiter: _record_pattern(delimiter) for delimiter in _DELIMITERS}

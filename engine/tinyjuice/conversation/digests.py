@@ -16,7 +16,7 @@ from tinyjuice.conversation.window import part_tokens, text_tokens
 _LARGE_TOKENS = 150  # a digest costs 50 to 100, so below this little is saved and a retrieval is risked
 _COMMAND_CHARS = 60
 _COSTLIEST_TOKEN = "0a1b2c3d4e5f6a7b"  # measures a digest before anything is stored for it
-_JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')
+_JSON_STRING = re.compile(r'("(?>[^"\\]++|\\.)*+")(\s*+:)?')
 
 
 def digest(messages: Sequence[Message], protection: Protection, archive: Archive) -> tuple[list[Message], int]:

@@ -11,7 +11,7 @@ _RUN_LINES = 16
 _FINE_RUN_LINES = 6  # where the query matches, so that one hit does not take the room of three
 _PART = {
     (is_merge, is_fine): re.compile(
-        rf"((?:{sign}.{{0,{_LINE_CHARS}}}+\n){{1,{run}}}+)|((?:(?!{sign}).{{0,{_LINE_CHARS}}}+\n){{1,{run // 2}}}+)"
+        rf"((?>{sign}.{{0,{_LINE_CHARS}}}+\n){{1,{run}}}+)|((?>(?!{sign}).{{0,{_LINE_CHARS}}}+\n){{1,{run // 2}}}+)"
     )
     for is_fine, run in {False: _RUN_LINES, True: _FINE_RUN_LINES}.items()
     for is_merge, sign in {False: r"[-+<>\\]", True: r"(?:[-+\\]| [-+])"}.items()

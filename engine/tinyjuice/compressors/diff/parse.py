@@ -16,22 +16,22 @@ _OPENING = re.compile(
     r"|Binary files | \S.{0,300} \| +(?:\d|Bin)|tag \S+$"
 )
 _PAIR = r"--- (?P<old>.+)\n\+\+\+ (?P<new>.+)\n"
-_EXTENDED = r"(?:(?:index|old mode|new mode|new file|deleted file|(?:dis)?similarity|rename|copy|mode) .*\n)*+"
+_EXTENDED = r"(?>(?:index|old mode|new mode|new file|deleted file|(?:dis)?similarity|rename|copy|mode) .*\n)*+"
 _FILE = re.compile(
     rf"(?:Index: .+\n=+\n)?(?:diff (?P<names>.+)\n(?P<extended>{_EXTENDED}))?(?:{_PAIR}(?=@@|diff |\Z))?"
     r"(?P<binary>Binary files .+ differ\n|GIT binary patch\n)?"
 )
-_BINARY_DATA = re.compile(r"(?:(?:literal|delta) \d+\n(?:\S+\n)*+\n?)*+")
+_BINARY_DATA = re.compile(r"(?>(?:literal|delta) \d+\n(?>\S+\n)*+\n?)*+")
 _LONE = re.compile(r"(?:Only in .+: .+|Files .+ differ|Common subdirectories: .+|Submodule \S+ .+)\n")
 _HUNK = re.compile(
-    r"(@@+) -\d.*\n(?:[ +\\].*\n|-(?!-- .+\n\+\+\+ .+\n@@|- \n\d).*\n|\n(?=[ +-]))*+"
-    rf"|{_NORMAL}\n(?:[<>\\].*\n|---\n)++"
+    r"(@@+) -\d.*\n(?>[ +\\].*\n|-(?!-- .+\n\+\+\+ .+\n@@|- \n\d).*\n|\n(?=[ +-]))*+"
+    rf"|{_NORMAL}\n(?>[<>\\].*\n|---\n)++"
 )
 _COMMIT = re.compile(
-    r"\n*+(?:commit [0-9a-f]{7}.*\n(?:[A-Z][\w-]*:.*\n| .*\n|\n|---\n)*+"
-    r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?:(?!diff -).*\n)*+|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} |\Z))"
+    r"\n*+(?:commit [0-9a-f]{7}.*\n(?>[A-Z][\w-]*:.*\n| .*\n|\n|---\n)*+"
+    r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?>(?!diff -).*\n)*+|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} |\Z))"
 )
-_STAT = re.compile(r"(?: \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")
+_STAT = re.compile(r"(?> \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")
 _BLANK_LINES = re.compile(r"\n+")
 _MOVED = re.compile(r"^(rename|copy) from (.+)\n\1 to (.+)", re.MULTILINE)
 _MODE = re.compile(r"^old mode (\d+)\nnew mode (\d+)", re.MULTILINE)

@@ -27,8 +27,8 @@ _MARKER_CHARS = 36  # context this short costs no more than the marker for it
 _ASKED_HUNKS = 30
 _ASKED_CONTEXT_WEIGHT = 0.05  # a query to a diff asks what changed
 
-_COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?:[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")
-_MESSAGE_PART = re.compile(r"(?:.{0,400}\n){1,12}+|.{1,400}\n?")
+_COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?>[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")
+_MESSAGE_PART = re.compile(r"(?>.{0,400}\n){1,12}+|.{1,400}\n?")
 
 
 def _diff(request: Request) -> Diff:

@@ -8,7 +8,7 @@ from tinyjuice.selection import Selection
 from tinyjuice.transforms import Compressor, Extraction, Offload, Request, no_bloat
 
 _SAMPLE_CHARS = 4000
-_PROLOGUE = r"(?:[\s\ufeff]++|<\?xml[^>]*+>|<!--(?s:.*?)-->)*+"
+_PROLOGUE = r"(?>[\s\ufeff]++|<\?xml[^>]*+>|<!--(?s:.*?)-->)*+"
 _DOCUMENT = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _FRAGMENT = re.compile(_PROLOGUE + r"<(?:article|main|section|div|table|ul|h[1-6]|p)[\s>]")
 _TEXT_TAG_END = re.compile(r"</(?:p|li|td|a|h[1-6])>")

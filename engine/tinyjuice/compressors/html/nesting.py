@@ -9,11 +9,11 @@ from tinyjuice.limits import MAX_NESTING
 # Every alternative takes an unclosed construct to the end of the text, so no position is scanned twice.
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea)\b.*?(?:</(?P=raw)\s*>|\Z)|<[!?][^>]*+>?"
-    r"""|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",
+    r"""|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)(?>=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",
     re.IGNORECASE | re.DOTALL,
 )
 # Most of a page is elements that close at once, such as a highlighter's spans. A run of them is passed in one step.
-_LEAVES = r"""(?:<(?P<leaf>a|span|code|em|strong|h[1-6]|pre)(?: [\w-]++="[^"]*+")*+>[^<]*+</(?P=leaf)>[^<]*+)+"""
+_LEAVES = r"""(?:<(?P<leaf>a|span|code|em|strong|h[1-6]|pre)(?> [\w-]++="[^"]*+")*+>[^<]*+</(?P=leaf)>[^<]*+)+"""
 _MARKUP_BY_RUNS = re.compile(f"{_LEAVES}|{_MARKUP.pattern}", _MARKUP.flags)
 # Void elements, and those that end by themselves.
 _NEVER_DEEP = frozenset(

@@ -23,16 +23,16 @@ _MAX_PREAMBLE_CHARS = 4000  # room for the headers of an HTTP response
 _MAX_ASIDE_LINES = 40
 _MAX_ASIDE_SHARE = 0.2  # with more text around it than this, the JSON is part of a log
 
-_COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
-_SPACE = rf"(?:\s++|{_COMMENT})*+"
+_COMMENT = r"//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+\*/"
+_SPACE = rf"(?>\s++|{_COMMENT})*+"
 _OPENING = re.compile(
     rf'(?:\A\ufeff?|^)[ \t]*+(?=\{{{_SPACE}["}}]|\[{_SPACE}(?:["\[\]{{]|(?:-?\d[\d.eE+-]*+|true|false|null)\s*+[,\]]))',
     re.MULTILINE,
 )
 _ONLY_COMMENTS = re.compile(rf"\ufeff?{_SPACE}")
 _UNREAD = re.compile(r"\s*+(?:/[/*]|[\[{])")  # more JSON, which a lenient reading may reach
-_TO_COMMENT = re.compile(rf'(?:[^"/]++|{STRING})*+({_COMMENT})')
-_TO_TRAILING_COMMA = re.compile(rf'(?:[^",]++|{STRING}|,(?!\s*+[\]}}]))*+(,)')
+_TO_COMMENT = re.compile(rf'(?>[^"/]++|{STRING})*+({_COMMENT})')
+_TO_TRAILING_COMMA = re.compile(rf'(?>[^",]++|{STRING}|,(?!\s*+[\]}}]))*+(,)')
 _WHITE = re.compile(r"[ \t\r\n]*+")
 _SEPARATOR = re.compile(r"[ \t\r\n]*+(,?)[ \t\r\n]*+")
 _KEY = re.compile(rf"({STRING})[ \t\r\n]*+:[ \t\r\n]*+")

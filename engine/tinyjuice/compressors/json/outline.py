@@ -35,7 +35,7 @@ _FACT_CHARS = 40  # a wrapper's short values, such as a total or a cursor, outra
 _URGENT_LINES = 12
 _LINES_PER_TOKEN = 1.0  # several times more lines than could be shown, so that a query has some to choose from
 _HEAD_PIECES = 4
-_STRING_PIECE = re.compile(r"(?:[^\\]|\\u[dD][89abAB]..\\u....|\\u....|\\[^nu]){1,200}+(?:\\n)*+|(?:\\n)++", re.DOTALL)
+_STRING_PIECE = re.compile(r"(?>[^\\]|\\u[dD][89abAB]..\\u....|\\u....|\\[^nu]){1,200}+(?>\\n)*+|(?>\\n)++", re.DOTALL)
 _IN_STRING = "(a string of JSON)"
 _INDENT_CHARS = 2 * _INLINE_CHARS
 

@@ -16,7 +16,7 @@ _AS_WRITTEN: dict[str, Any] = {"parse_int": str.encode, "parse_float": str.encod
 EXACT = JSONDecoder(object_pairs_hook=tuple, strict=False, **_AS_WRITTEN)
 QUICK = JSONDecoder(strict=False, **_AS_WRITTEN)
 
-STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+STRING = r'"[^"\\]*+(?>\\.[^"\\]*+)*+"'
 EMBEDDED = "json"  # opens a cell that holds a string of JSON, shown without its escapes
 LITERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity")
 

@@ -16,7 +16,7 @@ _MAX_ASIDE_SHARE = 0.1
 _PATH_LINE = r"(?![^\n]*?(?:: |::|://|  |:\d))[^\s\[<{#$>*+=|-][^\t\n|<>]{0,1000}+\n"
 _PATH = re.compile(_PATH_LINE)
 # Lines that share a folder.
-_SIBLINGS = re.compile(r"((?:[^\n/\\]*+[/\\](?!\n))*+)[^\n]*+\n(?:\1[^\n/\\:\t]++[/\\]?\n)*+")
+_SIBLINGS = re.compile(r"((?>[^\n/\\]*+[/\\](?!\n))*+)[^\n]*+\n(?>\1[^\n/\\:\t]++[/\\]?\n)*+")
 _SENTENCE = re.compile(r"[^\s/\\]++(?: [^\s/\\]++)+ [^\s/\\.]++\.?\n")
 _SEPARATOR = re.compile(r"[/\\]")
 _LONG = re.compile(
@@ -25,7 +25,7 @@ _LONG = re.compile(
 _SECTION = re.compile(r"(?:(?<=\n\n)|\A)([^\n]{1,1000}):\n")
 _TOTAL = re.compile(r"total [\d.,]+\w?\n")
 _COMPLAINT = re.compile(r"(?:ls|find|fd|tree|rg): |\[fd error\]")
-_BRANCH = re.compile(r"((?:[│| ][ \u00a0]{3})*+)(?:[├└]──|[|`]--) (.+)\n")
+_BRANCH = re.compile(r"((?>[│| ][ \u00a0]{3})*+)(?:[├└]──|[|`]--) (.+)\n")
 _LINE = re.compile(r".*\n")
 
 

@@ -9,9 +9,9 @@ _CLOCK = r"(?<!\d)\d\d?[:.]\d\d?[:.]\d\d?(?!\.?\d{1,3}\.\d)|^\d{6} \d{6}(?= )|^\
 _TIME = re.compile(rf"(?:{_CLOCK})[\d:.,]*+Z?(?: ?[-+]\d\d:?\d\d)?[\]\"]?[\s|]*")
 _LEVELS = "TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|SEVERE|CRITICAL|FATAL"
 _LEVEL = re.compile(rf"(?:\b({_LEVELS})|(?:\[|level=|(?<=[\d,Z])\s+)((?i:{_LEVELS})))(?![\w.])\]?[\s:|-]*")
-_THREAD = r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]"
+_THREAD = r"\[(?>[^\[\]]|\[[^\[\]]*\])*+\]"
 _LOGGER = re.compile(
-    rf"(?:\d+ --- )?(?:{_THREAD} +)?(?P<source>[A-Za-z_][\w$]*+(?:\.[A-Za-z_][\w$]*+)++)(?: *: | +- | +{_THREAD} )"
+    rf"(?:\d+ --- )?(?:{_THREAD} +)?(?P<source>[A-Za-z_][\w$]*+(?>\.[A-Za-z_][\w$]*+)++)(?: *: | +- | +{_THREAD} )"
     rf"|{_THREAD} +- "
 )
 _FIXED_LAYOUTS = (

@@ -10,7 +10,7 @@ from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.signals import FAILURE
 
 _VARIABLE = re.compile(
-    r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?::[\da-f]{2}\b)*+"
+    r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?>:[\da-f]{2}\b)*+"
     r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b"
 )
 _WORD = re.compile(r"[^\W\d][\w./@-]*")

@@ -23,7 +23,7 @@ from tinyjuice.transforms import Request
 
 _HEADER = '[templates: "§1 a b" is §1 with a and b in place of each <*>; "§+9" is the line above, 9 more times]'
 _MARK, _SLOT, _AGAIN = "§", "<*>", "§+"
-_VARIABLE = re.compile(r"(?<![\w./:-])((?=[^\W\d]*+[\d/]|[\w.-]*+::|[^\W\d]++(?:[.:-][^\W\d]*+)++[\d/])[\w./:-]++)")
+_VARIABLE = re.compile(r"(?<![\w./:-])((?=[^\W\d]*+[\d/]|[\w.-]*+::|[^\W\d]++(?>[.:-][^\W\d]*+)++[\d/])[\w./:-]++)")
 _PIECE = re.compile(r"\d+|[^\W\d_]+|.")
 _VERBATIM = sign.FAILURE | sign.FRAME | sign.SUMMARY | sign.QUOTE | sign.STEP_FAILED
 

@@ -21,7 +21,7 @@ _UNNUMBERED = re.compile(
     re.MULTILINE,
 )
 _HEADED = re.compile(r"^(?!\d+[:-]|--$)(\S.{0,300})\n(?=\d+[:-])|\A()(?=\d+[:-])", re.MULTILINE)
-_HEADED_LINES = re.compile(r"(?:\d+[:-].*\n|--\n)*+\n?")
+_HEADED_LINES = re.compile(r"(?>\d+[:-].*\n|--\n)*+\n?")
 _COUNT = re.compile(r":\d{1,12}\n")
 _HEADED_MATCH = re.compile(r"^\d+:", re.MULTILINE)
 _PATH = re.compile(r"(?!.*(?:  |\d\d:\d\d| [\[(<=-]))[\w./\\@~][^\t\"=]*?(?:\.[A-Za-z]\w{0,11}|[/\\][\w.-]+|[a-z]file)")

@@ -32,7 +32,7 @@ _KEYWORDS = (
 )
 _MODIFIERS = r"pub(?:\(\w+\))?|export|default|declare|async|static|public|private|protected|abstract|final|unsafe|data"
 _DEFINITION = re.compile(
-    rf"[:](?:[ \t]{{0,40}}+(?:(?:{_MODIFIERS}) )*+(?:{_KEYWORDS})\b(?:<[^>\n]{{0,80}}>)?[ *]+(?:\([^)\n]{{0,80}}\) )?"
+    rf"[:](?:[ \t]{{0,40}}+(?>(?:{_MODIFIERS}) )*+(?:{_KEYWORDS})\b(?:<[^>\n]{{0,80}}>)?[ *]+(?:\([^)\n]{{0,80}}\) )?"
     r"|(?:export |pub )?(?:const|let|var|val) |(?=[A-Z_]{3,80}(?:: \w+)? = )"
     r"|(?:[a-z_]\w{0,40}\*? ){1,4}\*?(?=\w+\([^;\n]{0,200}$))(\w+)",
     re.MULTILINE,

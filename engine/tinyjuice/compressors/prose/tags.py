@@ -7,7 +7,7 @@ from tinyjuice.passages import Extent
 from tinyjuice.selection import Span
 
 # No HTML element has a hyphen or an underscore in its name, and hosts' tags nearly all do.
-_NAME = r"[a-z][a-z0-9]*+(?:[-_:][a-z0-9]++)++|system|instructions?|important|reminder|thinking|task|context|env"
+_NAME = r"[a-z][a-z0-9]*+(?>[-_:][a-z0-9]++)++|system|instructions?|important|reminder|thinking|task|context|env"
 _TAG = re.compile(rf"<(/?)({_NAME})(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 MAX_TAGGED = 40  # more would fill any view
 

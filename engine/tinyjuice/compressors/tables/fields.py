@@ -32,7 +32,7 @@ KIND_FIELD = re.compile(
 )
 _DESCRIBING = r"description|title|subject|name|url|path|file|body|comment|keywords|tags|\bid"
 _DESCRIBING_FIELD = re.compile(rf"(?i)(?:{_DESCRIBING})$")
-_DESCRIBING_MEMBER = re.compile(rf"""(?i)(?:{_DESCRIBING})': (?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")""")  # in a repr
+_DESCRIBING_MEMBER = re.compile(rf"""(?i)(?:{_DESCRIBING})': (?:'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+")""")  # in a repr
 _NOTHING: tuple[object, ...] = (
     MISSING,
     None,
