@@ -83,13 +83,10 @@ def test_promises(path, data, budget, query):
     shown = result.body.partition("\n")[2]
     kept = unmarked(stored, shown)
     if result.report.kind in RESHAPED:
-        assert words(kept) <= words(shown)
+        unescaped = re.sub(r"\\[nr]", " ", shown)  # a cell shows its line breaks as escapes
+        assert set(WORD.findall(kept)) <= {*WORD.findall(shown), *WORD.findall(unescaped)}
     else:
         assert in_order(["".join(line.split()) for line in clean_lines(kept)], "".join(MARKER.sub("", shown).split()))
-
-
-def words(text):
-    return set(WORD.findall(re.sub(r"\\[nr]", " ", text)))  # a cell shows its line breaks as escapes
 
 
 def unmarked(stored, shown):
