@@ -1,12 +1,13 @@
 """The public surface, one fact a line. A line that leaves fixtures/surface.txt is a broken promise.
 
-After a deliberate addition: python tests/test_surface.py > fixtures/surface.txt
+After a deliberate addition: python tests/test_surface.py >> fixtures/surface.txt
 """
 
 import dataclasses
 import importlib
 import inspect
 import json
+import re
 from pathlib import Path
 
 import click
@@ -16,7 +17,10 @@ from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.config import Settings
 from tinyjuice_mcp.tools import specs
 
-PUBLIC_MODULES = ("tinyjuice", "tinyjuice.conversation", "tinyjuice_mcp.savings", "tinyjuice_mcp.summary_provider")
+PUBLIC_MODULES = (
+    *("tinyjuice", "tinyjuice.conversation"),
+    *("tinyjuice_mcp.parser", "tinyjuice_mcp.savings", "tinyjuice_mcp.summary_provider"),
+)
 
 
 def tools():
@@ -94,11 +98,25 @@ def surface():
     return [*tools(), *flags(), *config_keys(), *python_api()]
 
 
+def recorded():
+    return (Path(__file__).parent.parent / "fixtures" / "surface.txt").read_text().splitlines()
+
+
+def with_earlier_forms(line):
+    """A signature that ends in an optional parameter still takes every call that it took without it."""
+    yield line
+    while optional := re.search(r", \w+=\.\.\.\)$", line):
+        line = line[: optional.start()] + ")"
+        yield line
+
+
 def test_the_surface_is_as_recorded():
-    recorded = (Path(__file__).parent.parent / "fixtures" / "surface.txt").read_text().splitlines()
-    assert sorted(set(recorded) - set(surface())) == [], "these were promised"
-    assert sorted(set(surface()) - set(recorded)) == [], "record these if they are meant to be public for good"
+    present = surface()
+    honoured = {form for line in present for form in with_earlier_forms(line)}
+    assert sorted(set(recorded()) - honoured) == [], "these were promised"
+    assert sorted(set(present) - set(recorded())) == [], "record these if they are meant to be public for good"
 
 
 if __name__ == "__main__":
-    print("\n".join(surface()))
+    known = set(recorded())
+    print("\n".join(line for line in surface() if line not in known))

@@ -10,6 +10,7 @@ from tinyjuice import Engine, MemoryStore, Report, Store, TinyJuiceError
 from tinyjuice.engine import Profile
 from tinyjuice_mcp.clients import automatic_profile
 from tinyjuice_mcp.config import LiveSettings, Settings, store_path
+from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.rule_files import project_rules, user_rules
 from tinyjuice_mcp.savings.ledger import Ledger, call_of
 from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
@@ -54,6 +55,7 @@ class Context:
             view_tokens=settings.budgets.view,
             wide_view_tokens=settings.budgets.wide_view,
             ignore_whitespace=settings.ignore_whitespace,
+            parser=parse_in_worker,
         )
 
     @property

@@ -1,7 +1,7 @@
 """The engine's front door: decide whether text may be compacted, run the pipeline, and retrieve originals."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from tinyjuice import limits, retrieval
 from tinyjuice.errors import InputError, StoreError
@@ -16,6 +16,9 @@ from tinyjuice.source import Source, count_bytes, well_formed
 from tinyjuice.store import Store
 from tinyjuice.transforms import Compressor, ProseModel, Request
 from tinyjuice.view import WholeView
+
+if TYPE_CHECKING:
+    from tinyjuice.code.definitions import Parser
 
 Profile = Literal["full", "light", "off"]
 
@@ -37,8 +40,12 @@ class Engine:
         wide_view_tokens: int = limits.WIDE_VIEW_TOKENS,
         ignore_whitespace: bool = False,
         prose_model: ProseModel | None = None,
+        parser: "Parser | None" = None,
     ) -> None:
-        """With no store, only lossless reformats run. Rules are TOML documents."""
+        """Rules are TOML documents.
+
+        With no store, only lossless reformats run. With no parser, grammars run in this process.
+        """
         if shell_policy not in get_args(ShellPolicy):
             raise InputError(f"shell_policy must be one of {', '.join(get_args(ShellPolicy))}.")
         self._store = store
@@ -48,6 +55,7 @@ class Engine:
         self._budgets = {False: limits.checked_budget(view_tokens), True: limits.checked_budget(wide_view_tokens)}
         self._ignore_whitespace = ignore_whitespace
         self._prose_model = prose_model
+        self._parser = parser
 
     def compact(
         self,
@@ -90,6 +98,7 @@ class Engine:
             path=hints.path,
             ignore_whitespace=self._ignore_whitespace,
             prose_model=self._prose_model,
+            parser=self._parser,
         )
 
         def budget_for(compressor: Compressor) -> int:

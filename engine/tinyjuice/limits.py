@@ -10,6 +10,7 @@ MAX_TOKENS = 1_000_000
 
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_NESTING = 200
+PARSE_SECONDS = 3.0  # of processor time, so that a busy machine gives the same outline
 # Each line and each tag costs memory of its own, however short it is.
 MAX_LINES = 4_000_000
 MAX_HTML_TAGS = 1_000_000

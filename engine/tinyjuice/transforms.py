@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tinyjuice.limits import VIEW_TOKENS
 from tinyjuice.selection import Selection
 from tinyjuice.shell.rule import Rule
 from tinyjuice.source import Source
+
+if TYPE_CHECKING:
+    from tinyjuice.code.definitions import Parser
 
 T = TypeVar("T")
 
@@ -34,6 +37,7 @@ class Request:
     path: str = ""
     ignore_whitespace: bool = False
     prose_model: ProseModel | None = None
+    parser: "Parser | None" = None
     _shared: dict[Callable[..., object], object] = field(default_factory=dict)
 
     @property

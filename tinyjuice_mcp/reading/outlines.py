@@ -20,6 +20,7 @@ from tinyjuice.result import Step, result_of
 from tinyjuice.source import Source, count_lines, well_formed
 from tinyjuice.tokens import fits
 from tinyjuice_mcp.files import read_exact, read_text
+from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.reading.symbols import read_symbols
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import FileRead
@@ -61,7 +62,7 @@ class _Read:
             return self._compacted()
         masked = mask(cells_of(self.text) if language.name == "notebook" else self.text)
         source = Source(masked.text)
-        structure = find_structure(source, language)
+        structure = find_structure(source, language, parse_in_worker)
         self.context.check_cancelled()
         self.caveat = structure.caveat
         if language.family != "code" and not self.is_pointed and _is_data(structure, language):

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.code import symbols
-from tinyjuice.code.captures import comment_start
 from tinyjuice.code.definitions import find_structure
-from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.languages import Language, comment_start, language_for
 from tinyjuice.code.model import Definition
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.spans import LONG_LINE_CHARS, header_wish
@@ -17,6 +16,7 @@ from tinyjuice.paging import parse_ranges
 from tinyjuice.source import Source, count_bytes, well_formed
 from tinyjuice.tokens import count_tokens, fits, longest_prefix
 from tinyjuice_mcp.files import read_text
+from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import FileRead
 
@@ -36,7 +36,7 @@ def read_symbols(path: Path, arguments: FileRead, context: Context) -> Reply:
     if language is None:
         raise InputError(f'{name} is not a kind of file that has symbols. Use lines, or mode="stub" with a query.')
     source = Source(_readable(well_formed(decoded.text), language, name))
-    structure = find_structure(source, language)
+    structure = find_structure(source, language, parse_in_worker)
     context.check_cancelled()
     budget = arguments.max_tokens or context.settings.budgets.page
     listed = min(budget // _TOKENS_PER_LISTED, _MAX_LISTED)

@@ -1,11 +1,14 @@
 """The definitions around a line: from the parser while a search can afford it, otherwise from indentation."""
 
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 
 from tinyjuice.code.definitions import Definition, find_definitions
 from tinyjuice.code.languages import Language, language_for
+from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.source import Source
+from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.search.declarations import LOCAL, declaration_in
 
 _PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
@@ -30,21 +33,24 @@ class Outliner:
 
     def __init__(self) -> None:
         self._room = _PARSED_CHARS
+        self._seconds = PARSE_SECONDS  # so that a folder of files that hang the parser costs no more than one
         self._outlines: dict[str, Outline] = {}
 
     def outline(self, path: str, source: Source) -> Outline:
         if path not in self._outlines:
             language, size, definitions = language_for(path), len(source.text), None
-            if language and size <= self._room:
-                self._room -= size
+            if language and size <= self._room and self._seconds > 0:
+                started = time.monotonic()
                 definitions = _parsed(source.text, language) or None
+                self._room -= size
+                self._seconds -= time.monotonic() - started
             self._outlines[path] = Outline(source, definitions)
         return self._outlines[path]
 
 
 @lru_cache(maxsize=64)  # keyed by the text itself, so never stale
 def _parsed(text: str, language: Language) -> list[Definition]:
-    return find_definitions(text, language)
+    return find_definitions(text, language, parse_in_worker)
 
 
 def _by_indentation(lines: list[str], line: int) -> list[Definition]:

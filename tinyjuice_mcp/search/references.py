@@ -11,6 +11,7 @@ from tinyjuice.code.definitions import Definition, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
 from tinyjuice.ranking import word_terms
+from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.search.reading import read_source, size_of
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
@@ -60,7 +61,7 @@ def main_symbols(tree: Tree, watch: Watch) -> tuple[dict[str, list[Symbol]], int
     for code in files:
         if (room := room - len(code.text)) < 0 or watch.expired():
             break
-        found = find_definitions(code.text, code.language)
+        found = find_definitions(code.text, code.language, parse_in_worker)
         parsed[code] = [each for each in found if _is_symbol(each)]
     parsed = _without_wrappers(parsed)
     definers = Counter(name for found in parsed.values() for name in {each.name for each in found})

@@ -21,9 +21,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tinyjuice.code.languages import Language
+from tinyjuice.code.languages import Language, comment_start
+from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
-from tinyjuice.code.parsing import Captures, Parsed
+from tinyjuice.code.parsing import Captures, Parsed, Run, blanked, parse
 from tinyjuice.code.visibility import Label, mark_public
 from tinyjuice.source import Source
 
@@ -35,7 +36,7 @@ _STATEMENT_ENDS = bytes.maketrans(b";{}", b"\n\n\n")
 # A longer definition that has no body, and so is all header, shows as its first line.
 _MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
 _MAX_SIGNATURE_LINES = 60
-_MAX_DOC_LINES = 400
+_SLIGHT_DAMAGE_LINES = 5  # an unknown macro spoils about this much, and is not worth a second parse
 _SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
 _TAG = re.compile(r"[^\w@<]{0,80}(?:@(?:param|return|throws|var)|<(?:param|returns|exception))")
 _TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")
@@ -43,7 +44,17 @@ _INDENTING = CALLABLES | {"class", "struct"}
 _BLANK = b" \t\r\n"
 
 
-def read_captures(parsed: Parsed, data: bytes, source: Source, language: Language) -> Structure:
+def read_structure(text: str, language: Language, run: Run) -> Structure:
+    """What the language's grammar finds. On some text this never returns, or takes the process down."""
+    source, data = Source(text), text.encode(errors="replace")
+    structure = _read_captures(parse(data, language, run), data, source, language)
+    if language.has_directives and structure.damaged_lines > _SLIGHT_DAMAGE_LINES:
+        flattened = _read_captures(parse(blanked(CONDITIONAL, data), language, run), data, source, language)
+        return min(structure, flattened, key=lambda each: each.damaged_lines)
+    return structure
+
+
+def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Language) -> Structure:
     named: dict[int, tuple[int, Captures]] = {}
     others: defaultdict[str, list[Node]] = defaultdict(list)
     for pattern, captures in parsed.matches:
@@ -68,14 +79,6 @@ def read_captures(parsed: Parsed, data: bytes, source: Source, language: Languag
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
     imports = _outside_functions(imports, definitions)
     return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=_damage(parsed.root))
-
-
-def comment_start(lines: list[str], line: int, language: Language) -> int:
-    """The first line of the comment that ends just above `line`, or `line` if there is none."""
-    floor = max(line - _MAX_DOC_LINES, 0)
-    while line > floor and lines[line - 1][:200].lstrip().startswith(language.comments):
-        line -= 1
-    return line
 
 
 class _Reader:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tinyjuice.code import misread
-from tinyjuice.limits import MAX_NESTING
 
+_MAX_DOC_LINES = 400
 _SLASHES = ("//", "/*", "*")
 
 
@@ -34,8 +34,6 @@ class Language:
     """A pattern whose last character is a space where the grammar wants a semicolon."""
     has_directives: bool = False
     """`#if` may cut through a statement, which no grammar follows."""
-    too_deep: str = ""
-    """An RE2 pattern for text that would overflow the grammar's scanner, which takes the process down with it."""
 
 
 _SCRIPT = Language(
@@ -52,17 +50,9 @@ _EXPOSED = r"\b(?:public|protected)\s"
 _PRIVATE = r"\bprivate\s"
 _HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
-_PYTHON_SPACE = r"(?: |\\\r?\n)"
 
 LANGUAGES = (
-    Language(
-        "python",
-        ".py .pyi .pyw .bzl !python",
-        "python",
-        comments=(),
-        private=r"(?<!\w)_(?!_\w+__$)\w*$",
-        too_deep=rf"[\n\r\f](?:(?:\t|{_PYTHON_SPACE}){{{MAX_NESTING}}}|(?:{_PYTHON_SPACE}*\t){{24}})",
-    ),
+    Language("python", ".py .pyi .pyw .bzl !python", "python", comments=(), private=r"(?<!\w)_(?!_\w+__$)\w*$"),
     _SCRIPT,
     replace(_TYPESCRIPT, name="typescript", files=".ts .mts .cts", grammar="typescript:language_typescript"),
     replace(_TYPESCRIPT, name="tsx", files=".tsx", grammar="typescript:language_tsx"),
@@ -102,7 +92,6 @@ LANGUAGES = (
         "ruby",
         comments=_HASH,
         private=r"\bprivate(?:_class_method)?\s",
-        too_deep=r"<<[~-]?(?:\w{250}|['\"`][^'\"`\n]{900})",
     ),
     Language(
         "kotlin",
@@ -136,10 +125,7 @@ LANGUAGES = (
         comments=(),
         ignored=(misread.TRAILING_COMMA,),
     ),
-    # Each column of indentation can open two levels, and the scanner overflows near 250.
-    Language(
-        "yaml", ".yaml .yml", "yaml", family="config", comments=(), too_deep=r"[\n\r](?:[ \t?:-][ \t]|[ \t][?:-]){60}"
-    ),
+    Language("yaml", ".yaml .yml", "yaml", family="config", comments=()),
     Language("toml", ".toml pipfile", "toml", family="config", comments=()),
     Language("markdown", ".md .markdown .mdx", family="document", comments=()),
     Language("sql", ".sql .ddl", family="document", comments=("--",)),
@@ -156,3 +142,11 @@ def language_for(path: str, text: str = "") -> Language | None:
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     interpreter = _INTERPRETER.match(text[:200])
     return _BY_FILE.get(name[max(name.rfind("."), 0) :]) or _BY_FILE.get(f"!{interpreter[1]}" if interpreter else "")
+
+
+def comment_start(lines: list[str], line: int, language: Language) -> int:
+    """The first line of the comment that ends just above `line`, or `line` if there is none."""
+    floor = max(line - _MAX_DOC_LINES, 0)
+    while line > floor and lines[line - 1][:200].lstrip().startswith(language.comments):
+        line -= 1
+    return line

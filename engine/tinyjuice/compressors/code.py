@@ -26,7 +26,7 @@ def _structure(request: Request) -> Structure:
 
     language = _language(request)
     assert language
-    return find_structure(request.source, language)
+    return find_structure(request.source, language, request.parser)
 
 
 def _detect(request: Request) -> bool:

@@ -29,7 +29,7 @@ def _select(request: Request) -> Selection:
 
     language = language_for(".ipynb")
     assert language
-    structure = find_structure(request.source, language)
+    structure = find_structure(request.source, language, request.parser)
     return outline(request.source, structure, language, "stub", request.max_tokens, query=request.query)
 
 

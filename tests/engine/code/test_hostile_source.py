@@ -14,9 +14,9 @@ from tinyjuice.layout import lay_out
 from tinyjuice.source import Source
 
 
-def check(text, language, mode="stub"):
+def check(text, language, mode="stub", parser=None):
     source = Source(text)
-    structure = find_structure(source, language)
+    structure = find_structure(source, language, parser)
     for each in structure.definitions:
         assert 0 <= each.first <= each.header_first <= each.header_last <= each.last < len(source.lines)
     selection = outline(source, structure, language, mode, 6000)
@@ -39,23 +39,25 @@ def test_spliced_source(data, name, mode):
     check(text[:start] + insertion + text[stop:], language_for(name), mode)
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.yaml", "".join(" " * depth + "a:\n" for depth in range(300))),
-        ("a.yaml", "- " * 300 + "a"),
-        ("a.py", "".join(" " * depth + "if a:\n" for depth in range(399)) + " " * 399 + "x=" + 'f"{' * 300),
-        ("a.py", "".join(" \\\n" * depth + "if a:\n" for depth in range(210))),
-        ("a.rb", "x=<<" + "A" * 1019 + "\nx\n"),
-    ],
-    ids=["yaml maps", "yaml lists", "python blocks", "python continuations", "ruby heredoc"],
-)
-def test_text_that_overflows_a_scanner_is_not_parsed(name, text):
+OVERFLOWING = {
+    "yaml maps": ("a.yaml", "".join(" " * depth + "a:\n" for depth in range(300))),
+    "yaml lists": ("a.yaml", "- " * 300 + "a"),
+    "python blocks": (
+        "a.py",
+        "".join(" " * depth + "if a:\n" for depth in range(399)) + " " * 399 + "x=" + 'f"{' * 300,
+    ),
+    "python continuations": ("a.py", "".join(" \\\n" * depth + "if a:\n" for depth in range(210))),
+    "ruby heredoc": ("a.rb", "x=<<" + "A" * 1019 + "\nx\n"),
+}
+
+
+@pytest.mark.parametrize(("name", "text"), OVERFLOWING.values(), ids=OVERFLOWING)
+def test_text_that_overflows_a_scanner_is_not_parsed_in_process(name, text):
     assert check(text, language_for(name)).caveat.startswith("too deeply nested to parse")
 
 
 @pytest.mark.parametrize(
-    ("limit", "reason"), [("parsing.PARSE_SECONDS", "parse timed out"), ("definitions.MAX_PARSE_CHARS", "too large")]
+    ("limit", "reason"), [("in_process.PARSE_SECONDS", "parse timed out"), ("definitions.MAX_PARSE_CHARS", "too large")]
 )
 @pytest.mark.parametrize(
     ("name", "text"),

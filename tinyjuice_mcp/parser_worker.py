@@ -1,0 +1,48 @@
+"""The process that runs grammars for parser.py: one pickled request in, one Structure out, until its input ends."""
+
+import os
+import pickle
+import signal
+import sys
+
+from tree_sitter import Language, Parser, QueryCursor
+
+from tinyjuice.code.captures import read_structure
+from tinyjuice.code.languages import LANGUAGES
+from tinyjuice.code.parsing import Parsed
+from tinyjuice.limits import PARSE_SECONDS
+
+
+def serve() -> None:
+    languages = {language.name: language for language in LANGUAGES}
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a grammar prints must not land in a reply
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash should leave no copy of the text in the project
+    while True:
+        try:
+            text, name = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        pickle.dump(read_structure(text, languages[name], _run_or_die), replies)
+        replies.flush()
+
+
+def _run_or_die(data: bytes, grammar: Language, cursor: QueryCursor) -> Parsed:
+    _end_after(PARSE_SECONDS)
+    root = Parser(grammar).parse(data).root_node
+    parsed = Parsed(root, cursor.matches(root))
+    _end_after(0)
+    return parsed
+
+
+def _end_after(processor_seconds: float) -> None:
+    """0 means never. The system ends the process, so this works inside a native loop, and when the host is gone."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, processor_seconds)
+
+
+if __name__ == "__main__":
+    serve()
