@@ -46,6 +46,8 @@ _BLANK = b" \t\r\n"
 
 def read_structure(text: str, language: Language, run: Run) -> Structure:
     """What the language's grammar finds. On some text this never returns, or takes the process down."""
+    if not text.endswith("\n"):
+        text += "\n"  # Kotlin's scanner loops on an annotation that runs to the very end
     source, data = Source(text), text.encode(errors="replace")
     structure = _read_captures(parse(data, language, run), data, source, language)
     if language.has_directives and structure.damaged_lines > _SLIGHT_DAMAGE_LINES:
