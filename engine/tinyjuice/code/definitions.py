@@ -67,6 +67,8 @@ def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) 
         structure = parser(source.text, language)
     except DeclinedError as error:
         return _guessed(source, language, str(error))
+    if structure.damage and language.max_lines and len(source.lines) > language.max_lines:
+        return _guessed(source, language, f"over the {language.max_lines:,} lines that the grammar can parse")
     if structure.damage:
         structure.caveat = f"syntax error or unknown syntax at line {structure.damage[0][0] + 1}"
         structure.definitions = indentation.mend(structure, source.lines, language)

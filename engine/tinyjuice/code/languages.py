@@ -34,6 +34,8 @@ class Language:
     """A pattern whose last character is a space where the grammar wants a semicolon."""
     has_directives: bool = False
     """`#if` may cut through a statement, which no grammar follows."""
+    max_lines: int | None = None
+    """Past this many lines, the grammar finds errors in valid text."""
 
 
 _SCRIPT = Language(
@@ -125,7 +127,7 @@ LANGUAGES = (
         comments=(),
         ignored=(misread.TRAILING_COMMA,),
     ),
-    Language("yaml", ".yaml .yml", "yaml", family="config", comments=()),
+    Language("yaml", ".yaml .yml", "yaml", family="config", comments=(), max_lines=2**15),  # it counts rows in 16 bits
     Language("toml", ".toml pipfile", "toml", family="config", comments=()),
     Language("markdown", ".md .markdown .mdx", family="document", comments=()),
     Language("sql", ".sql .ddl", family="document", comments=("--",)),

@@ -92,6 +92,13 @@ def test_reading_stops_at_too_many_definitions(monkeypatch, name, line):
     assert structure.caveat == "too many definitions: none read past line 5"
 
 
+def test_long_yaml_is_not_called_a_syntax_error():
+    text = "".join(f"service_{number}:\n  port: 1\n" for number in range(18_000))
+    structure = find_structure(Source(text), language_for("a.yaml"))
+    assert structure.caveat == "over the 32,768 lines that the grammar can parse: fallback to braces and indentation"
+    assert structure.definitions[-1].qualified_name == "service_17999.port"
+
+
 def test_a_directive_does_not_end_a_function_that_has_an_error():
     text = "int f() {\n  int x = ;\n#define N 1\n#define TWICE(a) a\n  return x;\n}\n"
     assert check(text, language_for("a.c")).definitions[0].last == 5
