@@ -91,6 +91,18 @@ def test_least_recently_used_goes_first(path, clock):
     assert len(store.entries()) == 3
 
 
+def test_entries_dated_in_the_future_go_before_fresh_ones_and_still_expire(path, clock):
+    store = SqliteStore(path, max_bytes=38_000)
+    clock[0] += 365 * DAY_SECONDS
+    ahead = [store.put(noise(seed)).token for seed in (1, 2, 3)]
+    clock[0] -= 365 * DAY_SECONDS
+    fresh = [store.put(noise(seed)).token for seed in (4, 5)]
+    assert [token in store for token in fresh] == [True, True]
+    assert sum(token in store for token in ahead) == 1
+    clock[0] += 8 * DAY_SECONDS
+    assert store.entries() == []
+
+
 def test_four_processes_open_one_new_store(path):
     processes = [writer(path, str(name), 5) for name in range(4)]
     assert [len(process.communicate()[0].splitlines()) for process in processes] == [5] * 4

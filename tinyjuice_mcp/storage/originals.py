@@ -29,6 +29,7 @@ _VERSIONS = (
 
 DAY_SECONDS = 86_400
 _WAIT_SECONDS = 5
+_JUST_BEFORE_SECONDS = 1
 _ROW_OVERHEAD_BYTES = 200
 _FAST_COMPRESSION = 1  # every compaction waits for it
 
@@ -117,6 +118,9 @@ class SqliteStore:
         return time.time() - self.max_seconds
 
     def _make_room(self, connection: sqlite3.Connection, needed: int) -> None:
+        # After the clock is set back, entries dated ahead of it would never expire, and would push out newer ones.
+        now = time.time()
+        connection.execute("UPDATE originals SET used_at = ? WHERE used_at > ?", (now - _JUST_BEFORE_SECONDS, now))
         excess = connection.execute("SELECT total(disk_size) FROM originals").fetchone()[0] + needed - self.max_bytes
         oldest_use, doomed = self._oldest_use(), []
         with closing(connection.execute("SELECT token, disk_size, used_at FROM originals ORDER BY used_at")) as rows:
