@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from tinyjuice import InputError, Result
 from tinyjuice.result import SHORT_BYTES
+from tinyjuice.store import ReplyStore
 from tinyjuice_mcp.runtime import Context, Runtime
 
 Block = dict[str, Any]
@@ -32,6 +34,7 @@ def compact_blocks(
     else:
         long = [[place] for place in places if len(blocks[place]["text"].encode(errors="replace")) >= SHORT_BYTES]
         groups = long or [[place] for place in places[:1]]  # a short result is still one call in the ledger
+    context = replace(context, store=ReplyStore(context.store))
     replaced: dict[int, Block | None] = {}
     for group in groups:
         text = _joined([blocks[place]["text"] for place in group])

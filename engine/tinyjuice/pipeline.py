@@ -11,7 +11,7 @@ from tinyjuice.masking import mask, masking_note
 from tinyjuice.result import Step
 from tinyjuice.selection import Selection, Span
 from tinyjuice.source import Source, check_line_count
-from tinyjuice.store import Receipt, Store
+from tinyjuice.store import Receipt, ReplyStore, Store
 from tinyjuice.tokens import count_tokens, fits
 from tinyjuice.transforms import Compressor, Extraction, Request
 from tinyjuice.view import PartialView, WholeView, join
@@ -47,7 +47,8 @@ class Pipeline:
 
     def __init__(self, store: Store | None, request: Request, budget_for: Callable[[Compressor], int]) -> None:
         masked = mask(request.text)
-        self.store, self.budget_for = store, budget_for
+        self.store = None if store is None else ReplyStore(store)
+        self.budget_for = budget_for
         self.original = request.text
         self.request = _with_text(request, masked.text) if masked.count else request
         self.secrets_masked = masked.count

@@ -1,4 +1,4 @@
-"""Where originals wait to be retrieved: the protocol, and a store that lives in memory."""
+"""Where originals wait to be retrieved: the protocol, a store that lives in memory, and one reply's use of a store."""
 
 import hashlib
 import threading
@@ -77,3 +77,26 @@ class MemoryStore:
         self._expired[token] = None
         if len(self._expired) > REMEMBERED_EXPIRIES:
             self._expired.popitem(last=False)
+
+
+class ReplyStore:
+    """A store as one reply uses it. The reply shows all its tokens at once, so no text may push out an earlier one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._texts: dict[str, str] = {}
+
+    def put(self, text: str) -> Receipt:
+        receipt = self._store.put(text)
+        if not all(token in self._store for token in self._texts):
+            for earlier in self._texts.values():
+                self._store.put(earlier)
+            raise StoreError("the store is too small to hold all of this reply's texts")
+        self._texts[receipt.token] = text
+        return receipt
+
+    def get(self, token: str) -> Original:
+        return self._store.get(token)
+
+    def __contains__(self, token: str) -> bool:
+        return token in self._store
