@@ -2,11 +2,13 @@
 
 import atexit
 import hashlib
+import math
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -23,6 +25,7 @@ __all__ = ["parse_in_worker"]
 _COMMAND = (sys.executable, "-P", "-m", "tinyjuice_mcp.parser_worker")
 # A worker ends itself when its processor time is up. This is for one that cannot: it is blocked, or on Windows.
 _WAIT_SECONDS = 3 * PARSE_SECONDS
+_WATCH_SECONDS = 1.0
 _MAX_WORKERS = 4  # only parallel calls start more than one, so that a stuck parse holds up no other
 
 _TIMED_OUT = "parse timed out"
@@ -34,14 +37,15 @@ class _Worker:
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
+        self._deadline = math.inf
         self._was_late = False
+        self._ended = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def parse(self, text: str, language: "Language", wait_seconds: float) -> "Structure | None":
         """None if the process ended without an answer."""
         assert self._process.stdin and self._process.stdout
-        timer = threading.Timer(wait_seconds, self._give_up)
-        timer.daemon = True
-        timer.start()
+        self._deadline = time.monotonic() + wait_seconds
         try:
             pickle.dump((text, language.name), self._process.stdin)
             self._process.stdin.flush()
@@ -49,20 +53,24 @@ class _Worker:
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
         finally:
-            timer.cancel()
+            self._deadline = math.inf
         return structure
 
     def end(self) -> str:
         """Stop the process, and say why it failed if it did."""
+        self._ended.set()
         with suppress(OSError), self._process:  # closing a broken pipe tries to flush it
             self._process.kill()
         exit_code = self._process.wait()
         used_its_time = sys.platform != "win32" and exit_code == -signal.SIGPROF
         return _TIMED_OUT if self._was_late or used_its_time else _CRASHED
 
-    def _give_up(self) -> None:
-        self._was_late = True
-        self._process.kill()
+    def _watch(self) -> None:
+        """One thread for the worker's life: a timer for each request would cost as much as a small parse."""
+        while not self._ended.wait(_WATCH_SECONDS):
+            if time.monotonic() > self._deadline:
+                self._was_late = True
+                self._process.kill()
 
 
 class Workers:
@@ -73,6 +81,7 @@ class Workers:
         self._places = threading.Semaphore(_MAX_WORKERS)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
+        self._has_started_ahead = False
         self._failures: dict[bytes, str] = {}
 
     def parse(self, text: str, language: "Language") -> "Structure":
@@ -92,6 +101,13 @@ class Workers:
                 if reason == _TIMED_OUT or not used:
                     self._failures[_digest(text, language)] = reason
                     raise DeclinedError(reason)
+
+    def start_ahead(self) -> None:
+        """Let the first worker load while its caller does other work."""
+        with self._lock, suppress(OSError):  # `parse` reports a failure to start
+            if not self._has_started_ahead:
+                self._has_started_ahead = True
+                self._idle.append(_Worker(self._command))
 
     def close(self) -> None:
         while worker := self._take_idle():
@@ -114,6 +130,10 @@ def _digest(text: str, language: "Language") -> bytes:
 
 _workers = Workers()
 atexit.register(_workers.close)
+
+
+def expect_parsing() -> None:
+    _workers.start_ahead()
 
 
 def parse_in_worker(text: str, language: "Language") -> "Structure":

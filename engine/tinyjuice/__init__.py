@@ -3,13 +3,17 @@
 The names in `__all__`, here and in `tinyjuice.conversation`, are the public API. Other modules may change.
 """
 
-from tinyjuice.engine import Engine
-from tinyjuice.errors import InputError, StoreError, TinyJuiceError, TokenError
-from tinyjuice.markers import parse_footer
-from tinyjuice.original import Original
-from tinyjuice.paging import Page
-from tinyjuice.result import Report, Result
-from tinyjuice.store import MemoryStore, Receipt, Store
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tinyjuice.engine import Engine
+    from tinyjuice.errors import InputError, StoreError, TinyJuiceError, TokenError
+    from tinyjuice.markers import parse_footer
+    from tinyjuice.original import Original
+    from tinyjuice.paging import Page
+    from tinyjuice.result import Report, Result
+    from tinyjuice.store import MemoryStore, Receipt, Store
 
 __all__ = [
     "Engine",
@@ -26,3 +30,30 @@ __all__ = [
     "TokenError",
     "parse_footer",
 ]
+
+# Imported on first use, so that a parser's worker process can load `tinyjuice.code` without the whole engine.
+_HOMES = {
+    "Engine": "engine",
+    "InputError": "errors",
+    "MemoryStore": "store",
+    "Original": "original",
+    "Page": "paging",
+    "Receipt": "store",
+    "Report": "result",
+    "Result": "result",
+    "Store": "store",
+    "StoreError": "errors",
+    "TinyJuiceError": "errors",
+    "TokenError": "errors",
+    "parse_footer": "markers",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'tinyjuice' has no attribute {name!r}")
+        return getattr(import_module(f"tinyjuice.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*globals(), *__all__])

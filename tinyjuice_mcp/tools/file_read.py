@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice_mcp.files import read_exact
+from tinyjuice_mcp.parser import expect_parsing
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import FileRead
 
@@ -17,13 +18,16 @@ def run(arguments: FileRead, context: Context) -> Reply:
     if len(arguments.symbols) > _MAX_SYMBOLS or not all(symbol.strip() for symbol in arguments.symbols):
         raise InputError(f"symbols takes up to {_MAX_SYMBOLS} names, none of them blank.")
     # Parsers and search load only for the reads that need them.
+    wants_outline = arguments.mode in ("stub", "signatures", "public") or (
+        arguments.query and not (arguments.symbols or arguments.lines)
+    )
+    if path.is_dir() or wants_outline or arguments.symbols:
+        expect_parsing()
     if path.is_dir():
         from tinyjuice_mcp.search.folder_map import map_folder
 
         return map_folder(path, arguments, context)
-    if arguments.mode in ("stub", "signatures", "public"):
-        return _outline(path, arguments, context)
-    if arguments.query and not (arguments.symbols or arguments.lines):
+    if wants_outline:
         return _outline(path, arguments, context)
     reply = _exact(path, arguments, context)
     return replace(reply, note=f"{reply.note}\n{_QUERY_UNUSED}".lstrip()) if arguments.query else reply

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from importlib.resources import files
+from pkgutil import get_data
 
 import tree_sitter
 from tree_sitter import Node, Query, QueryCursor
@@ -53,6 +53,6 @@ def blanked(pattern: str, data: bytes) -> bytes:
 def load(language: Language) -> tuple[tree_sitter.Language, Query]:
     module, _, function = language.grammar.partition(":")
     grammar = tree_sitter.Language(getattr(import_module(f"tree_sitter_{module}"), function or "language")())
-    folder = files(__package__) / "queries"
     names = (language.queries or language.name).split()
-    return grammar, Query(grammar, "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names))
+    queries = [get_data(__package__, f"queries/{name}.scm") or b"" for name in names]
+    return grammar, Query(grammar, b"\n".join(queries).decode())
