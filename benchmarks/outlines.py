@@ -7,8 +7,8 @@ and Zig, where each line that opens with a declaring keyword counts. A definitio
 the line that the judge gives for it; a small file that file_read returns whole earns nothing by that.
 "declared" counts functions, types and modules in `signatures`; "all" adds constants, variables, fields and
 macros in `stub`. Tokens are those of file_read's replies over every file, with no budget, so nothing is shed to
-save them. Times are CPU time over the bare parse: to find the definitions; to go from text to a stored, rendered
-outline; and for the whole file_read call.
+save them. Times are by the clock, since a worker process parses, and over the bare parse: to find the definitions; to
+go from text to a stored, rendered outline; and for the whole file_read call.
 
 Ctags also tags things that are not definitions. `is_noise` sets them aside by their text alone, and they are counted.
 """
@@ -38,6 +38,7 @@ from tinyjuice.pipeline import publish
 from tinyjuice.source import Source
 from tinyjuice.tokens import count_tokens
 from tinyjuice_mcp.decoding import decode
+from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools.dispatch import call_tool
 
@@ -119,29 +120,30 @@ def publish_stub(text: str, language: Language) -> None:
     source = Source(text)
     with suppress(DeclinedError):
         publish(
-            outline(source, find_structure(source, language), language, "stub", MAX_TOKENS),
+            outline(source, find_structure(source, language, parse_in_worker), language, "stub", MAX_TOKENS),
             MemoryStore(),
             Budget(MAX_TOKENS),
         )
 
 
 def shown_lines(source: Source, language: Language, mode: Mode) -> set[int]:
-    spans = outline(source, find_structure(source, language), language, mode, MAX_TOKENS).spans
+    spans = outline(source, find_structure(source, language, parse_in_worker), language, mode, MAX_TOKENS).spans
     return {line + 1 for span in spans for line in range(source.line_at(span.start), source.line_at(span.stop - 1) + 1)}
 
 
 def seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
+    started = time.perf_counter()
     work()
-    return time.process_time() - started
+    return time.perf_counter() - started
 
 
 def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, misses: bool) -> Counter[str]:
     text = decode(path.read_bytes()).text
     source, data, parser = Source(text), text.encode(), Parser(load(language)[0])
     row = Counter({"files": 1, "tokens": count_tokens(text)})
+    parse_in_worker("", language)  # so that the worker, too, has loaded the grammar
     row["parse"] = seconds(lambda: parser.parse(data))
-    row["find"] = seconds(lambda: find_structure(source, language))
+    row["find"] = seconds(lambda: find_structure(source, language, parse_in_worker))
     row["outline"] = seconds(lambda: publish_stub(text, language))
     if language.name == "python":
         tags = python_tags(text)
@@ -151,9 +153,9 @@ def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, m
     row["noise"] = len(tags) - len(judged)
     for mode, share in (("signatures", "declared"), ("stub", "all")):
         arguments = {"path": str(path), "mode": mode, "max_tokens": MAX_TOKENS}
-        started = time.process_time()
+        started = time.perf_counter()
         reply = call_tool(runtime, runtime.context(), "file_read", arguments)
-        row["read"] += (time.process_time() - started) / 2
+        row["read"] += (time.perf_counter() - started) / 2
         row[mode] = count_tokens(reply.text + reply.note)
         shown = shown_lines(source, language, mode)
         for line, kind, name in judged:

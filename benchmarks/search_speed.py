@@ -20,6 +20,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from session import family, memory
+
 SUFFIXES = {".py", ".js", ".ts", ".go", ".rs", ".c", ".h", ".cc", ".java", ".cs", ".rb", ".php", ".ex", ".md"}
 QUERIES = [
     ("auto", "how are redirects followed"),
@@ -45,11 +47,17 @@ def build_tree(sources, folder, size):
         shutil.copyfile(path, place / path.name if not (place / path.name).exists() else place / f"{index}{path.name}")
 
 
+def worker_seconds():
+    """`os.times` counts a child only once it has ended, and the parser's worker lives on."""
+    return sum(int((each / "schedstat").read_text().split()[0]) for each in family(os.getpid())[1:]) / 1e9
+
+
 def timed(action, *arguments, **options):
     """Seconds by the clock and on the processor, child processes included."""
-    before, start = sum(os.times()[:4]), time.perf_counter()
+    before = worker_seconds() + sum(os.times()[:4])
+    start = time.perf_counter()
     action(*arguments, **options)
-    return time.perf_counter() - start, sum(os.times()[:4]) - before
+    return time.perf_counter() - start, sum(os.times()[:4]) + worker_seconds() - before
 
 
 def measure(folder):
@@ -80,7 +88,7 @@ def measure(folder):
             "first_over_warm": round(searches[0][index] / statistics.median(warm), 1),
         }
     if sys.platform == "linux":
-        figures["peak_mib"] = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) >> 10
+        figures["peak_mib"] = memory(os.getpid(), "VmHWM") >> 20
     print(json.dumps(figures))
 
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +36,27 @@ class Session:
         return result["content"][0]["text"]
 
     def memory(self, field: str) -> int:
-        """A field of Linux's /proc/PID/status, in bytes."""
-        return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) * 1024
+        return memory(self.process.pid, field)
 
     def restart_peak(self) -> None:
-        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+        for folder in family(self.process.pid):
+            (folder / "clear_refs").write_text("5")
+
+
+def family(pid: int) -> list[Path]:
+    """The folders in Linux's /proc of a process and of its living children, such as parser workers."""
+    folders = [Path(f"/proc/{pid}")]
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # the process has ended
+            if f"\nPPid:\t{pid}\n" in (folder / "status").read_text():
+                folders.append(folder)
+    return folders
+
+
+def memory(pid: int, field: str) -> int:
+    """A field of /proc/PID/status in bytes, summed over the family."""
+    statuses = "".join((folder / "status").read_text() for folder in family(pid))
+    return sum(map(int, re.findall(rf"{field}:\s+(\d+)", statuses))) * 1024
 
 
 @contextmanager
