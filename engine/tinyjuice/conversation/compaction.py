@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from operator import is_
 
-from tinyjuice.conversation import notes
+from tinyjuice.conversation import notes, thinking
 from tinyjuice.conversation.archive import Archive
 from tinyjuice.conversation.digests import digest
 from tinyjuice.conversation.messages import Message, Text
@@ -62,27 +60,36 @@ def compact(
     if not 0 <= frozen <= len(messages):
         raise InputError("frozen must be from 0 to the number of messages.")
     history, repairs = repair(messages)
-    if history[:frozen] != list(messages[:frozen]):
-        raise InputError("The frozen prefix has a tool call or result out of place, and repair would rewrite it.")
+    archive = Archive(store)
+    if repairs:
+        history = thinking.without_thinking_after_repair(messages, history, archive)
+        if history[:frozen] != list(messages[:frozen]):
+            raise InputError("The frozen prefix has a tool call or result out of place, and repair would rewrite it.")
+        try:
+            archive.commit()
+        except StoreError as error:  # repaired now, the history would hold stale thinking that no later call could see
+            size = history_tokens(messages)
+            return Compaction(list(messages), size, size, size <= budget.window, problems=(_store_failed(error),))
     sizes = [message_tokens(message) for message in history]
     size = sum(sizes)
     kept = Compaction(history, history_tokens(messages) if repairs else size, size, size <= budget.window, repairs)
     pressed = size > budget.trigger_tokens
     tail = tail_start(history, sizes, budget) if pressed else recent_start(history, budget)
-    if not pressed and sum(sizes[:tail]) < _EARLY_BATCH_TOKENS:
+    if not pressed and (sum(sizes[:tail]) < _EARLY_BATCH_TOKENS or thinking.is_in_use(history)):
         return kept
 
-    run = _Run(kept, Archive(store), budget, protect(history, frozen, tail))
+    run = _Run(kept, archive, budget, protect(history, frozen, tail))
     try:
-        outcome = run.digested()
+        shrunk, count = digest(history, run.protection, archive)
+        outcome = replace(run.holding(shrunk), digested=count)
         if pressed and outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
-            outcome = run.summarised(outcome, provider, allow_fallback)
+            outcome = run.summarised(shrunk, outcome, provider, allow_fallback)
         if run.is_worth(outcome.tokens_after) if pressed else _pays_for_the_cache(kept, outcome, sizes):
             run.archive.commit()
         else:
             outcome = kept
     except StoreError as error:
-        return replace(kept, problems=(f"Nothing was dropped, because the store failed: {error}",))
+        return replace(kept, problems=(_store_failed(error),))
     except SummaryError as error:
         return replace(kept, problems=(f"The messages were kept. {_provider_failed(error)}",))
     return outcome if outcome.fits else replace(outcome, problems=(*outcome.problems, run.over_budget(outcome)))
@@ -95,22 +102,21 @@ class _Run:
     budget: ContextBudget
     protection: Protection
 
-    def digested(self) -> Compaction:
-        messages, count = digest(self.start.messages, self.protection, self.archive)
-        return replace(self._holding(messages), digested=count)
-
-    def summarised(self, digested: Compaction, provider: SummaryProvider | None, allow_fallback: bool) -> Compaction:
-        old = [index for index in range(len(digested.messages)) if index not in self.protection.kept]
+    def summarised(
+        self, shrunk: list[Message], digested: Compaction, provider: SummaryProvider | None, allow_fallback: bool
+    ) -> Compaction:
+        """`shrunk` is the history with digests and all its thinking, and `digested` the outcome to improve on."""
+        old = [index for index in range(len(shrunk)) if index not in self.protection.kept]
         turns = [self.start.messages[index] for index in old]
         if all(notes.is_summary(turn) or notes.is_bridge(turn) for turn in turns):
             return digested
-        rest = history_tokens(_spliced(digested.messages, old, Message("user", ())))
+        rest = self.holding(_spliced(shrunk, old, Message("user", ()))).tokens_after
         least, most = _SUMMARY_TOKENS
         room = min(max(int(self.budget.trigger_tokens * _SUMMARY_SHARE), least), most, self.budget.window - rest)
         if rest + room >= digested.tokens_after or not self.is_worth(rest + room):
             return digested
 
-        token = self.archive.put_turns(turns)
+        token = self.archive.put_turns(thinking.without_thinking(turns, self.archive))
         past = [each for index, each in enumerate(self.start.messages[: old[-1] + 1]) if index != self.protection.ask]
         items, problems = recorded_items(turns, past, room), []
         if provider:
@@ -121,7 +127,7 @@ class _Run:
                 if error.kind != "response" or not allow_fallback:
                     raise
                 problems.append(f"The deterministic summary was used. {_provider_failed(error)}")
-        outcome = self._holding(_spliced(digested.messages, old, summary_message(items, token, room)))
+        outcome = self.holding(_spliced(shrunk, old, summary_message(items, token, room)))
         if outcome.tokens_after >= digested.tokens_after:
             return digested
         return replace(outcome, digested=digested.digested, replaced=len(old), problems=tuple(problems))
@@ -137,7 +143,8 @@ class _Run:
             "the system prompt, the opening or latest request, or the newest results."
         )
 
-    def _holding(self, messages: list[Message]) -> Compaction:
+    def holding(self, edited: list[Message]) -> Compaction:
+        messages = thinking.without_stale_thinking(self.start.messages, edited, self.archive)
         size = history_tokens(messages)
         return replace(self.start, messages=messages, tokens_after=size, fits=size <= self.budget.window)
 
@@ -147,7 +154,7 @@ def _pays_for_the_cache(before: Compaction, after: Compaction, sizes: Sequence[i
 
     A write costs about twelve reads, so such a batch has paid for itself a dozen turns later.
     """
-    unchanged = sum(1 for _ in takewhile(bool, map(is_, before.messages, after.messages)))
+    unchanged = thinking.shared_start(before.messages, after.messages)
     rewritten = after.tokens_after - sum(sizes[:unchanged])
     return before.tokens_after - after.tokens_after >= max(rewritten, _EARLY_BATCH_TOKENS)
 
@@ -177,6 +184,10 @@ def _spliced(messages: Sequence[Message], old: list[int], summary: Message) -> l
             add(message)
             after_cut = False
     return spliced
+
+
+def _store_failed(error: StoreError) -> str:
+    return f"Nothing was dropped, because the store failed: {error}"
 
 
 def _provider_failed(error: SummaryError) -> str:

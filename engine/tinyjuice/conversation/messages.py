@@ -37,7 +37,7 @@ class Media(_Read):
 
 @dataclass(frozen=True, slots=True)
 class Opaque(_Read):
-    """A block that is carried but never edited: signed thinking, a server tool's work, or a type not known here."""
+    """A block that is carried whole or not at all: signed thinking, a server tool's work, or a type not known here."""
 
     type: str
 
@@ -48,6 +48,11 @@ class Opaque(_Read):
     @property
     def is_thinking(self) -> bool:
         return self.type in ("thinking", "redacted_thinking")
+
+    @property
+    def is_compaction(self) -> bool:
+        """Anthropic's own summary of all that came before it. One with no content records a failed attempt."""
+        return self.type == "compaction" and bool(self.fields.get("content") or self.fields.get("encrypted_content"))
 
 
 @dataclass(frozen=True, slots=True)

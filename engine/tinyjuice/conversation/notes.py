@@ -19,6 +19,7 @@ ORPHAN_END = "[end of tool output]"
 
 _DIGEST = "[digest: "
 _ARGUMENT = "[omitted from history: "
+_THINKING = "[earlier thinking is no longer shown] "
 _DIGEST_LINE = re.compile(r'\[digest: (.*)\] \[more: tokenjuice_retrieve\(token="([0-9a-f]{16})"\), or query="words"\]')
 # Text that an agent's harness sends under the user's role.
 _HARNESS = re.compile(
@@ -40,6 +41,10 @@ def read_digest(text: str) -> tuple[str, str] | None:
 def omitted_argument(what: str, token: str) -> str:
     """The value's start is not left in place, since a model would take it for all that was written."""
     return f"{_ARGUMENT}the call sent {what} here, not this note. Never copy it.] {markers.footer(token)}"
+
+
+def omitted_thinking(token: str) -> Text:
+    return Text(_THINKING + markers.footer(token))
 
 
 def is_summary(message: Message) -> bool:
@@ -73,6 +78,8 @@ def is_reply(message: Message) -> bool:
 def _own_words(text: str) -> bool:
     text = text.strip()
     if text in (GAP, SUMMARY_READ, RESULT_MOVED) or text.startswith(_PROJECT_INSTRUCTIONS) or read_digest(text):
+        return False
+    if text.startswith(_THINKING) and "\n" not in text:
         return False
     if tag := _HARNESS.match(text):
         return not text.endswith(f"</{tag[1]}>")

@@ -1,5 +1,6 @@
 """Histories to test with, in both providers' formats, and the rules that each provider documents for a request."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from tinyjuice.conversation import from_anthropic, from_openai, to_anthropic, to
 
 FORMATS = {"openai": (from_openai, to_openai), "anthropic": (from_anthropic, to_anthropic)}
 TOKEN = re.compile(r'tokenjuice_retrieve\(token=\\?"([0-9a-f]{16})')
+SEALS = {"thinking": "signature", "redacted_thinking": "data"}
 SECRET = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 IMAGES = {
@@ -119,6 +121,39 @@ def check_alternation(messages):
     sides = [message["role"] for message in messages if message["role"] != "system"]
     assert sides[0] == "user"
     assert all(first != second or first == "tool" for first, second in pairwise(sides))
+
+
+def signed(messages, after=()):
+    """The messages as Anthropic would have signed their thinking, had they followed `after`."""
+    history = list(after)
+    for message in messages:
+        if isinstance(message.get("content"), list):
+            blocks = []
+            for block in message["content"]:
+                key = SEALS.get(block["type"])
+                blocks.append(block | {key: _signature([*history, assistant(blocks)])} if key else block)
+            message = message | {"content": blocks}
+        history.append(message)
+    return history[len(after) :]
+
+
+def _signature(prefix):
+    """Covers all earlier content but cache marks. Earlier signatures count, so a gap among them shows."""
+    blocks = [[each["role"], block | {"cache_control": None}] for each in prefix for block in _blocks(each)]
+    return hashlib.sha256(json.dumps(blocks, sort_keys=True).encode()).hexdigest()
+
+
+def check_signatures(messages):
+    assert signed(messages) == messages
+
+
+def thoughtless(messages):
+    """Each message's blocks, less thinking and the note that stands for it."""
+
+    def is_thought(block):
+        return block["type"] in SEALS or (block.get("text") or "").startswith("[earlier thinking")
+
+    return [each | {"content": [block for block in _blocks(each) if not is_thought(block)]} for each in messages]
 
 
 def blocks_of(message, kind):

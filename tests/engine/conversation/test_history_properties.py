@@ -9,11 +9,13 @@ from tests.engine.conversation.histories import (
     FORMATS,
     SECRET,
     TOKEN,
-    blocks_of,
     check_alternation,
     check_request,
+    check_signatures,
     histories,
     reachable,
+    signed,
+    thoughtless,
 )
 from tinyjuice import MemoryStore
 from tinyjuice.conversation import ContextBudget, compact, notes
@@ -51,7 +53,7 @@ def test_converters_lose_nothing_and_cross_to_a_valid_request(style, data):
 @given(data=st.data(), budget=budgets)
 def test_a_compacted_history_keeps_its_boundaries(style, data, budget):
     read, write = FORMATS[style]
-    messages, store = data.draw(histories(style)), MemoryStore()
+    messages, store = signed(data.draw(histories(style))), MemoryStore()
     untouched, history = copy.deepcopy(messages), read(messages)
     outcome = compact(history, store, budget)
     written = write(outcome.messages)
@@ -61,16 +63,13 @@ def test_a_compacted_history_keeps_its_boundaries(style, data, budget):
     check_alternation(written)
     assert outcome.tokens_after == history_tokens(read(written)) <= outcome.tokens_before
     assert outcome.fits == (outcome.tokens_after <= budget.window) == (not outcome.problems)
-    assert written[-budget.min_tail_messages :] == messages[-budget.min_tail_messages :]
+    assert thoughtless(written[-budget.min_tail_messages :]) == thoughtless(messages[-budget.min_tail_messages :])
     opening = 2 if style == "openai" else 1
     assert written[:opening] == messages[:opening]
     assert [each for each in history if notes.is_ask(each)][-1] in outcome.messages
     for reply in [each.text for each in history if each.role == "assistant" and each.text][-1:]:
-        assert reply in [each.text for each in outcome.messages]
-    for message in written:
-        if uses := blocks_of(message, "tool_use"):
-            source = next(m for m in messages if uses[0]["id"] in [use["id"] for use in blocks_of(m, "tool_use")])
-            assert blocks_of(message, "thinking") == blocks_of(source, "thinking")
+        assert reply in [notes.said(each) for each in outcome.messages]
+    check_signatures(written)
 
     stored = reachable(json.dumps(written), store)
     assert all(mask(text).text in stored for text in set(result_texts(history)) - set(result_texts(outcome.messages)))
@@ -96,7 +95,7 @@ def test_in_a_loop_bytes_change_only_at_a_compaction_and_nothing_is_lost(style, 
     read, write = FORMATS[style]
     messages, store, sent = data.draw(histories(style)), MemoryStore(), []
     for message, following in zip(messages, [*messages[1:], {"role": "assistant"}], strict=True):
-        sent.append(message)
+        sent += signed([message], after=sent)
         if following["role"] != "assistant":
             continue
         outcome = compact(read(sent), store, budget)
@@ -106,6 +105,7 @@ def test_in_a_loop_bytes_change_only_at_a_compaction_and_nothing_is_lost(style, 
         sent = write(outcome.messages)
         check_request(sent, style)
         check_alternation(sent)
+        check_signatures(sent)
         assert json.dumps(sent).count(notes.SUMMARY_START) <= 1
     available = reachable(json.dumps(sent), store) + mask("\n".join(result_texts(read(sent)))).text
     assert all(mask(text).text in available for text in result_texts(read(messages)))
