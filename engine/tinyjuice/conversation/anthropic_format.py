@@ -83,6 +83,11 @@ def _read_content_block(block: Json) -> Content:
     return Opaque(kind, wire=wire)
 
 
+def is_turn_scoped(message: Message) -> bool:
+    """Whether this is a system message that the model sees only until the next user message."""
+    return message.fields_in("anthropic").get("clear_at") == "next_user_message"
+
+
 def _says_failed(block: Json) -> bool:
     return bool(block.get("is_error")) or block.get("status") == "failed"
 

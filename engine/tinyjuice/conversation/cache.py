@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tinyjuice.conversation import notes
-from tinyjuice.conversation.anthropic_format import from_anthropic
-from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolResult
+from tinyjuice.conversation.anthropic_format import from_anthropic, is_turn_scoped
+from tinyjuice.conversation.blocks import block_type
+from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.conversation.pairing import Place
 
 _MAX_BREAKPOINTS = 4  # Anthropic's limit for a whole request
+_NESTING_KEYS = ("content", "source", "tool", "definition", "tool_changes", "tool_references")
 
 
 def prefix_key(instructions: str, tools: Iterable[Mapping[str, Any]] = ()) -> str:
@@ -30,15 +32,17 @@ def cache_breakpoints(messages: Sequence[Any], *, used: int = 1) -> list[tuple[i
         ((index, position), mark)
         for index, message in enumerate(history)
         for position, part in enumerate(message.parts)
-        for mark in _marks(part)
+        for mark in _marks(part.fields_in("anthropic"))
     ]
     last_turn = max((index for index, message in enumerate(history) if message.role == "assistant"), default=0)
     compacted = max((index for index, message in enumerate(history) if notes.shows_compaction(message)), default=-1)
-    wanted = (
-        _last_cacheable(history, len(history)),  # what the next request will read
-        _last_cacheable(history, compacted + 1),  # what the next round of digests will leave unchanged
-        _last_cacheable(history, last_turn),  # what the last request wrote, which may be past the 20-block lookback
+    stops = (
+        len(history),  # what the next request will read
+        compacted + 1,  # what the next round of digests will leave unchanged
+        last_turn,  # what the last request wrote, which may be past the 20-block lookback
     )
+    cacheable = list(_cacheable_places(history))
+    wanted = [max((place for place in cacheable if place[0] < stop), default=None) for stop in stops]
     # A longer lifetime must come before a shorter one.
     earliest = max((place for place, mark in marks if mark.get("ttl") == "1h"), default=(-1, 0))
     taken = {place for place, _ in marks}
@@ -46,15 +50,31 @@ def cache_breakpoints(messages: Sequence[Any], *, used: int = 1) -> list[tuple[i
     return sorted(free[: max(_MAX_BREAKPOINTS - max(used, 0) - len(marks), 0)])
 
 
-def _marks(part: Part) -> list[Mapping[str, Any]]:
-    blocks = [part, *part.parts] if isinstance(part, ToolResult) else [part]
-    return [mark for block in blocks if isinstance(mark := block.fields_in("anthropic").get("cache_control"), Mapping)]
+def _marks(value: Any) -> Iterator[Mapping[str, Any]]:
+    """The breakpoints on a block and on the blocks within it."""
+    if isinstance(value, list | tuple):
+        for each in value:
+            yield from _marks(each)
+    elif isinstance(value, Mapping):
+        if isinstance(mark := value.get("cache_control"), Mapping):
+            yield mark
+        yield from _marks([value[key] for key in _NESTING_KEYS if key in value])
 
 
-def _last_cacheable(history: Sequence[Message], stop: int) -> Place | None:
-    for index in reversed(range(stop)):
-        for position, part in reversed(list(enumerate(history[index].parts))):
-            unfit = part.is_thinking if isinstance(part, Opaque) else isinstance(part, Text) and not part.text.strip()
-            if not unfit:
-                return index, position
-    return None
+def _cacheable_places(history: Sequence[Message]) -> Iterator[Place]:
+    made_by_code = {call.id for message in history for call in message.calls if call.caller_id}
+    for index, message in enumerate(history):
+        for position, part in enumerate(message.parts):
+            if not is_turn_scoped(message) and _is_cacheable(part, made_by_code):
+                yield index, position
+
+
+def _is_cacheable(part: Part, made_by_code: set[str]) -> bool:
+    """Calls made by code, and their results, are not shown to the model, and Anthropic rejects a breakpoint there."""
+    if isinstance(part, Text):
+        return bool(part.text.strip())
+    if isinstance(part, ToolCall):
+        return part.id not in made_by_code
+    if isinstance(part, ToolResult):
+        return part.call_id not in made_by_code
+    return not isinstance(part, Opaque) or block_type(part.type).cacheable

@@ -178,7 +178,11 @@ def _spliced(messages: Sequence[Message], old: list[int], summary: Message) -> l
             after_cut = True
             if index == old[-1]:
                 add(summary)
-        elif message.role == "system":
+        elif message.role == "system":  # past the opening, Anthropic wants the user before it and the model after it
+            if after_cut and speaker == "assistant":
+                spliced.append(Message("user", (Text(notes.GAP),)))
+            if any(each.role != "system" for each in spliced):
+                speaker = "user"
             spliced.append(message)
         else:
             add(message)

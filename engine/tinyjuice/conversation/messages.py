@@ -62,6 +62,12 @@ class ToolCall(_Read):
     arguments: str
     """As the model wrote them, which is usually a JSON object."""
 
+    @property
+    def caller_id(self) -> str | None:
+        """The use of Anthropic's code execution tool that made this call, if the model did not make it directly."""
+        caller = self.fields_in("anthropic").get("caller")
+        return str(caller["tool_id"]) if isinstance(caller, Mapping) and "tool_id" in caller else None
+
 
 Content = Text | Media | Opaque
 

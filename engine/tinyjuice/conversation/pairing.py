@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from tinyjuice.conversation import notes
-from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult
+from tinyjuice.conversation import json_text, notes
+from tinyjuice.conversation.blocks import ONLY_IN_RESULTS
+from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult, Wire
 
 Place = tuple[int, int]
 """The index of a message, and of a part in it."""
@@ -98,7 +99,7 @@ def _result_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
 
 
 def _turn_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
-    """Thinking stays with the call that it led to, and a server tool's result with its use."""
+    """Thinking stays with the call that it led to, and a server tool's result and calls with its use."""
     server_calls: dict[str, int] = {}
     for index, message in enumerate(messages):
         if _turn_goes_on(messages, index):
@@ -108,6 +109,7 @@ def _turn_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
                 server_calls[str(fields["id"])] = index
             elif (call_index := server_calls.get(str(fields.get("tool_use_id")))) is not None:
                 yield call_index, index
+        yield from ((server_calls[call.caller_id], index) for call in message.calls if call.caller_id in server_calls)
 
 
 def _turn_goes_on(messages: Sequence[Message], index: int) -> bool:
@@ -135,7 +137,9 @@ def _answered_at_once(messages: Sequence[Message], end: int, turn: list[Exchange
 
 
 def _first_result(exchange: Exchange) -> ToolResult:
-    stand_in = ToolResult(exchange.call.id, (Text(notes.NO_RESULT),), is_error=True)
+    toolset = exchange.call.fields_in("anthropic").get("toolset_name")  # a result repeats its call's
+    wire = Wire("anthropic", {"toolset_name": toolset}) if toolset else None
+    stand_in = ToolResult(exchange.call.id, (Text(notes.NO_RESULT),), is_error=True, wire=wire)
     return next(iter(exchange.results.values()), stand_in)
 
 
@@ -147,5 +151,14 @@ def _remainder(message: Message, index: int, owned: set[Place], moved: set[Place
         if not isinstance(part, ToolResult) or (index, position) in owned:
             yield part
         elif part.text != notes.NO_RESULT:
-            yield Text(f"{notes.ORPHAN_START}\n{part.text}\n{notes.ORPHAN_END}")
-            yield from (inner for inner in part.parts if not isinstance(inner, Text))
+            yield from _quoted(part)
+
+
+def _quoted(orphan: ToolResult) -> list[Part]:
+    lines, attachments = [orphan.text], list[Part]()
+    for part in orphan.parts:
+        if isinstance(part, Opaque) and part.type in ONLY_IN_RESULTS:
+            lines.append(json_text.dumps(part.fields))
+        elif not isinstance(part, Text):
+            attachments.append(part)
+    return [Text("\n".join([notes.ORPHAN_START, *lines, notes.ORPHAN_END])), *attachments]

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tinyjuice.conversation import notes
-from tinyjuice.conversation.messages import Message
+from tinyjuice.conversation.anthropic_format import is_turn_scoped
+from tinyjuice.conversation.blocks import block_type
+from tinyjuice.conversation.messages import Message, Opaque
 from tinyjuice.conversation.pairing import exchanges, groups
 from tinyjuice.conversation.window import ContextBudget
 
@@ -25,11 +27,25 @@ def protect(messages: Sequence[Message], frozen: int, tail: int) -> Protection:
     indexes = range(len(messages))
     ask = next((index for index in reversed(indexes) if notes.is_ask(messages[index])), None)
     reply = next((index for index in reversed(indexes) if notes.is_reply(messages[index])), None)
-    system = [index for index in indexes if messages[index].role == "system"]
+    system = [index for index in indexes if messages[index].role == "system" and not is_turn_scoped(messages[index])]
     verbatim = {*system, *range(frozen), *_opening(messages), *range(tail, len(messages))}
     still_running = [each.index for each in exchanges(messages) if each.result and each.result.is_interim]
-    kept = {labels[index] for index in (*verbatim, ask, reply, *still_running) if index is not None}
+    kept = {
+        labels[index] for index in (*verbatim, ask, reply, *still_running, *_lasting(messages)) if index is not None
+    }
     return Protection(frozenset(verbatim), frozenset(index for index in indexes if labels[index] in kept), ask)
+
+
+def _lasting(messages: Sequence[Message]) -> list[int]:
+    """The messages with a block that later requests depend on."""
+    blocks = [
+        (index, part)
+        for index, message in enumerate(messages)
+        for part in message.parts
+        if isinstance(part, Opaque) and part.fields_in("anthropic")
+    ]
+    compactions = [index for index, part in blocks if part.is_compaction]
+    return [index for index, part in blocks if block_type(part.type).lasting] + compactions[-1:]
 
 
 def _opening(messages: Sequence[Message]) -> range:
