@@ -14,22 +14,51 @@ SHORT_CHARS = 2000
 def main(argv: list[str]) -> None:
     """Always exits 0. Printing nothing leaves the original in place, and exit code 2 would block the tool."""
     try:
-        event = json.loads(sys.stdin.buffer.read())
-        name = event["hook_event_name"]
-        if name == "PostToolUse" and len(json.dumps(event["tool_response"], ensure_ascii=False)) >= SHORT_CHARS:
+        if output := _answer(_read_event(), argv):
+            print(json.dumps({"hookSpecificOutput": output}, allow_nan=False))
+    except Exception as error:
+        print(f"tinyjuice: left as it was after {type(error).__name__}. Run tinyjuice doctor.", file=sys.stderr)
+
+
+def _read_event() -> object:
+    try:
+        return json.loads(sys.stdin.buffer.read())
+    except (ValueError, RecursionError):
+        return None
+
+
+def _answer(event: object, argv: list[str]) -> dict[str, object] | None:
+    """An event of any other shape is no fault: VS Code runs these hooks too, and ignores their matchers."""
+    if not isinstance(event, dict):
+        return None
+    match event:
+        case {"hook_event_name": "PostToolUse", "tool_response": response}:
+            if len(json.dumps(response, ensure_ascii=False)) < SHORT_CHARS or not _has_known_result(event):
+                return None
             from tinyjuice_mcp.hook.results import replacement
 
             field, value = "updatedToolOutput", replacement(event)
-        elif name == "PreToolUse" and (prefixes := _mentioned_prefixes(argv, event["tool_input"]["command"])):
+        case {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": str(line)}, "cwd": str()}:
+            if not (prefixes := _mentioned_prefixes(argv, line)):
+                return None
             from tinyjuice_mcp.hook.rewrite import rewritten_input
 
             field, value = "updatedInput", rewritten_input(event, prefixes)
-        else:
-            return
-        if value is not None:
-            print(json.dumps({"hookSpecificOutput": {"hookEventName": name, field: value}}, allow_nan=False))
-    except Exception as error:
-        print(f"tinyjuice: left as it was after {type(error).__name__}. Run tinyjuice doctor.", file=sys.stderr)
+        case _:
+            return None
+    return None if value is None else {"hookEventName": event["hook_event_name"], field: value}
+
+
+def _has_known_result(event: dict[str, object]) -> bool:
+    match event.get("tool_name"), event.get("tool_input") or {}, event["tool_response"]:
+        case "Bash", {"command": str()}, {"stdout": str(), **others}:
+            return all(isinstance(others.get(field), str | None) for field in ("stderr", "persistedOutputPath"))
+        case "Grep", dict(), {"mode": "content", "content": str()}:
+            return True
+        case str(tool), dict(), str() | list() if tool.startswith("mcp__"):
+            # Our own server's results already have the size that the agent asked for.
+            return "tinyjuice" not in tool.split("__")[1].lower()
+    return False
 
 
 def _mentioned_prefixes(argv: list[str], command: str) -> list[list[str]]:

@@ -20,7 +20,7 @@ _INLINE_CHARS = 30_000  # Claude Code moves longer Bash output to a file, and sh
 
 
 def replacement(event: Json) -> Any:
-    """None leaves the result as it is."""
+    """Of an event whose shape the caller has checked. None leaves the result as it is."""
     tool, arguments, response = event["tool_name"], event.get("tool_input") or {}, event["tool_response"]
     runtime = hook_runtime()
     if runtime is None:
@@ -28,13 +28,10 @@ def replacement(event: Json) -> Any:
     context = runtime.context(client=CLIENT)
     if tool == "Bash":
         return _bash(runtime, context, arguments, response)
-    if tool == "Grep" and response.get("mode") == "content":
+    if tool == "Grep":
         result = compact_and_record(runtime, context, response["content"], tool=tool, arguments=arguments)
         return result and response | {"content": result.text}
-    # Our own server's results already have the size that the agent asked for.
-    if tool.startswith("mcp__") and "tinyjuice" not in tool.split("__")[1].lower():
-        return _mcp(runtime, context, tool, arguments, response)
-    return None
+    return _mcp(runtime, context, tool, arguments, response)
 
 
 def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -> Json | None:
@@ -68,8 +65,6 @@ def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -
 
 def _mcp(runtime: Runtime, context: Context, tool: str, arguments: Json, response: Any) -> Any:
     blocks = [text_block(_unwrapped(response))] if isinstance(response, str) else response
-    if not isinstance(blocks, list):
-        return None
     compacted = compact_blocks(runtime, context, blocks, tool, arguments)
     if compacted == blocks:
         return None

@@ -36,7 +36,7 @@ _RUNS_THE_PROJECT = {("cargo", "run"), ("go", "run"), ("dotnet", "run"), ("flask
 def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[str, Any] | None:
     tool_input = event["tool_input"]
     # dontAsk denies whatever no rule allows, and the rule that allows the original does not match its rewrite.
-    if event["tool_name"] != "Bash" or tool_input.get("run_in_background") or event.get("permission_mode") == "dontAsk":
+    if tool_input.get("run_in_background") or event.get("permission_mode") == "dontAsk":
         return None
     original = tool_input["command"]
     shape, line = len(original) <= _MAX_CHARS and _PLAIN_LINE.fullmatch(original), parse(original)

@@ -23,11 +23,12 @@ def hook(monkeypatch, capsys, root, tmp_path):
     monkeypatch.setattr(scopes, "_MANAGED_FOLDERS", {sys.platform: [tmp_path / "managed"]})
     monkeypatch.setattr(scopes, "_MANAGED_PREFERENCES", tmp_path / "preferences")
 
-    def send(event):
+    def send(event, *, silent=False):
         sent = event if isinstance(event, bytes) else json.dumps({"cwd": str(root)} | event).encode()
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(sent)))
         main([word for prefix in PREFIXES for word in ("--rewrite", prefix)])
-        printed = capsys.readouterr().out
+        printed, complaint = capsys.readouterr()
+        assert not (silent and complaint)
         return json.loads(printed) if printed else None
 
     return send
@@ -155,7 +156,41 @@ def test_without_a_lasting_store_or_good_settings_the_original_stays(after, tmp_
     "sent", [b"", b"\xff{", b"[]", b"[" * 100_000, b'{"hook_event_name": "PreToolUse"}'], ids=range(5)
 )
 def test_a_bad_event_prints_nothing(hook, sent):
-    assert hook(sent) is None
+    assert hook(sent, silent=True) is None
+
+
+@pytest.mark.parametrize("name_key", ["hook_event_name", "hookEventName"])
+@pytest.mark.parametrize("name", ["PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "preToolUse"])
+def test_events_of_other_hosts_and_shapes_pass_in_silence(hook, tmp_path, monkeypatch, name_key, name):
+    save(tmp_path / "config.toml", "not toml")  # so an event that got as far as the settings would complain
+    monkeypatch.setenv("TINYJUICE_CONFIG", str(tmp_path / "config.toml"))
+    make = {"command": "make"}
+    for fields in [
+        {},
+        {"tool_name": "editFiles", "tool_input": {"files": ["a.ts"]}, "tool_response": LOG},
+        {"tool_name": "run_in_terminal", "tool_input": make, "tool_response": LOG},
+        {"tool_name": "mcp_ci_logs", "tool_input": {}, "tool_response": LOG},
+        {"tool_name": None, "tool_input": make, "tool_response": bash()},
+        *({"tool_name": "Bash", "tool_input": each, "tool_response": bash()} for each in ({}, None, "make", [1])),
+        {"tool_name": "Bash", "tool_input": {"command": ["make"]}, "tool_response": bash()},
+        *(
+            {"tool_name": "Bash", "tool_input": make, "cwd": None, "tool_response": each}
+            for each in (LOG, [LOG], {"output": LOG}, bash([LOG]), bash(stderr=[1]), bash(persistedOutputPath=1))
+        ),
+        *({"tool_name": "Grep", "tool_response": each} for each in (LOG, {"mode": "content", "filenames": [LOG]})),
+        {"tool_name": "mcp__ci__logs", "tool_input": "{}", "tool_response": LOG},
+        {"tool_name": "mcp__ci__logs", "tool_response": {"log": LOG}},
+    ]:
+        assert hook({name_key: name} | fields, silent=True) is None
+
+
+def test_a_fault_of_ours_is_still_reported(tmp_path, monkeypatch, capsys):
+    save(tmp_path / "config.toml", "not toml")
+    monkeypatch.setenv("TINYJUICE_CONFIG", str(tmp_path / "config.toml"))
+    event = {"hook_event_name": "PostToolUse", "tool_name": "mcp__ci__logs", "tool_response": LOG}
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
+    main([])
+    assert "Run tinyjuice doctor" in capsys.readouterr().err
 
 
 def test_short_output_loads_neither_the_engine_nor_click():
