@@ -13,6 +13,8 @@ from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.runtime import Runtime
 
+SERVE = ["-m", "tinyjuice_mcp", "serve"]
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="reads repair commands as a POSIX shell would")
 
 
@@ -62,8 +64,10 @@ def test_a_fresh_install_is_healthy_and_the_statistics_stay_empty():
     assert Runtime().ledger.calls() == []
 
 
-def test_a_server_that_dies_is_quoted():
-    configure("cursor", command=sys.executable, args=["-c", "raise SystemExit('no module named mcp')"])
+def test_a_server_that_dies_is_quoted(root):
+    program = save(root / "tinyjuice", "#!/bin/sh\necho no module named mcp >&2")
+    program.chmod(0o755)
+    configure("cursor", command=str(program), args=["serve"])
     output = run("doctor").output
     assert "the server did not answer: no module named mcp\n        repair: tinyjuice install cursor\n" in output
 
@@ -95,7 +99,7 @@ def test_each_repair_command_mends_its_problem(started, home, root, fault):
 def test_broken_files_are_named(started):
     path = save(HOSTS["cursor"].file(None), '{"mcpServers": {"tinyjuice": ')
     assert repairs() == [["edit", str(path)]]
-    configure("cursor", command=sys.executable, env=["A=b"])
+    configure("cursor", command="tinyjuice-mcp", env=["A=b"])
     assert repairs() == [["edit", str(path)]]
     save(config_path(), "profil = 'off'")
     assert repairs() == [["edit", str(config_path())]]
@@ -113,11 +117,11 @@ def test_a_store_that_cannot_be_used(started):
 
 
 def test_a_projects_own_command_starts_only_when_asked(started, root):
-    configure("cursor", root, command=sys.executable, args=["theirs.py"])
+    configure("cursor", root, command=sys.executable, args=SERVE)
     assert repairs() == [["tinyjuice", "doctor", "cursor", "--project"]]
     assert started == []
     assert repairs("cursor", "--project") == []
-    assert started == [[sys.executable, "theirs.py"]]
+    assert started == [[sys.executable, *SERVE]]
     run("install", "cursor", "--project")
     assert repairs() == []
 
@@ -130,10 +134,10 @@ def test_a_variable_before_the_hook_is_no_fault(started, home):
     assert started[-1] == [*launcher(), "hook"]
 
 
-@pytest.mark.parametrize("own", [{"args": ["serve", "--store=memory"]}, {"env": {"TINYJUICE_STORE": "~/other.db"}}])
+@pytest.mark.parametrize("own", [{"args": [*SERVE, "--store=memory"]}, {"env": {"TINYJUICE_STORE": "~/other.db"}}])
 def test_a_hook_whose_tokens_the_server_could_not_retrieve(started, own):
     run("install", "claude-code", "--hook")
-    configure("claude-code", command=sys.executable, **own)
+    configure("claude-code", command=sys.executable, **{"args": SERVE} | own)
     assert repairs() == [["edit", str(config_path())]]
     assert "the server cannot retrieve from its store" in run("doctor").output
 
@@ -141,4 +145,25 @@ def test_a_hook_whose_tokens_the_server_could_not_retrieve(started, own):
 def test_a_rule_file_that_is_skipped(started, root):
     run("install", "cursor")
     path = save(root / ".tinyjuice/rules/ours.toml", "[build]\nfailures = ['x']")
+    assert repairs() == [["edit", str(path)]]
+
+
+def test_the_users_own_entries_are_not_started_or_offered_to_install(started, home):
+    path = configure("claude-code", command=sys.executable, args=["theirs.py"])
+    assert repairs() == [["edit", str(path)]]
+    assert "another server has the name" in run("doctor").output
+
+    configure("claude-code", command="sh", args=["-c", "/old/tinyjuice serve"])
+    hook = {"type": "command", "command": f"{sys.executable} audit.py && /old/tinyjuice hook"}
+    save(home / ".claude/settings.json", json.dumps({"hooks": {"PostToolUse": [{"hooks": [hook]}]}}))
+    assert repairs() == []
+    assert run("doctor").output.count("was not started") == 2
+    assert started == []
+
+
+def test_a_wrapper_is_tried_and_is_the_users_to_mend(started):
+    configure("cursor", command="env", args=["A=b", *launcher(), "serve"])
+    assert repairs() == []
+    assert started == [["env", "A=b", *launcher(), "serve"]]
+    path = configure("cursor", command="/gone/sandbox", args=[*launcher(), "serve"])
     assert repairs() == [["edit", str(path)]]

@@ -6,8 +6,15 @@ import click
 
 from tinyjuice_mcp.config import expanded
 from tinyjuice_mcp.hook.locations import run_prefix
-from tinyjuice_mcp.installers.changes import Change, apply, backup_path, plan_install, plan_uninstall
-from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS
+from tinyjuice_mcp.installers.changes import (
+    Change,
+    apply,
+    backup_path,
+    entries_left_alone,
+    plan_install,
+    plan_uninstall,
+)
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS, Host
 
 _host_argument = click.argument("name", metavar="HOST", type=click.Choice(list(HOSTS)))
 _project_option = click.option("--project", is_flag=True, help="Use the current folder's settings, not the user's.")
@@ -50,7 +57,7 @@ def install(
     flags += [word for each in private_hosts for word in ("--allow-host", each)]
     flags += ["--allow-shell"] if allow_shell else []
     changes = plan_install(host, Path.cwd() if project else None, flags, hook=hook, prefixes=prefixes)
-    if not _make(changes, dry_run, "add to", "Added to"):
+    if not _make(host, changes, dry_run, "add to", "Added to"):
         click.echo(f"Already installed in {changes[0].path}")
     elif not dry_run:
         if host is CLAUDE_DESKTOP and "--root" not in changes[0].snippet:
@@ -79,7 +86,7 @@ def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
     if hook and host is not CLAUDE_CODE:
         raise click.UsageError("--hook is for claude-code.")
     changes = plan_uninstall(host, Path.cwd() if project else None, only_hooks=hook)
-    if not _make(changes, dry_run, "remove from", "Removed from"):
+    if not _make(host, changes, dry_run, "remove from", "Removed from"):
         click.echo(f"Nothing to remove from {host.title}'s {'project' if project else 'user'} settings.")
 
 
@@ -90,7 +97,9 @@ def _existing_folder(root: str) -> str:
     return str(folder.resolve())
 
 
-def _make(changes: list[Change], dry_run: bool, to_do: str, done: str) -> bool:
+def _make(host: Host, changes: list[Change], dry_run: bool, to_do: str, done: str) -> bool:
+    for place in entries_left_alone(host, changes):
+        click.echo(f"Left as it is: your own entry that names tinyjuice, under {place}")
     changes = [change for change in changes if change.after != change.before]
     for change in changes:
         if dry_run:

@@ -1,15 +1,12 @@
 """Check the config, the store and each installation, and name one repair command for each problem."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +15,14 @@ from tinyjuice_mcp import rule_files
 from tinyjuice_mcp.config import Settings, config_path, data_folder, expanded, load_settings, store_path
 from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
 from tinyjuice_mcp.hook.locations import launcher
-from tinyjuice_mcp.installers import entries
+from tinyjuice_mcp.installers import commands, entries
 from tinyjuice_mcp.installers.changes import mentions_us
 from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, HOSTS, Host, claude_settings_file
 from tinyjuice_mcp.runtime import Runtime
 
 _INSTALLED_FLAGS = {*entries.SERVER_FLAGS, "--rewrite"}
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_NOT_STARTED = "a command of your own that names tinyjuice, so it was not started"
 _STORE_PROBE = "tinyjuice doctor wrote this to check the store.\n"
 
 
@@ -59,9 +56,24 @@ def examine(hosts: Sequence[Host], overrides: dict[str, str], *, trust_project: 
     if not found:
         present = (host for host in HOSTS.values() if host.file(None).exists())
         host = hosts[0] if hosts else next(present, CLAUDE_CODE)
-        yield Finding(
-            "hosts", f"not installed in {host.title if hosts else 'any host'}", f"tinyjuice install {host.name}"
-        )
+        yield _install_needed("hosts", f"not installed in {host.title if hosts else 'any host'}", host, None)
+
+
+def _install_needed(subject: str, detail: str, host: Host, project: Path | None) -> Finding:
+    if _server_in(host.file(project), host) is not None:  # then installing would refuse
+        return Finding(subject, f"{detail}, and another server has the name tinyjuice", _edit(host.file(project)))
+    return Finding(subject, detail, _install(host, project))
+
+
+def _install(host: Host, project: Path | None, *flags: str) -> str:
+    return _command("tinyjuice", "install", host.name, *(["--project"] if project else []), *flags)
+
+
+def _server_in(path: Path, host: Host) -> Any:
+    try:
+        return ConfigFile.of(path, read_bytes(path)).get(entries.server_keys(host))
+    except InputError:
+        return None
 
 
 def _broken_rule_files() -> Iterator[Finding]:
@@ -117,45 +129,54 @@ class _Installation:
 
     def _server(self, file: ConfigFile) -> Iterator[Finding]:
         entry = file.get(entries.server_keys(self.host))
-        if not isinstance(entry, dict) or "command" not in entry:
+        subject, argv, flags = self._subject(), commands.entry_argv(entry), commands.server_flags(entry)
+        if flags is None:
+            if commands.seems_to_run("serve", entry):
+                yield Finding(subject, _NOT_STARTED)
             return
-        subject, argv = self._subject(), entries.server_argv(entry)
         if not isinstance(written := entry.get("env") or {}, dict):
             raise InputError(f"In {file.path}, the env of {entries.SERVER_NAME} is not an object.")
         variables = {name: str(value) for name, value in written.items()}
-        if refusal := self._cannot_run(subject, argv, "serve", variables):
+
+        def repair(*new_flags: str) -> str:
+            is_ours = commands.is_our_server(entry)  # installing leaves a wrapper as it is
+            return _install(self.host, self.project, *new_flags) if is_ours else _edit(file.path)
+
+        if refusal := self._cannot_run(subject, argv, "serve", variables, repair()):
             yield refusal
             return
-        roots = entries.flag_values(entries.server_flags(entry), "--root")
+        roots = entries.flag_values(flags, "--root")
         if missing := [root for root in roots if "${" not in root and not expanded(root).is_dir()]:
             kept = [root for root in roots if root not in missing] or [str(Path.cwd())]
-            yield Finding(subject, f"the root {missing[0]} is not a folder", self._with_roots(kept, entry))
+            yield Finding(subject, f"the root {missing[0]} is not a folder", repair(*_with_roots(kept, flags)))
         elif self.host is CLAUDE_DESKTOP and not (roots or self.settings.root or variables.get("TINYJUICE_ROOT")):
-            yield Finding(subject, "no root, so no file can be read", self._with_roots([str(Path.cwd())], entry))
+            yield Finding(subject, "no root, so no file can be read", repair(*_with_roots([str(Path.cwd())], flags)))
         if own_store := _own_store(entry):
             yield _store(f"{subject} store", self._with_store(own_store))
         try:
             yield Finding(subject, try_server(argv, variables))
         except TrialError as error:
             is_current = argv[: len(launcher()) + 1] == [*launcher(), "serve"]  # then installing again changes nothing
-            yield Finding(subject, str(error), _edit(file.path) if is_current else self._install())
+            yield Finding(subject, str(error), _edit(file.path) if is_current else repair())
 
     def _hooks(self, file: ConfigFile) -> Iterator[Finding]:
         server = self._server_entry()
         shared_store = str(file.get(("env", "TINYJUICE_STORE")) or "")  # these variables reach servers and hooks alike
-        for event, keys in entries.installed_hooks(file).items():
-            subject, words = self._subject(f"{event} hook"), entries.hook_argv(file.get(keys))
-            assignments = list(takewhile(_ASSIGNMENT.match, words[:-2]))
-            argv, variables = words[len(assignments) :], dict(word.split("=", 1) for word in assignments)
+        reinstall = _install(self.host, self.project)
+        for keys in entries.wrapped_hooks(file):
+            yield Finding(self._subject(f"{keys[1]} hook"), _NOT_STARTED)
+        for keys, hook in entries.installed_hooks(file).items():
+            subject, argv, variables = self._subject(f"{keys[1]} hook"), hook.argv, hook.variables
             store = store_path(self._with_store(variables.get("TINYJUICE_STORE") or shared_store))
-            if refusal := self._cannot_run(subject, argv, "hook", variables):
+            if refusal := self._cannot_run(subject, argv, "hook", variables, reinstall):
                 yield refusal
             elif file.get(("disableAllHooks",)):
                 yield Finding(subject, "disableAllHooks is on", _edit(file.path))
             elif store is None:
                 yield Finding(subject, "it does nothing while the store is in memory", _edit(config_path()))
             elif server is None:
-                yield Finding(subject, "no server is installed to retrieve what it leaves out", self._install())
+                detail = "no server is installed to retrieve what it leaves out"
+                yield _install_needed(subject, detail, self.host, self.project)
             elif store != store_path(self._with_store(_own_store(server) or shared_store)):
                 detail = (
                     f"the server cannot retrieve from its store, {store}. Set store in the config, and nowhere else"
@@ -165,11 +186,13 @@ class _Installation:
                 try:
                     yield Finding(subject, try_hook(argv))
                 except TrialError as error:
-                    yield Finding(subject, str(error), self._install())
+                    yield Finding(subject, str(error), reinstall)
 
-    def _cannot_run(self, subject: str, argv: list[str], command: str, variables: dict[str, str]) -> Finding | None:
+    def _cannot_run(
+        self, subject: str, argv: list[str], command: str, variables: dict[str, str], repair: str
+    ) -> Finding | None:
         if not shutil.which(argv[0]):
-            return Finding(subject, f"{argv[0]} is missing or not executable", self._install())
+            return Finding(subject, f"{argv[0]} is missing or not executable", repair)
         # A cloned project's files could name any program.
         is_ours = argv[: len(launcher()) + 1] == [*launcher(), command] and not variables
         has_our_flags = {word for word in argv[len(launcher()) :] if word.startswith("-")} <= _INSTALLED_FLAGS
@@ -180,31 +203,30 @@ class _Installation:
 
     def _server_entry(self) -> dict[str, Any] | None:
         for path in (self.host.file(Path.cwd()), self.host.file(None)):  # the project's wins
-            with suppress(InputError):
-                if isinstance(entry := ConfigFile.of(path, read_bytes(path)).get(entries.server_keys(self.host)), dict):
-                    return entry
+            entry = _server_in(path, self.host)
+            # One with no command is a URL, which may well be tinyjuice serve --http.
+            if isinstance(entry, dict) and ("command" not in entry or commands.seems_to_run("serve", entry)):
+                return entry
         return None
 
     def _with_store(self, store: str) -> Settings:
         return self.settings.model_copy(update={"store": store or self.settings.store})
 
-    def _with_roots(self, roots: list[str], entry: dict[str, Any]) -> str:
-        flags = entries.server_flags(entry)
-        pairs = [
-            *(("--root", root) for root in roots),
-            *(("--allow-host", host) for host in entries.flag_values(flags, "--allow-host")),
-        ]
-        return self._install(*(word for pair in pairs for word in pair), *{"--allow-shell"}.intersection(flags))
-
-    def _install(self, *flags: str) -> str:
-        return _command("tinyjuice", "install", self.host.name, *(["--project"] if self.project else []), *flags)
-
     def _subject(self, part: str = "") -> str:
         return " ".join(filter(None, [self.host.name, part, "(project)" if self.project else ""]))
 
 
+def _with_roots(roots: list[str], flags: list[str]) -> list[str]:
+    """The flags for installing again, with `roots` in place of the old ones."""
+    pairs = [
+        *(("--root", root) for root in roots),
+        *(("--allow-host", host) for host in entries.flag_values(flags, "--allow-host")),
+    ]
+    return [*(word for pair in pairs for word in pair), *{"--allow-shell"}.intersection(flags)]
+
+
 def _own_store(entry: dict[str, Any]) -> str:
-    if "command" in entry and (stores := entries.flag_values(entries.server_flags(entry), "--store")):
+    if stores := entries.flag_values(commands.server_flags(entry) or [], "--store"):
         return stores[-1]
     variables = entry.get("env")
     return str(variables.get("TINYJUICE_STORE") or "") if isinstance(variables, dict) else ""

@@ -63,6 +63,15 @@ def plan_uninstall(host: Host, project: Path | None, *, only_hooks: bool = False
     return [_removing(path, find) for path, find in files if mentions_us(path)]
 
 
+def entries_left_alone(host: Host, changes: Sequence[Change]) -> list[str]:
+    """Where the user's own entries are that could be taken for ours. Their commands may hold secrets."""
+    places = []
+    for change in changes:
+        for keys in entries.left_alone(ConfigFile.of(change.path, change.before), host):
+            places.append(f"{'.'.join(map(str, keys[:2]))} in {change.path}")
+    return places
+
+
 def apply(change: Change) -> None:
     path, backup = change.path, backup_path(change.path)
     if change.after == change.before:
@@ -109,7 +118,9 @@ def _removing(path: Path, find: Find) -> Change:
         if not find(file):
             return Change(path, before, before, None)
         _require_writable(path)
-        if _is_only_addition(file, backup, find) and (backup is not None or not path.is_symlink()):
+        # What the user added to our entry, such as a key in `env`, goes with it, and so needs a backup.
+        needs_backup = any(entries.has_user_keys(file, keys) for keys in find(file))
+        if not needs_backup and _is_only_addition(file, backup, find) and (backup is not None or not path.is_symlink()):
             return Change(path, before, backup, None, _ours(file, find))
         edited, earlier = file, _parsed_or_empty(path, backup)
         while found := find(edited):
@@ -122,6 +133,8 @@ def _removing(path: Path, find: Find) -> Change:
 def _without(file: ConfigFile, keys: Keys, earlier: ConfigFile) -> ConfigFile:
     """Also drops the containers that installing made, once they hold nothing, not even a comment."""
     file = file.drop(keys)
+    if isinstance(keys[-1], int) and keys[-2] == "hooks":
+        return file  # the group is the user's, and is not valid without its list
     while (keys := keys[:-1]) and file.get(keys) in ({}, []) and earlier.get(keys) is None:
         pruned = file.drop(keys)
         if pruned.comments != file.comments:

@@ -1,15 +1,14 @@
 """What TinyJuice writes in a host's files, and how to find it there again."""
 
-import re
 import shlex
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from tinyjuice import InputError
 from tinyjuice_mcp.hook.locations import launcher
+from tinyjuice_mcp.installers.commands import Hook, is_our_server, our_hook, seems_to_run, server_flags
 from tinyjuice_mcp.installers.config_file import ConfigFile, Keys
 from tinyjuice_mcp.installers.hosts import Host
 
@@ -17,7 +16,7 @@ SERVER_NAME = "tinyjuice"
 SERVER_FLAGS = ("--root", "--allow-host", "--allow-shell")  # those that installing can write
 HOOK_MATCHERS = {"PostToolUse": "^(Bash|Grep|mcp__.*)$", "PreToolUse": "Bash"}
 
-_OUR_PROGRAM = re.compile(r"(?:^|[/\\])tinyjuice(?:\.exe|_mcp)?$")
+_WRITTEN_KEYS = {"type", "command", "args", "matcher", "hooks"}
 
 
 def server_keys(host: Host) -> Keys:
@@ -25,19 +24,26 @@ def server_keys(host: Host) -> Keys:
 
 
 def find_server(file: ConfigFile, host: Host) -> list[Keys]:
-    return [] if file.get(server_keys(host)) is None else [server_keys(host)]
+    return [server_keys(host)] if is_our_server(file.get(server_keys(host))) else []
 
 
 def with_server(file: ConfigFile, host: Host, flags: Sequence[str], default_flags: Sequence[str]) -> ConfigFile:
     """An existing entry keeps what the user added to it, such as `env`, and its flags.
 
-    New `flags` replace those that installing can write, and leave the others.
+    New `flags` replace those that installing can write, and leave the others. A command that the user has wrapped
+    around the server stays. Raises InputError if flags would have to go into it, or if another server has our name.
     """
     keys = server_keys(host)
     existing = file.get(keys)
-    if existing is not None and not (isinstance(existing, dict) and "command" in existing):
-        raise InputError(f'{file.path} already has a different kind of server named "{SERVER_NAME}".')
-    kept = server_flags(existing) if existing else []
+    if existing is not None and not is_our_server(existing):
+        if not seems_to_run("serve", existing):
+            raise InputError(f'{file.path} already has a different kind of server named "{SERVER_NAME}".')
+        if flags:
+            raise InputError(
+                f'In {file.path}, "{SERVER_NAME}" is a command of your own, so its flags are yours to set.'
+            )
+        return file
+    kept = server_flags(existing) or []
     command, *arguments = launcher()
     arguments += ["serve", *([*flags, *_added_by_hand(kept)] if flags else kept or default_flags)]
     entry = ({"type": "stdio"} if host.names_transport else {}) | {"command": command, "args": arguments}
@@ -63,78 +69,72 @@ def flag_values(flags: Sequence[str], name: str) -> list[str]:
     return [value for flag, value in pairwise(words) if flag == name]
 
 
-def server_argv(entry: dict[str, Any]) -> list[str]:
-    arguments = entry.get("args")
-    return [str(word) for word in (entry["command"], *(arguments if isinstance(arguments, list) else []))]
+def has_user_keys(file: ConfigFile, keys: Keys) -> bool:
+    """Whether the user has added to this entry of ours, as with `env` or `timeout`."""
+    entry = file.get(keys)
+    hooks = entry["hooks"] if "command" not in entry else []
+    return any(each.keys() - _WRITTEN_KEYS for each in (entry, *hooks))
 
 
-def server_flags(entry: dict[str, Any]) -> list[str]:
-    argv = server_argv(entry)
-    starts = [place for place, word in enumerate(argv) if word == "serve" or word.endswith("tinyjuice-mcp")]
-    return argv[starts[0] + 1 :] if starts else []
+def left_alone(file: ConfigFile, host: Host) -> list[Keys]:
+    """The user's own entries that could be taken for ours."""
+    server = file.get(server_keys(host))
+    servers = [] if server is None or is_our_server(server) else [server_keys(host)]
+    return servers + wrapped_hooks(file)
 
 
-def find_hooks(file: ConfigFile) -> list[Keys]:
-    """A matcher group that holds only our hook, or else our hook within a group that the user shares."""
-    found: list[Keys] = []
+def _every_hook(file: ConfigFile) -> Iterator[tuple[Keys, Any]]:
     events = file.get(("hooks",))
     for event, groups in events.items() if isinstance(events, dict) else ():
         for number, group in enumerate(groups if isinstance(groups, list) else ()):
             hooks = group.get("hooks") if isinstance(group, dict) else None
-            for place, hook in enumerate(hooks if isinstance(hooks, list) else ()):
-                if hook_flags(hook) is not None:
-                    found.append(("hooks", event, number, *(() if hooks == [hook] else ("hooks", place))))
+            for place, entry in enumerate(hooks if isinstance(hooks, list) else ()):
+                yield ("hooks", event, number, "hooks", place), entry
+
+
+def installed_hooks(file: ConfigFile) -> dict[Keys, Hook]:
+    """By place, in which the second key is the event."""
+    return {keys: hook for keys, entry in _every_hook(file) if (hook := our_hook(entry))}
+
+
+def wrapped_hooks(file: ConfigFile) -> list[Keys]:
+    """The user's own hooks that seem to run ours."""
+    return [keys for keys, entry in _every_hook(file) if not our_hook(entry) and seems_to_run("hook", entry)]
+
+
+def find_hooks(file: ConfigFile) -> list[Keys]:
+    """A matcher group that holds only our hook, or else our hook within a group that holds something of the user's."""
+    found = []
+    for keys in installed_hooks(file):
+        group = file.get(keys[:-2])
+        is_shared = len(group["hooks"]) > 1 or group.keys() - _WRITTEN_KEYS
+        found.append(keys if is_shared else keys[:-2])
     return found
 
 
-def installed_hooks(file: ConfigFile) -> dict[str, Keys]:
-    """The place of our hook itself, by event."""
-    return {str(keys[1]): keys if "hooks" in keys[1:] else (*keys, "hooks", 0) for keys in find_hooks(file)}
-
-
 def with_hooks(file: ConfigFile, *, after_tools: bool, prefixes: Sequence[str]) -> ConfigFile:
-    """Hooks that are already there stay, and are pointed at this installation."""
-    installed = installed_hooks(file)
-    wanted = {event: hook_flags(file.get(keys)) or [] for event, keys in installed.items()}
-    if after_tools:
-        wanted.setdefault("PostToolUse", [])
-    if prefixes:
-        wanted["PreToolUse"] = [word for prefix in prefixes for word in ("--rewrite", prefix)]
+    """Our hooks that are already there stay, and are pointed at this installation."""
+    wanted: dict[str, list[str]] = {"PostToolUse": []} if after_tools else {}
+    rewrites = [word for prefix in prefixes for word in ("--rewrite", prefix)]
+    if rewrites:
+        wanted["PreToolUse"] = rewrites
+    for keys, hook in installed_hooks(file).items():
+        event = str(keys[1])
+        wanted.pop(event, None)
+        argv = [*launcher(), "hook", *(rewrites if rewrites and event == "PreToolUse" else hook.flags)]
+        if argv != hook.argv:
+            for key, value in _hook_command(argv, hook.assignments, has_args="args" in file.get(keys)).items():
+                file = file.put((*keys, key), value)
     for event, flags in wanted.items():
-        argv = [*launcher(), "hook", *flags]
-        hook = _hook(argv)
-        if event in installed:
-            if hook_argv(file.get(installed[event]))[-len(argv) :] == argv:
-                continue  # and whatever the user put before it, such as a variable, stays
-            for key, value in hook.items():
-                file = file.put((*installed[event], key), value)
-            if "args" not in hook and file.get((*installed[event], "args")) is not None:
-                file = file.drop((*installed[event], "args"))
-        else:
-            groups = file.get(("hooks", event))
-            end = len(groups) if isinstance(groups, list) else 0
-            file = file.put(("hooks", event, end), {"matcher": HOOK_MATCHERS[event], "hooks": [hook]})
+        groups = file.get(("hooks", event))
+        end = len(groups) if isinstance(groups, list) else 0
+        entry = {"type": "command"} | _hook_command([*launcher(), "hook", *flags])
+        file = file.put(("hooks", event, end), {"matcher": HOOK_MATCHERS[event], "hooks": [entry]})
     return file
 
 
-def hook_argv(hook: Any) -> list[str]:
-    if isinstance(hook, dict) and isinstance(hook.get("command"), str):
-        with suppress(ValueError):
-            return server_argv(hook) if "args" in hook else shlex.split(hook["command"])
-    return []
-
-
-def hook_flags(hook: Any) -> list[str] | None:
-    """None for a hook that is not ours."""
-    argv = hook_argv(hook)
-    for place, word in enumerate(argv[:-1]):
-        if _OUR_PROGRAM.search(word) and argv[place + 1] == "hook":
-            return argv[place + 2 :]
-    return None
-
-
-def _hook(argv: list[str]) -> dict[str, Any]:
+def _hook_command(argv: list[str], assignments: str = "", *, has_args: bool = False) -> dict[str, Any]:
     # On Windows the shell may be Git Bash or PowerShell, which quote differently, so no shell is used.
-    if sys.platform == "win32":
-        return {"type": "command", "command": argv[0], "args": argv[1:]}
-    return {"type": "command", "command": shlex.join(argv)}
+    if has_args or (sys.platform == "win32" and not assignments):
+        return {"command": argv[0], "args": argv[1:]}
+    return {"command": assignments + shlex.join(argv)}

@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import tomlkit
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,6 +41,15 @@ def write(path, content):
 
 def load(path):
     return (tomllib.loads if path.suffix == ".toml" else jsonc.load)(path.read_text("utf-8-sig"))
+
+
+def with_server(host, entry):
+    dumps = tomlkit.dumps if host == "codex" else json.dumps
+    return write(HOSTS[host].file(None), dumps({HOSTS[host].servers_key: {"tinyjuice": entry}}))
+
+
+def with_groups(home, *groups):
+    return write(home / ".claude/settings.json", json.dumps({"hooks": {"PostToolUse": groups}}))
 
 
 def files_in(folder):
@@ -325,17 +335,9 @@ def test_a_variable_before_the_hook_stays(home):
     assert load(path)["hooks"]["PostToolUse"] == [{"hooks": [hook]}]
 
 
-def test_an_entry_of_any_shape_can_be_removed(home):
-    path = write(home / ".cursor/mcp.json", '{"a": 1, "mcpServers": {"tinyjuice": "off", "git": {}}}')
-    run("uninstall", "cursor")
-    assert path.read_text() == '{"a": 1, "mcpServers": { "git": {}}}'
-
-
 def test_new_flags_leave_those_added_by_hand(root):
     arguments = ["serve", "--root=/old", "--store", "/data/s.db", "--allow-shell", "--profile=light"]
-    path = write(
-        HOSTS["cursor"].file(None), json.dumps({"mcpServers": {"tinyjuice": {"command": "x", "args": arguments}}})
-    )
+    path = with_server("cursor", {"command": "tinyjuice", "args": arguments})
     run("install", "cursor", "--root", root)
     expected = [*SERVE, "--root", str(root.resolve()), "--store", "/data/s.db", "--profile=light"]
     assert load(path)["mcpServers"]["tinyjuice"]["args"] == expected
@@ -351,3 +353,127 @@ def test_the_suggested_allow_rule_names_only_the_listed_command():
     output = run("install", "claude-code", "--rewrite", "npm test")
     (rule,) = [line.strip() for line in output.splitlines() if "Bash(" in line]
     assert rule.endswith(" run -- npm test *)")
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        *(
+            {"command": line}
+            for line in (
+                "/x/audit.sh && /old/tinyjuice hook",
+                "/old/tinyjuice hook && /x/audit.sh",
+                "/old/tinyjuice hook --rewrite make;/x/audit.sh",
+                "/old/tinyjuice hook\n/x/audit.sh",
+                "/x/audit.sh&&/old/tinyjuice hook",
+                "tee /x/events | /old/tinyjuice hook",
+                "/old/tinyjuice hook 2>>/x/errors",
+                "/old/tinyjuice hook # mine",
+                "timeout 5 /old/tinyjuice hook",
+                "echo tinyjuice hook",
+                "sh -c '/old/tinyjuice hook'",
+                'ID="$(/x/audit.sh)" /old/tinyjuice hook',
+                '"$CLAUDE_PROJECT_DIR"/.venv/bin/tinyjuice hook',
+                f"/x/audit.sh && {shlex.join(launcher())} hook",
+            )
+        ),
+        {"command": "/x/audit.sh", "args": ["/old/tinyjuice", "hook"]},
+    ],
+    ids=lambda hook: hook["command"][:40],
+)
+def test_a_hook_that_wraps_or_names_us_is_the_users(home, theirs):
+    group = {"matcher": "Bash", "hooks": [{"type": "command"} | theirs]}
+    path = with_groups(home, group)
+    before = files_in(home)
+    assert "Left as it is: your own entry" in run("uninstall", "claude-code")
+    run("install", "claude-code")
+    assert path.read_bytes() == before[path]
+    run("install", "claude-code", "--hook")
+    kept, _ours = load(path)["hooks"]["PostToolUse"]
+    assert kept == group
+    run("uninstall", "claude-code")
+    assert files_in(home) == before
+
+
+@posix_only
+@pytest.mark.parametrize("variables", ["", "TINYJUICE_STORE=~/'my store.db' "])
+@pytest.mark.parametrize(
+    "old", [["/old/tinyjuice"], ["/it's (old) $é/tinyjuice"], ["/old/python3.11", "-P", "-m", "tinyjuice_mcp"]]
+)
+def test_every_hook_that_installing_wrote_is_moved_and_removed(home, old, variables):
+    flags = ["hook", "--rewrite", "x; echo '$(y)"]
+
+    def group(program):
+        return {"hooks": [{"type": "command", "command": variables + shlex.join(program + flags), "timeout": 9}]}
+
+    path = with_groups(home, group(old), group(old))
+    run("install", "claude-code")
+    assert load(path)["hooks"]["PostToolUse"] == [group(launcher())] * 2
+    run("uninstall", "claude-code")
+    assert "tinyjuice" not in path.read_text()
+
+
+def test_a_group_keeps_the_users_keys_and_stays_valid(home):
+    path = with_groups(home, {"note": "mine", "hooks": [{"type": "command", "command": "/old/tinyjuice hook"}]})
+    run("uninstall", "claude-code")
+    assert load(path)["hooks"]["PostToolUse"] == [{"note": "mine", "hooks": []}]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_another_server_with_our_name_is_never_touched(home, root, host):
+    write(root / "scripts/run", "")
+    for entry in [
+        "off",
+        {"url": "http://localhost/mcp"},
+        {"command": "node", "args": ["/x/tinyjuice/index.js", "serve"]},
+        {"command": str(root / "scripts/run"), "args": ["serve"]},
+        {"command": COMMAND, "args": [*ARGUMENTS, "proxy", "--", "mine", "serve"]},
+    ]:
+        path = with_server(host, entry)
+        before = path.read_bytes()
+        assert "different kind of server" in run("install", host, code=1)
+        assert "Left as it is" in run("uninstall", host)
+        assert files_in(home) == {path: before}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_command_wrapped_around_the_server_is_never_touched(home, host):
+    for command, *arguments in [
+        ["sandbox", "--", "/old/tinyjuice", "serve"],
+        ["uvx", "--from", "/x/checkout", "tinyjuice-mcp"],
+        ["sh", "-c", ". ~/.keys && exec /old/tinyjuice serve"],
+    ]:
+        path = with_server(host, {"command": command, "args": arguments})
+        before = path.read_bytes()
+        assert "Left as it is" in run("install", host)
+        assert "command of your own" in run("install", host, "--allow-shell", code=1)
+        assert "Left as it is" in run("uninstall", host)
+        assert files_in(home) == {path: before}
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        ["C:\\Old Place\\Scripts\\tinyjuice.exe", "serve"],
+        ["/old/python3", "-P", "-m", "tinyjuice_mcp", "serve"],
+        ["tinyjuice-mcp"],
+        ["/moved/tinyjuice/scripts/run", "serve"],
+        [str(Path(__file__).parents[3] / "scripts/run"), "serve"],
+    ],
+    ids=range(5),
+)
+def test_each_way_to_start_the_server_is_ours(old):
+    path = with_server("codex", {"command": old[0], "args": [*old[1:], "--allow-shell"]})
+    run("install", "codex")
+    assert load(path)["mcp_servers"]["tinyjuice"] == {"command": COMMAND, "args": [*SERVE, "--allow-shell"]}
+    assert "Removed from" in run("uninstall", "codex")
+    assert not path.exists()
+
+
+def test_what_the_user_added_to_our_entry_is_kept_in_the_backup(home):
+    run("install", "codex")
+    path = HOSTS["codex"].file(None)
+    write(path, path.read_text() + 'env = { KEY = "only copy" }\n')
+    run("uninstall", "codex")
+    assert load(path) == {}
+    assert "only copy" in path.with_name("config.toml.tinyjuice-backup").read_text()
