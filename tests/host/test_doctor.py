@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import sqlite3
 import sys
@@ -11,6 +12,7 @@ from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.config import config_path, data_folder
 from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers.hosts import HOSTS
+from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime
 
 SERVE = ["-m", "tinyjuice_mcp", "serve"]
@@ -167,3 +169,11 @@ def test_a_wrapper_is_tried_and_is_the_users_to_mend(started):
     assert started == [["env", "A=b", *launcher(), "serve"]]
     path = configure("cursor", command="/gone/sandbox", args=[*launcher(), "serve"])
     assert repairs() == [["edit", str(path)]]
+
+
+@pytest.mark.skipif(not is_root(), reason="gives a folder to another user")
+def test_root_leaves_nothing_of_its_own_in_another_users_home(started, home):
+    os.chown(home, 1234, 5678)
+    run("install", "cursor")
+    assert repairs() == []
+    assert {path.stat().st_uid for path in home.rglob("*")} == {1234}

@@ -19,6 +19,7 @@ from tinyjuice_mcp.installers import commands, entries
 from tinyjuice_mcp.installers.changes import mentions_us
 from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, HOSTS, Host, claude_settings_file
+from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime
 
 _INSTALLED_FLAGS = {*entries.SERVER_FLAGS, "--rewrite"}
@@ -89,6 +90,9 @@ def _store(subject: str, settings: Settings) -> Finding:
     path = store_path(settings)
     if path is None:
         return Finding(subject, "in memory, so tokens end with the server that gave them")
+    if is_root() and next(each for each in (path, *path.parents) if each.exists()).stat().st_uid != 0:
+        # Whatever root made there would lock its owner out.
+        return Finding(subject, f"{path} is another user's, so it was not opened. To check it, run this as that user")
     store = Runtime({"store": str(path)}).store
     try:
         store.get(store.put(_STORE_PROBE).token)

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice_mcp.installers import entries
-from tinyjuice_mcp.installers.config_file import ConfigFile, Keys, read_bytes, write_atomically
+from tinyjuice_mcp.installers.config_file import ConfigFile, Keys, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host, claude_settings_file
+from tinyjuice_mcp.installers.writing import write_backup, write_config
 
 Find = Callable[[ConfigFile], list[Keys]]
 Edit = Callable[[ConfigFile], ConfigFile]
@@ -80,13 +81,11 @@ def apply(change: Change) -> None:
         raise InputError(f"{path} changed just now. Close its host and run this again.")
     try:
         if change.backup is not None:
-            if backup.is_symlink():  # a cloned project could aim it at any file
-                backup.unlink()
-            write_atomically(backup, change.backup, mode_of=path)
+            write_backup(backup, change.backup, of=path)
         if change.after is None:
             path.unlink()
         else:
-            write_atomically(path, change.after, mode_of=path)
+            write_config(path, change.after)
         if change.backup is None:
             backup.unlink(missing_ok=True)
     except OSError as error:
@@ -120,7 +119,7 @@ def _removing(path: Path, find: Find) -> Change:
         _require_writable(path)
         # What the user added to our entry, such as a key in `env`, goes with it, and so needs a backup.
         needs_backup = any(entries.has_user_keys(file, keys) for keys in find(file))
-        if not needs_backup and _is_only_addition(file, backup, find) and (backup is not None or not path.is_symlink()):
+        if not needs_backup and _is_only_addition(file, backup, find) and (backup is not None or not _is_linked(path)):
             return Change(path, before, backup, None, _ours(file, find))
         edited, earlier = file, _parsed_or_empty(path, backup)
         while found := find(edited):
@@ -128,6 +127,11 @@ def _removing(path: Path, find: Find) -> Change:
     except InputError as error:
         raise InputError(f"{error} Nothing was changed. Remove its tinyjuice entries by hand.") from error
     return Change(path, before, edited.content, before, _ours(file, find))
+
+
+def _is_linked(path: Path) -> bool:
+    """Then deleting it would leave our entry in the file, under its other name."""
+    return path.is_symlink() or path.stat().st_nlink > 1
 
 
 def _without(file: ConfigFile, keys: Keys, earlier: ConfigFile) -> ConfigFile:

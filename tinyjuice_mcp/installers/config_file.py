@@ -1,9 +1,7 @@
-"""One config file of a host: read it, edit it with proof that nothing else changed, and replace it atomically."""
+"""One config file of a host: read it, and edit it with proof that nothing else changed."""
 
 import codecs
 import copy
-import os
-import stat
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -110,24 +108,3 @@ def read_bytes(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-
-
-def write_atomically(path: Path, content: bytes, *, mode_of: Path) -> None:
-    """A symlink stays a symlink, and a private file is never readable by others, even for a moment.
-
-    A new file is private, since its host keeps that mode when it adds keys and account details.
-    """
-    target = Path(os.path.realpath(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    mode = stat.S_IMODE(mode_of.stat().st_mode) if mode_of.exists() else None
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o600)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if mode is not None:
-            draft.chmod(mode)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,6 +1,8 @@
 import codecs
 import json
+import os
 import shlex
+import struct
 import sys
 import tomllib
 from pathlib import Path
@@ -15,11 +17,13 @@ from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers import jsonc
 from tinyjuice_mcp.installers.hosts import HOSTS
+from tinyjuice_mcp.installers.writing import is_root
 
 COMMAND, *ARGUMENTS = launcher()
 SERVE = [*ARGUMENTS, "serve"]
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses modes and symlinks")
+root_only = pytest.mark.skipif(not is_root(), reason="gives files to other users")
 
 
 @pytest.fixture(autouse=True)
@@ -477,3 +481,68 @@ def test_what_the_user_added_to_our_entry_is_kept_in_the_backup(home):
     run("uninstall", "codex")
     assert load(path) == {}
     assert "only copy" in path.with_name("config.toml.tinyjuice-backup").read_text()
+
+
+def access(path):
+    return path.stat().st_uid, path.stat().st_gid, path.stat().st_mode & 0o777
+
+
+@root_only
+@pytest.mark.parametrize("link", [None, Path.symlink_to, Path.hardlink_to])
+def test_root_keeps_the_owner_of_a_file_and_its_backup(home, link):
+    path = home / ".claude.json"
+    real = write(home / "dotfiles/claude.json" if link else path, "{}")
+    if link:
+        link(path, real)
+    os.chown(real, 1234, 5678)
+    real.chmod(0o640)
+    run("install", "claude-code")
+    assert "tinyjuice" in real.read_text()
+    assert {access(each) for each in files_in(home)} == {(1234, 5678, 0o640)}
+    run("uninstall", "claude-code")
+    assert (real.read_text(), access(real), path.samefile(real)) == ("{}", (1234, 5678, 0o640), True)
+
+
+@root_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_what_root_makes_in_a_users_folder_is_that_users(home, host):
+    os.chown(home, 1234, 5678)
+    run("install", host, *(["--hook"] if host == "claude-code" else []))
+    assert {access(each)[:2] for each in home.rglob("*")} == {(1234, 5678)}
+
+
+@root_only
+def test_a_file_that_its_writer_may_not_give_away_keeps_its_owner(home, monkeypatch):
+    path = write(home / ".claude.json", "{}")
+    os.chown(path, 1234, 5678)
+    path.chmod(0o664)
+    inode = path.stat().st_ino
+    monkeypatch.setattr(os, "geteuid", lambda: 4321)
+    run("install", "claude-code")
+    assert (access(path), path.stat().st_ino) == ((1234, 5678, 0o664), inode)
+    assert access(home / ".claude.json.tinyjuice-backup")[2] == 0o600
+    run("uninstall", "claude-code")
+    assert files_in(home) == {path: b"{}"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="writes an access list as Linux stores it")
+def test_an_access_list_is_kept(home):
+    path, name = write(home / ".claude.json", "{}"), "system.posix_acl_access"
+    # The owner and user 1234 may write, and the group may not read, though the mode then shows 660.
+    rows = [(0x01, 6, -1), (0x02, 6, 1234), (0x04, 0, -1), (0x10, 6, -1), (0x20, 0, -1)]
+    access_list = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *row) for row in rows)
+    try:
+        os.setxattr(path, name, access_list)
+    except OSError:
+        pytest.skip("this file system has no access lists")
+    run("install", "claude-code")
+    assert [os.getxattr(each, name) for each in files_in(home)] == [access_list] * 2
+
+
+@posix_only
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_a_link_in_the_backups_place_is_not_followed(home, link):
+    write(home / ".claude.json", "{}")
+    link(home / ".claude.json.tinyjuice-backup", other := write(home / "notes", "mine"))
+    run("install", "claude-code")
+    assert other.read_text() == "mine"
