@@ -4,6 +4,7 @@ import gzip
 import logging
 import ssl
 import tracemalloc
+import zlib
 
 import pytest
 
@@ -157,10 +158,11 @@ def test_cancelling_ends_a_stalled_fetch(site):
     assert site.fetch("http://docs.example/stall").text == "The call was cancelled."
 
 
-def test_the_size_cap_holds_while_decompressing(site):
+@pytest.mark.parametrize("encoding", ["gzip, gzip", "X-Gzip, x-gzip"])
+def test_the_size_cap_holds_while_decompressing(site, encoding):
     site.configure(web={"max_download_mib": 1})
     bomb = gzip.compress(gzip.compress(b"a" * 2**20) * 1000)
-    url = site.page("/bomb", bomb, "text/plain", headers={"Content-Encoding": "gzip, gzip"})
+    url = site.page("/bomb", bomb, "text/plain", headers={"Content-Encoding": encoding})
     site.fetch("http://docs.example/")
     tracemalloc.start()
     try:
@@ -176,6 +178,32 @@ def test_compressed_damaged_and_cut_bodies(site):
     assert site.fetch(site.page("/ok", gzip.compress(b"hello"), "text/plain", headers=packed)).text == "hello"
     assert "damaged" in site.fetch(site.page("/bad", b"not gzip", headers=packed)).text
     assert "broke off" in site.fetch(site.page("/cut", "half", headers={"Content-Length": 99})).text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body"),
+    [
+        ("x-gzip", gzip.compress(b"hello")),
+        ("GZIP", gzip.compress(b"hello")),
+        ("Deflate ,identity,, X-GZIP", gzip.compress(zlib.compress(b"hello"))),
+        ("none", b"hello"),
+        ("UTF-8", b"hello"),
+    ],
+    ids=range(5),
+)
+def test_other_spellings_of_an_encoding_give_the_page(site, encoding, body):
+    assert site.fetch(site.page("/a", body, "text/plain", headers={"Content-Encoding": encoding})).text == "hello"
+
+
+@pytest.mark.parametrize("encoding", ["br", "BR", "zstd", "compress", "br, gzip", "aes128gcm", "x-gzip"])
+def test_a_body_that_cannot_be_decoded_is_an_error_that_names_its_encoding(site, encoding):
+    body = b"looks like text, and is not"
+    headers = {"Content-Encoding": encoding}
+    reply = site.fetch(site.page("/a", gzip.compress(body) if "," in encoding else body, headers=headers))
+    assert reply.is_error
+    assert f"docs.example sent Content-Encoding: {encoding}," in reply.text
+    refusal = site.fetch(site.page("/b", body, "text/plain", status=503, headers=headers))
+    assert refusal.text == "HTTP 503 Service Unavailable from docs.example."
 
 
 def test_the_proxy_is_exempt_and_may_resolve_what_we_cannot(proxied):

@@ -8,6 +8,7 @@ import logging
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import cache
 from urllib.request import getproxies, proxy_bypass
 
 import anyio
@@ -27,9 +28,15 @@ _HEADERS = {
     "Accept": "text/html, text/markdown, application/json;q=0.9, */*;q=0.8",
     "Accept-Encoding": "gzip, deflate",
 }
+# RFC 9110 makes x-gzip another name for gzip. The others are what misconfigured servers say of a plain body.
+_ENCODING_ALIASES = {"x-gzip": "gzip", "": "identity", "none": "identity", "utf-8": "identity"}
 
 # Its debug records quote response headers, and so the full URL of a redirect.
 logging.getLogger("httpcore2").setLevel(logging.INFO)
+
+
+class _UnknownEncodingError(httpx2.DecodingError):
+    pass
 
 
 def parse_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
@@ -55,7 +62,7 @@ async def download(url: httpx2.URL, allowed: Sequence[str], max_bytes: int) -> D
             async with _get(url, headers, allowed) as response:
                 if not response.has_redirect_location:
                     await _check_status(url, response)
-                    body = await _read(response, max_bytes)
+                    body = await _read(url, response, max_bytes)
                     return Download(str(url), fragment, _media_type(response), response.charset_encoding, body)
                 target = parse_url(response.headers["location"], url)
         except (httpx2.RequestError, OSError) as error:
@@ -131,21 +138,42 @@ def _media_type(response: httpx2.Response) -> str:
 
 
 def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
-    """Decompressed a bounded piece at a time."""
+    """Decompressed a bounded piece at a time.
+
+    Raises DecodingError for an encoding that has no decoder, which httpx2 would pass on as if it were plain.
+    """
+    names = response.headers.get_list("content-encoding", split_commas=True)
+    encodings = [_ENCODING_ALIASES.get(name.lower(), name.lower()) for name in names]
+    if not _decodable_encodings().issuperset(encodings):
+        raise _UnknownEncodingError("no decoder")
+    response.headers["content-encoding"] = ", ".join(encodings)
     return aclosing(response.aiter_bytes())
 
 
-async def _read(response: httpx2.Response, max_bytes: int) -> bytes:
+@cache
+def _decodable_encodings() -> frozenset[str]:
+    """What a client would ask for. Brotli and Zstandard are among them only where Python has their modules."""
+    client = httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport(), trust_env=False)
+    return frozenset(["identity", *client.headers.get_list("accept-encoding", split_commas=True)])
+
+
+async def _read(url: httpx2.URL, response: httpx2.Response, max_bytes: int) -> bytes:
     too_large = FetchError(f"The page is over {max_bytes >> 20} MiB once decoded (setting web.max_download_mib).")
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > max_bytes:
         raise too_large
+    sent = f"{url.netloc.decode()} sent Content-Encoding: {response.headers.get('content-encoding', '')[:60]}"
     body = bytearray()
-    async with _chunks(response) as chunks:
-        async for chunk in chunks:
-            body += chunk
-            if len(body) > max_bytes:
-                raise too_large
+    try:
+        async with _chunks(response) as chunks:
+            async for chunk in chunks:
+                body += chunk
+                if len(body) > max_bytes:
+                    raise too_large
+    except _UnknownEncodingError as error:
+        raise FetchError(f"{sent}, which was not asked for and cannot be decoded. Use another fetch tool.") from error
+    except httpx2.DecodingError as error:
+        raise FetchError(f"{sent}, but the compressed data is damaged.") from error
     return bytes(body)
 
 
@@ -167,8 +195,6 @@ async def _check_status(url: httpx2.URL, response: httpx2.Response) -> None:
 def _explain(url: httpx2.URL, error: Exception) -> str:
     """In our own words where the library's might quote the URL."""
     host = url.netloc.decode()
-    if isinstance(error, httpx2.DecodingError):
-        return f"{host} sent compressed data that is damaged."
     if isinstance(error, httpx2.ProxyError):
         return f"The proxy would not connect to {host}: {error}."
     if isinstance(error, httpx2.ConnectError | OSError):
