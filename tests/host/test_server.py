@@ -7,7 +7,7 @@ import threading
 import anyio
 import mcp_types as types
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from tinyjuice import parse_footer
 from tinyjuice.tokens import count_tokens
@@ -46,8 +46,6 @@ async def test_listing_is_small_flat_and_annotated(runtime):
         ("file_read", {"path": "a", "offset": 3}, "unknown argument offset. file_read takes path, mode"),
         ("file_read", {}, "path: Field required"),
         ("file_read", {"path": "a", "max_tokens": 5}, "max_tokens: Input should be greater than or equal to 200"),
-        ("shell", {"command": "true"}, "--allow-shell"),
-        ("nothing", {}, "Unknown tool"),
         ("retrieve_tool_output", {"token": "x", "lines": None}, "Malformed token"),
     ],
 )
@@ -56,6 +54,21 @@ async def test_failures_say_what_to_do(runtime, tool, arguments, message):
         result = await client.call_tool(tool, arguments)
     assert result.is_error
     assert message in texts(result)[0]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.parametrize(("tool", "message"), [("nothing", "The tools are file_read"), ("shell", "--allow-shell")])
+async def test_a_tool_that_is_not_listed_is_a_protocol_error(runtime, mode, tool, message):
+    async with Client(build_server(runtime), mode=mode) as client:
+        with pytest.raises(MCPError, match=message) as raised:
+            await client.call_tool(tool, {"command": "true"})
+    assert raised.value.code == types.INVALID_PARAMS
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_there_are_no_resource_templates(runtime, mode):
+    async with Client(build_server(runtime), mode=mode) as client:
+        assert (await client.list_resource_templates()).resource_templates == []
 
 
 async def test_exact_text_is_alone_in_the_first_block(runtime, root):

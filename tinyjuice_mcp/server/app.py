@@ -15,6 +15,7 @@ from mcp import MCPError
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from tinyjuice_mcp.config import Settings
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import client_roots
@@ -41,6 +42,7 @@ def build_server(runtime: Runtime, *, trust_client_roots: bool = True) -> Server
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_resource_templates,
         on_read_resource=handlers.read_resource,
     )
 
@@ -83,6 +85,8 @@ class _Handlers:
         if self.shell_listed != settings.allow_shell:
             self.shell_listed = settings.allow_shell
             await request.session.send_tool_list_changed()
+        if not _is_offered(params.name, context.settings):
+            raise MCPError(types.INVALID_PARAMS, reply.text)
         note = "\n".join(filter(None, [reply.note, self._new_config_problem()]))
         blocks = [reply.text, note] if note else [reply.text]
         return types.CallToolResult(content=[types.TextContent(text=text) for text in blocks], is_error=reply.is_error)
@@ -94,6 +98,11 @@ class _Handlers:
             uri=STATS_URI, name="stats", description="Context saved, net", mime_type="application/json"
         )
         return types.ListResourcesResult(resources=[stats])
+
+    async def list_resource_templates(
+        self, request: Request, _: types.PaginatedRequestParams | None
+    ) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def read_resource(
         self, request: Request, params: types.ReadResourceRequestParams
@@ -110,6 +119,11 @@ class _Handlers:
         """Hosts hide stderr, so a bad edit is told once in a result."""
         told, self.problem_told = self.problem_told, self.runtime.config.problem
         return f"[{self.problem_told}]" if self.problem_told not in ("", told) else ""
+
+
+def _is_offered(name: str, settings: Settings) -> bool:
+    """The protocol has no tool that is switched off: one that is not listed is unknown."""
+    return settings.allow_shell if name == specs.SHELL.name else name in specs.BY_NAME
 
 
 def _tool(spec: specs.Spec) -> types.Tool:
