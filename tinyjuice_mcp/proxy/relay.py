@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from tinyjuice import StoreError
@@ -20,6 +20,8 @@ from tinyjuice_mcp.tools.dispatch import call_tool
 # From protocol 2026-07-28 there is no handshake, and every request carries these in its _meta.
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 _CLIENT_KEY = "io.modelcontextprotocol/clientInfo"
+
+_Place = tuple[str, ...]  # the keys that lead from a message to the result in it
 
 _CONNECTION_CLOSED = -32000
 _WORKERS = 4  # so that one huge result does not hold up the next
@@ -67,12 +69,18 @@ class Relay:
         message = parse(line)
         is_response = "method" not in message and _is_id(message.get("id"))
         request = self._pending.pop(message["id"], None) if is_response else None
-        if request is None or not members(message, "result"):
-            self._to_client(line)
-        elif request["method"] == "tools/list":
-            self._answer(line, message, lambda result: self._listed(result, request))
-        elif call := self._compactable_call(request, message["result"]):
-            self._answer_call(line, message, call)
+        method, params = (request["method"], members(request, "params")) if request else ("", {})
+        if message.get("method") == "notifications/tasks":
+            self._answer_call(line, message, ("params", "result"), self._call_of_task(members(message, "params")))
+        elif method == "tools/list" and members(message, "result"):
+            self._answer(line, message, ("result",), partial(self._listed, params))
+        elif method == "tools/call":
+            self._remember_task(params, members(message, "result"))
+            self._answer_call(line, message, ("result",), params)
+        elif method == "tasks/result":  # protocol 2025-11-25
+            self._answer_call(line, message, ("result",), self._call_of_task(params))
+        elif method == "tasks/get":
+            self._answer_call(line, message, ("result", "result"), self._call_of_task(params))
         else:
             self._to_client(line)
 
@@ -87,37 +95,39 @@ class Relay:
                 error = {"code": _CONNECTION_CLOSED, "message": reason}
                 self._to_client(_line({"jsonrpc": "2.0", "id": request["id"], "error": error}))
 
-    def _listed(self, result: Json, request: Json) -> Json:
+    def _listed(self, params: Json, result: Json) -> Json:
         self._upstream_tools.update(tool["name"] for tool in result["tools"])
-        first_page = not members(request, "params").get("cursor")
+        first_page = not params.get("cursor")
         return result | {"tools": listing(result["tools"], self._filter, first_page=first_page)}
 
-    def _compactable_call(self, request: Json, result: Json) -> Json | None:
-        """The parameters of the tool call that `result` answers, at once or as a finished task."""
-        call = members(request, "params")
-        if request["method"] == "tasks/result":
-            call = self._task_calls.get(str(call.get("taskId")), {})
-        elif request["method"] != "tools/call":
-            return None
-        if "name" not in call or not self._filter.may_compact(str(call["name"])):
-            return None
-        if task := members(result, "task").get("taskId"):
-            self._task_calls[str(task)] = call
+    def _remember_task(self, call: Json, result: Json) -> None:
+        task = result if result.get("resultType") == "task" else members(result, "task")
+        if "taskId" in task:
+            self._task_calls[str(task["taskId"])] = call
             if len(self._task_calls) > _REMEMBERED_TASKS:
                 del self._task_calls[next(iter(self._task_calls))]
-        return call if "content" in result or "structuredContent" in result else None
 
-    def _answer_call(self, line: bytes, message: Json, call: Json) -> None:
-        if not _is_short(line, message["result"]):
-            self._later(self._answer, line, message, partial(self._compacted, call))
+    def _call_of_task(self, params: Json) -> Json:
+        """Empty for a task that began elsewhere. Its tool may be an excluded one, so its result passes unchanged."""
+        return self._task_calls.get(str(params.get("taskId")), {})
+
+    def _answer_call(self, line: bytes, message: Json, place: _Place, call: Json) -> None:
+        """Pass on a message that may hold the result of the tool call whose parameters are `call`."""
+        result = reduce(members, place, message)
+        has_content = "content" in result or "structuredContent" in result
+        if not (has_content and "name" in call and self._filter.may_compact(str(call["name"]))):
+            self._to_client(line)
             return
-        self._answer(line, message, text_only)
+        if not _is_short(line, result):
+            self._later(self._answer, line, message, place, partial(self._compacted, call))
+            return
+        self._answer(line, message, place, text_only)
         with self._unrecorded_lock:
             if not self._unrecorded:
                 timer = threading.Timer(_RECORD_DELAY_SECONDS, self._later, [self._record_short_calls])
                 timer.daemon = True
                 timer.start()
-            self._unrecorded.append((call, message["result"]))
+            self._unrecorded.append((call, result))
 
     def _record_short_calls(self) -> None:
         with self._unrecorded_lock:
@@ -131,11 +141,11 @@ class Relay:
         blocks = compact_blocks(self._runtime, context, result["content"], call["name"], members(call, "arguments"))
         return result | {"content": blocks}
 
-    def _answer(self, line: bytes, message: Json, rewrite: Callable[[Json], Json]) -> None:
+    def _answer(self, line: bytes, message: Json, place: _Place, rewrite: Callable[[Json], Json]) -> None:
         try:
-            result = rewrite(message["result"])
-            if result != message["result"]:
-                line = _line(message | {"result": result})
+            rewritten = _rewritten(message, place, rewrite)
+            if rewritten != message:
+                line = _line(rewritten)
         except Exception as error:  # neither an odd result nor a fault of ours may cost the client its answer
             print(f"tinyjuice: a result passed unchanged after {type(error).__name__}.", file=sys.stderr)
         self._to_client(line)
@@ -178,6 +188,12 @@ def parse(line: bytes) -> Json:
 
 def members(parent: Json, key: str) -> Json:
     return child if isinstance(child := parent.get(key), dict) else {}
+
+
+def _rewritten(parent: Json, place: _Place, rewrite: Callable[[Json], Json]) -> Json:
+    if not place:
+        return rewrite(parent)
+    return parent | {place[0]: _rewritten(parent[place[0]], place[1:], rewrite)}
 
 
 def _is_id(value: Any) -> bool:

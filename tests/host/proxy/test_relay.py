@@ -154,6 +154,28 @@ def test_the_result_of_a_task_is_compacted(wire):
     assert parse_footer(result["content"][0]["text"])
 
 
+@pytest.mark.parametrize("output", [LOG, "short"], ids=["long", "short"])
+@pytest.mark.parametrize("tool", ["build", "read_file", "excluded"])
+def test_a_polled_or_announced_task_gives_what_its_tool_would(connect, tool, output):
+    wire = connect(exclude=("excluded",))
+    result = {"content": [text(output)], "structuredContent": {"result": output}, "isError": True}
+    direct = wire.call(tool, result)
+    assert (direct != result) == (tool == "build")
+
+    working = {"taskId": "t1", "status": "working", "ttlMs": None}
+    assert wire.call(tool, working | {"resultType": "task"}) == working | {"resultType": "task"}
+    assert wire.exchange("tasks/get", {"taskId": "t1"}, working) == working
+    done = working | {"status": "completed", "result": result}
+    assert wire.exchange("tasks/get", {"taskId": "t1"}, done) == done | {"result": direct}
+    wire.relay.from_upstream(line(method="notifications/tasks", params=done))
+    assert wire.received() == {"jsonrpc": "2.0", "method": "notifications/tasks", "params": done | {"result": direct}}
+
+
+def test_a_task_of_an_unknown_tool_passes_unchanged(wire):
+    done = {"taskId": "t1", "status": "completed", "result": {"content": [text(LOG)]}}
+    assert wire.exchange("tasks/get", {"taskId": "t1"}, done) == done
+
+
 @pytest.mark.parametrize(
     "sent",
     [
