@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 from tinyjuice_mcp.config import Settings
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.savings.summary import summarise
-from tinyjuice_mcp.server.roots import client_roots
+from tinyjuice_mcp.server.roots import ClientRoots, client_roots
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.dispatch import call_tool
 
@@ -69,12 +69,15 @@ class _Handlers:
         self, request: Request, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         settings = self.runtime.settings
-        asks_roots = self.trust_client_roots and not settings.root and params.name in specs.USING_WORKSPACE
-        roots = await client_roots(request, params) if asks_roots else []
+        uses_workspace = params.name in specs.USING_WORKSPACE and _is_offered(params.name, settings)
+        asks_roots = uses_workspace and self.trust_client_roots and not settings.root
+        roots = await client_roots(request, params) if asks_roots else ClientRoots()
         if isinstance(roots, types.InputRequiredResult):
             return roots
+        if roots.all_unusable:
+            return types.CallToolResult(content=[types.TextContent(text=roots.problem)], is_error=True)
         client = request.session.client_params
-        context = self.runtime.context(client=client.client_info.name if client else "", client_roots=roots)
+        context = self.runtime.context(client=client.client_info.name if client else "", client_roots=roots.paths)
         context = replace(context, progress=_progress(request))
         try:
             reply = await anyio.to_thread.run_sync(
@@ -87,7 +90,8 @@ class _Handlers:
             await request.session.send_tool_list_changed()
         if not _is_offered(params.name, context.settings):
             raise MCPError(types.INVALID_PARAMS, reply.text)
-        note = "\n".join(filter(None, [reply.note, self._new_config_problem()]))
+        roots_note = f"[{roots.problem}]" if roots.problem else ""
+        note = "\n".join(filter(None, [reply.note, roots_note, self._new_config_problem()]))
         blocks = [reply.text, note] if note else [reply.text]
         return types.CallToolResult(content=[types.TextContent(text=text) for text in blocks], is_error=reply.is_error)
 

@@ -1,40 +1,126 @@
 """Ask the client which folders it has open."""
 
-from contextlib import suppress
-from pathlib import Path
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 import anyio
+import anyio.to_thread
 import mcp_types as types
 from mcp import MCPError
 from mcp.server import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 _WAIT_SECONDS = 3
+_ADVICE = "The user can name the project folder with --root DIR."
+_FILE_URI = re.compile(
+    r"""file:
+    (?: // (?P<host> [^/]* ) )?  # //server in file://server/share, and absent from file:/home
+    (?P<path> .* )               # with any ? or #: cut there, /src/C#/app would name another folder
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_DRIVE = re.compile(r"/*([A-Za-z]:.*)")  # /c:/src
+_WSL_HOSTS = ("wsl.localhost", "wsl$")
+
+
+@dataclass(frozen=True, slots=True)
+class ClientRoots:
+    paths: tuple[Path, ...] = ()
+    problem: str = ""
+    all_unusable: bool = False
+    """The client has roots and none can be served. No other folder may stand in for them."""
+
+
+class _Root(BaseModel):
+    uri: str
+
+
+class _Listing(BaseModel):
+    """The SDK's own model refuses the whole list for one root that is not a file URI, and reads `file://` as `/`."""
+
+    roots: list[_Root]
 
 
 async def client_roots(
     request: ServerRequestContext[Any], params: types.CallToolRequestParams
-) -> list[Path] | types.InputRequiredResult:
+) -> ClientRoots | types.InputRequiredResult:
     """The roots, or on protocols with no back channel the result that asks the client to call again with them.
 
     They are asked for on each call, so a folder that the user has closed is closed here at once.
     """
     capabilities = request.session.client_capabilities
     if capabilities is None or capabilities.roots is None:
-        return []
-    answer: object = None
-    if request.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-        with anyio.move_on_after(_WAIT_SECONDS), suppress(MCPError, ValidationError):
-            answer = await request.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-    elif params.input_responses is None:
+        return ClientRoots()
+    if request.protocol_version in MODERN_PROTOCOL_VERSIONS and params.input_responses is None:
         return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+    try:
+        uris = await _listed_uris(request)
+    except ValidationError:
+        return ClientRoots(problem=f"The client's list of roots is malformed. {_ADVICE}", all_unusable=True)
+    if uris is None:  # some clients declare roots and never list them
+        return ClientRoots(problem=f"The client did not list its roots, so the default folder is used. {_ADVICE}")
+    return await anyio.to_thread.run_sync(_usable, uris, abandon_on_cancel=True)  # a network share may be slow
+
+
+async def _listed_uris(request: ServerRequestContext[Any]) -> list[str] | None:
+    """None when the client gives no list. Raises ValidationError for one that is malformed."""
+    if request.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        answer = (request.params or {})["inputResponses"].get("roots")
+        return None if answer is None else [root.uri for root in _Listing.model_validate(answer).roots]
+    try:
+        with anyio.fail_after(_WAIT_SECONDS):
+            listing = await request.session.send_request(types.ListRootsRequest(), _Listing)
+    except (TimeoutError, MCPError):
+        return None
+    return [root.uri for root in listing.roots]
+
+
+def _usable(uris: list[str]) -> ClientRoots:
+    paths, unusable = [], []
+    for uri in uris:
+        path = path_of(uri, windows=sys.platform == "win32")
+        if path and os.path.exists(path):  # noqa: PTH110, since Path.exists raises for a path that is denied or too long
+            paths.append(Path(path))
+        else:
+            unusable.append(uri)
+    if not unusable:
+        return ClientRoots(tuple(paths))
+    problem = f"The client's root cannot be opened on this machine: {', '.join(unusable)}. {_ADVICE}"
+    return ClientRoots(tuple(paths), problem, all_unusable=not paths)
+
+
+def path_of(uri: str, *, windows: bool) -> PurePath | None:
+    """The absolute path that a root names here, if any. A bare path is taken as it is.
+
+    Before Python 3.14, url2pathname knows no hosts, and misreads the `file:///c%3A/src` that VS Code sends.
+    """
+    host, path = "", uri
+    if parts := _FILE_URI.fullmatch(uri):
+        host, path = unquote(parts["host"] or ""), unquote(parts["path"], errors="surrogateescape")
+    is_local = host.lower() in ("", "localhost")
+    found: PurePath | None
+    if windows:
+        found = _windows_path(path if is_local else f"//{host}{path}")
     else:
-        answer = params.input_responses.get("roots")
-    if not isinstance(answer, types.ListRootsResult):
-        return []
-    urls = (urlsplit(str(root.uri)) for root in answer.roots)
-    return [Path(url2pathname(url.path)) for url in urls if url.netloc in ("", "localhost")]
+        found = PurePosixPath(path) if is_local else _wsl_path(host, path)
+    return found if found and found.is_absolute() else None
+
+
+def _windows_path(path: str) -> PurePath:
+    on_drive = _DRIVE.fullmatch(path)
+    return PureWindowsPath(on_drive[1] if on_drive else path)
+
+
+def _wsl_path(host: str, path: str) -> PurePath | None:
+    """Of the paths on other hosts, only those in the WSL distribution that this server runs in are its own."""
+    distribution, _, inside = path.removeprefix("/").partition("/")
+    own_distribution = os.environ.get("WSL_DISTRO_NAME")
+    if host.lower() in _WSL_HOSTS and own_distribution and distribution.lower() == own_distribution.lower():
+        return PurePosixPath("/", inside)
+    return None
