@@ -1,139 +1,84 @@
-"""An upstream server behind a URL. The SDK carries the messages; this adds the headers that stdio has no place for."""
+"""An upstream server behind a URL: lines on the relay's threads, and messages on an event loop."""
 
+import asyncio
 import queue
 import threading
 from collections.abc import Iterator, Mapping
-from typing import Any
+from concurrent import futures
 from urllib.parse import urlsplit
 
-import anyio
-import httpx2
-from anyio import to_thread
-from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
-from mcp.shared import inbound
-from mcp.shared.message import ClientMessageMetadata, SessionMessage
-from mcp.types import JSONRPCError, jsonrpc_message_adapter
+from mcp import types
 from pydantic import ValidationError
 
 from tinyjuice import InputError
-from tinyjuice_mcp.proxy.relay import VERSION_KEY, members, parse
-from tinyjuice_mcp.proxy.tools import Json
+from tinyjuice_mcp.proxy.relay import parse
+from tinyjuice_mcp.proxy.renewal import RenewingSession
+from tinyjuice_mcp.proxy.session import Endpoint, failure
 
-_CONNECT_SECONDS = 30  # reading has no limit: how long a tool may take is the host's choice
 _FINISH_SECONDS = 2
 
 
 class Remote:
+    """Only `stop` ends its lines. A fault of the server fails the requests that meet it."""
+
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
-        self._url, self._headers, self._host = url, dict(headers), _host_of(url)
-        self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._endpoint = Endpoint(url, _host_of(url), dict(headers))
         self._incoming: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._unanswered: dict[Any, str] = {}
-        self._idle = threading.Event()
-        self._idle.set()
-        self._version = ""
-        self._header_maps: dict[str, dict[tuple[str, ...], str]] = {}
-        self._failure = "closed"
-        self._refusals: dict[Any, str] = {}
-        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._unfinished: set[futures.Future[None]] = set()
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._stopping = asyncio.Event()
+        self._ready = threading.Event()
+        self._thread = threading.Thread(target=asyncio.run, args=[self._serve()], daemon=True)
         self._thread.start()
+        self._ready.wait()
 
     def send(self, line: bytes) -> None:
-        message = parse(line)
-        if "method" in message and isinstance(message.get("id"), str | int):
-            self._unanswered[message["id"]] = message["method"]
-            self._idle.clear()
-        elif isinstance(cancelled := members(message, "params").get("requestId"), str | int):
-            self._unanswered.pop(cancelled, None)
-        self._outgoing.put(line)
+        try:
+            message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+        except ValidationError:
+            self._refuse(line)
+            return
+        with self._lock:
+            if not self._stopped:
+                sending = asyncio.run_coroutine_threadsafe(self._session.from_client(message), self._loop)
+                self._unfinished.add(sending)
+                sending.add_done_callback(self._unfinished.discard)
 
     def lines(self) -> Iterator[bytes]:
         return iter(self._incoming.get, b"")
 
     def finish(self) -> None:
-        self._idle.wait(_FINISH_SECONDS)
+        futures.wait(self._unfinished.copy(), _FINISH_SECONDS)
 
     def stop(self) -> str:
-        self._outgoing.put(b"")
+        with self._lock:
+            if not self._stopped:
+                self._stopped = True
+                self._loop.call_soon_threadsafe(self._stopping.set)
         self._thread.join(_FINISH_SECONDS)
         self._incoming.put(b"")
-        return f"The connection to the upstream server ({self._host}) {self._failure}."
+        return f"The connection to the upstream server ({self._endpoint.host}) closed."
 
-    def _run(self) -> None:
-        try:
-            anyio.run(self._exchange)
-        except Exception as error:
-            self._failure = f"failed with {type(error).__name__}"
-        finally:
-            self._incoming.put(b"")
+    async def _serve(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._session = RenewingSession(self._endpoint, self._deliver)
+        self._ready.set()
+        await self._stopping.wait()
+        await self._session.close()
 
-    async def _exchange(self) -> None:
-        timeout = httpx2.Timeout(_CONNECT_SECONDS, read=None)
-        async with (
-            httpx2.AsyncClient(
-                headers=self._headers, timeout=timeout, event_hooks={"response": [self._note]}
-            ) as client,
-            streamable_http_client(
-                self._url, http_client=client, max_sse_event_size=None, keep_open_on_network_error=True
-            ) as (received, sent),
-            anyio.create_task_group() as tasks,
-        ):
+    def _deliver(self, message: types.JSONRPCMessage) -> None:
+        self._incoming.put(message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
 
-            async def receive() -> None:
-                async for each in received:
-                    if isinstance(each, SessionMessage):
-                        self._deliver(each)
-                self._outgoing.put(b"")
-
-            tasks.start_soon(receive)
-            while line := await to_thread.run_sync(self._outgoing.get, abandon_on_cancel=True):
-                try:
-                    message = jsonrpc_message_adapter.validate_json(line, by_name=False)
-                except ValidationError:
-                    continue
-                await sent.send(SessionMessage(message, ClientMessageMetadata(headers=self._headers_for(parse(line)))))
-            tasks.cancel_scope.cancel()
-
-    async def _note(self, response: httpx2.Response) -> None:
-        """The SDK's errors leave out the HTTP status, which is what tells the user what to mend."""
-        if response.status_code < 400 or response.request.method != "POST":
+    def _refuse(self, line: bytes) -> None:
+        """Answer as the server would have, had the SDK been able to send the line."""
+        if not line.strip():
             return
-        if response.status_code == 404 and MCP_SESSION_ID in response.request.headers:
-            self._failure = "ended, because the server has forgotten the session"
-            self._outgoing.put(b"")
-        advice = " Check the credentials in --header." if response.status_code in (401, 403) else ""
-        self._refusals[parse(response.request.content).get("id")] = f"answered HTTP {response.status_code}.{advice}"
-
-    def _deliver(self, received: SessionMessage) -> None:
-        if isinstance(received.message, JSONRPCError):
-            error, refusal = received.message.error, self._refusals.pop(received.message.id, "")
-            if refusal or isinstance(getattr(received.metadata, "cause", None), httpx2.RequestError):
-                error.message += f". The upstream server ({self._host}) {refusal or 'cannot be reached.'}"
-        line = received.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
         message = parse(line)
-        method = None if "method" in message else self._unanswered.pop(message.get("id"), None)
-        result = members(message, "result")
-        if method == "initialize":
-            self._version = result.get("protocolVersion", "")
-        elif method == "tools/list":
-            for tool in result.get("tools", []):
-                self._header_maps[tool.get("name")] = inbound.x_mcp_header_map(tool.get("inputSchema"))
-        self._incoming.put(line)
-        if not self._unanswered:
-            self._idle.set()
-
-    def _headers_for(self, message: Json) -> dict[str, str]:
-        params = members(message, "params")
-        version = members(params, "_meta").get(VERSION_KEY)
-        if not version or "method" not in message:
-            negotiated = self._version and message.get("method") != "initialize"
-            return {inbound.MCP_PROTOCOL_VERSION_HEADER: self._version} if negotiated else {}
-        headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: version, inbound.MCP_METHOD_HEADER: message["method"]}
-        if isinstance(name := params.get(inbound.NAME_BEARING_METHODS.get(message["method"], "")), str):
-            headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(name)
-            if message["method"] == "tools/call":
-                headers |= inbound.mcp_param_headers(self._header_maps.get(name, {}), members(params, "arguments"))
-        return headers
+        request_id = message.get("id") if "method" in message else None
+        text = "Not sent to the upstream server: a line must be one JSON-RPC message, in valid Unicode."
+        is_usable = type(request_id) is int or (isinstance(request_id, str) and request_id.isprintable())
+        self._deliver(failure(request_id if is_usable else None, text, types.INVALID_REQUEST))
 
 
 def _host_of(url: str) -> str:

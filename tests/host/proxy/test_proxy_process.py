@@ -80,13 +80,6 @@ def test_a_refusal_names_the_status(url):
     assert "private" not in message
 
 
-def test_a_forgotten_session_ends_the_connection(url):
-    remote = Remote(url, {"X-Key": "open sesame", "Mcp-Session-Id": "from-before-a-restart"})
-    remote.send(PING)
-    list(remote.lines())
-    assert "has forgotten the session" in remote.stop()
-
-
 def test_a_server_that_went_away_is_named():
     with serving() as (server, address):
         server.kill()
