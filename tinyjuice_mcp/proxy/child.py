@@ -38,9 +38,12 @@ class Child:
         threading.Thread(target=self._stop_once_exited, daemon=True).start()
 
     def send(self, line: bytes) -> None:
-        with suppress(OSError, ValueError):
+        try:
             self._input.write(line)
             self._input.flush()
+        except (OSError, ValueError):  # a server that has closed its input and lives on would never answer
+            self.finish()
+            self.stop()
 
     def lines(self) -> Iterator[bytes]:
         with self._output:

@@ -124,6 +124,16 @@ def test_closing_the_proxy_ends_a_stubborn_server_and_its_children(how):
         assert proxy.stderr.read() == b""
 
 
+@posix_only
+def test_a_server_that_stops_reading_fails_the_request():
+    with script("import os, time; os.close(0); print('{}'); time.sleep(100)") as proxy:
+        assert proxy.stdout.readline() == b"{}\n"
+        proxy.stdin.write(PING)
+        proxy.stdin.flush()
+        assert select.select([proxy.stdout], [], [], 30)[0]
+        assert "Restart or reconnect" in json.loads(proxy.stdout.readline())["error"]["message"]
+
+
 def test_answers_still_arrive_after_the_client_closes_stdin():
     answer = "{'id': 1, 'result': {'content': [{'type': 'text', 'text': ''.join(f'ok {n}\\n' for n in range(9000))}]}}"
     with script(f"import sys, json; sys.stdin.read(); print(json.dumps({answer}))") as proxy:
