@@ -364,3 +364,10 @@ def test_data_goes_to_its_compressor(read, name, text, kind):
     reply = read(name, text, mode="stub")
     assert reply.reports[0].kind == kind
     assert count_tokens(reply.text) <= 2000
+
+
+@pytest.mark.parametrize("symbols", [["ghp"], ["Setup", "ghp"]], ids=["an error", "a note"])
+def test_near_names_are_masked(root, call, symbols):
+    (root / "notes.md").write_text("# Setup\nRun it.\n# ghp_" + "a1B2" * 9 + "\nOurs.\n")
+    reply = call("file_read", path="notes.md", symbols=symbols)
+    assert "Near names: [REDACTED:github-token]." in reply.text + reply.note
