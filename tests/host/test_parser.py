@@ -125,6 +125,7 @@ def test_an_unfinished_annotation_is_parsed(root, call):
 @pytest.mark.parametrize("language", [each for each in LANGUAGES if each.grammar], ids=lambda each: each.name)
 def test_every_prefix_of_a_sample(language):
     """An editor saves a file at any keystroke."""
-    text = next(text for name, (text, _) in CASES.items() if language_for(name) is language)
-    for length in range(len(text) + 1):
-        assert not check(text[:length], language, parser=parse_in_worker).caveat.endswith(FALLBACK), text[:length]
+    samples = [text for name, (text, _) in CASES.items() if language_for(name) is language]
+    assert samples
+    for prefix in (text[:length] for text in samples for length in range(len(text) + 1)):
+        assert not check(prefix, language, parser=parse_in_worker).caveat.endswith(FALLBACK), prefix
