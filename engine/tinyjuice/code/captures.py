@@ -68,7 +68,7 @@ def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Langua
                 named[place] = pattern, captures
         else:
             for role, nodes in captures.items():
-                others[role] += nodes
+                others[role] += [node for node in nodes if not node.is_missing]  # error recovery invents those
     reader = _Reader(data, source.lines, language, others["decorator"])
     definitions, marks = reader.definitions([captures for _, captures in named.values()])
     labels = [Label(node.start_byte, role == "public") for role in ("public", "private") for node in others[role]]
@@ -80,7 +80,8 @@ def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Langua
     landmarks += [line for node in others["doc"] if (line := reader.first_telling(*reader.rows(node))) is not None]
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
     imports = _outside_functions(imports, definitions)
-    return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=_damage(parsed.root))
+    damage = _damage(parsed.root, len(source.lines) - 1)
+    return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=damage)
 
 
 class _Reader:
@@ -191,14 +192,14 @@ class _Reader:
         return stop
 
 
-def _damage(root: Node) -> list[tuple[int, int]]:
+def _damage(root: Node, last_line: int) -> list[tuple[int, int]]:
     damage, waiting = [], [root] if root.has_error else []
     while waiting:
         node = waiting.pop()
         broken = [] if node.is_error else [child for child in node.children if child.has_error]
         waiting += broken
         if not broken:
-            damage.append((node.start_point[0], node.end_point[0]))
+            damage.append((min(node.start_point[0], last_line), min(node.end_point[0], last_line)))
     return sorted(damage)
 
 

@@ -66,7 +66,11 @@ def describe_miss(definitions: list[Definition], symbol: str) -> str:
     last = _plain(symbol).rpartition(".")[2].lower()
     close = get_close_matches(last, by_name, _MAX_NEAR) + [name for name in by_name if last and last in name]
     near = list(dict.fromkeys(name for key in close for name in by_name[key]))[:_MAX_NEAR]
-    advice = f"Near names: {', '.join(mask(name).text for name in near)}." if near else 'mode="stub" lists what the file has.'
+    advice = (
+        f"Near names: {', '.join(mask(name).text for name in near)}."
+        if near
+        else 'mode="stub" lists what the file has.'
+    )
     return f'No symbol "{symbol}". {advice}'
 
 

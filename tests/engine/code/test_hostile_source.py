@@ -99,6 +99,11 @@ def test_long_yaml_is_not_called_a_syntax_error():
     assert structure.definitions[-1].qualified_name == "service_17999.port"
 
 
+def test_a_brace_that_is_missing_at_the_end_is_on_no_line_past_it():
+    structure = check("namespace {\nvoid f() {}\n#define N 1\n", language_for("a.cpp"))
+    assert structure.caveat == "syntax error or unknown syntax at line 3"
+
+
 def test_a_directive_does_not_end_a_function_that_has_an_error():
     text = "int f() {\n  int x = ;\n#define N 1\n#define TWICE(a) a\n  return x;\n}\n"
     assert check(text, language_for("a.c")).definitions[0].last == 5
