@@ -37,6 +37,10 @@ class Capture:
     def lost(self) -> int:
         return max(0, self.size - 2 * KEPT_BYTES)
 
+    @property
+    def is_open(self) -> bool:
+        return self._thread.is_alive()
+
     def finish(self) -> bytes:
         """What was captured. A background process that still holds the pipe is not waited for."""
         self._thread.join(_GRACE_SECONDS)
@@ -72,14 +76,20 @@ class Outcome:
     timed_out: bool = False
     left_jobs: bool = False
     """Background processes outlived the command, and were stopped."""
+    has_escaped_job: bool = False
+    """A process that left the command's group still has its output open."""
+
+
+def shell_path() -> str:
+    """Bash where there is one, since the policy reads Bash."""
+    return shutil.which("bash") or shutil.which("bash", path=os.defpath) or "/bin/sh"
 
 
 def shell_argv(script: str) -> Sequence[str]:
-    """Bash where there is one, since the policy reads Bash. Windows keeps a launcher for WSL under that name."""
     bash = shutil.which("bash")
-    if sys.platform == "win32" and (not bash or "windows" in bash.lower()):
+    if sys.platform == "win32" and (not bash or "windows" in bash.lower()):  # that one is a launcher for WSL
         return f'cmd.exe /d /s /c "{script}"'  # one string, because cmd.exe does not read a list's quoting
-    return [bash or shutil.which("bash", path=os.defpath) or "/bin/sh", "-c", script]
+    return [shell_path(), "-c", script]
 
 
 def run_unattended(argv: Sequence[str], cwd: Path, timeout: float, on_poll: Callable[[float, int], None]) -> Outcome:
@@ -89,45 +99,34 @@ def run_unattended(argv: Sequence[str], cwd: Path, timeout: float, on_poll: Call
         argv, bufsize=0, cwd=cwd, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
     )
     stdout, stderr = Capture(process.stdout), Capture(process.stderr)
-    with _group_dies_with_us(process):
+    with group_dies_with_us(process):
         try:
-            while not (ended := _ends_within(process, _POLL_SECONDS)) and time.monotonic() - started < timeout:
+            while not (ended := ends_within(process, _POLL_SECONDS)) and time.monotonic() - started < timeout:
                 on_poll(time.monotonic() - started, stdout.size + stderr.size)
         finally:
             had_members = _end_group(process)
     output = stdout.finish(), stderr.finish()
-    return Outcome(*output, _exit_code(process), stdout.lost + stderr.lost, not ended, ended and had_members)
+    return Outcome(
+        *output,
+        exit_code(process),
+        lost_bytes=stdout.lost + stderr.lost,
+        timed_out=not ended,
+        left_jobs=ended and had_members,
+        has_escaped_job=stdout.is_open or stderr.is_open,
+    )
 
 
-def run_attended(argv: Sequence[str], *, capture: bool, merge: bool = False) -> Outcome:
-    """Run with this process's input and signals. With `merge`, stderr is captured in order within stdout."""
-    # At a terminal the command stays in our group, where it can prompt and the keys reach it directly.
-    own_group = sys.platform != "win32" and not _is_in_foreground()
-    stdout_to = subprocess.PIPE if capture else None
-    stderr_to = subprocess.STDOUT if capture and merge else stdout_to
-    with _held_signals() as received:
-        process = subprocess.Popen(
-            argv, bufsize=0, stdout=stdout_to, stderr=stderr_to, start_new_session=own_group, close_fds=False
-        )
-        stdout, stderr = Capture(process.stdout), Capture(process.stderr)
-        with _group_dies_with_us(process) if own_group else contextlib.nullcontext():
-            while not _ends_within(process, _POLL_SECONDS):
-                while received:
-                    _forward(process, received.popleft(), own_group)
-        return Outcome(stdout.finish(), stderr.finish(), _exit_code(process), stdout.lost + stderr.lost)
-
-
-def _exit_code(process: Process) -> int:
+def exit_code(process: Process) -> int:
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
 
 
-def _ends_within(process: Process, seconds: float) -> bool:
+def ends_within(process: Process, seconds: float) -> bool:
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(seconds)
     return process.returncode is not None
 
 
-def _signal_group(process: Process, number: int) -> bool:
+def signal_group(process: Process, number: int) -> bool:
     """Whether any member was there to receive it."""
     if sys.platform == "win32":
         command = ["taskkill", "/T", "/F", "/PID", str(process.pid)]
@@ -140,16 +139,16 @@ def _signal_group(process: Process, number: int) -> bool:
 
 
 def _end_group(process: Process) -> bool:
-    had_members = _signal_group(process, signal.SIGTERM)
+    had_members = signal_group(process, signal.SIGTERM)
     if had_members:
-        _ends_within(process, _GRACE_SECONDS)
-        _signal_group(process, getattr(signal, "SIGKILL", signal.SIGTERM))
+        ends_within(process, _GRACE_SECONDS)
+        signal_group(process, getattr(signal, "SIGKILL", signal.SIGTERM))
     process.wait()
     return had_members
 
 
 @contextlib.contextmanager
-def _group_dies_with_us(process: Process) -> Iterator[None]:
+def group_dies_with_us(process: Process) -> Iterator[None]:
     """A guard kills the group if its input ends before we write a line, which covers even our own SIGKILL."""
     if sys.platform == "win32":
         yield
@@ -161,33 +160,3 @@ def _group_dies_with_us(process: Process) -> Iterator[None]:
         yield
     finally:
         guard.communicate(b"\n")
-
-
-@contextlib.contextmanager
-def _held_signals() -> Iterator[deque[int]]:
-    received: deque[int] = deque()
-    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    # A signal that we were told to ignore, as under nohup, stays ignored for the command too.
-    heeded = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
-    previous = {number: signal.signal(number, lambda number, _: received.append(number)) for number in heeded}
-    try:
-        yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _forward(process: Process, number: int, own_group: bool) -> None:
-    if own_group:
-        _signal_group(process, number)
-    elif signal.Signals(number).name not in ("SIGINT", "SIGQUIT"):  # the terminal has already sent these
-        process.send_signal(number)
-
-
-def _is_in_foreground() -> bool:
-    if sys.platform != "win32":
-        for descriptor in (0, 1, 2):
-            with contextlib.suppress(OSError):
-                return os.tcgetpgrp(descriptor) == os.getpgrp()
-    return False
