@@ -91,11 +91,23 @@ def _notes(outcome: Outcome, timeout: float) -> list[str]:
     notes = {
         f"[timed out after {timeout:g} s and was stopped; raise timeout if it needs longer]": outcome.timed_out,
         "[its background processes were stopped: nothing outlives a call]": outcome.left_jobs,
+        "[a process that it detached is still running, and its later output is not shown]": outcome.has_escaped_job,
+        "[bytes that are not UTF-8 are shown as \ufffd; to keep them, redirect to a file]": not (
+            _is_utf8(outcome.stdout) and _is_utf8(outcome.stderr)
+        ),
         f"[{outcome.lost_bytes} bytes in the middle were not captured; to keep them, redirect to a file]": bool(
             outcome.lost_bytes
         ),
     }
     return [note for note, applies in notes.items() if applies]
+
+
+def _is_utf8(output: bytes) -> bool:
+    try:
+        output.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _ends(original: str, declined: Result, context: Context, max_tokens: int, exit_code: int) -> Result:

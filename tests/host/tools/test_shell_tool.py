@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands ar
 
 PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {shlex.quote(sys.executable)} -m pytest -p no:cacheprovider"
 PASSING = "import pytest\n" + "".join(f"def test_passes_{number}():\n    pass\n" for number in range(20))
+NOT_UTF8 = "[bytes that are not UTF-8 are shown as \ufffd; to keep them, redirect to a file]"
 # Each writer holds the pipe named `alive` open for as long as it lives.
 HOLDS_ALIVE = "exec 3> alive; trap '' TERM; sleep 60 & echo ready; echo >&3"
 
@@ -71,7 +72,7 @@ def shown(reply):
         ("echo out; echo bad >&2; exit 3", "out\n[stderr]\nbad\n", "[exit 3]"),
         ("cat", "[exit 0, no output]", ""),
         ("kill -9 $$", "[exit 137, no output]", ""),
-        ("printf 'caf\\351'", "caf\ufffd", "[exit 0]"),
+        ("printf 'caf\\351'", "caf\ufffd", f"[exit 0]\n{NOT_UTF8}"),
     ],
 )
 def test_short_output_is_exact_and_the_exit_code_is_shown(shell, command, text, note):
@@ -206,6 +207,14 @@ def test_a_timeout_gives_the_output_so_far_and_ends_the_group(shell, alive, monk
 def test_background_jobs_end_with_the_call(shell, alive):
     reply = shell(HOLDS_ALIVE)
     assert reply.text == "ready\n" and "background processes were stopped" in reply.note and all_ended(alive)
+
+
+def test_a_job_that_escapes_the_group_is_owned_up_to(shell, root, monkeypatch):
+    monkeypatch.setattr(processes, "_GRACE_SECONDS", 0.1)
+    os.mkfifo(root / "go")
+    reply = shell("set -m; cat go & echo started")
+    (root / "go").write_text("")
+    assert reply.text == "started\n" and "a process that it detached is still running" in reply.note
 
 
 def test_cancelling_ends_the_group(shell, alive, monkeypatch):
