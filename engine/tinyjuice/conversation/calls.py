@@ -46,7 +46,7 @@ _VERDICT = re.compile(
     r"|\bBUILD (?:SUCCESS|FAIL)|^Tests run: \d|^. fail \d"
 )
 _HIT = re.compile(r"(?:\./)?([^\s:]{0,200}[./][^\s:]{1,100}?)(:\d+)?(?::|\s|$)")
-_PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _SEARCH_TOOL = re.compile(r"grep|search|find|glob|^rg$", re.IGNORECASE)
 _SEARCH_COMMAND = re.compile(r"(?:git )?(?:grep|rg|ag) [^|;&]*(?:\| *head\b[^|;&]*)?$")
 _WRITE_TOOL = re.compile(r"write|edit|patch|create|replace|insert|delete", re.IGNORECASE)

@@ -96,7 +96,8 @@ def _final_answer(messages: list[Message], spoken: dict[int, str]) -> tuple[list
     while indexes and all(each.role == "assistant" and not each.calls for each in messages[indexes[-1] : final[0]]):
         final.insert(0, indexes.pop())
     rest = messages[final[-1] :]
-    finished = all(_ANSWER_TOOL.fullmatch(call.name) for each in rest for call in each.calls)
+    calls = [call for each in rest if each.role == "assistant" for call in each.calls]
+    finished = all(_ANSWER_TOOL.fullmatch(call.name) for call in calls)
     length = sum(len(spoken[index]) for index in final)
     if indexes and length < _SIGN_OFF_CHARS < len(spoken[indexes[-1]]) / 2:
         same_task = not any(map(notes.is_ask, messages[indexes[-1] : final[0]]))

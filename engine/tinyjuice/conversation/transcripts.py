@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tinyjuice.conversation import anthropic_format, json_text, openai_format
+from tinyjuice.conversation import anthropic_format, codex_events, json_text, openai_format
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
 from tinyjuice.errors import InputError
@@ -46,6 +46,7 @@ def read_transcript(text: str) -> Transcript:
         transcript.messages += messages
         transcript.lines += [number] * len(messages)
     side.unreadable = main.unreadable
+    main.messages = codex_events.without_repeats(main.messages)
     return main if main.messages else side
 
 
@@ -56,11 +57,17 @@ def _messages(record: Json, transcript: Transcript) -> list[Message]:
         if kind == "result":
             transcript.stopped = str(record.get("subtype", "error")) if record.get("is_error") else ""
             return _closing_words(record.get("result"), transcript)
+        if kind == "turn.failed":
+            transcript.stopped = _turn_failed(record.get("error"))
+        elif kind == "turn.started":
+            transcript.stopped = ""
         return _item(record)
-    if kind == "event_msg":  # Codex's display log repeats its response items
+    if kind == "event_msg":  # Codex's display log, whose messages repeat its response items
         if inner.get("type") == "turn_aborted":
             transcript.stopped = "the turn was aborted"
-        return _closing_words(inner.get("last_agent_message"), transcript)
+        elif inner.get("type") in ("task_complete", "turn_complete") and inner.get("error"):
+            transcript.stopped = _turn_failed(inner["error"])
+        return codex_events.event_messages(inner) or _closing_words(inner.get("last_agent_message"), transcript)
     if kind == "item.completed":
         return _exec_item(inner)
     if record.get("isApiErrorMessage"):
@@ -70,6 +77,11 @@ def _messages(record: Json, transcript: Transcript) -> list[Message]:
         return []
     transcript.stopped = ""
     return _item(inner)
+
+
+def _turn_failed(error: Any) -> str:
+    reason = error.get("message") if isinstance(error, dict) else error
+    return f"the turn failed ({reason})" if reason else "the turn failed"
 
 
 def _closing_words(words: Any, transcript: Transcript) -> list[Message]:
@@ -88,7 +100,7 @@ def _item(item: Json) -> list[Message]:
         text = arguments if isinstance(arguments, str) else json_text.dumps(arguments)
         return [Message("assistant", (ToolCall(call_id, str(item.get("name", "shell")), text),))]
     if kind in _CODEX_OUTPUTS:
-        return [Message("tool", (ToolResult(call_id, (Text(_output_text(item.get("output"))),)),))]
+        return [Message("tool", (ToolResult(call_id, (Text(codex_events.output_text(item.get("output"))),)),))]
     if "role" not in item:
         return []
     fields = dict(item)
@@ -101,31 +113,11 @@ def _as_chat_block(block: Any) -> Any:
     return block | {"type": "text"} if isinstance(block, dict) and block.get("type") in _CODEX_TEXTS else block
 
 
-def _output_text(output: Any) -> str:
-    if isinstance(output, dict):
-        output = output.get("content")
-    if isinstance(output, list):
-        return "\n".join(str(block.get("text", "")) for block in output if isinstance(block, dict))
-    return str(output or "")
-
-
 def _exec_item(item: Json) -> list[Message]:
     """An event of `codex exec --json`, which holds a call and its result together."""
-    kind, call_id = item.get("type"), str(item.get("id"))
-    if kind == "agent_message":
+    if item.get("type") == "agent_message":
         return [Message("assistant", (Text(str(item.get("text", ""))),))]
-    if kind == "command_execution":
-        output = {"output": item.get("aggregated_output", ""), "exit_code": item.get("exit_code")}
-        done = [("shell", {"command": item.get("command")}, json_text.dumps(output))]
-    elif kind == "file_change" and isinstance(changes := item.get("changes"), list):
-        done = [("apply_patch", {"path": change.get("path")}, "") for change in changes if isinstance(change, dict)]
-    else:
-        return []
-    return [
-        message
-        for name, arguments, text in done
-        for message in (
-            Message("assistant", (ToolCall(call_id, name, json_text.dumps(arguments)),)),
-            Message("tool", (ToolResult(call_id, (Text(text),), item.get("status") == "failed"),)),
-        )
-    ]
+    if finished := codex_events.finished_call(item):
+        call, result = finished
+        return [Message("assistant", (call,)), Message("tool", (result,))]
+    return []
