@@ -135,7 +135,8 @@ def action_of(call: ToolCall) -> Action:
     verb = command if command in _EDITOR_VERBS else ""  # Anthropic's editor tool calls its verb "command"
     patched = _PATCHED.findall(str(arguments.get("input") or arguments.get("patch") or command))
     writes = bool(patched) or (verb != "view" if verb else bool(_WRITE_TOOL.search(call.name)))
-    paths = tuple(safe(path.strip()) for path in patched or [hints.path] if path)
+    named = hints.path or str(arguments.get("notebook_path") or "")
+    paths = tuple(safe(path.strip()) for path in patched or [named] if path)
     return Action(call.name, arguments, "" if verb or patched else command, hints.query, paths, writes and bool(paths))
 
 

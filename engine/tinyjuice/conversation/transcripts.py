@@ -1,7 +1,7 @@
 """Read an agent's JSON Lines transcript: Claude Code's, Codex's, or one plain message a line."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tinyjuice.conversation import anthropic_format, codex_events, json_text, openai_format
@@ -55,8 +55,9 @@ def _messages(record: Json, transcript: Transcript) -> list[Message]:
     inner = record.get("payload") or record.get("message") or record.get("item")
     if not isinstance(inner, dict):
         if kind == "result":
-            transcript.stopped = str(record.get("subtype", "error")) if record.get("is_error") else ""
-            return _closing_words(record.get("result"), transcript)
+            return _run_result(record, transcript)
+        if record.get("subtype") == "task_notification" and record.get("status") == "failed":
+            return _background_failure(record, transcript)
         if kind == "turn.failed":
             transcript.stopped = _turn_failed(record.get("error"))
         elif kind == "turn.started":
@@ -70,13 +71,37 @@ def _messages(record: Json, transcript: Transcript) -> list[Message]:
         return codex_events.event_messages(inner) or _closing_words(inner.get("last_agent_message"), transcript)
     if kind == "item.completed":
         return _exec_item(inner)
-    if record.get("isApiErrorMessage"):
+    if record.get("isApiErrorMessage") or (kind == "assistant" and record.get("error")):
         transcript.stopped = "an API error"
         return []
     if kind not in ("user", "assistant", "message", "response_item") or record.get("isMeta"):
         return []
     transcript.stopped = ""
     return _item(inner)
+
+
+def _run_result(record: Json, transcript: Transcript) -> list[Message]:
+    """Claude Code's last record. After an API error its subtype is still "success", and its text is the error's."""
+    subtype = str(record.get("subtype", "error"))
+    # A call refused without a safety check also sets is_error, though the run went on to its answer.
+    refused = subtype == "success" and '"auto_mode_unchecked":' in json_text.dumps(record.get("permission_denials"))
+    if refused or not record.get("is_error"):
+        transcript.stopped = ""
+        return _closing_words(record.get("result"), transcript)
+    transcript.stopped = _turn_failed(record.get("result")) if subtype == "success" else subtype
+    return []
+
+
+def _background_failure(record: Json, transcript: Transcript) -> list[Message]:
+    """Claude Code answers a background call at once. Its later failure takes the place of that answer."""
+    call_id = record.get("tool_use_id")
+    for index in reversed(range(len(transcript.messages))):
+        message = transcript.messages[index]
+        if answer := next((result for result in message.results if result.call_id == call_id), None):
+            rest = tuple(part for part in message.parts if part is not answer)
+            transcript.messages[index] = replace(message, parts=rest)
+            return [Message("tool", (ToolResult(answer.call_id, (Text(str(record.get("summary", ""))),), True),))]
+    return []
 
 
 def _turn_failed(error: Any) -> str:

@@ -118,6 +118,36 @@ def test_streamed_output_of_both_agents_is_read(engine):
         assert "Conclusion:\nIt builds.\nEvidence, verbatim:\n" in engine.compact(text).text
 
 
+def streamed(*calls):
+    return [{"type": message["role"], "message": message} for message in step(*calls, style="anthropic")]
+
+
+def test_claude_codes_notebook_edits_and_background_failures_are_reported():
+    text = reported(
+        *streamed(
+            ("a", "Bash", {"command": "make", "run_in_background": True}, "Running in the background."),
+            ("b", "NotebookEdit", {"notebook_path": "/srv/rain.ipynb", "new_source": "1"}, "Updated."),
+        ),
+        {"type": "system", "subtype": "task_notification", "tool_use_id": "a", "status": "failed", "summary": "Died."},
+        {"type": "result", "subtype": "success", "result": "Edited."},
+    )
+    assert '- Bash `make` -> failed, 1 line, error "Died." (transcript line 3)' in text
+    assert "Files changed:\n- /srv/rain.ipynb\n" in text
+    assert "2 tool calls (1 Bash, 1 NotebookEdit; 1 failed)" in text
+
+
+def test_an_api_error_in_claude_codes_stream_is_not_a_conclusion():
+    records = [
+        {"type": "assistant", "message": assistant("Looking.")},
+        {"type": "assistant", "message": assistant("Overloaded"), "error": "overloaded"},
+        {"type": "result", "subtype": "success", "is_error": True, "result": "Overloaded"},
+    ]
+    assert "No final answer: an API error. Last said:\nLooking.\n" in reported(*records[:2])
+    assert "No final answer: the turn failed (Overloaded). Last said:\nLooking.\n" in reported(*records)
+    refusal = {"result": "Looking.", "permission_denials": [{"auto_mode_unchecked": "no_verdict"}]}
+    assert "Conclusion:\nLooking.\n" in reported(records[0], records[2] | refusal)
+
+
 def test_a_citation_that_no_tool_showed_is_flagged():
     text = reported(user("Go."), *reads("a", 1), assistant("See line 3 of src/a0.py and lib/b.py:9."))
     assert "- src/a0.py:3, lib/b.py:9 (not seen in tool output): cited in the conclusion" in text
