@@ -46,6 +46,7 @@ async def test_listing_is_small_flat_and_annotated(runtime):
         ("file_read", {"path": "a", "offset": 3}, "unknown argument offset. file_read takes path, mode"),
         ("file_read", {}, "path: Field required"),
         ("file_read", {"path": "a", "max_tokens": 5}, "max_tokens: Input should be greater than or equal to 200"),
+        ("shell", {"command": "true"}, "--allow-shell"),
         ("retrieve_tool_output", {"token": "x", "lines": None}, "Malformed token"),
     ],
 )
@@ -57,11 +58,10 @@ async def test_failures_say_what_to_do(runtime, tool, arguments, message):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-@pytest.mark.parametrize(("tool", "message"), [("nothing", "The tools are file_read"), ("shell", "--allow-shell")])
-async def test_a_tool_that_is_not_listed_is_a_protocol_error(runtime, mode, tool, message):
+async def test_an_unknown_tool_is_a_protocol_error(runtime, mode):
     async with Client(build_server(runtime), mode=mode) as client:
-        with pytest.raises(MCPError, match=message) as raised:
-            await client.call_tool(tool, {"command": "true"})
+        with pytest.raises(MCPError, match="The tools are file_read") as raised:
+            await client.call_tool("nothing", {})
     assert raised.value.code == types.INVALID_PARAMS
 
 

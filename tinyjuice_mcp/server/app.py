@@ -15,7 +15,6 @@ from mcp import MCPError
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from tinyjuice_mcp.config import Settings
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots
@@ -69,8 +68,7 @@ class _Handlers:
         self, request: Request, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         settings = self.runtime.settings
-        uses_workspace = params.name in specs.USING_WORKSPACE and _is_offered(params.name, settings)
-        asks_roots = uses_workspace and self.trust_client_roots and not settings.root
+        asks_roots = self.trust_client_roots and not settings.root and params.name in specs.USING_WORKSPACE
         roots = await client_roots(request, params) if asks_roots else ClientRoots()
         if isinstance(roots, types.InputRequiredResult):
             return roots
@@ -88,7 +86,7 @@ class _Handlers:
         if self.shell_listed != settings.allow_shell:
             self.shell_listed = settings.allow_shell
             await request.session.send_tool_list_changed()
-        if not _is_offered(params.name, context.settings):
+        if params.name not in specs.BY_NAME:
             raise MCPError(types.INVALID_PARAMS, reply.text)
         roots_note = f"[{roots.problem}]" if roots.problem else ""
         note = "\n".join(filter(None, [reply.note, roots_note, self._new_config_problem()]))
@@ -123,11 +121,6 @@ class _Handlers:
         """Hosts hide stderr, so a bad edit is told once in a result."""
         told, self.problem_told = self.problem_told, self.runtime.config.problem
         return f"[{self.problem_told}]" if self.problem_told not in ("", told) else ""
-
-
-def _is_offered(name: str, settings: Settings) -> bool:
-    """The protocol has no tool that is switched off: one that is not listed is unknown."""
-    return settings.allow_shell if name == specs.SHELL.name else name in specs.BY_NAME
 
 
 def _tool(spec: specs.Spec) -> types.Tool:
