@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -42,6 +43,12 @@ def test_it_carries_the_source_and_names_the_real_tools(unpacked):
     assert not list(unpacked.rglob("*.pyc"))
 
 
+def test_it_pins_a_python_that_the_project_supports(unpacked):
+    pinned = (unpacked / ".python-version").read_text().strip()
+    project = tomllib.loads((unpacked / "pyproject.toml").read_text())["project"]
+    assert f"Programming Language :: Python :: {pinned}" in project["classifiers"]
+
+
 @needs_reference
 def test_the_official_validator_accepts_it(unpacked):
     subprocess.run([REFERENCE / "node_modules/.bin/mcpb", "validate", unpacked / "manifest.json"], check=True)
@@ -60,6 +67,10 @@ async def test_it_starts_as_the_host_starts_it(unpacked, tmp_path):
     )
     program = str(REFERENCE / "venv/bin" / config["command"])
     subprocess.run([program, "sync", "--quiet"], cwd=unpacked, env=INSTALLING_ENVIRONMENT, check=True)
+    assert (
+        f"version_info = {(unpacked / '.python-version').read_text().strip()}"
+        in (unpacked / ".venv/pyvenv.cfg").read_text()
+    )
     server = StdioServerParameters(command=program, args=config["args"], cwd=tmp_path.anchor, env={"UV_NO_SYNC": "1"})
     async with Client(stdio_client(server, sys.__stderr__), read_timeout_seconds=120) as client:
         for root in roots:
