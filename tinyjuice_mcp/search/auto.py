@@ -34,7 +34,9 @@ def search(tree: Tree, query: Query, limits: Limits, watch: Watch) -> Results:
         shape = _shape(findings.query, candidate, rank, closeness, limits)
         snippets = _snippets(candidate, findings, outliner, shape) if rank < limits.files else []
         entries.append(entry_for(candidate.path, _matches(candidate, findings), snippets, limits, closeness**2))
-    return Results(entries, f"{counted(len(entries) + len(findings.unread), 'file')} ranked", notes, findings.unread)
+    label = f"{counted(len(entries) + len(findings.unread), 'file')} ranked"
+    is_substitute = bool(notes) or not (findings.unread or any(each.evidence.hits for each in findings.candidates))
+    return Results(entries, label, notes, findings.unread, is_substitute)
 
 
 def _confirm_definitions(findings: Findings, outliner: Outliner) -> None:

@@ -1,8 +1,10 @@
 """Tell a second copy of a project, whose hits would repeat, from a submodule or a neighbouring project."""
 
 import os
-from bisect import bisect_left
 from pathlib import Path, PurePosixPath
+
+from tinyjuice_mcp.search.areas import names_under
+from tinyjuice_mcp.workspace import Workspace
 
 _SAMPLE_FILES = 24
 _SAMPLE_BYTES = 2**14
@@ -12,21 +14,20 @@ _SAME_NAMES = 0.75
 _SAME_CONTENT = 0.5
 
 
-def repeated_checkouts(root: Path, target: str, names: list[str]) -> list[str]:
-    """The folders below `target` that repeat a checkout around them. `names` are sorted and relative to `root`."""
+def repeated_checkouts(
+    root: Path, target: str, names: list[str], checkouts: list[str], workspace: Workspace
+) -> list[str]:
+    """The `checkouts` below `target` that repeat one around them. `names` are sorted; all are relative to `root`."""
     top = "" if target == "." else target
-    folders = {name.rpartition("/")[0] for name in names}
-    for folder in list(folders):
-        while (folder := folder.rpartition("/")[0]) not in folders:
-            folders.add(folder)
-    nested = sorted(folder for folder in folders if len(folder) > len(top) and os.path.lexists(f"{root}/{folder}/.git"))
+    nested = sorted(folder for folder in checkouts if folder != target)
     kept, repeated = [top], list[str]()
     for folder in nested:
         if any(folder.startswith(f"{copy}/") for copy in repeated):
             continue
         around = [root / outer for outer in kept if not outer or PurePosixPath(folder).is_relative_to(outer)]
-        inside = names[bisect_left(names, f"{folder}/") : bisect_left(names, f"{folder}0")]  # "0" follows "/"
+        inside = names_under(folder, names)
         sample = [name[len(folder) + 1 :] for name in inside[:: -(-len(inside) // _SAMPLE_FILES)]]
+        sample = [name for name in sample if not workspace.hides(name.rpartition("/")[2])]
         is_copy = _is_worktree(root / folder, root / top) or any(_twins(root / folder, each, sample) for each in around)
         (repeated if is_copy else kept).append(folder)
     return repeated
@@ -42,12 +43,12 @@ def _is_worktree(folder: Path, searched: Path) -> bool:
 def _twins(folder: Path, outer: Path, sample: list[str]) -> bool:
     pairs = [(_start_of(folder / name), twin) for name in sample if (twin := _start_of(outer / name)) is not None]
     identical = sum(own == twin for own, twin in pairs)
-    return len(pairs) >= _SAME_NAMES * len(sample) and identical >= _SAME_CONTENT * len(sample)
+    return bool(pairs) and len(pairs) >= _SAME_NAMES * len(sample) and identical >= _SAME_CONTENT * len(sample)
 
 
 def _start_of(path: Path) -> bytes | None:
     try:
-        if path.is_symlink() or not path.is_file():
+        if Path(os.path.realpath(path)) != path or not path.is_file():
             return None
         with path.open("rb") as file:
             return file.read(_SAMPLE_BYTES)

@@ -12,11 +12,13 @@ from tinyjuice.ranking import relevance
 from tinyjuice.selection import Selection, line_span
 from tinyjuice.source import Source, well_formed
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.search.gaps import gap_notes
 from tinyjuice_mcp.search.printing import counted
 from tinyjuice_mcp.search.references import Symbol, main_symbols
 from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
+from tinyjuice_mcp.search.skipping import naming_notes
 from tinyjuice_mcp.search.walking import Tree, walk
 from tinyjuice_mcp.tools import specs
 
@@ -26,6 +28,7 @@ _SYMBOLS = 6
 _MEMBERS = 5
 _TYPES_WITH_MEMBERS = 2
 _MAX_NAME_CHARS = 60
+_LINKS_BUDGET = 250  # what they lead to is in the map anyway
 _TREE_SHARE = 0.45  # of a budget too small for both parts
 _SUNK_LEVELS = 2  # folders of tests, docs and vendored code wait as if they were this much deeper
 _SYMBOLS_HEADING = "[main symbols as name:line (methods), most referenced first; mode=signatures lists all of a file's]"
@@ -37,20 +40,26 @@ def map_folder(path: Path, arguments: specs.FileRead, context: Context) -> Reply
         raise InputError(f"{name} is a folder, and lines and symbols need a file. search_read finds a symbol's file.")
     watch = Watch(context.check_cancelled)
     tree = walk(context.workspace, path, watch)
+    max_tokens = arguments.max_tokens or context.settings.budgets.wide_view
     if not tree.files:
-        return Reply("\n".join([f"{name} has no files, other than ignored and credential files.", *watch.notes]))
+        return Reply("\n".join([f"{name} has no files to map.", *_left_out(tree, watch, max_tokens)]))
     symbols, unparsed = main_symbols(tree, watch)
     folder_rows = _folder_rows(tree, "" if name == "." else name)
     symbol_rows = [_symbol_row(file, symbols[file]) for file in _in_order(symbols, arguments.query)]
-    notes = [*watch.notes, *tree.notes]
+    notes = _left_out(tree, watch, max_tokens)
     if unparsed:
         notes.append(f"[{counted(unparsed, 'source file')} not read for symbols; map a subfolder for more]")
     if len(roots := context.workspace.roots) > 1 and path == roots[0]:
         notes.append(f"[other roots: {', '.join(map(context.workspace.display, roots[1:]))}]")
     selection = _selection(folder_rows, symbol_rows)
     selection.label = f"map of {counted(len(tree.files), 'file')}"
-    max_tokens = arguments.max_tokens or context.settings.budgets.wide_view
     return reply_with(selection, max_tokens, context, kind="folder_map", notes=notes)
+
+
+def _left_out(tree: Tree, watch: Watch, max_tokens: int) -> list[str]:
+    aliases = {f"{link} -> {path}" for link, path in tree.aliases.items()}
+    links = naming_notes({"links": aliases}, min(max_tokens // 2, _LINKS_BUDGET))
+    return [*links, *gap_notes(tree, watch, max_tokens // 2, with_routine=True)]
 
 
 def _folder_rows(tree: Tree, top: str) -> list[str]:

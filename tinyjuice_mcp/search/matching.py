@@ -12,15 +12,20 @@ from tinyjuice.source import Source, count_bytes
 from tinyjuice_mcp.search import ripgrep
 from tinyjuice_mcp.search.declarations import MAX_LINE_CHARS
 from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.walking import Tree
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
 _LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
-_NOTICE_BYTES = 60
 _WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()
 _SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
 _PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
-_BINARY_NOTICE = re.compile(rb'\(found "\\0" byte around offset \d+\)\s*\Z')
+_BINARY_NOTICE = re.compile(
+    rb"""^\./([^\0\n]+):[ ]                # ./logs/app.log:
+    (?:WARNING:[a-z ]+|binary[a-z ]+)       # binary file matches
+    \(found\ "\\0"\ byte\ around\ offset\ \d+\)\r?$""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 @dataclass(slots=True)
@@ -96,25 +101,36 @@ def find_lines(tree: Tree, pattern: str, watch: Watch) -> Iterator[tuple[str, st
         yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
 
 
+def count_in_text_files(tree: Tree, pattern: str, watch: Watch) -> dict[str, int]:
+    """Matching lines, even if none, for each file that ripgrep takes for text and can read."""
+    counted = _scan(tree, ["--count", "--include-zero", "--max-count=1"], [pattern], watch)
+    return {path: int(rows) for path, rows in counted}
+
+
 def _scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
     """Whole rows of output with their file. A file with much output comes in several parts."""
     options = [*options, "--heading", "--with-filename", *(f"--regexp={pattern}" for pattern in patterns)]
     done: set[str] = set()  # roots may overlap
     for area in tree.areas:
-        seen = set()
-        for name, rows in _by_file(ripgrep.stream([*area.options, *options], area.root, area.target, watch)):
+        seen, binary = set(), set[str]()
+        chunks = ripgrep.stream([*area.options, *options], area.root, area.targets, watch)
+        for name, rows in _by_file(chunks, binary):
             path = area.prefix + name
-            if path in tree.files and path not in done and not _BINARY_NOTICE.search(rows[-_NOTICE_BYTES:]):
+            if path in tree.files and path not in done and name not in binary:
                 seen.add(path)
                 yield path, rows
         done |= seen
+        tree.skipped.add(Reason.BINARY_MATCH, tree.files.keys() & {area.prefix + name for name in binary})
 
 
-def _by_file(chunks: Iterator[bytes]) -> Iterator[tuple[str, bytes]]:
-    """ripgrep prints a name, a NUL, that file's rows, and an empty line."""
+def _by_file(chunks: Iterator[bytes], binary: set[str]) -> Iterator[tuple[str, bytes]]:
+    """ripgrep prints a name, a NUL, that file's rows, and an empty line. `binary` gets the files it gave up on."""
     name, pending = "", b""
     for chunk in chunks:
         whole, line_end, pending = (pending + chunk).rpartition(b"\n")
+        if b" byte around offset " in whole:
+            binary.update(map(os.fsdecode, _BINARY_NOTICE.findall(whole)))
+            whole = _BINARY_NOTICE.sub(b"", whole)
         *ended, rows = (whole + line_end).split(b"\0")
         for part in ended:
             last_rows, line_end, following = part.rpartition(b"\n")

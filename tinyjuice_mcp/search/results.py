@@ -34,6 +34,8 @@ class Results:
     notes: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """Further files, whose matches were not counted."""
+    is_substitute: bool = False
+    """What was asked for is nowhere, and these are the nearest things."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,32 +1,26 @@
-"""Which files a search may see: those inside the roots that no ignore file, glob or credential rule leaves out."""
+"""Which files a search may see: those inside the roots that no ignore file, glob or credential rule leaves out.
+
+ripgrep is never told to follow links, since it would leave the roots and repeat files. Each link is checked here, and
+one that leads to something new is given to ripgrep by name.
+"""
 
 import os
-import re
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice_mcp.search import ripgrep
+from tinyjuice_mcp.search import globs
+from tinyjuice_mcp.search.areas import Area, Rules, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts
+from tinyjuice_mcp.search.links import Destination, destination_of, is_version_control
 from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.search.skipping import Reason, Skipped
+from tinyjuice_mcp.search.surveying import VERSION_CONTROL, Survey, survey
 from tinyjuice_mcp.workspace import Workspace
 
-MAX_FILES = 1_000_000
-_VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
-_GLOB_SYNTAX = re.compile(r"[][*?{}\\!]")
-_NAMED_CHECKOUTS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Area:
-    """A file or folder of one root, and the options that make ripgrep walk it."""
-
-    root: Path
-    target: str
-    prefix: str
-    """Turns a path relative to this root into the one that is shown."""
-    options: tuple[str, ...]
+_PRUNED_FILES = 100  # a command line is limited
 
 
 @dataclass(slots=True)
@@ -35,76 +29,167 @@ class Tree:
     areas: list[Area] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     """Each path as it is shown, which `base` resolves, with the same path relative to its own root."""
-    notes: list[str] = field(default_factory=list)
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Links to what is here under another path, with that path."""
+    skipped: Skipped = field(default_factory=Skipped)
 
 
 def walk(
     workspace: Workspace, start: Path | None, watch: Watch, include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Tree:
     """The files under `start`, or under every root."""
-    roots = workspace.require_roots()
-    exclude = [*exclude, *(glob[1:] for glob in include if glob.startswith("!"))]
-    wanted = [f"--iglob={each}" for glob in include if not glob.startswith("!") for each in _spellings(glob)]
-    unwanted = [f"--iglob=!{each}" for glob in exclude for each in _spellings(glob.removeprefix("!"))]
-    unwanted += [f"--glob=!{name}" for name in _VERSION_CONTROL]
-    tree, skipped = Tree(roots[0]), []
-    for place in [start] if start else roots:
-        area, names = _listed(_area(workspace, place, unwanted), watch)
-        copies = repeated_checkouts(area.root, area.target, names)
-        if wanted:
+    walker = _Walker(workspace, watch, globs.choosing(include), globs.refusing(include, exclude))
+    for place in [start] if start else workspace.roots:
+        walker.add_place(place)
+    # Links come last, so that a file keeps its own path when it has one here.
+    while walker.waiting and not watch.expired():
+        walker.follow(*walker.waiting.pop(0))
+    return walker.tree
+
+
+class _Walker:
+    def __init__(self, workspace: Workspace, watch: Watch, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> None:
+        self.workspace, self.watch, self.wanted, self.unwanted = workspace, watch, wanted, unwanted
+        self.ruled_out = Reason.IGNORED_OR_EXCLUDED if unwanted else Reason.IGNORED
+        self.tree = Tree(workspace.require_roots()[0])
+        self.waiting: list[tuple[Area, list[str]]] = []
+        """Links still to follow, with the area that they were found in."""
+        self.met_links: set[Path] = set()
+        self.shown_as: dict[str, str] = {}
+        """By real path, the folders walked and the files reached through links."""
+
+    def add_place(self, place: Path) -> None:
+        root = place if place in self.workspace.roots else self.workspace.root_of(place)
+        assert root
+        self._check_place(place, root)
+        target = place.relative_to(root).as_posix()
+        whole = self._area(root, place)
+        ignored = [target] if place.is_dir() and Rules(whole, [target], self.watch).ignored_part(target) else []
+        for area, names in self._listed(replace(whole, targets=(target,)), ignored):
+            found = survey(area, names, self.watch)
+            copies = repeated_checkouts(root, target, names, found.checkouts, self.workspace)
+            self.tree.skipped.add(Reason.COPY, (area.prefix + copy for copy in copies))
+            shown = (posixpath.normpath(area.prefix + folder) for folder in found.folders)
+            self.shown_as.update((folder, folder) for folder in shown)
+            area, chosen = self._choose(area, names, found, tuple(f"{copy}/" for copy in copies))
+            self.tree.areas.append(replace(area, options=(*area.options, *globs.pruning(copies))))
+            self.tree.files.update((area.prefix + name, name) for name in chosen)
+
+    def follow(self, home: Area, links: list[str]) -> None:
+        destinations = dict(self._destinations(home, links))
+        ignored = set()
+        for root in dict.fromkeys(each.root for each in destinations.values()):
+            inside = {link: each.name for link, each in destinations.items() if each.root == root}
+            rules = Rules(self._area(root, root), inside.values(), self.watch)
+            for link, name in inside.items():
+                if rules.excludes(name):
+                    del destinations[link]
+                elif rules.ignored_part(name):
+                    ignored.add(link)
+        fresh = replace(self._area(home.root, home.root), targets=tuple(destinations))
+        for area, names in self._listed(fresh, ignored):
+            self._add_linked(area, names, destinations)
+
+    def _destinations(self, home: Area, links: list[str]) -> Iterator[tuple[str, Destination]]:
+        """The links worth listing. The others are recorded as aliases or as skipped."""
+        rules, taken = Rules(home, links, self.watch), dict[str, str]()
+        # ripgrep holds no glob against a file that it is given by name.
+        choice = Rules(home.with_options(*self.wanted), links, self.watch) if self.wanted else rules
+        for link in sorted(links, key=lambda link: (link.count("/"), link)):
+            if self.watch.expired():
+                return
+            path, shown = home.root / link, home.prefix + link
+            place = Path(os.path.realpath(path.parent), path.name)
+            if place in self.met_links or rules.excludes(link):
+                continue
+            self.met_links.add(place)
+            if part := rules.ignored_part(link):
+                self.tree.skipped.add(self.ruled_out, [home.prefix + part])
+                continue
+            if choice.excludes(link) and not path.is_dir():
+                continue
+            destination = destination_of(path, self.workspace)
+            if isinstance(destination, Reason):
+                self.tree.skipped.add(destination, [shown])
+                continue
+            real = self.workspace.display(destination.path)
+            known, is_upward = self._shown(real) or taken.get(real), place.is_relative_to(destination.path)
+            # A glob may choose by the link's path what it passed over in the folder itself.
+            if known and (is_upward or not (self.wanted and destination.is_folder)):
+                self.tree.aliases[shown] = known
+            elif is_upward:
+                self.tree.skipped.add(Reason.LINK_UPWARD, [shown])
+            else:
+                taken[real] = shown
+                yield link, destination
+
+    def _add_linked(self, area: Area, names: list[str], destinations: Mapping[str, Destination]) -> None:
+        found = survey(area, names, self.watch)
+        area, chosen = self._choose(area, names, found)
+        # Output for a credential file is dropped anyway. This keeps ripgrep from opening one.
+        hidden = [name for name in names if self.workspace.hides(name.rpartition("/")[2])]
+        area = replace(area, options=(*area.options, *globs.pruning(hidden[:_PRUNED_FILES])))
+        folders, useful = sorted(f"{folder}/" for folder in found.folders), []
+        for link in area.targets:
+            top, count = self.workspace.display(destinations[link].path), len(self.tree.files)
+            for folder in names_under(link, folders):
+                self.shown_as.setdefault(posixpath.normpath(top + folder[len(link) :]), area.prefix + folder[:-1])
+            for name in names_under(link, chosen):
+                if not self._shown(real := posixpath.normpath(top + name[len(link) :])):
+                    self.shown_as[real] = area.prefix + name
+                    self.tree.files[area.prefix + name] = name
+            if len(self.tree.files) > count:
+                useful.append(link)
+        check_file_count(len(self.tree.files))
+        self.tree.areas.append(replace(area, targets=tuple(useful)))
+
+    def _choose(
+        self, area: Area, names: list[str], found: Survey, copies: tuple[str, ...] = ()
+    ) -> tuple[Area, list[str]]:
+        """The names to search, and the area that searches them. The rest of what was found is queued or recorded."""
+
+        def skip(reason: Reason, paths: list[str]) -> None:
+            self.tree.skipped.add(reason, (area.prefix + path for path in paths if not path.startswith(copies)))
+
+        if links := [link for link in found.links if not link.startswith(copies)]:
+            self.waiting.append((area, links))
+        rules = Rules(area, found.unreadable, self.watch)
+        unreadable = [each for each in found.unreadable if not rules.ignored_part(each) and not rules.excludes(each)]
+        unlisted = found.unlisted + [f"{each}/" for each in found.unreadable if each not in unreadable]
+        if self.wanted:
             # ripgrep lets a glob override ignore files, so a glob may only choose among the files found without it.
-            area = replace(area, options=(*wanted, *area.options))
-            names = sorted(set(names).intersection(_names(area, watch)))
-        copied = tuple(f"{copy}/" for copy in copies)
-        names = [name for name in names if not name.startswith(copied) and not workspace.hides(name.rpartition("/")[2])]
-        pruning = ["--glob=!/" + _GLOB_SYNTAX.sub(r"[\g<0>]", copy) for copy in copies if not set(copy) & set("!\\")]
-        tree.areas.append(replace(area, options=(*area.options, *pruning)))
-        tree.files.update((area.prefix + name, name) for name in names)
-        skipped += [area.prefix + copy for copy in copies]
-    if skipped:
-        named = ", ".join(skipped[:_NAMED_CHECKOUTS]) + (", ..." if len(skipped) > _NAMED_CHECKOUTS else "")
-        tree.notes.append(f"[skipped copies of this checkout, which path can name: {named}]")
-    return tree
+            area = area.with_options(*self.wanted)
+            matching = set(list_names(area, self.watch))
+            names = [name for name in names if name in matching]
+            unlisted = [path for path in unlisted if path in matching or path.endswith("/")]
+        hidden = {path for path in (*names, *unlisted) if self.workspace.hides(path.rpartition("/")[2])}
+        odd = {name for name in names if "\n" in name}  # such a name could pose as a row of the result
+        skip(self.ruled_out, [path for path in unlisted if path not in hidden])
+        skip(Reason.CREDENTIAL, list(hidden))
+        skip(Reason.ODD_NAME, list(odd))
+        skip(Reason.UNREADABLE, [f"{folder}/" for folder in unreadable])
+        skip(Reason.NOT_A_FILE, found.special)
+        return area, [name for name in names if name not in hidden and name not in odd and not name.startswith(copies)]
 
+    def _shown(self, real: str) -> str | None:
+        return real if real in self.tree.files else self.shown_as.get(real)
 
-def _area(workspace: Workspace, place: Path, globs: list[str]) -> Area:
-    root = place if place in workspace.roots else workspace.root_of(place)
-    assert root
-    if not root.is_dir():
-        raise InputError(f"The root {root} is not a folder. The user can set another with --root.")
-    target = place.relative_to(root)
-    if any(part.lower() in _VERSION_CONTROL for part in target.parts):
-        raise InputError(f"{workspace.display(place)} is version control data, which is not searched.")
-    if not place.is_dir() and not place.is_file():
-        raise InputError(f"{workspace.display(place)} is not a regular file or a folder.")
-    # Inside a repository this option would also apply the ignore files above the repository.
-    in_git = any(os.path.lexists(folder / ".git") for folder in (place, *place.parents))
-    prefix = "" if root == workspace.roots[0] else workspace.display(root).rstrip("/") + "/"
-    return Area(root, target.as_posix(), prefix, ("--hidden", *["--no-require-git"] * (not in_git), *globs))
+    def _listed(self, area: Area, ignored: Collection[str]) -> Iterator[tuple[Area, list[str]]]:
+        return list_chosen(area, ignored, self.watch, has_excludes=bool(self.unwanted))
 
+    def _area(self, root: Path, place: Path) -> Area:
+        """All of the root, with the options that suit `place`."""
+        options = ["--hidden", *self.unwanted, *(f"--glob=!{name}" for name in VERSION_CONTROL)]
+        # Inside a repository this option would also apply the ignore files above the repository.
+        if not any(os.path.lexists(folder / ".git") for folder in (place, *place.parents)):
+            options.append("--no-require-git")
+        prefix = "" if root == self.tree.base else self.workspace.display(root).rstrip("/") + "/"
+        return Area(root, (".",), prefix, tuple(options))
 
-def _listed(area: Area, watch: Watch) -> tuple[Area, list[str]]:
-    if names := _names(area, watch):
-        return area, names
-    # The caller chose this folder, so a rule further up that ignores all of it does not hold.
-    area = replace(area, options=("--no-ignore-parent", *area.options))
-    return area, _names(area, watch)
-
-
-def _names(area: Area, watch: Watch) -> list[str]:
-    chunks, count = [], 0
-    for chunk in ripgrep.stream(["--files", *area.options], area.root, area.target, watch):
-        chunks.append(chunk)
-        if (count := count + chunk.count(0)) > MAX_FILES:
-            raise InputError(f"There are over {MAX_FILES:,} files here. Choose a folder with path.")
-    # A name with a line end in it could pose as a row of the result.
-    return sorted(name[2:] for name in os.fsdecode(b"".join(chunks)).split("\0")[:-1] if "\n" not in name)
-
-
-def _spellings(glob: str) -> list[str]:
-    """A glob holds at any depth unless it starts with "/" or "./", and a folder's name stands for all that is in it."""
-    glob = glob.strip().replace(os.sep, "/").rstrip("/")
-    if glob in ("", "."):
-        return []
-    glob = glob.removeprefix(".") if glob.startswith(("/", "./")) else f"**/{glob}"
-    return [glob, f"{glob}/**"]
+    def _check_place(self, place: Path, root: Path) -> None:
+        if not root.is_dir():
+            raise InputError(f"The root {root} is not a folder. The user can set another with --root.")
+        if is_version_control(place, root):
+            raise InputError(f"{self.workspace.display(place)} is version control data, which is not searched.")
+        if not place.is_dir() and not place.is_file():
+            raise InputError(f"{self.workspace.display(place)} is not a regular file or a folder.")

@@ -4,6 +4,7 @@ from tinyjuice import InputError
 from tinyjuice.source import well_formed
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact
+from tinyjuice_mcp.search.gaps import find_textless, gap_notes
 from tinyjuice_mcp.search.printing import counted, listing
 from tinyjuice_mcp.search.query import parse_query
 from tinyjuice_mcp.search.reading import is_binary
@@ -28,8 +29,13 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
         results = auto.search(tree, query, limits, watch)
     else:
         results = exact.search(tree, text, limits, watch, is_regex=arguments.match == "regex")
-    notes = [*watch.notes, *tree.notes]
-    if not results.entries and not results.unread:
+    is_empty = not results.entries and not results.unread
+    is_miss = is_empty or results.is_substitute
+    with_legacy = arguments.match == "regex" and (is_miss or not text.isascii())
+    if is_miss or with_legacy:
+        find_textless(tree, watch, with_binary=is_miss, with_legacy=with_legacy)
+    notes = gap_notes(tree, watch, limits.tokens, with_routine=is_miss)
+    if is_empty:
         return Reply("\n".join([_no_matches(tree, arguments), *notes]))
     selection = listing(results.entries, results.unread, limits.files)
     selection.label = results.label
@@ -49,4 +55,4 @@ def _no_matches(tree: Tree, arguments: specs.SearchRead) -> str:
         return 'No matches: include and exclude left no file to search. Globs look like "*.py" or "src/**".'
     advice = "Try other words." if arguments.match == "auto" else 'Case counts here; match="auto" is looser.'
     searched = counted(len(tree.files), "file")
-    return f"No matches in {searched}. {advice} Ignored files are searched only when path names them."
+    return f"No matches in {searched}. {advice}"

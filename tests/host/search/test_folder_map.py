@@ -76,7 +76,13 @@ def test_a_module_reopened_by_every_file_is_not_their_subject(write, map_of):
 
 def test_ignored_credential_and_version_control_files_are_left_out(write, map_of):
     write({".gitignore": "out\n", "out/a.py": "", ".env": "", ".git/HEAD": "", ".github/ci.yml": ""})
-    assert map_of() == "[map of 2 files]\n./ (2 files): .gitignore\n.github/ (1 file): ci.yml"
+    assert map_of().split("\n") == [
+        "[map of 2 files]",
+        "./ (2 files): .gitignore",
+        ".github/ (1 file): ci.yml",
+        "[skipped ignored paths, which path can name: out/]",
+        "[skipped credential files: .env]",
+    ]
 
 
 def test_files_as_people_save_them_have_symbols(write, map_of):
@@ -88,12 +94,12 @@ def test_files_as_people_save_them_have_symbols(write, map_of):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs links")
-def test_links_are_not_followed(root, tmp_path, write, map_of):
+def test_links_that_add_nothing_are_named(root, tmp_path, write, map_of):
     write({"outside/secret.py": "def hidden(): ...\n"}, tmp_path)
     write({"a.txt": ""})
     (root / "out").symlink_to(tmp_path / "outside")
     (root / "loop").symlink_to(root)
-    assert map_of() == "[map of 1 file]\n./ (1 file): a.txt"
+    assert map_of() == "[map of 1 file]\n./ (1 file): a.txt\n[links: loop -> .]\n[skipped links out of the roots: out]"
 
 
 def test_an_empty_folder_and_file_arguments_get_plain_answers(map_of, call):

@@ -69,6 +69,10 @@ def test_credential_files_are_searched_only_when_allowed(root, found, call, matc
     [
         ({"include": ["*.py"]}, ["B.PY", "a.py", "src/c.py"]),
         ({"include": ["*.{js,go}"]}, ["src/deep/d.js"]),
+        ({"include": ["**/*.{ py, js }"]}, ["B.PY", "a.py", "src/c.py", "src/deep/d.js"]),
+        ({"include": ["a.*, *.js"]}, ["a.py", "src/deep/d.js"]),
+        ({"include": ["*.js{,x}"]}, ["src/deep/d.js"]),
+        ({"exclude": ["*.{go, py}"]}, ["src/deep/d.js"]),
         ({"include": ["src"]}, ["src/c.py", "src/deep/d.js"]),
         ({"include": ["src/**/*.js"]}, ["src/deep/d.js"]),
         ({"include": ["./*.py"]}, ["B.PY", "a.py"]),
@@ -98,7 +102,7 @@ def test_a_name_cannot_break_a_result(found):
 
 @posix
 @pytest.mark.parametrize("match", MATCHES)
-def test_links_and_pipes_are_not_followed(root, tmp_path, write, found, call, match):
+def test_pipes_and_links_to_forbidden_places_are_not_followed(root, tmp_path, write, found, call, match):
     write({"outside/secret.py": HIT}, tmp_path)
     write({".env": HIT})
     links = {"loop": root, "self": root / "self", "out": tmp_path / "outside", "b.py": tmp_path / "outside/secret.py"}

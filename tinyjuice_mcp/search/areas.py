@@ -1,0 +1,129 @@
+"""Ask ripgrep which files some places hold, and which paths its rules leave out."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tinyjuice import InputError
+from tinyjuice.source import well_formed
+from tinyjuice_mcp.search import ripgrep
+from tinyjuice_mcp.search.ripgrep import Watch
+
+MAX_FILES = 1_000_000
+_PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep")
+_NO_RULES_FROM_ABOVE = ("--no-ignore-parent", "--no-ignore-global")
+# As in: ignoring ./a/out: Ignore(IgnoreMatch(Gitignore(Glob { ...
+_LEFT_OUT = re.compile(r": ignoring \.[/\\](.+?): Ignore\(IgnoreMatch\((\w+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """Files or folders of one root, and the options that make ripgrep walk them."""
+
+    root: Path
+    targets: tuple[str, ...]
+    prefix: str
+    """Turns a path relative to this root into the one that is shown."""
+    options: tuple[str, ...]
+
+    def with_options(self, *options: str) -> "Area":
+        """These go first, since the last glob that matches decides."""
+        return replace(self, options=(*options, *self.options))
+
+
+def list_names(area: Area, watch: Watch) -> list[str]:
+    """Sorted, and relative to the root. No link is followed, unless it is a target."""
+    chunks, count = [], 0
+    for chunk in ripgrep.stream(["--files", *area.options], area.root, area.targets, watch):
+        chunks.append(chunk)
+        count += chunk.count(0)
+        check_file_count(count)
+    return sorted(name[2:] for name in os.fsdecode(b"".join(chunks)).split("\0")[:-1])
+
+
+def check_file_count(count: int) -> None:
+    if count > MAX_FILES:
+        raise InputError(f"There are over {MAX_FILES:,} files here. Choose a folder with path.")
+
+
+def names_under(target: str, names: list[str]) -> list[str]:
+    """Of sorted names, the target itself or those inside it."""
+    if target == ".":
+        return names
+    start = bisect_left(names, target)
+    if names[start : start + 1] == [target]:
+        return [target]
+    return names[bisect_left(names, f"{target}/") : bisect_left(names, f"{target}0")]  # "0" follows "/"
+
+
+def list_chosen(
+    area: Area, ignored: Collection[str], watch: Watch, *, has_excludes: bool
+) -> Iterator[tuple[Area, list[str]]]:
+    """The targets' files, in groups that need the same options.
+
+    A target was chosen on purpose, so rules from above do not hold in one that is `ignored`: they are about the
+    project, and would hide a package's dist or node_modules. Nor does any rule hold that leaves a target bare, like
+    a virtual environment's own "*".
+    """
+    unruled = area.with_options(*_NO_RULES_FROM_ABOVE)
+    groups = [
+        replace(area, targets=tuple(target for target in area.targets if target not in ignored)),
+        replace(unruled, targets=tuple(target for target in area.targets if target in ignored)),
+    ]
+    for group in groups:
+        names = list_names(group, watch)
+        # Excludes may be why a target is bare, and a root's own rules always hold.
+        looser = [unruled] if has_excludes or area.targets == (".",) else [unruled, area.with_options("--no-ignore")]
+        for attempt in looser:
+            bare = tuple(target for target in group.targets if _is_bare(names_under(target, names)))
+            more = list_names(replace(attempt, targets=bare), watch)
+            if filled := [target for target in bare if not _is_bare(names_under(target, more))]:
+                yield _narrowed(attempt, filled, more)
+                group, names = _narrowed(group, [target for target in group.targets if target not in filled], names)
+        if group.targets:
+            yield group, names
+
+
+def _narrowed(area: Area, targets: list[str], names: list[str]) -> tuple[Area, list[str]]:
+    return replace(area, targets=tuple(targets)), sorted(name for each in targets for name in names_under(each, names))
+
+
+def _is_bare(names: list[str]) -> bool:
+    return all(name.rpartition("/")[2] in _PLACEHOLDERS for name in names)
+
+
+class Rules:
+    """What an area's ignore files and globs say of some paths.
+
+    ripgrep tells that only in its debug log, which is slow to write. So it is asked about no folder but those on the
+    way from the area's targets to these paths.
+    """
+
+    def __init__(self, area: Area, paths: Iterable[str], watch: Watch) -> None:
+        self.root, self.targets = area.root, set(area.targets)
+        folders = {step.rpartition("/")[0] or "." for path in paths for step in self._steps(path)}
+        options = ["--files", "--max-depth=1", *area.options]
+        log = ripgrep.debug_log(options, area.root, sorted(folders), watch)
+        self.verdicts = {path.replace(os.sep, "/"): rule for path, rule in _LEFT_OUT.findall(log)}
+
+    def excludes(self, path: str) -> bool:
+        return any(self.verdicts.get(well_formed(step)) == "Override" for step in self._steps(path))
+
+    def ignored_part(self, path: str) -> str | None:
+        """The path, or the folder around it with a final "/", that an ignore file leaves out."""
+        part = None
+        for step in self._steps(path):
+            if self.verdicts.get(well_formed(step)) == "Gitignore":
+                part = step if step == path else f"{step}/"
+            if os.path.lexists(f"{self.root}/{step.rpartition('/')[0]}/.git"):
+                break  # a repository has its own rules, even where the one around it ignores it
+        return part
+
+    def _steps(self, path: str) -> Iterator[str]:
+        """The path and its folders, up to the target that it is in."""
+        while path and path not in self.targets:
+            yield path
+            path = path.rpartition("/")[0]

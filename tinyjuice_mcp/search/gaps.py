@@ -1,0 +1,42 @@
+"""The notes that say what a result does not cover. Some need a further look at the files, so only a miss gets those."""
+
+import os
+
+from tinyjuice.code.languages import language_for
+from tinyjuice_mcp.search.matching import count_in_text_files
+from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.search.skipping import Reason
+from tinyjuice_mcp.search.walking import Tree
+
+_OUT_OF_TIME = "[the search ran out of time, so results and counts are incomplete; narrow it with path or include]"
+_UNREADABLE = "[some files or folders could not be read]"
+_NOT_UTF8 = (
+    r"(?-u)[\xC0-\xFF](?:[^\x80-\xBF]|$)"  # a first byte with none to follow it: "é" in Latin-1
+    r"|(?:^|[\x00-\x7F])[\x80-\xBF]"  # a later byte with no first one: "°"
+)
+_ANYTHING_RARE = r"(?-u)\xFF\xFE\xFD"
+_TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".log", ".ini", ".reg", ".ps1", ".xml", ".sql")
+
+
+def find_textless(tree: Tree, watch: Watch, *, with_binary: bool, with_legacy: bool) -> None:
+    """Records the files that ripgrep passed over as binary, and those whose encoding a regex cannot see into."""
+    counts = count_in_text_files(tree, _NOT_UTF8 if with_legacy else _ANYTHING_RARE, watch)
+    if with_legacy:
+        tree.skipped.add(Reason.NOT_UTF8, (path for path, count in counts.items() if count))
+    if with_binary and not watch.timed_out:
+        for path in tree.files.keys() - counts.keys() - tree.skipped.paths[Reason.BINARY_MATCH]:
+            if os.access(tree.base / path, os.R_OK):
+                tree.skipped.add(Reason.NUL_IN_TEXT if _is_named_as_text(path) else Reason.BINARY, [path])
+
+
+def gap_notes(tree: Tree, watch: Watch, max_tokens: int, *, with_routine: bool) -> list[str]:
+    notes = [_OUT_OF_TIME] if watch.timed_out else []
+    if watch.unreadable:
+        tree.skipped.add(Reason.UNREADABLE, (path for path in tree.files if not os.access(tree.base / path, os.R_OK)))
+        if not tree.skipped.paths[Reason.UNREADABLE]:  # a lock on Windows, or a file that has just gone
+            notes.append(_UNREADABLE)
+    return notes + tree.skipped.notes(max_tokens, with_routine=with_routine)
+
+
+def _is_named_as_text(path: str) -> bool:
+    return path.lower().endswith(_TEXT_SUFFIXES) or language_for(path) is not None

@@ -1,0 +1,97 @@
+"""What a search or a map left out, and the notes that name it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
+
+from tinyjuice.masking import mask
+from tinyjuice.source import well_formed
+from tinyjuice.tokens import fits
+
+_NAME_CAPS = (5, 3, 1, 0)
+_BUDGET_SHARE = 0.4
+_MAX_NAME_CHARS = 160
+_CONTROL = re.compile("[\x00-\x1f\x85\u2028\u2029]")
+_CLUTTER = re.compile(r"(?:^|/)(?:__pycache__|\.\w+_cache|\.DS_Store)/?$")
+
+
+class Reason(Enum):
+    """Each value follows "skipped". They are listed in this order."""
+
+    IGNORED = "ignored paths, which path can name"
+    IGNORED_OR_EXCLUDED = "ignored or excluded paths, which path can name"
+    COPY = "copies of this checkout, which path can name"
+    LINK_UPWARD = "links to a folder above, which path can name"
+    LINK_OUTSIDE = "links out of the roots"
+    LINK_BROKEN = "broken or looping links"
+    UNREADABLE = "unreadable paths"
+    ODD_NAME = "names with a line end"
+    NOT_UTF8 = 'non-ASCII text in files that are not UTF-8, which match="literal" finds'
+    BINARY_MATCH = "matches in binary files"
+    NUL_IN_TEXT = "files with NUL bytes, such as UTF-16 with no byte order mark"
+    BINARY = "binary files"
+    CREDENTIAL = "credential files"
+    NOT_A_FILE = "pipes, sockets or devices"
+    VERSION_CONTROL = "links into version control data"
+
+
+# Any project has these, so they are not worth their tokens beside matches.
+_ROUTINE = frozenset(
+    {Reason.IGNORED, Reason.IGNORED_OR_EXCLUDED, Reason.CREDENTIAL, Reason.NOT_A_FILE, Reason.VERSION_CONTROL}
+)
+
+
+class Skipped:
+    def __init__(self) -> None:
+        self.paths: dict[Reason, set[str]] = {reason: set() for reason in Reason}
+
+    def add(self, reason: Reason, paths: Iterable[str]) -> None:
+        """Paths are as they are shown, and a folder's may end with "/"."""
+        self.paths[reason].update(paths)
+
+    def notes(self, max_tokens: int, *, with_routine: bool) -> list[str]:
+        lists = {
+            f"skipped {reason.value}": paths
+            for reason, paths in self.paths.items()
+            if with_routine or reason not in _ROUTINE
+        }
+        return naming_notes(lists, max_tokens)
+
+
+def naming_notes(lists: dict[str, set[str]], max_tokens: int) -> list[str]:
+    """A note for each heading that has paths, with as many names as leave most of `max_tokens` to the result."""
+    ordered = {heading: _most_telling_first(paths) for heading, paths in lists.items() if paths}
+    for cap in _NAME_CAPS:
+        notes = [f"[{heading}: {_first(paths, cap)}]" for heading, paths in ordered.items()]
+        if fits("\n".join(notes), int(max_tokens * _BUDGET_SHARE)):
+            break
+    return notes
+
+
+def _most_telling_first(paths: set[str]) -> list[str]:
+    """Folders before files, shallow before deep, and every name once before any is repeated."""
+    met, places = Counter[str](), {}
+    for path in sorted(paths, key=_depth_order):
+        name = path.rstrip("/").rpartition("/")[2]
+        places[path] = (bool(_CLUTTER.search(path)), met[name] > 0)
+        met[name] += 1
+    return sorted(places, key=places.__getitem__)
+
+
+def _depth_order(path: str) -> tuple[bool, int, str]:
+    return not path.endswith("/"), path.partition(" -> ")[0].count("/"), path
+
+
+def _first(paths: list[str], cap: int) -> str:
+    if not cap:
+        return str(len(paths))
+    names = [_printable(path) for path in sorted(paths[:cap])]
+    if len(paths) > cap:
+        names.append(f"+{len(paths) - cap}")
+    return ", ".join(names)
+
+
+def _printable(path: str) -> str:
+    text = mask(well_formed(_CONTROL.sub("?", path))).text
+    return text if len(text) <= _MAX_NAME_CHARS else f"{text[:_MAX_NAME_CHARS]}\u2026"

@@ -1,0 +1,99 @@
+"""Look into the folders that ripgrep walked for what it passes over without a word, such as links."""
+
+import os
+import stat
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tinyjuice_mcp.search.areas import Area
+from tinyjuice_mcp.search.ripgrep import Watch
+
+VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
+
+
+@dataclass(slots=True)
+class Survey:
+    """Paths are relative to the area's root."""
+
+    folders: list[str] = field(default_factory=list)
+    """Those that have listed files, at any depth."""
+    checkouts: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    unlisted: list[str] = field(default_factory=list)
+    """Files that a rule left out, and folders, ending with "/", whose files it all left out."""
+    unreadable: list[str] = field(default_factory=list)
+    """Folders only."""
+    special: list[str] = field(default_factory=list)
+
+
+def survey(area: Area, names: list[str], watch: Watch) -> Survey:
+    listed, holding = set(names), _folders_of(names)
+    found, waiting = Survey(), [target for target in area.targets if target not in listed]
+    while waiting and not watch.expired():
+        folder = waiting.pop()
+        found.folders.append(folder)
+        prefix = "" if folder == "." else f"{folder}/"
+        try:
+            with os.scandir(f"{area.root}/{folder}") as entries:
+                for entry in entries:
+                    if (path := prefix + entry.name) in listed:
+                        continue
+                    if path in holding:
+                        waiting.append(path)
+                    elif entry.name == ".git":
+                        found.checkouts.append(folder)
+                    elif entry.name not in VERSION_CONTROL:
+                        _add_unlisted(found, area.root, entry, path, watch)
+        except OSError:
+            found.unreadable.append(folder)
+    return found
+
+
+def _folders_of(names: list[str]) -> set[str]:
+    folders = {name.rpartition("/")[0] for name in names}
+    for folder in list(folders):
+        while (folder := folder.rpartition("/")[0]) not in folders:
+            folders.add(folder)
+    return folders
+
+
+def _add_unlisted(found: Survey, root: Path, entry: os.DirEntry[str], path: str, watch: Watch) -> None:
+    if _is_link(entry):
+        found.links.append(path)
+    elif entry.is_file():
+        found.unlisted.append(path)
+    elif entry.is_dir():
+        _add_unlisted_folder(found, root, path, watch)
+    else:
+        found.special.append(path)
+
+
+def _add_unlisted_folder(found: Survey, root: Path, top: str, watch: Watch) -> None:
+    """Its first file shows that a rule left it out. With no file at all, it may still hold links."""
+    links, unreadable, waiting = [], [], [top]
+    while waiting and not watch.expired():
+        folder = waiting.pop()
+        try:
+            with os.scandir(f"{root}/{folder}") as entries:
+                for entry in entries:
+                    if entry.name in VERSION_CONTROL:
+                        continue
+                    if _is_link(entry):
+                        links.append(f"{folder}/{entry.name}")
+                    elif entry.is_dir():
+                        waiting.append(f"{folder}/{entry.name}")
+                    else:
+                        found.unlisted.append(f"{top}/")
+                        return
+        except OSError:
+            unreadable.append(folder)
+    found.links += links
+    found.unreadable += unreadable
+
+
+def _is_link(entry: os.DirEntry[str]) -> bool:
+    # pnpm makes junctions on Windows. ripgrep takes them for links, and is_junction needs Python 3.12.
+    if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return entry.is_symlink()
