@@ -9,6 +9,7 @@ from typing import Any
 from tinyjuice.errors import InputError
 from tinyjuice.markers import Range, gap_marker
 from tinyjuice.paging import Page
+from tinyjuice.patterns import ascii_only_parts, with_crlf_ends, with_either_accents, with_unicode_classes
 from tinyjuice.ranking import relevance
 from tinyjuice.source import count_bytes, split_lines
 from tinyjuice.tokens import count_tokens, longest_prefix
@@ -41,14 +42,18 @@ class _TooSlowError(Exception):
 
 def by_pattern(data: bytes, pattern: str, max_tokens: int) -> Page:
     """Matches as grep prints them: "12:" before a matching line, "13-" before context."""
+    regex, ascii_only = _compiled(pattern, is_ascii=data.isascii())
     hits: list[_Hit] = []
     try:
-        hits.extend(islice(_hits(data, _compiled(pattern)), _COUNTED_MATCHES))
+        hits.extend(islice(_hits(data, regex), _COUNTED_MATCHES))
     except _TooSlowError as stop:
         page = _listed(data, hits, max_tokens) if hits else Page("No line matches so far.")
         stopped = f"[the search ran out of time before line {stop.args[0]}: simplify the pattern]"
         return Page(page.text, f"{page.note}\n{stopped}".lstrip())
-    return _listed(data, hits, max_tokens)
+    page = _listed(data, hits, max_tokens)
+    if ascii_only and not hits:
+        return Page(page.text, f"[only ASCII counts here for {ascii_only}; \\pL is any letter]")
+    return page
 
 
 def _listed(data: bytes, hits: list[_Hit], max_tokens: int) -> Page:
@@ -66,7 +71,8 @@ def _listed(data: bytes, hits: list[_Hit], max_tokens: int) -> Page:
     return Page("".join(rows), f'[{shown} of {total} matches; the next are at lines="{lines}"; {advice}]')
 
 
-def _compiled(pattern: str) -> Any:
+def _compiled(pattern: str, *, is_ascii: bool) -> tuple[Any, str]:
+    """The expression, and the parts of it that know only ASCII although the text has more."""
     import re2
 
     if len(pattern) > _MAX_PATTERN_CHARS:
@@ -76,12 +82,18 @@ def _compiled(pattern: str) -> Any:
     options.never_nl = True
     options.never_capture = True
     try:
-        # A trailing "$" should also hold before the "\r" of a CRLF.
-        ending = pattern[:-1] + r"\r?$" if pattern.endswith("$") and not pattern.endswith(r"\$") else pattern
-        return re2.compile(b"(?m)" + ending.encode(), options)
+        re2.compile(pattern.encode(), options)  # as written, so that an error quotes the caller's own text
+        plain = re2.compile(f"(?m){with_crlf_ends(pattern)}".encode(), options)
     except re2.error as error:
-        problem = error.args[0].decode(errors="replace").replace("(?m)", "")
+        problem = error.args[0].decode(errors="replace")
         raise InputError(f"Bad pattern: {problem}. RE2 syntax has no lookaround or backreferences.") from error
+    if is_ascii:
+        return plain, ""
+    widened = with_either_accents(with_unicode_classes(with_crlf_ends(pattern)))
+    try:
+        return re2.compile(f"(?m){widened}".encode(), options), " and ".join(ascii_only_parts(widened))
+    except re2.error:  # every letter there is, repeated hundreds of times, is too large
+        return plain, r"\w, \d and \s, as they repeat so often"
 
 
 def _hits(data: bytes, regex: Any) -> Iterator[_Hit]:

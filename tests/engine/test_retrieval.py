@@ -98,6 +98,39 @@ def test_pattern_end_holds_before_crlf_and_empty_matches_advance():
     assert stored("a\n\n\nb\n")(pattern="x*").text == "1:a\n2:\n3:\n4:b\n"
 
 
+WORDS = "größe\r\ncafé au lait\r\ncafe\u0301\r\nÜber\u00a0٤٢\r\ncafés $5\r\nplain\\\r\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [
+        (r"^\w+$", [1, 3]),
+        (r"^[\w-]+$", [1, 3]),
+        (r"^gr\W", []),
+        (r"r\s\d+$", [4]),
+        (r"^\S+$", [1, 3, 6]),
+        (r"\bcafé\b", [2, 3]),
+        (r"\bgr\b", []),
+        (r"(?i)\büber\b|\bplain\b", [4, 6]),
+        (r"\b(café|thé)\b", [2, 3]),
+        (r"\b\w{4}\b", [2, 4]),
+        ("(?i)GRÖẞE", [1]),
+        ("cafe\u0301s", [5]),
+        (r"(ße$|lait$)|\\$", [1, 2, 6]),
+        (r"[$]5|\Q\w$\E", [5]),
+    ],
+)
+def test_pattern_knows_letters_beyond_ascii_and_every_line_end(pattern, lines):
+    assert re.findall(r"(?m)^(\d+):", stored(WORDS)(pattern=pattern).text) == list(map(str, lines))
+
+
+def test_pattern_says_which_of_its_parts_know_only_ascii():
+    assert r"only ASCII counts here for \b;" in stored(WORDS)(pattern=r"é\b au").note
+    assert "[:alpha:]" in stored(WORDS)(pattern="^gr[[:alpha:]]").note
+    assert "repeat so often" in stored(WORDS)(pattern=r"\w{1000}").note
+    assert stored("plain\n")(pattern=r"x\b y").note == ""
+
+
 def test_backtracking_pattern_just_fails_to_match():
     assert stored("a" * 100_000 + "!")(pattern="^(a+)+$").text.startswith("No line matches")
 
