@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
+from tinyjuice.patterns import with_either_accents
 from tinyjuice.ranking import word_terms
 from tinyjuice.source import Source
 from tinyjuice_mcp.search.declarations import Declaration, declaration_in
@@ -85,7 +86,10 @@ def _occurrences(text: str, lowered: str, term: Term) -> Iterator[tuple[int, flo
 @lru_cache(maxsize=256)
 def _finder(prefix: str) -> re.Pattern[str]:
     # A very short prefix is inside countless words, which would use up the hits allowed.
-    return re.compile(re.escape(prefix) + ("(?![a-z]{2})" if len(prefix) < 2 and prefix.isascii() else "[a-z]{0,20}"))
+    return re.compile(
+        with_either_accents(re.escape(prefix))
+        + ("(?![a-z]{2})" if len(prefix) < 2 and prefix.isascii() else "[a-z]{0,20}")
+    )
 
 
 @lru_cache(maxsize=2**15)

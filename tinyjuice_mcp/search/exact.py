@@ -1,10 +1,12 @@
 """`match="literal"` and `match="regex"`: every match is counted and listed, the most telling ones first."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from tinyjuice import InputError
+from tinyjuice.patterns import with_either_accents
 from tinyjuice.ranking import saturation
 from tinyjuice.source import Source
 from tinyjuice_mcp.search import matching
@@ -17,6 +19,7 @@ from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.snippets import Shape, choose_snippets
+from tinyjuice_mcp.search.spelling import legacy_spellings
 from tinyjuice_mcp.search.walking import Tree
 
 _MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
@@ -81,7 +84,7 @@ def _regex_places(tree: Tree, pattern: str, watch: Watch) -> dict[str, Places]:
     if len(pattern) > _MAX_PATTERN_CHARS:
         raise InputError(f"A regex may have at most {_MAX_PATTERN_CHARS:,} characters.")
     try:
-        return matching.find_places(tree, [pattern], watch)
+        return matching.find_places(tree, [with_either_accents(pattern)], watch)
     except InputError as error:
         reason = next((line for line in str(error).splitlines() if line.startswith("error: ")), str(error))
         raise InputError(
@@ -94,20 +97,20 @@ def _literal_places(tree: Tree, text: str, watch: Watch) -> dict[str, Places]:
     if text.isascii() and "\n" not in text and "\r" not in text and len(text) <= _MAX_PATTERN_CHARS:
         return matching.find_places(tree, [matching.escape(text)], watch)
     # ripgrep sees neither across lines nor into legacy encodings, so here it only names the files to look in.
-    probe = max(re.split("[\r\n]", text), key=len)[:_PROBE_CHARS]
-    pattern = re.compile("\r?\n".join(map(re.escape, re.split("\r?\n", text))))
-    found = {}
-    for path, seen in matching.find_places(
-        tree, [matching.escape(probe), *matching.legacy_spellings(probe)], watch
-    ).items():
-        source = None if watch.expired() else read_source(tree.base / path)
-        if (places := Places.of(source, pattern) if source else seen).count:
+    lines = re.split("[\r\n]", text)
+    probe = max(lines, key=len)[:_PROBE_CHARS]
+    probes = [with_either_accents(matching.escape(probe)), *legacy_spellings(probe)]
+    pattern = re.compile(with_either_accents("\r?\n".join(map(re.escape, re.split("\r?\n", text)))))
+    sought, found = tuple(unicodedata.normalize("NFC", line) for line in lines), {}
+    for path, seen in matching.find_places(tree, probes, watch).items():
+        source = None if watch.expired() else read_source(tree.base / path, sought)
+        if (places := Places.of(source, pattern, sought) if source else seen).count:
             found[path] = places
     return found
 
 
 def _read(tree: Tree, path: str, places: Places) -> Matches | None:
-    source = read_source(tree.base / path) if places.rows else None
+    source = read_source(tree.base / path, places.sought) if places.rows else None
     if source is None:
         return None
     offsets = {line: found for line, found in places.columns().items() if line < len(source.lines)}

@@ -11,6 +11,7 @@ from tinyjuice_mcp.search.reading import read_source, size_of
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.signals import Signals, path_signals, quoted_share, text_signals
+from tinyjuice_mcp.search.spelling import cased
 from tinyjuice_mcp.search.walking import Tree
 
 # How many files are read beyond those asked for. Reading three times as many changes no benchmark score.
@@ -57,13 +58,14 @@ def find(tree: Tree, query: Query, wanted: int, watch: Watch) -> Findings:
             known.setdefault(path, {})["definition"] = strength
     order = ranking.rough_order(tree.files, counts, known, query, shares, lambda path: size_of(tree.base / path))
     findings, roles, held = Findings(query, shares, [], []), Roles(query.text), 0
+    sought = [each for term in query.terms for each in cased(term.prefix)]
     for place, path in enumerate(order):
         enough = len(findings.candidates) >= wanted
         late = watch.expired() if place < 2 * limit else True
         if len(findings.candidates) >= limit or held > (_SPARE_BYTES if enough else _HELD_BYTES) or (enough and late):
             findings.unread += [path for path in order[place:] if path in counts]
             break
-        source = read_source(tree.base / path)
+        source = read_source(tree.base / path, sought)
         if source is None:
             findings.unread += [path] * (path in counts)
             continue

@@ -2,21 +2,22 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import add
 from string import ascii_letters
 
+from tinyjuice.patterns import accent_forms
 from tinyjuice.source import Source, count_bytes
 from tinyjuice_mcp.search import ripgrep
 from tinyjuice_mcp.search.declarations import MAX_LINE_CHARS
 from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.skipping import Reason
+from tinyjuice_mcp.search.spelling import cased, legacy_spellings
 from tinyjuice_mcp.search.walking import Tree
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
-_LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
 _WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()
 _SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
 _PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
@@ -32,9 +33,11 @@ _BINARY_NOTICE = re.compile(
 class Places:
     count: int = 0
     rows: bytearray = field(default_factory=bytearray)
+    sought: tuple[str, ...] = ()
+    """What the file was read for, which may decide its encoding."""
 
     @classmethod
-    def of(cls, source: Source, pattern: re.Pattern[str]) -> "Places":
+    def of(cls, source: Source, pattern: re.Pattern[str], sought: tuple[str, ...]) -> "Places":
         """The same record for a match that ripgrep cannot make."""
         rows, line, column, passed = [], 1, 1, 0
         for found in pattern.finditer(source.text):
@@ -42,7 +45,7 @@ class Places:
             line += between.count("\n")
             column = (1 if "\n" in between else column) + count_bytes(between.rpartition("\n")[2])
             rows.append(f"{line}:{column}:\n")
-        return cls(len(rows), bytearray("".join(rows).encode()))
+        return cls(len(rows), bytearray("".join(rows).encode()), sought)
 
     def columns(self) -> dict[int, list[int]]:
         """The byte offset of each match in its line, by 0-based line."""
@@ -56,26 +59,17 @@ def escape(text: str) -> str:
     return _SYNTAX.sub(r"\\\g<0>", text)
 
 
-def legacy_spellings(text: str) -> list[str]:
-    """Patterns for the bytes of `text` in older encodings. They also match by chance, so a hit must be checked."""
-    spellings = set()
-    for encoding in () if text.isascii() else _LEGACY_ENCODINGS:
-        with suppress(UnicodeEncodeError):
-            spellings.add(text.encode(encoding))
-    return sorted("(?-u:" + "".join(f"\\x{byte:02x}" for byte in spelling) + ")" for spelling in spellings)
-
-
 def count_words(
     tree: Tree, words: Sequence[str], phrases: Sequence[str], watch: Watch
 ) -> tuple[dict[str, list[int]], dict[str, set[str]]]:
     """By file, how many of each lower-case word it has, in any case and even inside others; and which phrases."""
-    patterns = [escape(text) for text in sorted([*words, *phrases], key=len, reverse=True)]
-    cased = [each for word in words for each in (word, word.capitalize())]
-    patterns += dict.fromkeys(spelling for word in cased for spelling in legacy_spellings(word))
+    forms = [form for word in words for form in accent_forms(word)]
+    patterns = [escape(text) for text in sorted([*forms, *phrases], key=len, reverse=True)]
+    patterns += dict.fromkeys(spelling for word in words for each in cased(word) for spelling in legacy_spellings(each))
     counts: dict[str, list[int]] = {}
     quoted: dict[str, set[str]] = {}
     for path, rows in _scan(tree, ["--only-matching", "--ignore-case"], patterns, watch):
-        text = rows.decode(errors="replace").lower()
+        text = unicodedata.normalize("NFC", rows.decode(errors="replace").lower())
         row = list(map(text.count, words))
         counts[path] = list(map(add, row, counts[path])) if path in counts else row
         if phrases and rows.translate(None, _WORD_ROW_BYTES):  # few files have more than bare words

@@ -1,6 +1,7 @@
 """What a query asks for: a symbol's definition, or the code that some words describe."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from tinyjuice.ranking import STOP_WORDS, query_terms, term_prefix, word_terms, words
@@ -69,7 +70,7 @@ class Query:
 
 
 def parse_query(text: str) -> Query:
-    text = text.strip().strip("`\"'") or text
+    text = unicodedata.normalize("NFC", text.strip().strip("`\"'") or text)
     symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
     if not symbol or not (text.isascii() or "_" in text):
         return parse_words(text)

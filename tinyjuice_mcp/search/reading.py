@@ -1,11 +1,13 @@
 """Read a file that a walk found."""
 
 import codecs
+from collections.abc import Sequence
 from pathlib import Path
 
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.source import Source, well_formed
 from tinyjuice_mcp.decoding import decode
+from tinyjuice_mcp.search.spelling import encoding_that_spells
 
 _SNIFFED_BYTES = 2**13
 
@@ -25,16 +27,27 @@ def is_binary(path: Path) -> bool:
         return False
 
 
-def read_source(path: Path) -> Source | None:
-    """None for a file that is binary, too large or gone."""
+def read_source(path: Path, sought: Sequence[str] = ()) -> Source | None:
+    """None for a file that is binary, too large or gone.
+
+    One accent is too little to tell an encoding by. So a file that is not Unicode is read in the encoding in which it
+    holds one of the `sought` texts, if there is one.
+    """
     try:
         with path.open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
-            if _looks_binary(start) or (len(start) == _SNIFFED_BYTES and size_of(path) > MAX_TEXT_BYTES):
+            data = file.read(_SNIFFED_BYTES)
+            if _looks_binary(data) or (len(data) == _SNIFFED_BYTES and size_of(path) > MAX_TEXT_BYTES):
                 return None
-            return Source(well_formed(decode(start + file.read()).text))
+            data += file.read()
     except OSError:
         return None
+    decoded = decode(data)
+    is_doubtful = not decoded.encoding.startswith("utf") and not any(
+        text in decoded.text for text in sought if not text.isascii()
+    )
+    if is_doubtful and (encoding := encoding_that_spells(sought, data)):
+        return Source(data.decode(encoding, errors="replace"))
+    return Source(well_formed(decoded.text))
 
 
 def _looks_binary(start: bytes) -> bool:

@@ -52,6 +52,39 @@ def test_legacy_encodings_are_searched(write, search, match, encoding, word, lin
     assert "2: audit()" in search("audit", match=match)
 
 
+@pytest.mark.parametrize("match", ["auto", "literal"])
+@pytest.mark.parametrize(
+    ("word", "saved"),
+    [
+        ("café", "name = 'café'\n".encode("latin-1")),
+        ("GRÜN", "name = 'GRÜN'\n".encode("latin-1")),
+        ("prêt", "name = 'prêt'\n# le café\n".encode("latin-1")),
+        ("café", "name = 'café'\n".encode() + b"# a stray \xa9\n"),
+    ],
+)
+def test_one_accent_is_found_where_the_encoding_cannot_be_told(write, search, match, word, saved):
+    write({"a.py": saved, "b.py": "name = 'caf\u9000'\n"})
+    view = search(word, match=match)
+    assert files(view) == ["a.py"]
+    assert f"1: name = '{word}'" in view
+
+
+def test_a_regex_names_the_files_whose_accents_it_cannot_see(write, search):
+    write({"old.py": "café".encode("latin-1"), "new.py": "café", "wide.py": "café".encode("utf-16")})
+    note = 'not UTF-8, which match="literal" finds: old.py]'
+    view = search("café$", match="regex")
+    assert sorted(files(view)) == ["new.py", "wide.py"]
+    assert view.endswith(note)
+    assert search(r"caf\w", match="regex", include=["old.py"]).endswith(note)
+
+
+@pytest.mark.parametrize("match", MATCHES)
+@pytest.mark.parametrize("query", ["r\u00e9sum\u00e9", "re\u0301sume\u0301"])
+def test_composed_and_separate_accents_match_each_other(write, search, match, query):
+    write({"a.txt": "r\u00e9sum\u00e9\n", "b.txt": "re\u0301sume\u0301\n", "c.txt": "resume\n"})
+    assert sorted(files(search(query, match=match))) == ["a.txt", "b.txt"]
+
+
 @pytest.mark.parametrize("match", MATCHES)
 def test_binary_files_are_passed_over(write, search, call, match):
     write({"a.bin": b"audit\0", "late.bin": b"audit\n" + b"text\n" * 30_000 + b"\0", "a.py": "audit()\n"})

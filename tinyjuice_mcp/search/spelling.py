@@ -1,0 +1,37 @@
+"""The bytes that a text may have in a file that is not UTF-8, or that keeps its accents apart."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from tinyjuice.patterns import accent_forms
+
+_LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
+
+
+def legacy_spellings(text: str) -> list[str]:
+    """Patterns for the bytes of `text` in older encodings. They also match by chance, so a hit must be checked."""
+    spellings = _spellings(text, _LEGACY_ENCODINGS)
+    return sorted("(?-u:" + "".join(f"\\x{byte:02x}" for byte in spelling) + ")" for spelling in spellings)
+
+
+def encoding_that_spells(texts: Iterable[str], data: bytes) -> str | None:
+    """The first encoding in which `data` holds one of the non-ASCII texts."""
+    for text in texts:
+        for spelling, encoding in _spellings(text, ("utf-8", *_LEGACY_ENCODINGS)).items():
+            if spelling in data:
+                return encoding
+    return None
+
+
+def cased(word: str) -> list[str]:
+    """ripgrep folds case in UTF-8 only."""
+    return list(dict.fromkeys([word, word.capitalize(), word.upper()]))
+
+
+def _spellings(text: str, encodings: Iterable[str]) -> dict[bytes, str]:
+    spellings: dict[bytes, str] = {}
+    for encoding in () if text.isascii() else encodings:
+        for form in accent_forms(text):
+            with suppress(UnicodeEncodeError):
+                spellings.setdefault(form.encode(encoding), encoding)
+    return spellings
