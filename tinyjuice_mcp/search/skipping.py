@@ -42,6 +42,9 @@ _ROUTINE = frozenset(
 )
 
 
+_LOWER_CAPS = {f"skipped {Reason.BINARY.value}": 2}  # nearly always images, whose names help no one
+
+
 class Skipped:
     def __init__(self) -> None:
         self.paths: dict[Reason, set[str]] = {reason: set() for reason in Reason}
@@ -63,7 +66,10 @@ def naming_notes(lists: dict[str, set[str]], max_tokens: int) -> list[str]:
     """A note for each heading that has paths, with as many names as leave most of `max_tokens` to the result."""
     ordered = {heading: _most_telling_first(paths) for heading, paths in lists.items() if paths}
     for cap in _NAME_CAPS:
-        notes = [f"[{heading}: {_first(paths, cap)}]" for heading, paths in ordered.items()]
+        notes = [
+            f"[{heading}: {_first(paths, min(cap, _LOWER_CAPS.get(heading, cap)))}]"
+            for heading, paths in ordered.items()
+        ]
         if fits("\n".join(notes), int(max_tokens * _BUDGET_SHARE)):
             break
     return notes
