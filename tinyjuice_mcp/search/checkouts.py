@@ -19,7 +19,7 @@ def repeated_checkouts(
 ) -> list[str]:
     """The `checkouts` below `target` that repeat one around them. `names` are sorted; all are relative to `root`."""
     top = "" if target == "." else target
-    nested = sorted(folder for folder in checkouts if folder != target)
+    nested = sorted(folder for folder in checkouts if folder != target and names_under(folder, names))
     kept, repeated = [top], list[str]()
     for folder in nested:
         if any(folder.startswith(f"{copy}/") for copy in repeated):

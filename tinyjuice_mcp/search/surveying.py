@@ -3,10 +3,11 @@
 import os
 import stat
 import sys
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tinyjuice_mcp.search.areas import Area
+from tinyjuice_mcp.search.areas import Area, names_under
 from tinyjuice_mcp.search.ripgrep import Watch
 
 VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
@@ -28,34 +29,44 @@ class Survey:
 
 
 def survey(area: Area, names: list[str], watch: Watch) -> Survey:
-    listed, holding = set(names), _folders_of(names)
-    found, waiting = Survey(), [target for target in area.targets if target not in listed]
+    listed, found = _contents(names), Survey()
+    waiting = [target for target in area.targets if names_under(target, names) != [target]]
     while waiting and not watch.expired():
         folder = waiting.pop()
         found.folders.append(folder)
         prefix = "" if folder == "." else f"{folder}/"
+        files, subfolders = listed.get(prefix[:-1], ([], []))
+        waiting += [prefix + name for name in subfolders]
         try:
-            with os.scandir(f"{area.root}/{folder}") as entries:
-                for entry in entries:
-                    if (path := prefix + entry.name) in listed:
-                        continue
-                    if path in holding:
-                        waiting.append(path)
-                    elif entry.name == ".git":
-                        found.checkouts.append(folder)
-                    elif entry.name not in VERSION_CONTROL:
-                        _add_unlisted(found, area.root, entry, path, watch)
+            with os.scandir(f"{area.root}/{folder}") as scan:
+                entries = list(scan)
         except OSError:
             found.unreadable.append(folder)
+            continue
+        if len(entries) == len(files) + len(subfolders):
+            continue
+        known = {*files, *subfolders}
+        for entry in entries:
+            if entry.name == ".git":
+                found.checkouts.append(folder)
+            elif entry.name not in known and entry.name not in VERSION_CONTROL:
+                _add_unlisted(found, area.root, entry, prefix + entry.name, watch)
     return found
 
 
-def _folders_of(names: list[str]) -> set[str]:
-    folders = {name.rpartition("/")[0] for name in names}
-    for folder in list(folders):
-        while (folder := folder.rpartition("/")[0]) not in folders:
-            folders.add(folder)
-    return folders
+def _contents(names: list[str]) -> dict[str, tuple[list[str], list[str]]]:
+    """By folder, the names of the files and of the folders that these paths put in it."""
+    contents: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for path in names:
+        folder, _, name = path.rpartition("/")
+        contents[folder][0].append(name)
+    placed = {""}
+    for folder in list(contents):
+        while folder not in placed:
+            placed.add(folder)
+            folder, _, name = folder.rpartition("/")
+            contents[folder][1].append(name)
+    return contents
 
 
 def _add_unlisted(found: Survey, root: Path, entry: os.DirEntry[str], path: str, watch: Watch) -> None:
