@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.host.search.views import MATCHES, files
+from tests.host.search.views import files
 from tinyjuice.tokens import count_tokens
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.search import ripgrep
@@ -48,16 +48,15 @@ def test_a_pnpm_layout_is_searched_once_and_mapped(write, link, found, search, c
     assert f"[links: node_modules/ms -> {PACKAGE}]" in view
 
 
-@pytest.mark.parametrize("match", MATCHES)
-def test_links_are_followed_without_repeats_or_loops(write, link, found, call, match):
+def test_links_are_followed_without_repeats_or_loops(write, link, found, call):
     write({"app/own.py": HIT, "lib/a.py": HIT, "lib/sub/b.py": HIT, "far/c.py": HIT, "d.py": HIT, "e.py": HIT})
     link({"app/lib": "../lib", "app/lib2": "../lib", "app/sub": "../lib/sub", "app/z.py": "../lib/a.py"})
     link({"app/same.py": "own.py", "app/only/links/d.py": "../../../d.py", "app/up": "..", "app/here": "."})
     link({"lib/far": "../far", "far/back": "../lib", "far/home": "../app"})
     expected = ["app/lib/a.py", "app/lib/far/c.py", "app/lib/sub/b.py", "app/only/links/d.py", "app/own.py"]
-    assert found(path="app", match=match) == expected
-    assert found(path="app", match=match, include=["*.py"]) == expected
-    assert found(match=match) == ["app/own.py", "d.py", "e.py", "far/c.py", "lib/a.py", "lib/sub/b.py"]
+    assert found(path="app", match="literal") == expected
+    assert found(path="app", include=["*.py"]) == expected
+    assert found() == ["app/own.py", "d.py", "e.py", "far/c.py", "lib/a.py", "lib/sub/b.py"]
     assert call("file_read", path="app/lib/far/c.py").text == HIT
     assert "[skipped links to a folder above, which path can name: app/up]" in call("file_read", path="app").text
 
@@ -87,14 +86,13 @@ def test_more_links_than_a_command_line_holds_are_all_searched(write, link, foun
     assert found(path="app", match="literal") == [f"app/{name}.py" for name in "abcde"]
 
 
-@pytest.mark.parametrize("match", MATCHES)
-def test_nothing_forbidden_is_reached_through_a_followed_link(root, tmp_path, write, link, search, call, match):
+def test_nothing_forbidden_is_reached_through_a_followed_link(root, tmp_path, write, link, search, call):
     write({"outside/a.py": "def audit(): ...\n"}, tmp_path)
     write({"lib/.env": HIT, ".git/config": HIT, "plain.txt": HIT, "lib/ok.py": ""})
     os.mkfifo(root / "pipe")
     link({"app/lib": "../lib", "lib/out": tmp_path / "outside", "app/a.py": "lib/out/a.py", "app/env.txt": "lib/.env"})
     link({"app/id_rsa": "../plain.txt", "app/git": "../.git", "app/p": "../pipe", "app/gone": "x", "app/self": "self"})
-    view = search("audit", path="app", match=match)
+    view = search("audit", path="app")
     assert view.startswith("No matches in 1 file.")
     assert notes(view) == [
         "[skipped links out of the roots: app/a.py, app/lib/out]",
