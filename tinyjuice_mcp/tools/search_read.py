@@ -2,6 +2,7 @@
 
 from tinyjuice import InputError
 from tinyjuice.source import well_formed
+from tinyjuice_mcp.parser import expect_parsing
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
@@ -22,6 +23,7 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     start = context.workspace.resolve(arguments.path) if arguments.path else None
     if start and start.is_file() and is_binary(start):
         raise InputError(f"{arguments.path} is a binary file, so it has no text to search.")
+    expect_parsing()
     watch = Watch(context.check_cancelled)
     tree = walk(context.workspace, start, watch, arguments.include, arguments.exclude)
     limits = Limits(arguments.max_files, arguments.max_snippets, arguments.max_tokens or context.settings.budgets.view)
