@@ -7,6 +7,7 @@ from typing import TypeVar
 from tinyjuice import compressors, markers
 from tinyjuice.budget import Budget, choose
 from tinyjuice.errors import DeclinedError, StoreError
+from tinyjuice.line_ends import with_line_feeds
 from tinyjuice.masking import mask, masking_note
 from tinyjuice.result import Step
 from tinyjuice.selection import Selection, Span
@@ -46,6 +47,7 @@ class Pipeline:
     """One run over one text. `steps`, `kind` and `secrets_masked` say afterwards what happened."""
 
     def __init__(self, store: Store | None, request: Request, budget_for: Callable[[Compressor], int]) -> None:
+        request = _with_line_feeds(request)
         masked = mask(request.text)
         self.store = None if store is None else ReplyStore(store)
         self.budget_for = budget_for
@@ -164,6 +166,15 @@ class Pipeline:
         except Exception as error:  # a compressor's fault must not cost the caller its text
             self.steps.append(Step(name, False, f"failed with {type(error).__name__}", failed=True))
         return None
+
+
+def _with_line_feeds(request: Request) -> Request:
+    """Ranges count lines by "\\n", so the stored text has one wherever a lone "\\r" ended a line."""
+    if "\r" not in request.text:
+        return request
+    cut = request.stderr_start or 0
+    text = with_line_feeds(request.text[:cut]) + with_line_feeds(request.text[cut:])
+    return replace(request, source=Source(text), _shared={})
 
 
 def _with_text(request: Request, text: str) -> Request:

@@ -30,6 +30,11 @@ def strip_colour(text: str) -> str:
     return _ESCAPE.sub("", text) if "\x1b" in text else text
 
 
+def strip_fold_marks(text: str) -> str:
+    """Remove the marks that Travis and GitLab write and then hide with a "\\r", which stays."""
+    return _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", text))
+
+
 def clean_lines(text: str) -> list[str]:
     """One entry for each of `split_lines(text)`, with no "\\r" left in it."""
     stamps = [(_RUNNER_STAMP, "\n")]
@@ -43,7 +48,7 @@ def clean_lines(text: str) -> list[str]:
         if "^[[" in plain:
             plain = _CARET_COLOUR.sub("", plain)
         if "\r" in plain:
-            plain = _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", plain))
+            plain = strip_fold_marks(plain)
         for stamp, replacement in stamps:
             plain = stamp.sub(replacement, plain)
         found = plain.split("\n")[1:-1]

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from tinyjuice.budget import Budget
 from tinyjuice.code import symbols
-from tinyjuice.code.definitions import find_structure, line_end_fault
+from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Structure
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.outline import Mode, outline
 from tinyjuice.code.spans import LONG_LINE_CHARS
 from tinyjuice.errors import DeclinedError, InputError, StoreError
+from tinyjuice.line_ends import with_line_feeds
 from tinyjuice.markers import retrieve_call
 from tinyjuice.masking import Masked, mask, masking_note
 from tinyjuice.paging import parse_ranges
@@ -27,6 +28,8 @@ from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_CONFIG_CHARS = 2**20  # JSON past this size is data, and not worth a parse to find that out
 _MIN_DISTINCT_KEYS = 0.4  # rows of data repeat their keys; configuration does not
+_MANY_MORE_LINES = 1.1
+_RENUMBERED = "[lines end in CR alone, which an exact read does not count: get these ranges with tokenjuice_retrieve]"
 
 
 def read_outline(path: Path, arguments: FileRead, context: Context) -> Reply:
@@ -54,24 +57,30 @@ class _Read:
         self.notes: list[str] = []
         self.caveat = ""
         self.has_symbols = False
+        self.lined = with_line_feeds(text)
 
     def view(self) -> Reply:
-        language = language_for(self.path.name, self.text)
-        self.caveat = line_end_fault(self.text) if language else ""
-        if language is None or self.caveat or (not self.is_pointed and self._suits_a_compressor(language)):
+        # A stray "\r" in source is no reason to number its lines otherwise than an exact read does.
+        is_renumbered = count_lines(self.lined) > count_lines(self.text) * _MANY_MORE_LINES
+        text = self.lined if is_renumbered else self.text
+        language = language_for(self.path.name, text)
+        if language is None or (not self.is_pointed and self._suits_a_compressor(language, text)):
             return self._compacted()
-        masked = mask(cells_of(self.text) if language.name == "notebook" else self.text)
+        masked = mask(cells_of(text) if language.name == "notebook" else text)
         source = Source(masked.text)
         structure = find_structure(source, language, parse_in_worker)
         self.context.check_cancelled()
         self.caveat = structure.caveat
         if language.family != "code" and not self.is_pointed and _is_data(structure, language):
             return self._compacted()
-        return self._outlined(source, structure, language, masked)
+        reply = self._outlined(source, structure, language, masked)
+        if is_renumbered:
+            self.notes.append(_RENUMBERED)
+        return reply
 
-    def _suits_a_compressor(self, language: Language) -> bool:
+    def _suits_a_compressor(self, language: Language, text: str) -> bool:
         if language.name == "json":
-            is_minified = len(self.text) > LONG_LINE_CHARS * count_lines(self.text)
+            is_minified = len(self.text) > LONG_LINE_CHARS * count_lines(text)
             return is_minified or len(self.text) > _MAX_CONFIG_CHARS
         return language.name == "notebook" and self.mode == "stub"
 
@@ -121,6 +130,8 @@ class _Read:
         )
         if not result.report.compressor:
             raise DeclinedError(result.report.skip_reason)
+        if result.lossy and self.lined != self.text:
+            self.notes.append(_RENUMBERED)
         return Reply(result.text, reports=(result.report,))
 
     def exact(self, reason: str) -> Reply:

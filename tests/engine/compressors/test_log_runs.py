@@ -228,13 +228,6 @@ def test_the_footer_offers_what_led_up_to_the_failed_step(engine):
     assert 'lines="781-900"' in view
 
 
-def test_lines_that_end_with_a_lone_return_are_not_taken_for_progress(engine):
-    text = filler(300).replace("\n", "\r")
-    result = engine.compact(text, max_tokens=300)
-    assert result.text == text
-    assert any("lone carriage return" in step.reason for step in result.report.steps)
-
-
 def test_a_progress_bar_with_no_line_end_shows_its_last_frame(engine):
     text = "".join(f"\rfetched {count} of 900 files" for count in range(901))
     assert "\nfetched 900 of 900 files\n" in view_of(engine, text, max_tokens=300)

@@ -307,11 +307,18 @@ def test_a_file_saved_on_windows_gives_the_same_outline(read, encoding):
 
 
 @pytest.mark.parametrize("name", ["inventory.py", "schema.sql"])
-def test_bare_carriage_returns_are_named_as_the_cause(read, root, name):
-    text = (root / name).read_text("utf-8").replace("\n", "\r")
-    reply = read(name, text, mode="stub")
-    assert reply.text == text
+def test_bare_carriage_returns_give_the_same_outline(read, root, name):
+    text = (root / name).read_text("utf-8")
+    clean = read(name, mode="signatures")
+    reply = read(name, text.replace("\n", "\r"), mode="signatures")
+    assert reply.text == clean.text and "[... " in reply.text
     assert "lines end in CR alone" in reply.note
+
+
+def test_a_stray_carriage_return_moves_no_line_number(read, root):
+    text = (root / "inventory.py").read_text("utf-8")
+    views = [read("a.py", f"# a{gap}# b\n{text}", mode="stub").text for gap in (" ", "\r")]
+    assert re.findall(r"\[\.\.\. \d+-\d+", views[0]) == re.findall(r"\[\.\.\. \d+-\d+", views[1]) != []
 
 
 def test_markdown_sections(read):

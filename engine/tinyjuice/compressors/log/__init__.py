@@ -3,10 +3,9 @@
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log import templates
 from tinyjuice.compressors.log.quiet import has_passed, plan_head, plan_pass
-from tinyjuice.compressors.log.reading import ends_lines_with_returns, read
+from tinyjuice.compressors.log.reading import read
 from tinyjuice.compressors.log.runs import plan_run
 from tinyjuice.compressors.log.service import is_service_log, select_events
-from tinyjuice.errors import DeclinedError
 from tinyjuice.selection import Selection
 from tinyjuice.transforms import Compressor, Offload, Reformat, Request
 
@@ -19,8 +18,6 @@ def _noise(request: Request) -> float:
 
 
 def _select(request: Request) -> Selection:
-    if ends_lines_with_returns(request.text):
-        raise DeclinedError("its lines end with a lone carriage return")
     log = request.shared(read)
     if has_passed(request, log):
         plan = plan_pass(request, log)

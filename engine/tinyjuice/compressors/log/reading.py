@@ -15,9 +15,6 @@ from tinyjuice.transforms import Request
 
 _NUMBER = re.compile(r"\d[\da-f.]*")
 _SHAPE_CHARS = 200
-_WORD = re.compile(r"[^\W\d]{2,}")
-_SAMPLED_FRAMES = 200
-_FEW_FRAMES = 10
 _RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")
 _BATCH_LINES = 2**14  # a line that repeats within a batch is read once
 _QUOTED_COMMAND_CHARS = 40
@@ -69,14 +66,6 @@ def read(request: Request) -> Log:
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
     return Log(lines, signs, array("I", compress(count(), signs)))
-
-
-def ends_lines_with_returns(text: str) -> bool:
-    """Whether this is a file with a lone "\\r" after each line, which would pass for the frames of one progress bar."""
-    if text.find("\n", 0, len(text) - 1) >= 0:
-        return False
-    frames = text.split("\r", _SAMPLED_FRAMES)[:-1]
-    return len({tuple(_WORD.findall(frame[:_SHAPE_CHARS])) for frame in frames}) * 2 > len(frames) > _FEW_FRAMES
 
 
 def fits_whole(request: Request) -> bool:
