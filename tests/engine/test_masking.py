@@ -1,10 +1,12 @@
 import json
+import runpy
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tinyjuice.masking import mask
+from tinyjuice.masking import mask, mask_known_keys
 
 BODY = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 KEY_LINES = [BODY + BODY[:28], BODY[::-1] + BODY[:28], "Zm9vYg=="]
@@ -46,6 +48,14 @@ BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE 
         ("Server=db;Password=", "s3cret", ";Pooling=true", "secret"),
         ("mysql --password=", "swordfish", " db", "secret"),
         ('api_key: str = "', "abc-123", '"', "secret"),
+        ("# _", "ghp" + "_" + BODY, "_", "github-token"),
+        ("\x1b[01;31m\x1b[K", "ghp" + "_\x1b[m\x1b[K" + BODY, "", "github-token"),
+        ("amqp://app:", "a/B+9xQ/z=", "@mq:5672/a@b", "password"),
+        ("git clone https://", BODY, "@git.example/a.git", "password"),
+        ("curl -u app:", "hunter2", " https://example.com", "password"),
+        ('"{\\"env\\": \\"A=1\\\\nDB_PASSWORD=', "swordfish", '\\\\nB=2\\"}"', "secret"),
+        ('"\\u003cpassword\\u003e', "swordfish", '\\u003c/password\\u003e"', "secret"),
+        ("DB_PASSWORD=", BODY * 200, "\n", "secret"),
     ],
 )
 def test_secret_is_masked_and_nothing_else(before, secret, after, kind):
@@ -92,6 +102,175 @@ def test_code_and_placeholders_are_left_alone(text):
     assert mask(text).text == text
 
 
+FORMS = [
+    'const API_KEY: string = "«»";',
+    "private readonly apiKey?: string = '«»'",
+    'api_key: Optional[str] = "«»"',
+    'val password: String? = "«»"',
+    'const SECRET_KEY: &\'static str = "«»";',
+    'var password string = "«»"',
+    'static const char password[] = "«»";',
+    'public string Password { get; set; } = "«»";',
+    'Dim password As String = "«»"',
+    "app.config['SECRET_KEY'] = '«»'",
+    'os.environ["DB_PASSWORD"] = "«»"',
+    'config[:password] = "«»"',
+    "'password' => '«»',",
+    "const secret = `«»`",
+    "API_KEY ?= «»",
+    '#define WIFI_PASSWORD "«»"',
+    "define('DB_PASSWORD', '«»');",
+    'os.environ.get("DB_PASSWORD", "«»")',
+    'process.env.JWT_SECRET ?? "«»"',
+    'env::var("API_KEY").unwrap_or("«»".into())',
+    "CREATE USER app WITH PASSWORD '«»';",
+    "<password>«»</password>",
+    '<wsse:Password Type="text">«»</wsse:Password>',
+    "<password><![CDATA[«»]]></password>",
+    '<entry key="db.password">«»</entry>',
+    '<property name="password" value="«»"/>',
+    "<name>db.password</name>\n<value>«»</value>",
+    "<key>APIKey</key>\n<string>«»</string>",
+    "${DB_PASSWORD:-«»}",
+    "POSTGRES_PASSWORD: ${PW:-«»}",
+    'url: "postgres://app:${DB_PASSWORD:-«»}@db/app"',
+    "password: ${db.password:«»}",
+    "API_KEY_PROD=«»",
+    "DB_PASSWORD_2=«»",
+    'stripeApiKeyLive: "«»"',
+    "PGPASSWORD=«» psql",
+    "Pwd=«»;",
+    "Server=db;User Id=sa;Password=«»;Initial Catalog=app",
+    '"Default": "Driver={SQL};UID=sa;PWD=«»;"',
+    "- name: DB_PASSWORD\n  value: «»\n- name: DB_HOST\n  value: db1",
+    '- name: "DB_PASSWORD"\n  value: "«»"',
+    '{"ParameterKey": "DBPassword", "ParameterValue": "«»"}, {"Value": "db1"}',
+    '{\n  "Name": "/prod/db/password",\n  "Type": "SecureString",\n  "Value": "«»"\n}',
+    'const apiKey =\n  "«»";',
+    "id,password,role\n1,«»,admin\n2,«»,guest",
+    "password;user\n«»;ann\n\ntotal;2",
+    '"user","password"\n"Lee, Ann","«»"',
+    "user\tapi_key\tpassword\nann\t«»\t«»",
+    "| user | password |\n| --- | --- |\n| ann | «» |",
+    " id | password\n----+---------\n  1 | «»\n(1 row)",
+]
+# Here a plain word could be code or prose.
+FORMS_FOR_RANDOM_VALUES = [
+    "API_KEY_EU=«»",
+    "token: «»",
+    "login --token «» --verbose",
+    "ENV DB_PASSWORD «»",
+    "machine example.com login ann password «»",
+    "**Password:** «»",
+    "API Key: «»",
+    'user.setPassword("«»");',
+    'password = SecretStr("«»")',
+    "password: |\n  «»\nport: 1",
+    "Config(user=ann, password=«», port=1)",
+    'auth: { user: "ann", pass: "«»" }',
+]
+HARMLESS = [
+    "time_to_first_token=9.532",
+    "time_per_output_token: 12ms",
+    "Unexpected token: identifier1",
+    "Unknown token: T_OPEN_TAG2",
+    "num_pass=120",
+    "NUM_PASS=120 TOTAL_PASS=1200",
+    "PASS: test_login",
+    "INVALID_TOKEN = 401",
+    "ERROR_INVALID_PASSWORD = 0x56",
+    "MAX_TOKENS=4096",
+    "test_reset_password: passed",
+    "tests/test_auth.py::test_password PASSED [ 50%]",
+    "check_password: ok",
+    "private_key: Ed25519PrivateKey",
+    "private_key: ed25519.Ed25519PrivateKey,",
+    "private_key: Ed25519PrivateKey | Ed448PrivateKey",
+    "signing_key: list[PyJWK]",
+    "AUTH_TOKEN=your_auth_token",
+    "API_KEY=<your-api-key>",
+    'OPENAI_API_KEY="sk-..."',
+    "API_KEY=xxxxxxxxxxxx",
+    "Authorization: Bearer YOUR_ACCESS_TOKEN",
+    "postgres://user:password@localhost/db postgres://app:${DB_PASSWORD}@db",
+    "http://localhost:4873/@scope/pkg docker://node:slim@sha256:0a1b",
+    'headers = {"Authorization": f"Bearer {self.api_key}"}',
+    'ACCESS_TOKEN = "access_token"',
+    '"api_key": "OPENAI_API_KEY"',
+    'API_KEY_HEADER = "X-Key-V2"',
+    "DB_PASSWORD_FILE=/run/secrets/db",
+    "PWD=/tmp/tmpx8k2j3hd",
+    "PublicKeyToken=b77a5c561934e089",
+    "/etc/passwd:root:x:0:0:root",
+    "arn:aws:secretsmanager:eu-west-1:1:secret:prod/db-AbCdEf",
+    "${DB_PASSWORD:?must-be-set} ${API_KEY:-}",
+    'type={shown ? "password" : "email"}',
+    'fields = ["password", "X509_name"]',
+    'name = input("Password: ") + input("Again: ")',
+    'user_pass = "%s:%s" % (user, pw)',
+    "comment_token = line[pos:].rstrip('\\r\\n')",
+    "name_token = r'[^\\W\\d]\\w*'",
+    "a.token=e,this.x=t}function n(e){return e.password=t.a(r,1),e}",
+    "<password>${env.DB_PASSWORD}</password>",
+    '<string name="password">Passwort</string>',
+    "<input type=password name=password>\n<input type=submit value=Login>",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: PORT\n  value: db1",
+    "password:\n  type: string",
+    "connect(\n    user, password, host,\n    port, timeout, retries,\n)",
+    "field,type\npassword,text\nemail,text",
+    "| Name | Type |\n| --- | --- |\n| password | text |\n| email | text |",
+    "token,count\nthe,120\nidentifier1,3",
+]
+
+
+def settings(text):
+    """The text as a file, as tools print it, and inside JSON."""
+    lines = [*text.split("\n"), ""]
+    yield text
+    yield "\r\n".join(lines)
+    for prefix in ("+", " ", "conf/app.txt:{}:", "conf/app.txt-{}-", "{:6}\t", "2026-01-02T03:04:05.678Z "):
+        yield "".join(f"{prefix.format(number)}{line}\n" for number, line in enumerate(lines[:-1], 9))
+    yield "".join(f"\x1b[32m+\x1b[m\x1b[32m{line}\x1b[m\n" for line in lines[:-1])
+    yield json.dumps({"output": "\n".join(lines), "exit": 0})
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [(form, "hunter2") for form in FORMS] + [(form, "k9$Tq/x@Zp3+w") for form in FORMS + FORMS_FOR_RANDOM_VALUES],
+)
+def test_each_form_is_masked_in_each_setting(form, value):
+    for text in settings(form.replace("«»", value)):
+        masked = mask(text)
+        assert (masked.text, masked.count) == (text.replace(value, "[REDACTED:secret]"), form.count("«»"))
+        assert mask(masked.text).count == 0
+
+
+@pytest.mark.parametrize("harmless", HARMLESS)
+def test_measurements_types_and_examples_stay_in_each_setting(harmless):
+    for text in settings(harmless):
+        assert mask(text).text == text
+
+
+def test_a_diff_of_a_two_line_form_hides_both_values():
+    diff = " - name: DB_PASSWORD\n-  value: {0}\n+  value: {1}\n"
+    assert mask(diff.format("hunter2", "hunter3")).text == diff.format(*["[REDACTED:secret]"] * 2)
+
+
+def test_random_values_hardly_ever_leak(monkeypatch):
+    folder = Path(__file__).parents[2] / "benchmarks"
+    monkeypatch.syspath_prepend(folder)
+    benchmark = runpy.run_path(str(folder / "masking.py"))
+    cells, values = [(form, alphabet) for form in benchmark["FORMS"] for alphabet in benchmark["ALPHABETS"]], 10
+    leaked = [text for cell in cells for text in benchmark["leaks"](*cell, values)]
+    assert len(leaked) < len(cells) * values * benchmark["MOST_LEAKS"] / 2
+
+
+def test_published_text_loses_only_keys_of_known_shapes():
+    page = f"DB_PASSWORD={BODY}\nAuthorization: Bearer {BODY}\nredis://:hunter2@db\n"
+    masked = mask_known_keys(f"{page}ghp_{BODY}\n{BEGIN}\n{KEY_LINES[0]}")
+    assert masked.text == f"{page}[REDACTED:github-token]\n{BEGIN}\n[REDACTED:private-key]"
+
+
 @pytest.mark.parametrize("prefix", ["", "+", "2026-01-02T03:04:05.678Z ", "keys/a.txt:12:"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_private_key_keeps_its_lines(prefix, ending):
@@ -111,7 +290,30 @@ def test_private_key_cut_short_is_still_masked():
     assert BODY not in mask(f"{BEGIN}\n{KEY_LINES[0]}\n").text
 
 
-@given(st.lists(st.sampled_from(["password", "=", ": ", '"', "\n", "\\", "é", BODY, BEGIN, END, "://a:", "@b", " "])))
-def test_line_numbers_never_change(pieces):
+@pytest.mark.parametrize("shown", [KEY_LINES, KEY_LINES[1:], KEY_LINES[2:], KEY_LINES[:1], [*KEY_LINES[1:], "=Ab3d"]])
+def test_the_end_of_a_private_key_is_masked_without_its_start(shown):
+    def written(body):
+        return "\n".join([f"commit {'3f9a' * 10}", "@@ -20,6 +20,7 @@", *body, END, "port: 1"])
+
+    hidden = ["=Ab3d" if line == "=Ab3d" else "[REDACTED:private-key]" for line in shown]
+    for text, expected in zip(settings(written(shown)), settings(written(hidden)), strict=True):
+        assert mask(text).text == expected
+        assert mask(expected).count == 0
+
+
+def test_a_key_line_that_git_repeats_in_a_hunk_header_is_masked():
+    assert BODY not in mask(f"@@ -20,6 +20,7 @@ {KEY_LINES[0]}\n {KEY_LINES[1]}\n {END}\n+port: 1\n").text
+
+
+PIECES = [
+    *("password", "DB_PASSWORD", "name: ", "value", "=", ": ", '"', "'", "\n", "\r", "\\", "\\n", "é", " ", ",", "|"),
+    *(BODY, KEY_LINES[0], BEGIN, END, "://a:", "@b", "${", ":-", "}", "<", ">", "</", "\x1b[0m", "hunter2", ";"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30))
+def test_lines_never_change_and_a_second_pass_finds_nothing(pieces):
     text = "".join(pieces)
-    assert mask(text).text.count("\n") == text.count("\n")
+    masked = mask(text).text
+    assert (masked.count("\n"), masked.count("\r")) == (text.count("\n"), text.count("\r"))
+    assert mask(masked).text == masked

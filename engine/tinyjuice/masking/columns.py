@@ -1,0 +1,107 @@
+"""The cells under a secret's name in CSV, TSV, and tables drawn with bars (Markdown, psql, mysql)."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from tinyjuice.masking.lines import PREFIXES, Place, line_before, line_end, lines_after
+from tinyjuice.masking.names import Meaning, Name, meaning_of
+from tinyjuice.masking.values import is_code, is_secret
+
+_DELIMITER_AFTER = re.compile(rb"""["']? {0,80}([,;\t|])""")
+_DELIMITER_BEFORE = re.compile(rb"""([,;\t|])[\w "']{0,80}\Z""")
+_PREFIXES = [re.compile(prefix) for prefix in (*PREFIXES, b"")]
+_HEADING = re.compile(rb"(?:\xef\xbb\xbf\"?)?(?:[A-Za-z_#\x80-\xff][\w\x80-\xff ./#-]{0,60}(?:\(\w+\))?)?\"?")
+_RULE = re.compile(rb"[-+|:= ]*--[-+|:= ]*")
+_BETWEEN_ROWS = re.compile(rb"@@ .*|\\ No newline.*|" + _RULE.pattern)
+_HEADER_BYTES = 2000
+_MOST_ODD_LINES = 2
+
+
+class Tables:
+    """Ask in order of position."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._read = 0  # no line is read twice, however many names it holds
+
+    def secret_cells(self, name: Name) -> list[Place]:
+        """Those of every secret column, if the name is in a table's header."""
+        data = self._data
+        if name.start < self._read:
+            return []
+        delimiter = _DELIMITER_AFTER.match(data, name.stop) or _DELIMITER_BEFORE.search(name.lead[-82:])
+        if not delimiter:
+            return []
+        start, stop = name.start - len(line_before(data, name.start, _HEADER_BYTES)), line_end(data, name.stop)
+        self._read = stop
+        prefix = next(prefix for prefix in _PREFIXES if prefix.match(data, start, name.stop))
+        table = _Table(data, prefix, delimiter[1])
+        headings = table.headings(start, stop)
+        if not headings or table.is_row_above(start, len(headings)):
+            return []
+        columns = {index: meaning for index, heading in enumerate(headings) if (meaning := meaning_of(heading))}
+        return list(self._cells_below(table, (start, stop), len(headings), columns))
+
+    def _cells_below(self, table: "_Table", header: Place, width: int, columns: dict[int, Meaning]) -> Iterator[Place]:
+        data = self._data
+        # Arguments in code are written "user, password", and a table with bars rules off its header.
+        is_data = table.delimiter != b"|" and table.delimiter + b" " not in data[header[0] : header[1]]
+        odd_lines = 0
+        for start, stop in lines_after(data, header[1]):
+            if _BETWEEN_ROWS.fullmatch(data, start, stop) or _RULE.fullmatch(
+                data, table.after_prefix(start, stop), stop
+            ):
+                is_data = is_data or (table.delimiter == b"|" and self._read == header[1])
+                continue
+            cells = table.cells(start, stop)
+            if len(cells) != width:
+                is_data, odd_lines = False, odd_lines + 1
+                if odd_lines > _MOST_ODD_LINES or self._read == header[1]:
+                    return
+                continue
+            self._read, odd_lines = stop, 0
+            for index, meaning in columns.items():
+                text = data[cells[index][0] : cells[index][1]]
+                expected = is_data and meaning.is_sure and (b" " not in text or table.delimiter != b"|")
+                if is_secret(text, expected=expected, name_words=meaning.words) and (is_data or not is_code(text)):
+                    yield cells[index]
+
+
+class _Table:
+    def __init__(self, data: bytes, prefix: re.Pattern[bytes], delimiter: bytes) -> None:
+        self.data, self.prefix, self.delimiter = data, prefix, delimiter
+
+    def after_prefix(self, start: int, stop: int) -> int:
+        prefix = self.prefix.match(self.data, start, stop)
+        return prefix.end() if prefix else start
+
+    def cells(self, start: int, stop: int) -> list[Place]:
+        """Without their quotes and padding."""
+        cells, position = [], self.after_prefix(start, stop)
+        while position <= stop and (cell := _cell(self.delimiter).match(self.data, position, stop)):
+            if cell["quoted"] is not None:
+                cells.append(cell.span("quoted"))
+            else:
+                cells.append((cell.start("bare"), cell.start("bare") + len(cell["bare"].rstrip())))
+            position = cell.end() + 1
+        return cells
+
+    def headings(self, start: int, stop: int) -> list[bytes]:
+        """Empty unless every cell reads as a column's name. Only the first, or a bar at the edge, has none."""
+        headings = [self.data[start:stop] for start, stop in self.cells(start, stop)]
+        named = headings[1:-1] if self.delimiter == b"|" else headings[1:]
+        is_header = sum(map(bool, headings)) > 1 and all(named) and all(map(_HEADING.fullmatch, headings))
+        return headings if is_header else []
+
+    def is_row_above(self, start: int, width: int) -> bool:
+        """Then the line at `start` is a row that mentions a password, and no header."""
+        stop = start - (2 if self.data.endswith(b"\r\n", 0, start) else 1)
+        return stop > 0 and len(self.headings(stop - len(line_before(self.data, stop, _HEADER_BYTES)), stop)) == width
+
+
+@cache
+def _cell(delimiter: bytes) -> re.Pattern[bytes]:
+    mark = re.escape(delimiter)
+    bare = rb"(?>\\\||[^|])*+" if delimiter == b"|" else rb"[^%b]*+" % mark  # Markdown escapes a bar
+    return re.compile(rb' *+(?:"(?P<quoted>(?>[^"]|"")*+)" *+(?=%b|\Z)|(?P<bare>%b))' % (mark, bare))

@@ -1,0 +1,324 @@
+"""The ways in which source code, config files and logs put a value beside a name."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from tinyjuice.masking.lines import PREFIXES, Place, lines_after
+from tinyjuice.masking.names import Name
+from tinyjuice.masking.values import is_code, is_random, is_secret, reads_as_words
+
+
+class _Value(NamedTuple):
+    start: int
+    stop: int
+    is_data: bool
+    """Whether a plain word there is text, and not a variable, a type or prose."""
+
+
+def _pattern(source: bytes) -> re.Pattern[bytes]:
+    return re.compile(source, re.VERBOSE)
+
+
+_PREFIX = rb"(?:%b)?" % b"|".join(prefix.replace(b" ", rb"\ ") for prefix in PREFIXES)
+_STARTS_LINE = _pattern(_PREFIX + rb"(?:\xef\xbb\xbf)? [ \t+\#-]* (?:export\ )?")
+_ENDS_LINE = _pattern(rb"[ \t]{0,80} (?:[\r\n\#]|\Z)")
+
+_QUOTED = _pattern(
+    rb"""(?:[bfruLNE@]|br|rb|u8)?
+    (?: (?P<triple>\"\"\"|''') (?P<long>[^\r\n"']+) (?P=triple)
+      | \\" (?P<escaped>[^"\\\r\n]*) \\"                  # inside a string whose start was cut off
+      | " (?P<double>(?>[^"\\\r\n]|\\[^\r\n]|"")*+) "
+      | ' (?P<single>(?>[^'\\\r\n]|\\[^\r\n]|'')*+) '
+      | ' (?P<raw>(?>[^'\r\n]|'')*+) '                    # where a backslash is only a backslash
+      | " (?P<raw_double>(?>[^"\r\n]|"")*+) "
+      | ` (?P<template>[^`\r\n]*) `
+    )  # A password may hold two quotes, so what follows must read as code.
+    (?= [\s,;)] | \Z | [^\w\s] (?:[\s,;)\]}<>"'&|$]|[a-z]{2}|\Z) | \\[nr] | </ )"""
+)
+_BARE = _pattern(rb"[\w+/.-]*+ \S{0,256}+ [\x80-\xbf]{0,3}")  # the last part finishes a character
+# SecretStr("x"), []byte("x"), Field(default="x")
+_CONVERSION = _pattern(
+    rb"""(?:new\ )? (?: [\w.:]{0,30} (?:Secret\w*|String|from|decode|[Ff]ield) | \[\]byte )?
+    \( (?:default\ ?=\ ?)?"""
+)
+_DEFAULT = _pattern(rb"\$\{ [\w.]{1,80} (?::?[-=]|:(?![?+]))")  # ${PW:-x}, and Spring's ${pw:x}
+_DEFAULT_END = _pattern(rb"""\S{0,512}? (?=\}(?:["']?(?:\s|\Z)|[@/:,;](?:[a-z]{2}|\$\{)|["'][,\])}]))""")
+_QUERY_END = _pattern(rb"""[&\#"'<>\\]|[),.]*\Z""")
+_NEXT_FIELD = _pattern(
+    rb"(?:[;,&]|&amp;|\\r\\n|\\n) (?P<key>[A-Za-z][\w\ .-]{3,30}|(?i:uid|dsn|url|ssl)) [=:]"
+)  # ;User Id=
+_IN_CONNECTION_STRING = _pattern(rb"\w=[^;]*;\ ?\Z")
+
+_ASSIGNMENT = _pattern(
+    rb"""(?P<closing> \\?["'`]?\]? | \*\* )              # "password", config['password'], **Password**
+    (?P<operator> [ \t]{0,40} (?: :=|\?=|=>(?![^\s"'\[])|<-\ |\|\|=|\?\?= | =(?!=) | :(?!:)(?:\*\*\ )? ) [ \t]{0,40}
+                | (?<=\w) = (?==(?!=?["']\w*["'])\S{7}) )             # a value may start with "="
+    """
+)
+_TYPED_ASSIGNMENT = _pattern(
+    rb"""(?: # : string, : Optional[str], : &'static str
+             [?!]?\ ?:\ ? (?: [\w.:?&'*|\ ] | \[[^]\r\n=]{0,40}\]{1,2} | <[^>\r\n=]{0,40}>{1,2} ){1,40}?
+           | \ + (?:As\ )? [\w*]{1,20} (?:\(\d+\))?       # Go's string, Visual Basic's As String, SQL's text
+           | \[\w{0,30}\]                                 # C's array
+           | \ \{[\w;\ ]{1,30}\}                          # C#'s { get; set; }
+        ) [ \t]{0,40} :?= \s{0,80}"""
+)
+_CONTINUED = _pattern(rb"(?:[|>][-+]?|\(|\\)? [ \t]* (?=[\r\n])")  # YAML's block, or a line that was too long
+_INDENT = _pattern(_PREFIX + rb"[ \t]*")
+_FALLBACK = _pattern(
+    rb"""["']?[\])]? \s{0,80} (?:\|\||\?\?|\?:|or) \s{1,80}  # env.DB_PASSWORD || "x"
+    | ["']\) (?:\.unwrap_or(?:_else)?\((?:\|_?\|\ )? | \.orElse\( | \ \{\ )  # var("DB_PASSWORD").unwrap_or("x")"""
+)
+_NEXT_ARGUMENT = _pattern(rb"""["'] [ \t]? , \s{0,80} (?:default\ ?[=:]\ ?)?""")  # getenv("DB_PASSWORD", "x")
+_SETS_VARIABLE = re.compile(rb"""(?:env|environ\.\w+|ENV\.fetch|define|property)\( ?["']\Z""", re.IGNORECASE)
+
+_ELEMENT = _pattern(
+    rb"""(?: ["'] )? (?:\ [^<>\r\n]{0,200})? (?<!/) > \s{0,80}    # <password type="plain">, <entry key="password">
+    (?: <!\[CDATA\[ (?P<raw>[^\r\n]{1,4096}?) \]\]> | (?P<text>[^\s<]++) \s{0,80} </ )"""
+)
+_OPENS_ELEMENT = _pattern(rb"""< (?:\w+:)? \Z | <[\w:]+ [^<>]* \b(?:name|key|id)=["'] \Z""")
+_LABEL = _pattern(
+    rb"""(?i: (?:name|key|variable) \\?["']? [ \t]* [:=\ ] [ \t]* \\?["']? [\w/]*  # name: DB_PASSWORD, key="ApiKey"
+            | <(?:name|key)> ) \Z"""
+)
+_REST_OF_LABEL = _pattern(rb"(?:</\w+>)? (?P<rest>[^\r\n]{0,1000})")
+_VALUE_LABEL = _pattern(
+    rb"""(?<![\w.]) (?i:(?:parameter|option)?_?value|default) \\?["']? (?P<operator> [ \t]{0,40} [:=] [ \t]{0,40} )
+    | <(?:value|string)> (?P<text>[^\s<]++) </"""
+)
+_NEXT_ENTRY = _pattern(
+    rb"""(?i: (?<![\w.]) (?:parameter)?(?:name|key) \\?["']? [ \t]* [:=>] ) | valueFrom | [}] | /> | <input"""
+)
+_LINES_TO_VALUE = 4
+
+_SPACE = _pattern(rb"[ \t]{1,40} (?:\|[ \t]{1,40})? | \(")  # --password x, | password | x |, setPassword("x")
+_SETTER = _pattern(rb"(?:\A|\.) (?:[sS]et|[wW]ith)[A-Z_] | \.(?:password|secret|apiKey|token)\Z")
+_DECLARES = _pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx)[ \t]+ \Z")
+_LISTS_SETTINGS = _pattern(rb"(?:login\ \S+\ |\|\ +) \Z")  # .netrc, or a table with a setting on each row
+
+_VARIABLE_OR_TYPE = _pattern(
+    rb"""(?! .*\d[a-z] | .*\d\Z )                       # but not MyPassw0rd or Summer2026
+    (?: [A-Z]\w* | (?=.*[_A-Z]) \w+ )                   # Ed25519PrivateKey, db_pw, dbPw"""
+)
+_ALREADY_MASKED = _pattern(rb"""["']? \ ?[:=]\ ? ["']? \[REDACTED:""")
+_SMALL_NUMBER = _pattern(rb"-?\d{1,7}")
+_RETRIEVAL_TOKEN = _pattern(rb"[0-9a-f]{16}")
+_SHORTEST_PIN = 4
+
+
+def secret_values(data: bytes, name: Name) -> list[Place]:
+    """Where the name's value lies, if it is a secret. A diff may show two: the old and the new."""
+    if _ALREADY_MASKED.match(data, name.stop):
+        return []
+    for form in (_defaulted, _typed, _assigned, _element, _labelled, _argument, _spaced):
+        if places := [(value.start, value.stop) for value in form(data, name) if _is_secret(data, name, value)]:
+            return places
+    return []
+
+
+def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
+    text, meaning = data[value.start : value.stop], name.meaning
+    is_variable = name.text.isupper() and data[name.stop : name.stop + 1] == b"="
+    expected = value.is_data and (meaning.is_sure_as_variable if is_variable else meaning.is_sure)
+    if _SMALL_NUMBER.fullmatch(text):
+        return expected and meaning.is_password and len(text) >= _SHORTEST_PIN
+    if name.text == b"token" and _RETRIEVAL_TOKEN.fullmatch(text):
+        return False
+    if data[value.start - 2 : value.start] in (b'r"', b"r'") and b"\\" in text and not meaning.is_sure:
+        return False  # a lexer's regular expression
+    if b" " in text:  # a message, unless the name is that of a setting
+        is_about_itself = any(word in text.lower() for word in meaning.words)
+        expected = expected and (name.text.isupper() or b"passphrase" in meaning.words) and not is_about_itself
+    return is_secret(text, expected=expected, name_words=meaning.words)
+
+
+def _defaulted(data: bytes, name: Name) -> Iterator[_Value]:
+    """${DB_PASSWORD:-x}"""
+    if name.lead.endswith(b"${"):
+        yield from _default(data, name.start - 2)
+
+
+def _typed(data: bytes, name: Name) -> Iterator[_Value]:
+    """const API_KEY: string = "x" """
+    if assignment := _TYPED_ASSIGNMENT.match(data, name.stop):
+        yield from _literal(data, assignment.end())
+
+
+def _assigned(data: bytes, name: Name) -> Iterator[_Value]:
+    """DB_PASSWORD=x, password: x, config["password"] = "x" """
+    assignment = _ASSIGNMENT.match(data, name.stop)
+    if not assignment or name.lead.endswith((b'? "', b"? '", b"? ", b"${")):  # shown ? "password" : "text"
+        return
+    operator, start = assignment["operator"], assignment.end()
+    if _CONTINUED.match(data, start):
+        yield from _continued(data, name, start)
+    elif literal := list(_literal(data, start)):
+        yield from literal
+    elif operator != b":" or not name.lead.endswith((b"/", b":")):  # /etc/passwd:root, arn:aws:...:secret:db
+        for value in _bare(data, name, operator, start):
+            yield value._replace(is_data=False) if assignment["closing"] else value
+
+
+def _continued(data: bytes, name: Name, position: int) -> Iterator[_Value]:
+    """A value that has the next line to itself, or each line of YAML's block."""
+    is_block = data[position : position + 1] in (b"|", b">")
+    depth = _indent(name.lead)
+    for line_start, stop in lines_after(data, position):
+        start = line_start + _indent(data[line_start:stop])
+        if start - line_start <= depth:
+            return
+        text = data[start:stop].rstrip()
+        if quoted := _quoted(data, start):
+            if data[quoted.stop + 1 : stop].strip() in (b"", b",", b";"):
+                yield quoted
+        elif (is_block or not text.endswith(b":")) and not text.startswith(b"-----") and not is_code(text):
+            yield _Value(start, start + len(text), is_data=False)
+        if not is_block or b" " in text:
+            return
+
+
+def _indent(line: bytes) -> int:
+    indent = _INDENT.match(line)
+    assert indent
+    return indent.end()
+
+
+def _element(data: bytes, name: Name) -> Iterator[_Value]:
+    """<password>x</password>"""
+    if b"<" in name.lead and _OPENS_ELEMENT.search(name.lead) and (element := _ELEMENT.match(data, name.stop)):
+        assert element.lastgroup
+        # <string name="password">Passwort</string> is a label in a translation.
+        yield _Value(*element.span(element.lastgroup), is_data=not name.lead.endswith(b'<string name="'))
+
+
+def _labelled(data: bytes, name: Name) -> Iterator[_Value]:
+    """name: DB_PASSWORD and then value: x, in YAML, JSON, HCL or XML, on one line or several."""
+    if not _LABEL.search(name.lead[-60:]):
+        return
+    rest = _REST_OF_LABEL.match(data, name.stop)
+    assert rest
+    for start, stop in [rest.span("rest"), *islice(lines_after(data, name.stop), _LINES_TO_VALUE)]:
+        label = _VALUE_LABEL.search(data, start, stop)
+        if _NEXT_ENTRY.search(data, start, label.start() if label else stop):
+            return
+        if label is None:
+            continue
+        if label["text"]:
+            yield _Value(*label.span("text"), is_data=True)
+        elif literal := list(_literal(data, label.end())):
+            yield from literal
+        else:
+            yield from _bare(data, name._replace(lead=b""), label["operator"], label.end())
+        if _NEXT_ENTRY.search(data, label.end(), stop) and start == rest.start("rest"):
+            return
+
+
+def _argument(data: bytes, name: Name) -> Iterator[_Value]:
+    """getenv("DB_PASSWORD", "x"), env.DB_PASSWORD || "x" """
+    if (fallback := _FALLBACK.match(data, name.stop)) and (value := _quoted(data, fallback.end())):
+        yield value
+    elif not (name.meaning.is_sure_as_variable and name.lead.rstrip(b"\"' ").endswith(b"(")):
+        return  # in ["password", "email"] the next string is another name
+    elif (comma := _NEXT_ARGUMENT.match(data, name.stop)) and (value := _quoted(data, comma.end())):
+        yield value._replace(is_data=bool(_SETS_VARIABLE.search(name.lead[-40:])))
+
+
+def _spaced(data: bytes, name: Name) -> Iterator[_Value]:
+    """#define API_KEY "x", --password x, WITH PASSWORD 'x'"""
+    if not (space := _SPACE.match(data, name.stop)):
+        return
+    declares = bool(_DECLARES.search(name.lead[-20:]))
+    if space[0] == b"(":
+        if _SETTER.search(name.text) and (value := _quoted(data, space.end())):
+            yield value._replace(is_data=False)
+    elif value := _quoted(data, space.end()):
+        yield value._replace(is_data=declares or (name.text == b"PASSWORD" and space[0] == b" "))
+    elif (
+        declares
+        or name.text.startswith(b"--")
+        or (name.meaning.is_sure and (_STARTS_LINE.fullmatch(name.lead) or _LISTS_SETTINGS.search(name.lead)))
+    ):
+        for value in _bare(data, name, b" ", space.end()):
+            yield value._replace(is_data=False)
+
+
+def _literal(data: bytes, position: int) -> Iterator[_Value]:
+    """A string, by itself or converted, or the default of a variable."""
+    if value := _quoted(data, position):
+        yield from list(_default(data, value.start)) or [value]
+    elif (conversion := _CONVERSION.match(data, position)) and (value := _quoted(data, conversion.end())):
+        yield value._replace(is_data=False)
+    else:
+        yield from _default(data, position)
+
+
+def _quoted(data: bytes, position: int) -> _Value | None:
+    string = _QUOTED.match(data, position)
+    return _Value(*string.span(string.lastgroup), is_data=True) if string and string.lastgroup else None
+
+
+def _default(data: bytes, position: int) -> Iterator[_Value]:
+    if opening := _DEFAULT.match(data, position):
+        if quoted := _quoted(data, opening.end()):
+            yield quoted
+        elif value := _DEFAULT_END.match(data, opening.end()):
+            yield _Value(*value.span(), is_data=True)
+        else:
+            closing = data.find(b"}", opening.end(), opening.end() + 512)
+            if closing > 0 and data[opening.end() : closing].split() == [data[opening.end() : closing]]:
+                yield _Value(opening.end(), closing, is_data=True)
+
+
+def _bare(data: bytes, name: Name, operator: bytes, start: int) -> Iterator[_Value]:
+    """An unquoted value, which runs to the next space unless another field starts before that."""
+    word = _BARE.match(data, start)
+    assert word
+    stop = word.end()
+    if (
+        operator == b"="
+        and name.lead.endswith((b"?", b"&", b"&amp;"))
+        and (end := _QUERY_END.search(data, start, stop))
+    ):
+        yield _Value(start, end.start(), is_data=not is_code(data[start : end.start()]))
+        return
+    stop = _next_field(data, start, stop)
+    if operator == b"=" and data.startswith(b";", stop - 1):
+        stop -= name.text.isupper() or name.text.istitle() or bool(_IN_CONNECTION_STRING.search(name.lead))
+    text = data[start:stop]
+    is_setting = operator == b"=" and (name.text.isupper() or name.text.istitle() or name.text.startswith(b"--"))
+    if is_code(text) and not (is_setting and _is_unfinished(text)):
+        return
+    is_whole_line = bool(_STARTS_LINE.fullmatch(name.lead) and _ENDS_LINE.match(data, stop))
+    if not is_whole_line:
+        stop = start + len(_without_closing_marks(text))
+    yield _Value(start, stop, is_setting or _is_plain_text(name, operator, text, is_whole_line))
+
+
+def _is_unfinished(text: bytes) -> bool:
+    """Whether text that starts like code ends like a password, as `dfm(-vw&S1T` does."""
+    return not text.endswith((b"(", b")", b"]", b",", b";")) and is_random(text)
+
+
+def _without_closing_marks(text: bytes) -> bytes:
+    """Those of the sentence or call around a value, unless the value is too short to be judged without them."""
+    bare = text.rstrip(b",;)]}\"'.")
+    return text if is_random(text) and not bare.isalnum() and not is_random(bare) else bare
+
+
+def _next_field(data: bytes, start: int, stop: int) -> int:
+    for field in _NEXT_FIELD.finditer(data, start, stop + 32):
+        if field.start() < stop and (len(field["key"]) == len("uid") or reads_as_words(field["key"])):
+            return field.start()
+    return stop
+
+
+def _is_plain_text(name: Name, operator: bytes, text: bytes, is_whole_line: bool) -> bool:
+    """Whether an unquoted word is a setting's value (password: swordfish) rather than a variable or a type."""
+    if operator == b":" or _VARIABLE_OR_TYPE.fullmatch(text):
+        return False
+    is_statement = name.lead.endswith((b" ", b"\t")) or name.text.startswith((b"self.", b"this."))
+    if operator.strip() not in (b":", b"?=") and is_statement and (is_whole_line or operator != b"="):
+        return False
+    return is_whole_line or any(byte in b"0123456789" for byte in text)
