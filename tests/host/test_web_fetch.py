@@ -185,6 +185,12 @@ def test_secrets_are_masked_before_storing(site):
     assert all(secret not in text and "[REDACTED:" in text for text in [shown, *stored])
 
 
+@pytest.mark.parametrize("wrap", ["<main><h1>Setup</h1><pre>{}</pre></main>", "{}"])
+def test_a_pages_example_credentials_stay(site, wrap):
+    example = "DB_PASSWORD=hunter2\nDATABASE_URL=postgres://app:s3cret@db/app\nAuthorization: Bearer abc123def456"
+    assert example in site.fetch(site.page("/", wrap.format(example))).text
+
+
 def test_a_failing_store_gives_an_exact_first_part_and_no_token(site):
     url = site.page("/", manual())
     stored = site.retrieve(parse_footer(site.fetch(url).text))

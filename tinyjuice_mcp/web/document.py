@@ -1,4 +1,7 @@
-"""What a download says, as masked text: Markdown for HTML, text for a PDF, and anything else as it is."""
+"""What a download says, as masked text: Markdown for HTML, text for a PDF, and anything else as it is.
+
+Only keys of known shapes are masked. A password on a page is an example, and no exact read could bring it back.
+"""
 
 import codecs
 import re
@@ -6,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from tinyjuice.masking import mask
+from tinyjuice.masking import mask_known_keys
 from tinyjuice.source import well_formed
 from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.web.errors import FetchError
@@ -83,7 +86,7 @@ def read_document(download: Download, convert_base64_images: bool) -> Document:
 
 
 def _document(kind: str, text: str, download: Download, note: str = "") -> Document:
-    masked = mask(well_formed(text))
+    masked = mask_known_keys(well_formed(text))
     return Document(kind, masked.text, masked.count, download.fragment, note=note)
 
 
@@ -93,6 +96,6 @@ def _page(html: str, download: Download, convert_base64_images: bool, note: str)
     page = extract(
         html, url=download.url, fragment=download.fragment, convert_base64_images=convert_base64_images, with_whole=True
     )
-    masked, notes = mask(page.markdown), "\n".join(filter(None, [note, page.warning]))
-    whole = mask(page.whole).text
+    masked, notes = mask_known_keys(page.markdown), "\n".join(filter(None, [note, page.warning]))
+    whole = mask_known_keys(page.whole).text
     return Document("html", masked.text, masked.count, download.fragment, whole, page.anchor_lines, notes)
