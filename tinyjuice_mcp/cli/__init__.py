@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from tinyjuice import TinyJuiceError
+from tinyjuice.masking import mask
+from tinyjuice.source import well_formed
 
 # A command is the attribute of its own name in the module given here.
 _MODULES = {
@@ -45,7 +47,17 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except TinyJuiceError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(_masked(str(error))) from error
+        except click.UsageError as error:
+            message = error.format_message()
+            if (masked := _masked(message)) == message:
+                raise  # some kinds print themselves in their own way
+            raise click.UsageError(masked, error.ctx) from error
+
+
+def _masked(message: str) -> str:
+    """An error may quote an argument or a line of a file."""
+    return mask(well_formed(message)).text
 
 
 @click.group(cls=_Commands)

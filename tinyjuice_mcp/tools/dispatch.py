@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from tinyjuice import InputError, Report, TinyJuiceError
 from tinyjuice.markers import view_tokens
+from tinyjuice.masking import mask
 from tinyjuice.result import result_of
 from tinyjuice.source import well_formed
 from tinyjuice.view import WholeView
@@ -37,12 +38,18 @@ def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[
         reply = Reply(
             f"{name} failed with {type(error).__name__}, a fault in TinyJuice. Try another way.", is_error=True
         )
-    reply = replace(reply, text=well_formed(reply.text), note=well_formed(reply.note))
+    reply = _fit_to_send(reply)
     if name in specs.BY_NAME:
         for report, token in _records(specs.BY_NAME[name], arguments, reply):
             seconds = (time.perf_counter() - started) / max(len(reply.reports), 1)
             runtime.record(specs.BY_NAME[name].name, report, seconds=seconds, token=token, client=context.client)
     return reply
+
+
+def _fit_to_send(reply: Reply) -> Reply:
+    """Errors and notes may quote an argument, a heading or a URL. Other text is exact, or its tool has masked it."""
+    text = well_formed(reply.text)
+    return replace(reply, text=mask(text).text if reply.is_error else text, note=mask(well_formed(reply.note)).text)
 
 
 def _records(spec: specs.Spec, arguments: Mapping[str, Any], reply: Reply) -> Iterator[tuple[Report, str | None]]:

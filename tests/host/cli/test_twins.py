@@ -22,6 +22,14 @@ def test_a_twin_prints_the_tools_own_text(run, call):
     assert run("search", "step_7").stdout == call("search_read", query="step_7").text
 
 
+def test_a_commands_error_is_masked(run):
+    secret = "ghp_" + "aB3dE6gH9" * 4
+    for words in (["read", secret], ["compact", secret]):
+        result = run(*words)
+        assert "[REDACTED:github-token]" in result.stderr
+        assert secret not in result.output
+
+
 def test_a_token_outlives_its_command(run):
     view = run("read", "steps.py", "--mode", "stub")
     assert (view.stderr, run("retrieve", parse_footer(view.stdout)).stdout) == ("", CODE)
