@@ -17,14 +17,30 @@ from tinyjuice_mcp.config import Settings, expanded
 
 # Lower-case globs on a file's name.
 CREDENTIAL_FILES = (
-    *(".env", ".env.*", "*.env", ".envrc", ".netrc", "_netrc", ".pgpass", ".pypirc", ".npmrc", ".git-credentials"),
+    *(".env", ".env[._0-9-]*", "*.env", "*.env.local", ".envrc", ".envrc.*", ".flaskenv"),
+    *(".netrc", "_netrc", ".pgpass", ".pypirc", ".npmrc", ".git-credentials"),
     *("id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", ".htpasswd"),
     *("*.pem", "*.key", "*.ppk", "*.p8", "*.p12", "*.pfx", "*.jks", "*.keystore", "credentials", "credentials.json"),
 )
-CREDENTIAL_TEMPLATES = ("*.example", "*.sample", "*.template", "*.dist", "example.env", "sample.env")
+CREDENTIAL_TEMPLATES = (
+    *("*[._-]example", "*[._-]sample", "*[._-]template", "*[._-]dist", "*.tpl", "*.tmpl"),
+    *("example.env", "sample.env", "template.env", "*[._-]example.env", "*[._-]sample.env", "*[._-]template.env"),
+    *(".env[._-]example.*", ".env[._-]sample.*", ".env[._-]template.*"),
+    *(".env*.py", ".env*.[jt]s", ".env*.[cm][jt]s", ".env*.md"),  # source and docs: .env.d.ts, .env-schema.js
+)
 
 _CREDENTIAL, _TEMPLATE = (
     re.compile("|".join(map(translate, globs))) for globs in (CREDENTIAL_FILES, CREDENTIAL_TEMPLATES)
+)
+# What editors, patch tools and file managers add to the name of a copy.
+_COPY_MARK = re.compile(
+    r"""^(?: \.\# | \# | copy\ of\  | \.(?=.+\.(?:sw[a-p]|un~)$) )      # Emacs's #.env#, Vim's .id_rsa.swp
+    | (?: [~\#] | \.~\d+~ | \.sw[a-p] | \.un~                           # .env~, cp's .env.~1~
+        | [._-] (?:bak|backup|bkp|old|orig|save|saved|copy|tmp|new|rej) \d*  # id_rsa.bak, server.key.old2
+        | (?:\ -)?\ copy (?:\ \d+)? | \ ?\(\d+\) | \ \d+                # ".env copy", "credentials (1).json"
+        | \.\d+ | [._-] \d{4}-?\d\d-?\d\d [\d_t-]*                      # .netrc.1, id_rsa-2026-01-02
+      ) (?=(?:\.json|\.env)?$)""",
+    re.VERBOSE,
 )
 
 _SUGGESTION_POOL = 5000
@@ -33,8 +49,11 @@ _UNWALKED = (".", "node_modules", "__pycache__", "target", "venv")
 
 
 def is_credential_file(name: str) -> bool:
-    name = name.lower()
-    return bool(_CREDENTIAL.match(name)) and not _TEMPLATE.match(name)
+    """A backup or copy is judged as its original is."""
+    spellings = [name.lower()]
+    while (original := _COPY_MARK.sub("", spellings[-1], count=1)) != spellings[-1]:
+        spellings.append(original)
+    return any(map(_CREDENTIAL.match, spellings)) and not any(map(_TEMPLATE.match, spellings))
 
 
 @dataclass(frozen=True, slots=True)

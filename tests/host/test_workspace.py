@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -7,6 +8,7 @@ from tinyjuice import InputError
 from tinyjuice_mcp import files
 from tinyjuice_mcp.runtime import Runtime
 
+TOKEN = "ghp_" + "aB3dE6gH9" * 4
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks and FIFOs")
 
 
@@ -65,6 +67,42 @@ def test_credential_files_need_the_users_consent(call, root, name):
     (root / name).write_text("A=1")
     assert "allow_credential_files" in call("file_read", path=name).text
     assert workspace(root=[str(root)], allow_credential_files=True).resolve(name).name == name
+
+
+def test_variants_and_copies_of_credential_files_are_hidden_everywhere(call, root):
+    hidden = [".env-prod", ".env_local", ".env~", ".env2", "#.env#", ".env copy 2", "prod.env.bak", ".npmrc.orig"]
+    hidden += ["id_rsa.old", "id_rsa_backup", ".id_rsa.swp", "server.key.~1~", "tls.pem.2026-01-02", ".netrc.1"]
+    hidden += ["credentials (1).json", "credentials - Copy.json", "credentials.json.bak~", "credentials.bak.json"]
+    shown = [".env-example", ".env_sample", ".env.example~", ".env.example.bak", ".env.d.ts", ".environment"]
+    shown += ["env.py", "credentials.py", "credentials.py.bak", "id_rsa.pub.old", "notes.txt~", "credentials_test.go"]
+    for name in hidden + shown:
+        (root / name).write_text("NEEDLE=1\n")
+    assert [name for name in hidden + shown if call("file_read", path=name).is_error] == hidden
+    found = call("search_read", query="NEEDLE", match="literal", max_files=50, max_tokens=4000).text
+    assert sorted(re.findall(r"(?m)^(.+) \(1 match", found)) == sorted(shown)
+    rows = re.sub(r"(?m)^\[.*", "", call("file_read", path=".", max_tokens=4000).text)  # a note names what was skipped
+    assert ".environment" in rows
+    assert [name for name in hidden if name in rows] == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("file_read", {"path": TOKEN}),
+        ("file_read", {"path": f"{TOKEN[:-1]}.md"}),
+        ("file_read", {"path": "notes.md", "symbols": ["ghp_aB3dE6gH9aB3dE6gH9aB3dE6gH9"]}),
+        ("file_read", {"path": "notes.md", TOKEN: 1}),
+        ("search_read", {"query": "a", "path": TOKEN}),
+        ("search_read", {"query": "a", "include": [f"[ {TOKEN}"]}),
+    ],
+)
+def test_errors_and_suggestions_are_masked(call, root, tool, arguments):
+    (root / "notes.md").write_text(f"# {TOKEN}\n")
+    (root / f"{TOKEN}.md").touch()
+    reply = call(tool, **arguments)
+    assert reply.is_error
+    assert "[REDACTED:github-token]" in reply.text
+    assert TOKEN not in reply.text + reply.note
 
 
 def test_templates_and_public_keys_are_not_credentials(call, root):
