@@ -91,6 +91,12 @@ def test_a_diff_keeps_the_returns_of_its_file():
     assert with_line_feeds(diff) == diff
 
 
+def test_a_listing_with_some_crlf_counts_the_same_files(engine):
+    text = next(path for path in SAMPLES if path.name == "find.txt").read_text("utf-8")
+    clean, mixed = (engine.compact(each, max_tokens=400) for each in (text, ended_with(text, ["\r\n", "\n"])))
+    assert "262 files as a tree" in clean.text and "262 files as a tree" in mixed.text
+
+
 def test_each_stream_is_read_by_itself(engine):
     text = log_of(LOGS["steps"])
     result = engine.compact(text.replace("\n", "\r"), stderr="bad\n", max_tokens=300)

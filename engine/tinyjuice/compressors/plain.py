@@ -14,12 +14,17 @@ from tinyjuice.transforms import Request
 
 _SAMPLE_CHARS = 6000
 _NAMES_PER_LINE = 20
+_HUNK = re.compile(r"^(?:@@|\*{15}|\d[\d,]*[acd]\d[\d,]*\r?$)", re.MULTILINE)  # "@@ -1 +1 @@", a row of stars, "3c3"
 
 
 def _cleaned(text: str) -> str:
     text = strip_colour(text).removeprefix("\ufeff")
-    # A "\r" on only some lines is content: it may be the very change that a diff shows.
-    return text.replace("\r\n", "\n") if "\r" in text and text.count("\r\n") == text.count("\n") else text
+    if "\r" not in text:
+        return text
+    # In a diff, a "\r" on only some lines is content: it may be the very change that is shown.
+    if text.count("\r\n") != text.count("\n") and _HUNK.search(text):
+        return text
+    return text.replace("\r\n", "\n")
 
 
 def sample_lines(request: Request) -> list[str]:
