@@ -186,13 +186,17 @@ def test_compressed_damaged_and_cut_bodies(site):
         ("x-gzip", gzip.compress(b"hello")),
         ("GZIP", gzip.compress(b"hello")),
         ("Deflate ,identity,, X-GZIP", gzip.compress(zlib.compress(b"hello"))),
-        ("none", b"hello"),
-        ("UTF-8", b"hello"),
+        ("gzip,aws-chunked", gzip.compress(b"hello")),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_other_spellings_of_an_encoding_give_the_page(site, encoding, body):
     assert site.fetch(site.page("/a", body, "text/plain", headers={"Content-Encoding": encoding})).text == "hello"
+
+
+def test_a_plain_page_under_a_label_that_is_no_encoding_is_read(site):
+    for label in ("none", "UTF-8", "utf8", "ISO-8859-1", "windows-1252", "binary", "8bit", "text/html", "aws-chunked"):
+        assert site.fetch(site.page("/a", "hello", "text/plain", headers={"Content-Encoding": label})).text == "hello"
 
 
 @pytest.mark.parametrize("encoding", ["br", "BR", "zstd", "compress", "br, gzip", "aes128gcm", "x-gzip"])

@@ -5,6 +5,7 @@ Requests go straight to a transport: a client would log each URL, keep cookies a
 
 import base64
 import logging
+import re
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -28,8 +29,16 @@ _HEADERS = {
     "Accept": "text/html, text/markdown, application/json;q=0.9, */*;q=0.8",
     "Accept-Encoding": "gzip, deflate",
 }
-# RFC 9110 makes x-gzip another name for gzip. The others are what misconfigured servers say of a plain body.
-_ENCODING_ALIASES = {"x-gzip": "gzip", "": "identity", "none": "identity", "utf-8": "identity"}
+_ENCODING_ALIASES = {"x-gzip": "gzip"}  # RFC 9110, section 8.4.1.3
+# What misconfigured servers put in Content-Encoding for a body that needs no decoding.
+_NOT_AN_ENCODING = re.compile(
+    r"""none | plain | text
+    | utf-?8 | (?:us-)?ascii | iso-8859-\d+ | windows-\d+  # a charset: windows-1252
+    | binary | [78]bit | (?:aws-)?chunked                  # how it once travelled: aws-chunked
+    | \w+/.+                                               # a media type: text/html
+    """,
+    re.VERBOSE,
+)
 
 # Its debug records quote response headers, and so the full URL of a redirect.
 logging.getLogger("httpcore2").setLevel(logging.INFO)
@@ -142,8 +151,8 @@ def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
 
     Raises DecodingError for an encoding that has no decoder, which httpx2 would pass on as if it were plain.
     """
-    names = response.headers.get_list("content-encoding", split_commas=True)
-    encodings = [_ENCODING_ALIASES.get(name.lower(), name.lower()) for name in names]
+    names = map(str.lower, response.headers.get_list("content-encoding", split_commas=True))
+    encodings = [_ENCODING_ALIASES.get(name, name) for name in names if name and not _NOT_AN_ENCODING.fullmatch(name)]
     if not _decodable_encodings().issuperset(encodings):
         raise _UnknownEncodingError("no decoder")
     response.headers["content-encoding"] = ", ".join(encodings)
