@@ -9,6 +9,7 @@ from uuid import uuid4
 import httpx2
 from mcp import types
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
+from mcp.shared.dispatcher import coerce_request_id
 from mcp.shared.message import ClientMessageMetadata, SessionMessage
 
 from tinyjuice_mcp.proxy.headers import MessageHeaders
@@ -84,7 +85,7 @@ class Session:
             return Outcome(answer, turned_away=await self.is_forgotten())
         return Outcome(answer, turned_away=call.session_refused)
 
-    async def ask_for_proxy(self, method: str, params: Json | None) -> Answer:
+    async def ask_for_proxy(self, method: str, params: Json) -> Answer:
         """A request that the client knows nothing of, and so would never cancel."""
         request = _own_request(method, params)
         try:
@@ -183,7 +184,7 @@ class Session:
         call.status, call.session_refused = response.status_code, session_refused
         if response.is_success and response.headers.get("content-type", "").lower().startswith("application/json"):
             body = parse(await response.aread())
-            if "method" in body or ("result" in body and body.get("id") != request_id):
+            if "method" in body or ("result" in body and body.get("id") not in (request_id, str(request_id))):
                 raise _NotAnAnswerError("the SDK would pass this on, and leave the request waiting")
 
     def _receive(self, received: SessionMessage) -> None:
@@ -193,7 +194,11 @@ class Session:
             self._on_message(self, received.message)
 
     def _resolve(self, answer: Answer, cause: Exception | None) -> None:
-        call = None if answer.id is None else self._calls.get(answer.id)
+        if answer.id is None:
+            return
+        if answer.id not in self._calls:  # some servers answer 7 as "7", which the SDKs' clients accept
+            answer.id = coerce_request_id(answer.id)
+        call = self._calls.get(answer.id)
         if call is None or call.answer.done():
             return
         if isinstance(answer, types.JSONRPCError) and (explanation := _explanation(call.status, cause)):
@@ -205,7 +210,7 @@ def failure(request_id: types.RequestId | None, text: str, code: int = types.CON
     return types.JSONRPCError(jsonrpc="2.0", id=request_id, error=types.ErrorData(code=code, message=text))
 
 
-def _own_request(method: str, params: Json | None) -> types.JSONRPCRequest:
+def _own_request(method: str, params: Json) -> types.JSONRPCRequest:
     return types.JSONRPCRequest(jsonrpc="2.0", id=f"tinyjuice-{uuid4().hex}", method=method, params=params)
 
 

@@ -248,6 +248,11 @@ def test_a_fault_fails_only_the_request_that_met_it(server, connect, misbehave):
     assert len(server.runs_of("tools/call")) == 1
 
 
+def test_an_answer_whose_number_came_back_as_a_string_is_still_the_answer(server, connect):
+    server.handlers["tools/call"] = lambda handler: handler.answer(id=str(handler.message["id"]))
+    assert "result" in connect().ask("tools/call")
+
+
 @pytest.mark.parametrize("tools", [None, [7, {"name": []}]])
 def test_an_odd_tool_list_is_passed_on(server, connect, tools):
     server.handlers["tools/list"] = lambda handler: handler.answer(result={"tools": tools})
