@@ -82,6 +82,10 @@ async def test_a_client_with_no_roots_gets_the_working_folder(read, mode):
     assert await read(listing(), mode) == (False, ["working"])
 
 
+async def test_a_client_that_does_not_support_roots_after_all_gets_no_note(read):
+    assert await read(types.ErrorData(code=types.METHOD_NOT_FOUND, message="no")) == (False, ["working"])
+
+
 async def test_a_client_that_fails_to_list_its_roots_is_told_of_the_default(read):
     _, (text, note) = await read(types.ErrorData(code=types.INTERNAL_ERROR, message="not now"))
     assert text == "working"

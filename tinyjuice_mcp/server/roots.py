@@ -76,8 +76,10 @@ async def _listed_uris(request: ServerRequestContext[Any]) -> list[str] | None:
     try:
         with anyio.fail_after(_WAIT_SECONDS):
             listing = await request.session.send_request(types.ListRootsRequest(), _Listing)
-    except (TimeoutError, MCPError):
+    except TimeoutError:
         return None
+    except MCPError as error:
+        return [] if error.code == types.METHOD_NOT_FOUND else None  # how a client says that it has no roots
     return [root.uri for root in listing.roots]
 
 
