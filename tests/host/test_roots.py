@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import mcp_types as types
 import pytest
 from mcp import Client
+from mcp_types import methods
 
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.server.app import build_server
@@ -90,3 +93,12 @@ async def test_a_client_that_fails_to_list_its_roots_is_told_of_the_default(read
     _, (text, note) = await read(types.ErrorData(code=types.INTERNAL_ERROR, message="not now"))
     assert text == "working"
     assert "did not list its roots" in note
+
+
+@pytest.mark.parametrize(("roots", "is_refused"), [(None, False), ([types.Root.model_construct()], True)])
+async def test_a_missing_list_is_not_a_malformed_one(read, monkeypatch, roots, is_refused):
+    unchecked = SimpleNamespace(**vars(methods) | {"validate_client_result": lambda *_: None})
+    monkeypatch.setattr("mcp.client.session._methods", unchecked)  # in the client alone, so that it sends the reply
+    is_error, texts = await read(types.ListRootsResult.model_construct(roots=roots))
+    assert is_error == is_refused
+    assert ("malformed" if is_refused else "did not list its roots") in texts[-1]

@@ -61,8 +61,10 @@ async def client_roots(
         return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
     try:
         uris = await _listed_uris(request)
-    except ValidationError:
-        return ClientRoots(problem=f"The client's list of roots is malformed. {_ADVICE}", all_unusable=True)
+    except ValidationError as error:
+        if error.errors()[0]["loc"] != ("roots",):
+            return ClientRoots(problem=f"The client's list of roots is malformed. {_ADVICE}", all_unusable=True)
+        uris = None  # a reply with no list, such as the null that Go writes for an empty one
     if uris is None:  # some clients declare roots and never list them
         return ClientRoots(problem=f"The client did not list its roots, so the default folder is used. {_ADVICE}")
     return await anyio.to_thread.run_sync(_usable, uris, abandon_on_cancel=True)  # a network share may be slow
