@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tinyjuice import InputError
+from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice.shell.documents import read_entries
 from tinyjuice_mcp.config import config_folder
 from tinyjuice_mcp.decoding import decode
@@ -14,6 +15,10 @@ MAX_FILE_BYTES = 2**16
 _PROJECT_FOLDER = Path(".tinyjuice", "rules")
 
 _log = logging.getLogger(__name__)
+
+
+def catalogue(roots: Iterable[Path]) -> Catalogue:
+    return Catalogue(user_rules(), project_rules(roots))
 
 
 def user_rules() -> tuple[str, ...]:

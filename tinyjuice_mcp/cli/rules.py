@@ -81,7 +81,7 @@ def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
 
 
 def _catalogue(runtime: Runtime) -> Catalogue:
-    return Catalogue(rule_files.user_rules(), rule_files.project_rules(runtime.context().workspace.roots))
+    return rule_files.catalogue(runtime.context().workspace.roots)
 
 
 def _loose_ends(document: str, catalogue: Catalogue) -> Iterator[str]:

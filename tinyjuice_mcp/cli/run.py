@@ -14,11 +14,13 @@ import click
 
 from tinyjuice import TinyJuiceError
 from tinyjuice.limits import MIN_TOKENS
+from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime
 from tinyjuice_mcp.clients import FAILED_RUN
 from tinyjuice_mcp.processes import shell_argv
+from tinyjuice_mcp.rule_files import catalogue
 from tinyjuice_mcp.running.command import become, run_with_view
 from tinyjuice_mcp.running.streams import viewed_streams
 from tinyjuice_mcp.runtime import Runtime
@@ -50,7 +52,8 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
     context = for_one_run(runtime.context(client="claude-code" if os.environ.get("CLAUDECODE") == "1" else ""))
     is_off = context.settings.tool_profiles.get("run", context.profile) == "off"
     streams = viewed_streams()
-    if is_off or not streams or not decide(command, context.settings.shell_policy).compact:
+    decision = decide(command, context.settings.shell_policy)
+    if is_off or not streams or not decision.compact:
         become(argv)
     # A command that is still running may need many views.
     interim_tokens = max((max_tokens or context.settings.budgets.view) // 2, MIN_TOKENS)
@@ -75,7 +78,10 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
             return None, f"[not compacted: failed with {type(error).__name__}]"
         return result.text if result.report.compressor else None, result.report.warning
 
-    run_with_view(argv, streams, view)
+    # Nobody at a terminal could see a prompt that is held back.
+    may_stay_open = os.isatty(0) or stays_open(decision.argv)
+    wants_one_view = max_tokens is not None or bool(catalogue(context.workspace.roots).names_for(decision.argv))
+    run_with_view(argv, streams, view, should_end=wants_one_view and not may_stay_open)
 
 
 def _argv(words: tuple[str, ...], script: str | None) -> Sequence[str]:

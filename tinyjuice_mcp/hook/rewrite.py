@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from tinyjuice.shell.launchers import Argv, command_proper
+from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
 from tinyjuice.shell.syntax import parse
 from tinyjuice_mcp.hook.locations import run_prefix
@@ -22,15 +22,6 @@ _PLAIN_LINE = re.compile(
     rf" *+(?:cd ++(?P<folder>{_WORD}) *+&& *+)?(?P<command>(?P<variables>(?>[A-Za-z_]\w*+={_WORD} ++)*+)"
     rf"(?>(?!2>&1){_WORD} *+)++)(?:2>&1)?\s*+"
 )
-# Words of a command that waits for input or keeps running. `tinyjuice run` would hold back its output till the end.
-_STAYS_OPEN = re.compile(
-    r"(?:[\w-]+[:-])?(?:dev|serve|server|runserver|start|watch|preview|repl|shell|console|attach|up|login)(?::.*)?"
-    r"|-[iwf]|-it|-ti|--(?:watch\w*|interactive|follow|pdb|trace|looponfail|continuous|ui|debug|inspect[\w-]*|reload"
-    r"|patch|edit)(?:=(?!false).*)?"
-    r"|sudo|ssh|vim?|nano|less|more|top|htop|gdb|lldb|pdb|ipython|nodemon|ptw|uvicorn|gunicorn|http\.server|\w+:run|bootRun"
-)
-_OPEN_UNLESS_TOLD = {"python", "node", "irb", "bash", "sh", "psql", "sqlite3", "vite"}  # with no arguments
-_RUNS_THE_PROJECT = {("cargo", "run"), ("go", "run"), ("dotnet", "run"), ("flask", "run"), ("docker", "run")}
 
 
 def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[str, Any] | None:
@@ -43,7 +34,7 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[st
     if not shape or not line.understood or line.substitutes or line.expands or line.branches:
         return None
     argv = line.commands[-1].argv
-    if not any(list(argv[: len(prefix)]) == prefix for prefix in prefixes) or _stays_open(argv):
+    if not any(list(argv[: len(prefix)]) == prefix for prefix in prefixes) or stays_open(argv):
         return None
     folder = Path(event["cwd"], Path(line.commands[0].argv[1]).expanduser() if shape["folder"] else "")
     if not shutil.which(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
@@ -60,10 +51,3 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[st
     spellings = (original, shape["command"], original[shape.start("command") :], wrapped, rewritten)
     call = Call(tool_input, spellings, tuple(command.argv for command in line.commands), folder)
     return None if is_restricted(call, Path(event["cwd"])) else tool_input | {"command": rewritten}
-
-
-def _stays_open(argv: Argv) -> bool:
-    proper = command_proper(argv)
-    if len(proper) == 1 and proper[0] in _OPEN_UNLESS_TOLD:
-        return True
-    return proper[:2] in _RUNS_THE_PROJECT or any(_STAYS_OPEN.fullmatch(word) for word in (*argv, *proper[:1]))

@@ -38,9 +38,9 @@ def become(argv: Sequence[str]) -> NoReturn:
     raise AssertionError("exec does not return")
 
 
-def run_with_view(argv: Sequence[str], streams: list[int], viewer: Viewer) -> NoReturn:
+def run_with_view(argv: Sequence[str], streams: list[int], viewer: Viewer, *, should_end: bool) -> NoReturn:
     """Run with this process's input and signals, and with `streams` of its output going through `viewer`."""
-    output = Output(viewer)
+    output = Output(viewer, should_end=should_end)
     # At a terminal the command stays in our group, where it can prompt and the keys reach it directly.
     own_group = sys.platform != "win32" and not _is_in_foreground()
     with contextlib.closing(output):

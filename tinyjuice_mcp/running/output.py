@@ -22,6 +22,8 @@ _TRICKLE_BYTES_PER_SECOND = 30
 _FIRST_WAIT_SECONDS = 5.0
 _WAIT_GROWTH = 3
 _LONGEST_WAIT_SECONDS = 60.0
+# A test run or a build is best seen whole. This is a little under the two minutes at which Claude Code stops a command.
+_PATIENT_SECONDS = 100.0
 _MOST_HELD_BYTES = MAX_TEXT_BYTES - 100  # the engine adds a line between the streams
 
 Viewer = Callable[[str, str, int | None], tuple[str | None, str]]
@@ -31,14 +33,15 @@ Viewer = Callable[[str, str, int | None], tuple[str | None, str]]
 class Output:
     """Streams are named by the descriptor of ours that they are bound for."""
 
-    def __init__(self, viewer: Viewer) -> None:
+    def __init__(self, viewer: Viewer, *, should_end: bool) -> None:
         self.pipes: dict[int, IO[bytes]] = {}
         self.write_error: OSError | None = None
         self._viewer = viewer
         self._held = {STDOUT: bytearray(), STDERR: bytearray()}
         self._decoders = {stream: codecs.getincrementaldecoder("utf-8")() for stream in self._held}
         self._started = self._held_since = time.monotonic()
-        self._wait = _FIRST_WAIT_SECONDS
+        self._silent_until = self._started + (_PATIENT_SECONDS if should_end else 0)
+        self._wait = _LONGEST_WAIT_SECONDS if should_end else _FIRST_WAIT_SECONDS
         self._trickled = 0
         self._is_streaming = False
         self._is_mid_line = False
@@ -58,7 +61,7 @@ class Output:
 
     def show_overdue(self) -> None:
         now, size = time.monotonic(), self._held_size()
-        if not size or now - self._held_since < _TRICKLE_SECONDS:
+        if not size or now < self._silent_until or now - self._held_since < _TRICKLE_SECONDS:
             return
         if self._trickled + size <= _TRICKLE_BYTES + _TRICKLE_BYTES_PER_SECOND * (now - self._started):
             self._trickled += size

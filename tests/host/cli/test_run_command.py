@@ -258,6 +258,14 @@ def test_a_server_is_heard_while_it_runs_and_nothing_is_lost(start, root, script
     assert ended(process) == (2, "bye\n", "")
 
 
+@pytest.mark.parametrize(
+    ("words", "views"), [(["./pytest"], 1), (["--max-tokens", "400", "./job"], 1), (["./pytest", "--looponfail"], 2)]
+)
+def test_a_slow_command_that_should_end_gives_one_view(run, root, script, short_waits, words, views):
+    (root / "pytest").symlink_to(script("seq 9000; sleep 1; seq 9001 18000; exit 1"))
+    assert run(*words)[1].count("[partial: ") == views
+
+
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 def test_held_output_survives_a_hosts_sigkill(start, root, script, monkeypatch, kill):
     monkeypatch.setattr(output, "_TRICKLE_SECONDS", 600)
