@@ -24,6 +24,8 @@ _WAIT_GROWTH = 3
 _LONGEST_WAIT_SECONDS = 60.0
 # A test run or a build is best seen whole. This is a little under the two minutes at which Claude Code stops a command.
 _PATIENT_SECONDS = 100.0
+_FEW_STRAY_BYTES = 20
+_STRAY_SHARE = 0.05
 _MOST_HELD_BYTES = MAX_TEXT_BYTES - 100  # the engine adds a line between the streams
 
 Viewer = Callable[[str, str, int | None], tuple[str | None, str]]
@@ -38,11 +40,11 @@ class Output:
         self.write_error: OSError | None = None
         self._viewer = viewer
         self._held = {STDOUT: bytearray(), STDERR: bytearray()}
-        self._decoders = {stream: codecs.getincrementaldecoder("utf-8")() for stream in self._held}
+        self._decoders = {stream: codecs.getincrementaldecoder("utf-8")("replace") for stream in self._held}
         self._started = self._held_since = time.monotonic()
         self._silent_until = self._started + (_PATIENT_SECONDS if should_end else 0)
         self._wait = _LONGEST_WAIT_SECONDS if should_end else _FIRST_WAIT_SECONDS
-        self._trickled = 0
+        self._trickled = self._bytes_read = self._stray_bytes = 0
         self._is_streaming = False
         self._is_mid_line = False
         self._keeper = _start_keeper("keep", subprocess.PIPE, None, None)
@@ -96,19 +98,16 @@ class Output:
         self._tell_keeper(stream, chunk)
 
     def _can_hold(self, stream: int, chunk: bytes) -> bool:
-        """Only what the store can give back byte for byte."""
-        try:
-            self._decoders[stream].decode(chunk)
-        except UnicodeDecodeError:
-            return False
-        return b"\0" not in chunk and self._held_size() + len(chunk) <= _MOST_HELD_BYTES
+        """Only text that fits the store. A few stray bytes, such as a Latin-1 name in a log, do not make it binary."""
+        self._bytes_read += len(chunk)
+        self._stray_bytes += self._decoders[stream].decode(chunk).count("\ufffd")
+        is_text = b"\0" not in chunk and self._stray_bytes <= _FEW_STRAY_BYTES + self._bytes_read * _STRAY_SHARE
+        return is_text and self._held_size() + len(chunk) <= _MOST_HELD_BYTES
 
     def _show(self, sizes: dict[int, int], exit_code: int | None) -> None:
-        try:
-            stdout, stderr = (self._held[stream][: sizes[stream]].decode() for stream in (STDOUT, STDERR))
-        except UnicodeDecodeError:  # it starts or stops inside a character
-            self._pass_on(sizes)
-            return
+        stdout, stderr = (
+            self._held[stream][: sizes[stream]].decode(errors="backslashreplace") for stream in (STDOUT, STDERR)
+        )
         view, warning = self._viewer(stdout, stderr, exit_code)
         if view is None:
             self._pass_on(sizes)

@@ -191,9 +191,8 @@ def test_stdin_and_signals_are_forwarded(start, root, script):
     "body",
     [
         "seq 9000; head -c 20000000 /dev/zero; echo end",
-        "seq 9000; printf 'caf\\351\\n'; seq 9000 >&2",
+        "seq 9000 | tr 0-4 '\\340-\\344'; seq 9000 >&2",
         "seq 9000; printf '\\0' >&2",
-        "seq 9000; printf '\\303'",
         "echo last; kill -TERM $$",
         "echo last; kill -INT $$",
         "echo last; kill -KILL $$",
@@ -202,6 +201,11 @@ def test_stdin_and_signals_are_forwarded(start, root, script):
 )
 def test_what_gets_no_view_is_as_without_run(run, script, body):
     assert run(script(body)) == run(script(body), bare=True)
+
+
+def test_a_stray_byte_is_escaped_and_costs_no_view(run, script):
+    code, view, _ = run(script("seq 9000; printf 'error: no caf\\351\\n'; exit 1"))
+    assert code == 1 and parse_footer(view) and "error: no caf\\xe9\n" in view
 
 
 def test_text_too_long_to_store_passes_whole(run, monkeypatch):
