@@ -1,13 +1,16 @@
 """A reply may show several tokens. However small the store is, each one that is shown can be retrieved."""
 
+import json
 import random
 import re
 
 import pytest
 
+from tests.host.web_site import serving
 from tinyjuice import Engine, MemoryStore
 from tinyjuice_mcp.blocks import compact_blocks, text_block
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.tools.dispatch import call_tool
 
 
 def paragraphs(seed):
@@ -60,3 +63,29 @@ def test_several_blocks_of_one_result(sized):
         return "\n".join(block["text"] for block in compacted), runtime.store
 
     assert_each_token_is_held(show, most=3)
+
+
+def test_a_notebook_and_its_source(sized, root):
+    cells = [
+        {"cell_type": "code", "source": f"def f{n}():\n    return '{text}'"} for n, text in enumerate(paragraphs(1))
+    ]
+    (root / "a.ipynb").write_text(json.dumps({"cells": cells, "nbformat": 4}))
+
+    def show(size):
+        runtime = sized(size)
+        reply = call_tool(runtime, runtime.context(), "file_read", {"path": "a.ipynb", "mode": "signatures"})
+        return reply.text + reply.note, runtime.store
+
+    assert_each_token_is_held(show, most=2)
+
+
+def test_several_fetched_pages(sized, monkeypatch):
+    with serving(monkeypatch) as site:
+        urls = [site.page(f"/{seed}", page(seed)) for seed in range(2)]
+
+        def show(size):
+            runtime = sized(size)
+            reply = call_tool(runtime, runtime.context(), "web_fetch", {"urls": urls})
+            return reply.text + reply.note, runtime.store
+
+        assert_each_token_is_held(show, most=4)

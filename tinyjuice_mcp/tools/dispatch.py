@@ -15,6 +15,7 @@ from tinyjuice.markers import view_tokens
 from tinyjuice.masking import mask
 from tinyjuice.result import result_of
 from tinyjuice.source import well_formed
+from tinyjuice.store import ReplyStore
 from tinyjuice.view import WholeView
 from tinyjuice_mcp.config import describe_problems
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
@@ -27,6 +28,7 @@ logger = logging.getLogger(__name__)
 def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[str, Any]) -> Reply:
     """Failures come back as replies that say what to do next."""
     started = time.perf_counter()
+    context = replace(context, store=ReplyStore(context.store))
     try:
         spec = _find(name, context)
         reply: Reply = import_module(f"{__package__}.{spec.module}").run(_validated(spec, arguments), context)
