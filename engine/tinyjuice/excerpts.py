@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -27,6 +28,9 @@ _NOTE_TOKENS = 110
 _MAX_PATTERN_CHARS = 2_000
 _SEARCH_SECONDS = 10
 _STRIDE_BYTES = 2**16  # searched between looks at the clock
+# A larger program, such as \w{64} for every script, gets RE2's slow matcher, which reads about a megabyte a second.
+_FAST_PROGRAM_SIZE = 50_000
+_SLOWLY_SEARCHED_BYTES = 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class _TooSlowError(Exception):
 
 def by_pattern(data: bytes, pattern: str, max_tokens: int) -> Page:
     """Matches as grep prints them: "12:" before a matching line, "13-" before context."""
-    regex, ascii_only = _compiled(pattern, is_ascii=data.isascii())
+    regex, ascii_only = _compiled(pattern, data)
     hits: list[_Hit] = []
     try:
         hits.extend(islice(_hits(data, regex), _COUNTED_MATCHES))
@@ -71,7 +75,7 @@ def _listed(data: bytes, hits: list[_Hit], max_tokens: int) -> Page:
     return Page("".join(rows), f'[{shown} of {total} matches; the next are at lines="{lines}"; {advice}]')
 
 
-def _compiled(pattern: str, *, is_ascii: bool) -> tuple[Any, str]:
+def _compiled(pattern: str, data: bytes) -> tuple[Any, str]:
     """The expression, and the parts of it that know only ASCII although the text has more."""
     import re2
 
@@ -87,13 +91,14 @@ def _compiled(pattern: str, *, is_ascii: bool) -> tuple[Any, str]:
     except re2.error as error:
         problem = error.args[0].decode(errors="replace")
         raise InputError(f"Bad pattern: {problem}. RE2 syntax has no lookaround or backreferences.") from error
-    if is_ascii:
+    if data.isascii():
         return plain, ""
     widened = with_either_accents(with_unicode_classes(with_crlf_ends(pattern)))
-    try:
-        return re2.compile(f"(?m){widened}".encode(), options), " and ".join(ascii_only_parts(widened))
-    except re2.error:  # every letter there is, repeated hundreds of times, is too large
-        return plain, r"\w, \d and \s, as they repeat so often"
+    with suppress(re2.error):  # every letter there is, repeated hundreds of times, is too large
+        regex = re2.compile(f"(?m){widened}".encode(), options)
+        if regex.programsize <= _FAST_PROGRAM_SIZE or len(data) <= _SLOWLY_SEARCHED_BYTES:
+            return regex, " and ".join(ascii_only_parts(widened))
+    return plain, r"\w, \d and \s, as they repeat so often"
 
 
 def _hits(data: bytes, regex: Any) -> Iterator[_Hit]:

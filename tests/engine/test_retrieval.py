@@ -131,6 +131,14 @@ def test_pattern_says_which_of_its_parts_know_only_ascii():
     assert stored("plain\n")(pattern=r"x\b y").note == ""
 
 
+def test_a_long_repeat_stays_ascii_only_where_every_script_would_be_slow():
+    letters = "é" * 64 + "\n"
+    assert stored(letters)(pattern=r"\w{64}").text == f"1:{letters}"
+    long = stored(letters + "a short line\n" * 100_000)
+    assert "repeat so often" in long(pattern=r"\w{64}").note
+    assert long(pattern=r"\w{32}").text.startswith(f"1:{letters}")
+
+
 def test_backtracking_pattern_just_fails_to_match():
     assert stored("a" * 100_000 + "!")(pattern="^(a+)+$").text.startswith("No line matches")
 
