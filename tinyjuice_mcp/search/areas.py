@@ -60,7 +60,7 @@ def names_under(target: str, names: list[str]) -> list[str]:
 
 
 def list_chosen(
-    area: Area, ignored: Collection[str], watch: Watch, *, has_excludes: bool
+    area: Area, ignored: Collection[str], excludes: Collection[str], watch: Watch
 ) -> Iterator[tuple[Area, list[str]]]:
     """The targets' files, in groups that need the same options.
 
@@ -73,14 +73,18 @@ def list_chosen(
         replace(area, targets=tuple(target for target in area.targets if target not in ignored)),
         replace(unruled, targets=tuple(target for target in area.targets if target in ignored)),
     ]
+    is_root = area.targets == (".",)  # whose own rules always hold
+    looser = [unruled] if is_root else [unruled, area.with_options("--no-ignore")]
     for group in groups:
         names = list_names(group, watch)
-        # Excludes may be why a target is bare, and a root's own rules always hold.
-        looser = [unruled] if has_excludes or area.targets == (".",) else [unruled, area.with_options("--no-ignore")]
+        bare = _bare(group.targets, names)
+        if excludes:  # they may be why a target is bare, and then no rule is at fault
+            options = tuple(option for option in group.options if option not in excludes)
+            bare = _bare(bare, list_names(replace(group, targets=bare, options=options), watch))
         for attempt in looser:
-            bare = tuple(target for target in group.targets if _is_bare(names_under(target, names)))
             more = list_names(replace(attempt, targets=bare), watch)
-            if filled := [target for target in bare if not _is_bare(names_under(target, more))]:
+            tried, bare = bare, _bare(bare, more)
+            if filled := [target for target in tried if target not in bare]:
                 yield _narrowed(attempt, filled, more)
                 group, names = _narrowed(group, [target for target in group.targets if target not in filled], names)
         if group.targets:
@@ -91,8 +95,12 @@ def _narrowed(area: Area, targets: list[str], names: list[str]) -> tuple[Area, l
     return replace(area, targets=tuple(targets)), sorted(name for each in targets for name in names_under(each, names))
 
 
-def _is_bare(names: list[str]) -> bool:
-    return all(name.rpartition("/")[2] in _PLACEHOLDERS for name in names)
+def _bare(targets: Iterable[str], names: list[str]) -> tuple[str, ...]:
+    return tuple(
+        target
+        for target in targets
+        if all(name.rpartition("/")[2] in _PLACEHOLDERS for name in names_under(target, names))
+    )
 
 
 class Rules:

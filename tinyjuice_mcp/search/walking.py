@@ -6,7 +6,7 @@ one that leads to something new is given to ripgrep by name.
 
 import os
 import posixpath
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -74,7 +74,7 @@ class _Walker:
         target = place.relative_to(root).as_posix()
         whole = self._area(root, place)
         ignored = [target] if place.is_dir() and Rules(whole, [target], self.watch).ignored_part(target) else []
-        for area, names in self._listed(replace(whole, targets=(target,)), ignored):
+        for area, names in list_chosen(replace(whole, targets=(target,)), ignored, self.unwanted, self.watch):
             found = survey(area, names, self.watch)
             copies = repeated_checkouts(root, target, names, found.checkouts, self.workspace)
             self.tree.skipped.add(Reason.COPY, (area.prefix + copy for copy in copies))
@@ -96,7 +96,7 @@ class _Walker:
                 elif rules.ignored_part(name):
                     ignored.add(link)
         fresh = replace(self._area(home.root, home.root), targets=tuple(destinations))
-        for area, names in self._listed(fresh, ignored):
+        for area, names in list_chosen(fresh, ignored, self.unwanted, self.watch):
             self._add_linked(area, names, destinations)
 
     def _destinations(self, home: Area, links: list[str]) -> Iterator[tuple[str, Destination]]:
@@ -184,9 +184,6 @@ class _Walker:
 
     def _shown(self, real: str) -> str | None:
         return real if real in self.tree.files else self.shown_as.get(real)
-
-    def _listed(self, area: Area, ignored: Collection[str]) -> Iterator[tuple[Area, list[str]]]:
-        return list_chosen(area, ignored, self.watch, has_excludes=bool(self.unwanted))
 
     def _area(self, root: Path, place: Path) -> Area:
         """All of the root, with the options that suit `place`."""

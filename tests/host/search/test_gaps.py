@@ -128,6 +128,12 @@ def test_a_named_folder_that_ignores_itself_is_searched(write, found, rules):
     write({".venv/.gitignore": rules, ".venv/lib/a.py": HIT})
     assert found() == []
     assert found(path=".venv") == found(path=".venv/lib") == [".venv/lib/a.py"]
+    assert found(path=".venv", exclude=["*.md"]) == [".venv/lib/a.py"]
+
+
+def test_excluding_all_of_a_folder_does_not_bring_in_its_ignored_files(write, found):
+    write({".gitignore": "*.log\n", "src/a.py": HIT, "src/b.log": HIT})
+    assert found(path="src", exclude=["*.py"]) == []
 
 
 def test_a_repository_in_an_ignored_folder_keeps_its_own_rules(write, found):
