@@ -18,12 +18,16 @@ _ANYTHING_RARE = r"(?-u)\xFF\xFE\xFD"
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".log", ".ini", ".reg", ".ps1", ".xml", ".sql")
 
 
-def find_textless(tree: Tree, watch: Watch, *, with_binary: bool, with_legacy: bool) -> None:
-    """Records the files that ripgrep passed over as binary, and those whose encoding a regex cannot see into."""
-    counts = count_in_text_files(tree, _NOT_UTF8 if with_legacy else _ANYTHING_RARE, watch)
-    if with_legacy:
-        tree.skipped.add(Reason.NOT_UTF8, (path for path, count in counts.items() if count))
-    if with_binary and not watch.timed_out:
+def find_textless(tree: Tree, watch: Watch, *, is_miss: bool, is_regex: bool, is_ascii: bool) -> None:
+    """Records the files that ripgrep passed over as binary, and those whose encoding may have hidden a match."""
+    encoding_matters = (is_miss or not is_ascii) if is_regex else (is_miss and not is_ascii)
+    if not is_miss and not encoding_matters:
+        return
+    counts = count_in_text_files(tree, _NOT_UTF8 if encoding_matters else _ANYTHING_RARE, watch)
+    if encoding_matters:
+        reason = Reason.NOT_UTF8 if is_regex else Reason.MAYBE_RARE_ENCODING
+        tree.skipped.add(reason, (path for path, count in counts.items() if count))
+    if is_miss and not watch.timed_out:
         for path in tree.files.keys() - counts.keys() - tree.skipped.paths[Reason.BINARY_MATCH]:
             if os.access(tree.base / path, os.R_OK):
                 tree.skipped.add(Reason.NUL_IN_TEXT if _is_named_as_text(path) else Reason.BINARY, [path])

@@ -28,6 +28,7 @@ class Reason(Enum):
     UNREADABLE = "unreadable paths"
     ODD_NAME = "names with a line end"
     NOT_UTF8 = 'non-ASCII text in files that are not UTF-8, which match="literal" finds'
+    MAYBE_RARE_ENCODING = "text in rarer encodings, which these files that are not UTF-8 may hold"
     BINARY_MATCH = "matches in binary files"
     NUL_IN_TEXT = "files with NUL bytes, such as UTF-16 with no byte order mark"
     BINARY = "binary files"

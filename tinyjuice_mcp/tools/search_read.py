@@ -33,9 +33,7 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
         results = exact.search(tree, text, limits, watch, is_regex=arguments.match == "regex")
     is_empty = not results.entries and not results.unread
     is_miss = is_empty or results.is_substitute
-    with_legacy = arguments.match == "regex" and (is_miss or not text.isascii())
-    if is_miss or with_legacy:
-        find_textless(tree, watch, with_binary=is_miss, with_legacy=with_legacy)
+    find_textless(tree, watch, is_miss=is_miss, is_regex=arguments.match == "regex", is_ascii=text.isascii())
     notes = gap_notes(tree, watch, limits.tokens, with_routine=is_miss)
     if is_empty:
         return Reply("\n".join([_no_matches(tree, arguments), *notes]))

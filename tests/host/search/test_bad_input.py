@@ -69,6 +69,14 @@ def test_one_accent_is_found_where_the_encoding_cannot_be_told(write, search, ma
     assert f"1: name = '{word}'" in view
 
 
+@pytest.mark.parametrize("match", ["auto", "literal"])
+@pytest.mark.parametrize(("word", "encoding"), [("設定", "euc_jp"), ("Привет", "koi8_r"), ("שלום", "cp1255")])
+def test_a_miss_names_the_files_that_may_be_in_a_rarer_encoding(write, search, match, word, encoding):
+    write({"old.txt": f"{word}\n".encode(encoding), "new.txt": "café\n"})
+    assert search(word, match=match).endswith("not UTF-8 may hold: old.txt]")
+    assert "skipped" not in search("missing", match=match) + search("café", match=match)
+
+
 def test_a_regex_names_the_files_whose_accents_it_cannot_see(write, search):
     write({"old.py": "café".encode("latin-1"), "new.py": "café", "wide.py": "café".encode("utf-16")})
     note = 'not UTF-8, which match="literal" finds: old.py]'
