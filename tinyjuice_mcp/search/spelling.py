@@ -1,11 +1,15 @@
 """The bytes that a text may have in a file that is not UTF-8, or that keeps its accents apart."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
 from tinyjuice.patterns import accent_forms
 
-_LEGACY_ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gbk", "big5", "euc_kr")
+_LATIN_ENCODINGS = ("cp1252", "cp1250", "cp1254")
+_OTHER_ENCODINGS = ("cp1251", "cp1253", "shift_jis", "gbk", "big5", "euc_kr")
+_LEGACY_ENCODINGS = (*_LATIN_ENCODINGS, *_OTHER_ENCODINGS)
+_NON_LATIN_WORD = re.compile(rb"[\xc0-\xff]{5}")  # no word in Latin letters has so many accents in a row
 
 
 def legacy_spellings(text: str) -> list[str]:
@@ -16,8 +20,9 @@ def legacy_spellings(text: str) -> list[str]:
 
 def encoding_that_spells(texts: Iterable[str], data: bytes) -> str | None:
     """The first encoding in which `data` holds one of the non-ASCII texts."""
+    encodings = _OTHER_ENCODINGS if _NON_LATIN_WORD.search(data) else _LEGACY_ENCODINGS
     for text in texts:
-        for spelling, encoding in _spellings(text, ("utf-8", *_LEGACY_ENCODINGS)).items():
+        for spelling, encoding in _spellings(text, ("utf-8", *encodings)).items():
             if spelling in data:
                 return encoding
     return None

@@ -77,6 +77,11 @@ def test_a_miss_names_the_files_that_may_be_in_a_rarer_encoding(write, search, m
     assert "skipped" not in search("missing", match=match) + search("café", match=match)
 
 
+def test_an_accent_is_not_found_in_another_script_that_shares_its_byte(write, search):
+    write({"ru.txt": "Это мой файл, он очень важный для нашей работы\n".encode("cp1251"), "fr.txt": b"caf\xe9\n"})
+    assert files(search("é", match="literal")) == ["fr.txt"]
+
+
 def test_a_regex_names_the_files_whose_accents_it_cannot_see(write, search):
     write({"old.py": "café".encode("latin-1"), "new.py": "café", "wide.py": "café".encode("utf-16")})
     note = 'not UTF-8, which match="literal" finds: old.py]'
