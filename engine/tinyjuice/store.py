@@ -91,7 +91,7 @@ class ReplyStore:
         if not all(token in self._store for token in self._texts):
             for earlier in self._texts.values():
                 self._store.put(earlier)
-            raise StoreError("the store is too small to hold all of this reply's texts")
+            raise StoreError("the store is too small to hold all of this reply's texts: raise its size limit")
         self._texts[receipt.token] = text
         return receipt
 
