@@ -1,5 +1,6 @@
 """The process that runs grammars for parser.py: one pickled request in, one Structure out, until its input ends."""
 
+import faulthandler
 import os
 import pickle
 import signal
@@ -39,9 +40,14 @@ def _run_or_die(data: bytes, grammar: Language, cursor: QueryCursor) -> Parsed:
 
 
 def _end_after(processor_seconds: float) -> None:
-    """0 means never. The system ends the process, so this works inside a native loop, and when the host is gone."""
+    """0 means never. No Python code has to run, so this works inside a native loop, and when the host is gone."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, processor_seconds)
+    elif processor_seconds:
+        # Windows has only this timer, which goes by the clock. It waits long enough for a living host to act first.
+        faulthandler.dump_traceback_later(4 * processor_seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
