@@ -51,6 +51,7 @@ _NEXT_FIELD = _pattern(
 )  # ;User Id=
 _IN_CONNECTION_STRING = _pattern(rb"\w=[^;]*;\ ?\Z")
 
+_PATH_OR_ID = (b"/", b":", b"image: ")  # /etc/passwd:root, arn:aws:...:secret:db, image: vault-secret:3f9a1c2b
 _ASSIGNMENT = _pattern(
     rb"""(?P<closing> \\?["'`]?\]? | \*\* )              # "password", config['password'], **Password**
     (?P<operator> [ \t]{0,40} (?: :=|\?=|=>(?![^\s"'\[])|<-\ |\|\|=|\?\?= | =(?!=) | :(?!:)(?:\*\*\ )? ) [ \t]{0,40}
@@ -100,8 +101,12 @@ _LISTS_SETTINGS = _pattern(rb"(?:login\ \S+\ |\|\ +) \Z")  # .netrc, or a table 
 
 _VARIABLE_OR_TYPE = _pattern(
     rb"""(?! .*\d[a-z] | .*\d\Z )                       # but not MyPassw0rd or Summer2026
-    (?: [A-Z]\w* | (?=.*[_A-Z]) \w+ )                   # Ed25519PrivateKey, db_pw, dbPw"""
+    (?: [A-Z]\w* | (?=.*[_A-Z]) \w+ )                   # Ed25519PrivateKey, db_pw, dbPw
+    | [A-Z][A-Za-z]* (?:8|16|32|64|128|256|448|512|2048|4096|25519)  # Bytes32
+    """
 )
+# A password's type has one of a few words in it, so `password: CorrectHorse` is a setting.
+_PASSWORD_TYPE = _pattern(rb"Pass|Secret|Str|Text|Byte|Char|Array|Buffer|Field|Input|Type|Hash|Option|Value|Ref|Column")
 _ALREADY_MASKED = _pattern(rb"""["']? \ ?[:=]\ ? ["']? \[REDACTED:""")
 _SMALL_NUMBER = _pattern(rb"-?\d{1,7}")
 _RETRIEVAL_TOKEN = _pattern(rb"[0-9a-f]{16}")
@@ -122,7 +127,7 @@ def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
     text, meaning = data[value.start : value.stop], name.meaning
     is_variable = name.text.isupper() and data[name.stop : name.stop + 1] == b"="
     expected = value.is_data and (meaning.is_sure_as_variable if is_variable else meaning.is_sure)
-    if _SMALL_NUMBER.fullmatch(text):
+    if _SMALL_NUMBER.fullmatch(text) or (meaning.is_doubted and text.isdigit()):
         return expected and meaning.is_password and len(text) >= _SHORTEST_PIN
     if name.text == b"token" and _RETRIEVAL_TOKEN.fullmatch(text):
         return False
@@ -156,7 +161,7 @@ def _assigned(data: bytes, name: Name) -> Iterator[_Value]:
         yield from _continued(data, name, start)
     elif literal := list(_literal(data, start)):
         yield from literal
-    elif operator != b":" or not name.lead.endswith((b"/", b":")):  # /etc/passwd:root, arn:aws:...:secret:db
+    elif operator != b":" or not name.lead.endswith(_PATH_OR_ID):
         for value in _bare(data, name, operator, start):
             yield value._replace(is_data=False) if assignment["closing"] else value
 
@@ -316,8 +321,11 @@ def _next_field(data: bytes, start: int, stop: int) -> int:
 
 def _is_plain_text(name: Name, operator: bytes, text: bytes, is_whole_line: bool) -> bool:
     """Whether an unquoted word is a setting's value (password: swordfish) rather than a variable or a type."""
-    if operator == b":" or _VARIABLE_OR_TYPE.fullmatch(text):
+    if operator == b":":
         return False
+    if _VARIABLE_OR_TYPE.fullmatch(text):
+        is_password_entry = name.meaning.is_password and is_whole_line and operator.strip() == b":"
+        return is_password_entry and (text[:1].isupper() or name.text.isupper()) and not _PASSWORD_TYPE.search(text)
     is_statement = name.lead.endswith((b" ", b"\t")) or name.text.startswith((b"self.", b"this."))
     if operator.strip() not in (b":", b"?=") and is_statement and (is_whole_line or operator != b"="):
         return False

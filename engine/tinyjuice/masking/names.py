@@ -58,6 +58,8 @@ class Meaning(NamedTuple):
     is_sure_as_variable: bool
     """Enough for an environment variable: CODECOV_TOKEN=x."""
     is_password: bool
+    is_doubted: bool
+    """It reads as a count, a status or a test's name."""
 
 
 class Name(NamedTuple):
@@ -93,8 +95,8 @@ def meaning_of(name: bytes) -> Meaning | None:
     after = {word for word in (parts["after"] or b"").split(b"_") if word.isalpha()}
     if after & _DESCRIBING_WORDS:
         return None
-    is_test = before[0] == b"test" and not name.isupper()
-    is_plain = not (is_test or parts["plural"] or after - _VARIANT_WORDS or _DOUBTING_WORDS.intersection(before))
+    is_doubted = (before[0] == b"test" and not name.isupper()) or bool(_DOUBTING_WORDS.intersection(before))
+    is_plain = not (is_doubted or parts["plural"] or after - _VARIANT_WORDS)
     is_vague = bool(parts["token"] or parts["short"])
     is_qualified = bool(_CREDENTIAL_WORDS.intersection(before)) or joined == b"pwd"
     is_sure = bool(parts["password"] or parts["key"]) or (is_vague and is_qualified)
@@ -103,6 +105,7 @@ def meaning_of(name: bytes) -> Meaning | None:
         is_sure=is_plain and is_sure,
         is_sure_as_variable=is_plain and (is_sure or (is_vague and len(words) > 1)),
         is_password=bool(parts["password"] or parts["short"]),
+        is_doubted=is_doubted,
     )
 
 

@@ -45,13 +45,14 @@ _KEYWORD = re.compile(
     | required|optional|inherit|read|write|enabled|disabled|include|omit|same-origin                 # settings
     | ok|pass|passed|fail|failed|failure|error|skip|skipped|success|pending|ignored|xfail|xpass      # results
     | valid|invalid|missing|expired|set|present|found|changed|unchanged|updated|created|incorrect    # states
-    | redacted|hidden|masked|filtered|sensitive|change[_-]?me|todo|tbd|value|password                # stand-ins
+    | redacted|hidden|masked|filtered|sensitive|change[_-]?me|todo|tbd|value|password|your[a-z]+     # stand-ins
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER_WORDS = frozenset(
     b"your yours here example placeholder sample dummy insert replace enter paste redacted xxx xxxx".split()
 )
+_SECRET_WORDS = frozenset(b"password passwd passphrase pass pwd secret token key apikey".split())
 _FILLER_WORDS = frozenset(b"my the a an some test fake x".split())
 _REFERENCE = re.compile(
     rb"""\\?\$ (?:env:)? (?: [A-Z_]+\d{0,2} | [a-z_]+\d{0,2} | \{\w{1,4}\} )  # $DB_PW, $pw, ${P}
@@ -144,4 +145,7 @@ def _is_placeholder(value: bytes, name_words: frozenset[bytes]) -> bool:
     if _KEYWORD.fullmatch(value) or (_REFERENCE_START.match(value) and reads_as_words(value)):
         return True
     words = {word.lower() for word in WORD.findall(value)}
-    return bool(words & _PLACEHOLDER_WORDS) or words - _FILLER_WORDS <= name_words
+    if any(word.isdigit() for word in words):
+        return False
+    repeats_name = words - _FILLER_WORDS <= name_words and bool(words & _SECRET_WORDS)  # not ADMIN_PASSWORD=admin
+    return repeats_name or bool(words & _PLACEHOLDER_WORDS)
