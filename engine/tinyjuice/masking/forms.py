@@ -35,7 +35,7 @@ _QUOTED = _pattern(
       | " (?P<raw_double>(?>[^"\r\n]|"")*+) "
       | ` (?P<template>[^`\r\n]*) `
     )  # A password may hold two quotes, so what follows must read as code.
-    (?= [\s,;)] | \Z | [^\w\s] (?:[\s,;)\]}<>"'&|$]|[a-z]{2}|\Z) | \\[nr] | </ )"""
+    (?= [\s,;)] | \Z | [^\w\s] (?:[\s,;)\]}<>"'`&|$]|[a-z]{2}|\Z) | \\[nr] | </ )"""
 )
 _BARE = _pattern(rb"[\w+/.-]*+ \S{0,256}+ [\x80-\xbf]{0,3}")  # the last part finishes a character
 # SecretStr("x"), []byte("x"), Field(default="x")
@@ -134,7 +134,7 @@ def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
     if data[value.start - 2 : value.start] in (b'r"', b"r'") and b"\\" in text and not meaning.is_sure:
         return False  # a lexer's regular expression
     if b" " in text:  # a message, unless the name is that of a setting
-        is_about_itself = any(word in text.lower() for word in meaning.words)
+        is_about_itself = text[:1].isupper() and any(word in text.lower() for word in meaning.words)
         expected = expected and (name.text.isupper() or b"passphrase" in meaning.words) and not is_about_itself
     return is_secret(text, expected=expected, name_words=meaning.words)
 
@@ -321,7 +321,7 @@ def _next_field(data: bytes, start: int, stop: int) -> int:
 
 def _is_plain_text(name: Name, operator: bytes, text: bytes, is_whole_line: bool) -> bool:
     """Whether an unquoted word is a setting's value (password: swordfish) rather than a variable or a type."""
-    if operator == b":":
+    if operator == b":" and not (is_whole_line and name.meaning.is_password):  # as .pypirc has it
         return False
     if _VARIABLE_OR_TYPE.fullmatch(text):
         is_password_entry = name.meaning.is_password and is_whole_line and operator.strip() == b":"

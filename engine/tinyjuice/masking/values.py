@@ -27,7 +27,7 @@ _NEVER_SECRET = re.compile(
     | 0x (?: [0-9A-F]{1,8} | [0-9a-f]{1,8} ) [uUL]{0,3}                           # 0x1F
     | \d{4}-\d\d-\d\d (?:[T\ ][\d:.+Z-]+)?                                        # 2026-01-02
     | [~^<>=v\ ]{0,3} \d{1,3} (?:\.[\dx*]{1,4}){1,2} (?:-[a-z]*[.\d]*)?           # ^4.10.0, of a package so named
-    | [*xX.\#_-]+                                                                # ****, xxx
+    | [*xX.:\#_"'\\-]+                                                           # ****, xxx
     | [\w$-]{0,16} (?: \.\.\. | \*\*\* | \xe2\x80\xa6 | [xX]{6} ) [*xX.]* \w{0,4}  # sk-..., ab****yz
     | (?:\w+[_-])? (?:your|YOUR) [_-] [\w-]+                                     # phc_YOUR_KEY
     | [\x80-\xff]+                                                               # bullets, or a label in Chinese
