@@ -100,6 +100,7 @@ def test_secret_is_masked_and_nothing_else(before, secret, after, kind):
         "https://example.com:8080/a@b ssh://git@example.com:22/x",
         "Authorization: Bearer $TOKEN, or a bearer authentication-scheme-header",
         "Token::Ident(name1)",
+        '["passwd:dir", "password:reset"]',
         "task-1234567890123456789012345678901234",
         f'START = "{BEGIN}"\nSTOP = "{END}"\n',
     ],

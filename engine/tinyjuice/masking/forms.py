@@ -321,7 +321,8 @@ def _next_field(data: bytes, start: int, stop: int) -> int:
 
 def _is_plain_text(name: Name, operator: bytes, text: bytes, is_whole_line: bool) -> bool:
     """Whether an unquoted word is a setting's value (password: swordfish) rather than a variable or a type."""
-    if operator == b":" and not (is_whole_line and name.meaning.is_password):  # as .pypirc has it
+    # password:x is a line of a .pypirc, but a string that holds only "password:reset" names a command.
+    if operator == b":" and not (is_whole_line and name.meaning.is_password and name.start > 0):
         return False
     if _VARIABLE_OR_TYPE.fullmatch(text):
         is_password_entry = name.meaning.is_password and is_whole_line and operator.strip() == b":"
