@@ -39,13 +39,11 @@ def counted(count: int, noun: str) -> str:
 def numbered_rows(source: Source, lines: Collection[int], columns: Mapping[int, int]) -> dict[int, str]:
     """Lines as they are printed: masked, then cut to a window at their column if they are long."""
     lines = [line for line in sorted(lines) if line < len(source.lines)]  # the file may have shrunk since the pass
-    if "PRIVATE KEY" in source.text:  # the one secret that a line does not show by itself
-        every = Source(mask(source.text).text).lines
-        texts = [every[line] for line in lines]
-    else:
-        texts = mask("\n".join(source.lines[line] for line in lines)).text.split("\n")
+    masked = mask(source.text)  # all of it: a line may be a secret only by the name or the header above it
+    texts = Source(masked.text).lines if masked.count else source.lines
     rows = {}
-    for line, text in zip(lines, texts, strict=False):
+    for line in lines:
+        text = texts[line]
         if len(text) > _ROW_CHARS:
             text = _clipped(text, source.lines[line], columns.get(line, 0))
         text = _LINE_BREAKS.sub(" ", text.removesuffix("\r"))

@@ -146,3 +146,19 @@ def test_a_few_lines_between_two_places_in_a_function_are_shown(write, search):
 def test_a_namespace_is_not_shown_as_a_signature(write, search, name, text):
     write({name: text})
     assert numbers(search("total"))[0] == 22
+
+
+@pytest.mark.parametrize("match", ["literal", "auto"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pod.yaml", "env:\n- name: DB_PASSWORD\n  value: {}\n"),
+        ("users.csv", "user,password\n" + "guest,\n" * 60 + "admin,{}\n"),
+    ],
+)
+def test_a_secret_is_masked_though_its_name_is_on_another_line(root, call, runtime, name, text, match):
+    for number in range(12):
+        (root / f"{number}-{name}").write_text(text.format("k9Xq2needle7Zp"))
+    reply = call("search_read", query="k9Xq2needle7Zp", match=match, max_files=2)
+    stored = runtime.store.get(parse_footer(reply.text)).text
+    assert "[REDACTED:" in reply.text and "needle" not in reply.text + stored
