@@ -3,6 +3,8 @@
 import os
 import sys
 
+_EVENT_SECONDS = 0.5  # a host writes a hook's event as soon as it has started us
+
 
 def main() -> None:
     _fill_closed_streams()
@@ -10,6 +12,9 @@ def main() -> None:
         from tinyjuice_mcp.hook import main as run_hook
 
         run_hook(sys.argv[2:])
+        return
+    if not sys.argv[1:] and _is_sent_hook_event():
+        sys.stdin.buffer.read()  # or the host's write would fail
         return
 
     from tinyjuice_mcp.cli import cli
@@ -32,6 +37,17 @@ def _fill_closed_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
+
+
+def _is_sent_hook_event() -> bool:
+    """VS Code runs Claude Code's hooks without their `args`, and would take a usage error as "block this tool"."""
+    from tinyjuice_mcp.running.streams import readable
+
+    try:
+        sent = os.read(0, 2**16) if not os.isatty(0) and readable([0], _EVENT_SECONDS) else b""
+    except OSError:
+        return False
+    return b'"hook_event_name"' in sent or b'"hookEventName"' in sent  # VS Code has used both
 
 
 def serve() -> None:

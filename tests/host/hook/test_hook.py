@@ -193,6 +193,19 @@ def test_a_fault_of_ours_is_still_reported(tmp_path, monkeypatch, capsys):
     assert "Run tinyjuice doctor" in capsys.readouterr().err
 
 
+def test_a_host_that_drops_the_arguments_is_not_told_to_block():
+    event = {"hook_event_name": "PostToolUse", "tool_name": "read_file", "tool_response": "x" * 200_000}
+    run = subprocess.run(TINYJUICE, input=json.dumps(event), capture_output=True, text=True)
+    assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize("sent", [b"", b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'])
+def test_no_arguments_and_no_event_is_a_usage_error_though_input_stays_open(sent):
+    with subprocess.Popen(TINYJUICE, bufsize=0, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(sent)
+        assert process.wait(30) == 2 and process.stderr.read().startswith(b"Usage: tinyjuice")
+
+
 def test_short_output_loads_neither_the_engine_nor_click():
     event = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": bash("ok\n" * 100)}
     command = [TINYJUICE[0], "-X", "importtime", *TINYJUICE[1:], "hook"]
