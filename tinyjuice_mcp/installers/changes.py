@@ -70,7 +70,7 @@ def entries_left_alone(host: Host, changes: Sequence[Change]) -> list[str]:
     for change in changes:
         for keys in entries.left_alone(ConfigFile.of(change.path, change.before), host):
             places.append(f"{'.'.join(map(str, keys[:2]))} in {change.path}")
-    return places
+    return list(dict.fromkeys(places))
 
 
 def apply(change: Change) -> None:

@@ -423,6 +423,11 @@ def test_a_group_keeps_the_users_keys_and_stays_valid(home):
     assert load(path)["hooks"]["PostToolUse"] == [{"note": "mine", "hooks": []}]
 
 
+def test_a_place_with_two_hooks_of_the_users_is_named_once(home):
+    with_groups(home, {"hooks": [{"type": "command", "command": f"{name}; tinyjuice hook"} for name in "ab"]})
+    assert run("uninstall", "claude-code").count("Left as it is") == 1
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_another_server_with_our_name_is_never_touched(home, root, host):
     write(root / "scripts/run", "")
