@@ -83,8 +83,7 @@ def _is_one_bar(stretch: str, has_line_feeds: bool) -> bool:
     if _is_mostly_erased(stretch):
         return True
     frames = [frame for frame in strip_fold_marks(stretch).split("\r") if frame.strip()]
-    sample = frames[: -1 : len(frames) // _SAMPLED_FRAMES + 1]
-    overwritten = [plain for plain in map(_plain, sample) if plain]
+    overwritten = [plain for plain in map(_plain, _sample(frames[:-1])) if plain]
     if not overwritten:
         return True
     if len(frames) < _FEWEST_BAR_FRAMES and not is_led_by_return:
@@ -95,6 +94,14 @@ def _is_one_bar(stretch: str, has_line_feeds: bool) -> bool:
     # A counter with no unit, as in "Indexing 17".
     openings = {(word := _OPENING_WORD.match(plain)) and word[0] for plain in overwritten}
     return len(openings) == 1 and None not in openings and not _RECORD.search(overwritten[0])
+
+
+def _sample(frames: list[str]) -> list[str]:
+    """Frames that differ only in their numbers count once, so that a message among them is not passed over."""
+    if len(frames) > _SAMPLED_FRAMES:
+        shapes = "\r".join(frames).encode(errors="replace").translate(None, b"0123456789 .=#>-").split(b"\r")
+        frames = list(dict(zip(shapes, frames, strict=True)).values())
+    return frames[:: len(frames) // _SAMPLED_FRAMES + 1]
 
 
 def _is_mostly_erased(stretch: str) -> bool:

@@ -86,6 +86,14 @@ def test_an_error_that_a_bar_overwrote_is_shown(engine):
     assert "\nerror: disk full\nfetched 900 of 900 files\n" in view and view.count("fetched") == 2
 
 
+@pytest.mark.parametrize("wording", ["processed item {n}", "Step {n}/400", "[{n}%] ====>"])
+@pytest.mark.parametrize("message", ["Segmentation fault", "npm ERR! code 1", "error[E0308]: mismatched types"])
+def test_one_message_among_many_frames_is_a_line(wording, message):
+    frames = [wording.format(n=n) for n in range(400)]
+    frames[200] = message
+    assert f"\n{message}\n" in with_line_feeds("start\n" + "\r".join(frames) + "\n")
+
+
 def test_a_diff_keeps_the_returns_of_its_file():
     diff = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-one\rtwo\r\n+one\rthree\r\n"
     assert with_line_feeds(diff) == diff
