@@ -20,13 +20,17 @@ _INNER_RETURN = re.compile(
     r"|\x1b\[0K"  # CI runners hide their own marks so
     r"|(?>\x1b\[[0-?]*+[@-~])++\r*+\n)"  # only escapes follow
 )
+_DRAWN = re.compile(
+    r"^(?:[^\W\d]+:? +)?[\d.]+ ?%$"  # "45%" or "Downloading: 45%", and no more
+    r"|\d ?(?:it/s|fps)|ETA |--:--|\d:\d\d:\d\d +\d+:\d\d:\d\d"  # rates, and curl's clocks
+    r"|[=#]{3}[> .-]|[\u2580-\u259f\u2501\u2800-\u28ff]"  # [===>  ], and bars and spinners of blocks or Braille
+    r"|^[-\\|/]$|\.\.\. ?[-\\|/]?$"  # a spinner alone, or "Working..." with or without one
+)
 _PROGRESS = re.compile(
     r"\d ?%"  # 45%
     r"|\d ?[kKMG]?i?B\b"  # 1.2 MB
     r"|(?<![\w/])\d+(?:/| of )\d+(?![\w/])"  # 3/40 or 3 of 40, but no date or path
-    r"|\d ?(?:it/s|fps)|ETA |--:--|\d:\d\d:\d\d +\d+:\d\d:\d\d"  # rates, and curl's clocks
-    r"|[=#]{3}[> .-]|[\u2580-\u259f\u2501\u2800-\u28ff]"  # [===>  ], and bars and spinners of blocks or Braille
-    r"|^[-\\|/]$|\.\.\. ?[-\\|/]?$"  # a spinner alone, or "Working..." with or without one
+    rf"|{_DRAWN.pattern}"
 )
 _ERASURE = re.compile(r"\x1b\[(?<!m\x1b\[)[012]?K")  # not the one that gcc and grep write after each colour
 _WIPE = re.compile(r"\r {16,}+(?=\r)")
@@ -62,8 +66,13 @@ def with_line_feeds(text: str) -> str:
             stop = len(text)
         elif text[stop - 1] == "\r":
             stop -= 1
-        if not _is_one_bar(stretch := text[start:stop], has_line_feeds):
-            parts += [text[copied:start], _split(stretch)]
+        stretch = text[start:stop]
+        is_led_by_return = not _plain(stretch.partition("\r")[0])
+        may_be_bar = has_line_feeds or is_led_by_return
+        if not (may_be_bar and _is_one_bar(stretch, is_led_by_return)):
+            # A program ends its bar with "\n". Without one, a count or a percentage is more likely a log's.
+            signs = _PROGRESS if may_be_bar or text[stop:] == "\n" else _DRAWN
+            parts += [text[copied:start], _split(stretch, signs)]
             copied = stop
     if not parts or _is_diff_of_returns(text):
         return text
@@ -75,10 +84,9 @@ def _is_diff_of_returns(text: str) -> bool:
     return bool(_HUNK.search(text) and _NO_DIFF_LINE.search(text))
 
 
-def _is_one_bar(stretch: str, has_line_feeds: bool) -> bool:
+def _is_one_bar(stretch: str, is_led_by_return: bool) -> bool:
     """Judges all the text between two "\\n" by a sample, which is quick and allows for wording that changes."""
-    is_led_by_return = not _plain(stretch.partition("\r")[0])
-    if not (has_line_feeds or is_led_by_return) or _has_alarm(stretch.rstrip("\r").rpartition("\r")[0]):
+    if _has_alarm(stretch.rstrip("\r").rpartition("\r")[0]):
         return False
     if _is_mostly_erased(stretch):
         return True
@@ -109,11 +117,11 @@ def _is_mostly_erased(stretch: str) -> bool:
     return erasures * _MOST_FRAMES_PER_ERASURE >= stretch.count("\r")
 
 
-def _split(stretch: str) -> str:
+def _split(stretch: str, signs: re.Pattern[str]) -> str:
     """Each frame becomes a line, unless the next one redraws it."""
     frames = stretch.split("\r")
     ends = ["\n"] * (len(frames) - 1) + [""]
-    wordings = {frame: _bar_wording(frame) for frame in set(frames) if frame.strip()}
+    wordings = {frame: _bar_wording(frame, signs) for frame in set(frames) if frame.strip()}
     said = (index for index, frame in enumerate(frames) if frame in wordings)
     for index, following in pairwise(said):
         wording = wordings[frames[index]]
@@ -122,11 +130,11 @@ def _split(stretch: str) -> str:
     return "".join(map(str.__add__, frames, ends))
 
 
-def _bar_wording(frame: str) -> list[str] | None:
+def _bar_wording(frame: str, signs: re.Pattern[str]) -> list[str] | None:
     """What the frames of one bar have in common, or None for a frame that is no progress."""
     is_erased = _ERASURE.search(frame)
     plain = _plain(frame)
-    if not (is_erased or _is_progress(plain)) or _has_alarm(frame):
+    if not (is_erased or _is_progress(plain, signs)) or _has_alarm(frame):
         return None
     return [] if is_erased else _WORD.findall(plain)
 
@@ -135,8 +143,8 @@ def _plain(frame: str) -> str:
     return strip_colour(frame[:_FRAME_CHARS]).strip()
 
 
-def _is_progress(plain: str) -> bool:
-    return bool(_PROGRESS.search(plain)) and not _RECORD.search(plain)
+def _is_progress(plain: str, signs: re.Pattern[str] = _PROGRESS) -> bool:
+    return bool(signs.search(plain)) and not _RECORD.search(plain)
 
 
 def _has_alarm(text: str) -> bool:

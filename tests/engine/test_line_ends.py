@@ -15,6 +15,9 @@ LOGS = {
     "percentages": "2025-03-04 09:00:00 load {n}% of 20 MB",
     "tests": "tests/test_a.py::test_total[{n}] PASSED [ {n}%]",
     "steps": "[{n}/400] Building part_{n}.o",
+    "steps of one wording": "Step {n}/400 : RUN make",
+    "percentages with no stamp": "upload {n}% done",
+    "sizes": '10.0.0.{n} - - "GET /a" 200 12 KB',
 }
 BARS = {
     "percent": "{n}%",
@@ -66,6 +69,12 @@ def test_a_progress_bar_stays_one_line(name, layout):
     assert with_line_feeds(text) == text
 
 
+@pytest.mark.parametrize("frame", ["Downloading: {n}%", BARS["blocks"], BARS["erased"]])
+def test_a_drawn_bar_that_was_cut_off_stays_one_line(frame):
+    text = "".join(frame.format(n=n) + "\r" for n in range(100))
+    assert "\n" not in with_line_feeds(text)[:-1]
+
+
 def test_a_line_with_a_percentage_is_not_overwritten_by_another():
     assert with_line_feeds("Sales\nup 5% in May\rdown since\n") == "Sales\nup 5% in May\ndown since\n"
 
@@ -106,7 +115,7 @@ def test_a_listing_with_some_crlf_counts_the_same_files(engine):
 
 
 def test_each_stream_is_read_by_itself(engine):
-    text = log_of(LOGS["steps"])
+    text = log_of(LOGS["steps of one wording"])
     result = engine.compact(text.replace("\n", "\r"), stderr="bad\n", max_tokens=300)
     assert "stderr from line 401" in result.text and engine.retrieve(result.token).text.startswith(text.rstrip())
 
