@@ -43,6 +43,7 @@ _ALARM_WORDS = ("error", "fatal", "fail", "panic", "exception", "traceback", "cr
 _ALARM = re.compile(
     r"(?:ERROR|FATAL|FAIL(?:ED)?|PANIC|CRITICAL|Traceback)\b"
     r"|(?i:error|fatal|panic|exception) ?:(?! ?[\d.]+(?!\w))"  # "error: disk full", but not the measure "error: 0.25"
+    r"|(?<=[^\d,] )failed\b(?![:=]? ?\d)"  # "upload failed", but not the counts "3 failed" and "failed: 3"
 )
 _WORD = re.compile(r"(?<!\w)[^\W\d]\w{2,}")
 _OPENING_WORD = re.compile(r"[^\W\d]+:? ")

@@ -24,6 +24,7 @@ BARS = {
     "count": "fetched {n} of 400 files",
     "blocks": " {n}%|███▌      | {n}/400 [00:01<00:02, 31.2it/s]",
     "measure": "epoch {n}/400 error: 0.{n}",
+    "tally": "{n}/400 tests, 3 failed",
     "erased": "\x1b[2Kreading file_{n}.c",
     "size": "Receiving objects: 12% ({n}/400), 1.{n} MiB | 2.00 MiB/s",
 }
@@ -96,7 +97,9 @@ def test_an_error_that_a_bar_overwrote_is_shown(engine):
 
 
 @pytest.mark.parametrize("wording", ["processed item {n}", "Step {n}/400", "[{n}%] ====>"])
-@pytest.mark.parametrize("message", ["Segmentation fault", "npm ERR! code 1", "error[E0308]: mismatched types"])
+@pytest.mark.parametrize(
+    "message", ["Segmentation fault", "npm ERR! code 1", "error[E0308]: no type", "it failed at 5%"]
+)
 def test_one_message_among_many_frames_is_a_line(wording, message):
     frames = [wording.format(n=n) for n in range(400)]
     frames[200] = message
