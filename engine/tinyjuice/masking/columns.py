@@ -6,7 +6,7 @@ from functools import cache
 
 from tinyjuice.masking.lines import PREFIXES, Place, line_before, line_end, lines_after
 from tinyjuice.masking.names import Meaning, Name, meaning_of
-from tinyjuice.masking.values import is_code, is_secret
+from tinyjuice.masking.values import is_code, is_secret, is_unmistakable
 
 _DELIMITER_AFTER = re.compile(rb"""["']? {0,80}([,;\t|])""")
 _DELIMITER_BEFORE = re.compile(rb"""([,;\t|])[\w "']{0,80}\Z""")
@@ -63,6 +63,8 @@ class Tables:
             self._read, odd_lines = stop, 0
             for index, meaning in columns.items():
                 text = data[cells[index][0] : cells[index][1]]
+                if not (meaning.is_sure_as_variable or is_unmistakable(text)):
+                    continue
                 expected = is_data and meaning.is_sure and (b" " not in text or table.delimiter != b"|")
                 if is_secret(text, expected=expected, name_words=meaning.words) and (is_data or not is_code(text)):
                     yield cells[index]

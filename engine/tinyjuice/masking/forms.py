@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tinyjuice.masking.lines import PREFIXES, Place, lines_after
 from tinyjuice.masking.names import Name
-from tinyjuice.masking.values import is_code, is_random, is_secret, reads_as_words
+from tinyjuice.masking.values import is_code, is_random, is_secret, is_unmistakable, reads_as_words
 
 
 class _Value(NamedTuple):
@@ -107,6 +107,13 @@ _VARIABLE_OR_TYPE = _pattern(
 )
 # A password's type has one of a few words in it, so `password: CorrectHorse` is a setting.
 _PASSWORD_TYPE = _pattern(rb"Pass|Secret|Str|Text|Byte|Char|Array|Buffer|Field|Input|Type|Hash|Option|Value|Ref|Column")
+# A key's type is built of words and a size or version, which make it look random.
+_KEY_TYPE = _pattern(
+    rb"""(?:\w+(?:::|\.))* (?: [A-Z]\w* (?:Key|Token|Secret) (?:V\d)?          # k256::Secp256k1PrivateKey
+    | (?:[A-Z][a-z]{2,})+ (?:8|16|32|64|128|256|384|512|V\d) (?:[A-Z][a-z]{2,})* )  # Aes256Gcm
+    [,;]?"""
+)
+_PARSER_COMPLAINS = _pattern(rb"(?i: expected | illegal | unrecogni[sz]ed | offending ) \ \Z")
 _ALREADY_MASKED = _pattern(rb"""["']? \ ?[:=]\ ? ["']? \[REDACTED:""")
 _SMALL_NUMBER = _pattern(rb"-?\d{1,7}")
 _RETRIEVAL_TOKEN = _pattern(rb"[0-9a-f]{16}")
@@ -115,7 +122,7 @@ _SHORTEST_PIN = 4
 
 def secret_values(data: bytes, name: Name) -> list[Place]:
     """Where the name's value lies, if it is a secret. A diff may show two: the old and the new."""
-    if _ALREADY_MASKED.match(data, name.stop):
+    if _ALREADY_MASKED.match(data, name.stop) or (name.text == b"token" and _PARSER_COMPLAINS.search(name.lead[-14:])):
         return []
     for form in (_defaulted, _typed, _assigned, _element, _labelled, _argument, _spaced):
         if places := [(value.start, value.stop) for value in form(data, name) if _is_secret(data, name, value)]:
@@ -133,6 +140,8 @@ def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
         return False
     if data[value.start - 2 : value.start] in (b'r"', b"r'") and b"\\" in text and not meaning.is_sure:
         return False  # a lexer's regular expression
+    if not (meaning.is_sure_as_variable or name.text.isupper() or name.text.startswith(b"--")):
+        return is_unmistakable(text)
     if b" " in text:  # a message, unless the name is that of a setting
         is_about_itself = text[:1].isupper() and any(word in text.lower() for word in meaning.words)
         expected = expected and (name.text.isupper() or b"passphrase" in meaning.words) and not is_about_itself
@@ -294,6 +303,8 @@ def _bare(data: bytes, name: Name, operator: bytes, start: int) -> Iterator[_Val
     text = data[start:stop]
     is_setting = operator == b"=" and (name.text.isupper() or name.text.istitle() or name.text.startswith(b"--"))
     if is_code(text) and not (is_setting and _is_unfinished(text)):
+        return
+    if operator.strip() == b":" and not name.meaning.is_password and _KEY_TYPE.fullmatch(text):
         return
     is_whole_line = bool(_STARTS_LINE.fullmatch(name.lead) and _ENDS_LINE.match(data, stop))
     if not is_whole_line:

@@ -30,10 +30,10 @@ _NOT_A_CREDENTIAL = re.compile(
 )
 # A word after the secret one that makes the value a fact about the secret: password_file, token_count.
 _DESCRIBING_WORDS = frozenset(
-    b"""address algorithm arn at chars checksum class count date digest dir endpoint env error expiration expires expiry
-    field file filename fingerprint format hash header id ids index label len length limit location message mode name
-    names offset path pattern policy prefix re ref regex rx sha size time timeout ttl type types uri url usage uuid var
-    version""".split()
+    b"""address alg algo algorithm arn at backend chars checksum class count date digest dir encoding encryption
+    endpoint env error expiration expires expiry field file filename fingerprint format hash hasher header id ids index
+    label len length limit location message method mode model name names offset path pattern policy prefix provider
+    re ref regex region rx scheme scope sha size time timeout ttl type types uri url usage uuid var version""".split()
 )
 _VARIANT_WORDS = frozenset(
     b"""admin b backup base confirm confirmation current default dev development live local new old plain previous
@@ -44,6 +44,8 @@ _DOUBTING_WORDS = frozenset(
     b"""allow bad can change check count enter err error expired forgot has hide incorrect invalid is label max min
     missing msg n no num per prompt require requires reset should show time total use with wrong""".split()
 )
+# A name that starts with one of these is a test's or a step's: verify_password.
+_STEP_WORDS = frozenset(b"test create delete get rotate update validate verify".split())
 # Without one of these, a token may be a lexer's and a pass a compiler's.
 _CREDENTIAL_WORDS = frozenset(
     b"""access admin api app auth bearer bot client database db email ftp github gitlab mail mysql npm oauth postgres
@@ -95,7 +97,7 @@ def meaning_of(name: bytes) -> Meaning | None:
     after = {word for word in (parts["after"] or b"").split(b"_") if word.isalpha()}
     if after & _DESCRIBING_WORDS:
         return None
-    is_doubted = (before[0] == b"test" and not name.isupper()) or bool(_DOUBTING_WORDS.intersection(before))
+    is_doubted = (before[0] in _STEP_WORDS and not name.isupper()) or bool(_DOUBTING_WORDS.intersection(before))
     is_plain = not (is_doubted or parts["plural"] or after - _VARIANT_WORDS)
     is_vague = bool(parts["token"] or parts["short"])
     is_qualified = bool(_CREDENTIAL_WORDS.intersection(before)) or joined == b"pwd"

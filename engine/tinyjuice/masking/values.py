@@ -7,6 +7,7 @@ from tinyjuice.tokens import count_tokens
 
 _SHORTEST_SECRET = 3
 _SHORTEST_RANDOM = 8
+_SHORTEST_UNANNOUNCED = 12  # below this, names such as utf8mb4 and kDEF_END look random too
 _SAMPLE_BYTES = 96
 # In the vocabulary that counts tokens, names and prose have about four letters a token, and random text under two.
 _LETTERS_PER_TOKEN = 2.7
@@ -23,13 +24,16 @@ _NAME = re.compile(
 )
 _NEVER_SECRET = re.compile(
     rb"""[-+~]? \d[\d,_]* (?: \.\d+(?:e[-+]?\d+)? | ,\d{3} | /\d+ | e-\d+ ) [a-z/%]{0,8}  # 9.532, 1,200, 3/4
-    | \d{1,7} (?: [num]?s | min | [hm%] | [kKMG]i?B ) (?:/[a-z]+)?                # 120ms, 85%
+    | [(\[]? \d{1,7} (?: [num]?s | min | [hm%] | [kKMG]i?B ) (?:/[a-z]+)? [)\]]?  # 120ms, 85%
+    | (?=.*[.:/]\d) (?: [\d.:/%()\[\]-] | (?<=\d)(?:[num]s|[hms])  # 1m30.5s, 0:01:12, 3/4(75%)
+                     | (?:\xc2[\xb1\xb5]|\\u00b[15]) s? )++                      # 0.5 plus or minus 0.1, microseconds
     | 0x (?: [0-9A-F]{1,8} | [0-9a-f]{1,8} ) [uUL]{0,3}                           # 0x1F
     | \d{4}-\d\d-\d\d (?:[T\ ][\d:.+Z-]+)?                                        # 2026-01-02
     | [~^<>=v\ ]{0,3} \d{1,3} (?:\.[\dx*]{1,4}){1,2} (?:-[a-z]*[.\d]*)?           # ^4.10.0, of a package so named
     | [*xX.:\#_"'\\-]+                                                           # ****, xxx
     | [\w$-]{0,16} (?: \.\.\. | \*\*\* | \xe2\x80\xa6 | [xX]{6} ) [*xX.]* \w{0,4}  # sk-..., ab****yz
-    | (?:\w+[_-])? (?:your|YOUR) [_-] [\w-]+                                     # phc_YOUR_KEY
+    | (?:\w+[_-])? (?i: (?:your|replace|insert) (?:[_-][\w-]+|[a-z]+here) )      # phc_YOUR_KEY
+    | (?:workspace|npm|file|link) : [\w@*^~./-]+                                 # where a package so named is from
     | [\x80-\xff]+                                                               # bullets, or a label in Chinese
     | [\w./-]+ \. (?:pem|key|crt|p12|json|ya?ml|txt|env)                          # ca-key.pem
     | (?:~|\.{0,2}|[A-Z]:) [/\\]{1,2} (?:[a-z._-]{3,}|Users) [/\\] [\w./\\@+~-]*   # /run/secrets/db
@@ -41,16 +45,17 @@ _NEVER_SECRET = re.compile(
 )
 _KEYWORD = re.compile(
     rb"""true|false|null|none|nil|undefined|yes|no|on|off|empty|unset|not[ _-]?set|n/a|default|auto  # constants
-    | str|string|bytes|text|any|int|integer|bool|boolean|number|object|unknown|void|never|varchar    # types
+    | str|string!?|bytes|text|any|int|integer|bool|boolean|number|object|unknown|void|never|varchar  # types
     | required|optional|inherit|read|write|enabled|disabled|include|omit|same-origin                 # settings
     | ok|pass|passed|fail|failed|failure|error|skip|skipped|success|pending|ignored|xfail|xpass      # results
+    | done|completed|succeeded|passing|failing|errored|broken|flaky|running|timeout|cancell?ed
     | valid|invalid|missing|expired|set|present|found|changed|unchanged|updated|created|incorrect    # states
     | redacted|hidden|masked|filtered|sensitive|change[_-]?me|todo|tbd|value|password|your[a-z]+     # stand-ins
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _PLACEHOLDER_WORDS = frozenset(
-    b"your yours here example placeholder sample dummy insert replace enter paste redacted xxx xxxx".split()
+    b"your yours here example placeholder sample dummy change insert replace enter paste redacted xxx xxxx".split()
 )
 _SECRET_WORDS = frozenset(b"password passwd passphrase pass pwd secret token key apikey".split())
 _FILLER_WORDS = frozenset(b"my the a an some test fake x".split())
@@ -104,6 +109,11 @@ def is_secret(value: bytes, *, expected: bool, name_words: frozenset[bytes] = fr
     if is_random(value):
         return True
     return expected and not _is_placeholder(value, name_words)
+
+
+def is_unmistakable(value: bytes) -> bool:
+    """Whether a value is a secret even where nothing says that one is due, as after a bare `token:`."""
+    return len(value) >= _SHORTEST_UNANNOUNCED and is_secret(value, expected=False)
 
 
 def is_random(value: bytes) -> bool:
