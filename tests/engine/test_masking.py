@@ -124,6 +124,20 @@ FORMS = [
     'config[:password] = "«»"',
     "'password' => '«»',",
     "const secret = `«»`",
+    "$ENV{DB_PASSWORD} = '«»';",
+    "config[ 'password' ] = '«»'",
+    'api_key: Annotated[str, Field(min_length=8)] = "«»"',
+    "password: &db «»",
+    '~ password = "«»" -> "«»"',
+    'password: {{ .Values.password | default "«»" }}',
+    'config.get("db", "password", fallback="«»")',
+    '<add value="«»" key="SmtpPassword"/>',
+    '<add key="Stripe:SecretKey" value="«»"/>',
+    "<param-name>db.password</param-name>\n<param-value>«»</param-value>",
+    "- value: «»\n  name: DB_PASSWORD",
+    "DBPassword:\n  Type: String\n  Default: «»",
+    '"adminPassword": {"value": "«»"}',
+    "INSERT INTO users (name, at, password, role) VALUES ('a,''b', now(), '«»', 1),\n  ('c', 0, '«»', 2);",
     "API_KEY ?= «»",
     '#define WIFI_PASSWORD "«»"',
     "define('DB_PASSWORD', '«»');",
@@ -164,6 +178,19 @@ FORMS = [
 # Here a plain word could be code or prose.
 FORMS_FOR_RANDOM_VALUES = [
     "API_KEY_EU=«»",
+    "MAPBOX_KEY=«»",
+    "db.password.prod=«»",
+    "- {name: DB_PASSWORD, value: «»}",
+    '"auth": "«»"',
+    "<pass>«»</pass>",
+    "user,pass\nann,«»",
+    "NAME   TOKEN   AGE\nci     «»   3d",
+    "passwords:\n  - «»\n  - «»",
+    'API_KEYS = ["«»"]',
+    'const API_KEY: Option<&str> = Some("«»");',
+    'std::string api_token{"«»"};',
+    '["login", "--token", "«»"]',
+    "aws configure set aws_secret_access_key «»",
     "token: «»",
     "login --token «» --verbose",
     "ENV DB_PASSWORD «»",
@@ -199,6 +226,13 @@ HARMLESS = [
     "SECRET_KEY=change-this-in-production",
     "SECRET_KEY=REPLACE_WITH_BASE64_KEY",
     '"@octokit/auth-token": "workspace:*",',
+    "mkdir -p build/x86_64-k9Tq3xZp",
+    "mysql -u root -p app_k9Tq3xZp",
+    "CACHE_KEY=k9Tq3xZp7wLm2 PUBLIC_KEY=k9Tq3xZp7wLm2",
+    'STORAGE_KEY = "app-settings"',
+    "password:\n  type: string\nport:\n  default: eighty",
+    "INSERT INTO users (name, password) VALUES (?, ?), (:name, :password)",
+    "NAME   SECRET   AGE\nci     db-credentials   3d",
     "num_pass=120",
     "NUM_PASS=120 TOTAL_PASS=1200",
     "PASS: test_login",
@@ -277,10 +311,33 @@ def test_each_form_is_masked_in_each_setting(form, value):
         assert mask(masked.text).count == 0
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "mysql -u root -p«» app",
+        "docker login -u ci -p «» registry.example.com",
+        "sshpass -p '«»' ssh host",
+        "redis-cli -h cache -a «» ping",
+        "keytool -list -storepass «»",
+        "CREATE USER app IDENTIFIED BY '«»';",
+        'requests.get(url, auth=("ann", "«»"))',
+        'sql.Open("mysql", "app:«»@tcp(db:3306)/app")',
+    ],
+)
+def test_a_password_that_only_its_place_shows_is_masked(form):
+    for text in settings(form.replace("«»", "k9$Tq/x@Zp3+w")):
+        assert mask(text).text == text.replace("k9$Tq/x@Zp3+w", "[REDACTED:password]")
+
+
 @pytest.mark.parametrize("harmless", HARMLESS)
 def test_measurements_types_and_examples_stay_in_each_setting(harmless):
     for text in settings(harmless):
         assert mask(text).text == text
+
+
+def test_a_column_between_box_drawing_bars_is_masked():
+    table = "│ user │ password │\n├──────┼──────────┤\n│ ann  │ {} │\n└──────┴──────────┘\n"
+    assert mask(table.format("hunter2")).text == table.format("[REDACTED:secret]")
 
 
 def test_a_diff_of_a_two_line_form_hides_both_values():

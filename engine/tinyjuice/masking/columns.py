@@ -1,4 +1,4 @@
-"""The cells under a secret's name in CSV, TSV, and tables drawn with bars (Markdown, psql, mysql)."""
+"""The cells under a secret's name in CSV, TSV, and tables aligned with spaces or drawn with bars (Markdown, psql)."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,13 @@ from tinyjuice.masking.lines import PREFIXES, Place, line_before, line_end, line
 from tinyjuice.masking.names import Meaning, Name, meaning_of
 from tinyjuice.masking.values import is_code, is_secret, is_unmistakable
 
-_DELIMITER_AFTER = re.compile(rb"""["']? {0,80}([,;\t|])""")
+_BARS, _GAP = (b"|", "│".encode()), b"  "
+_DELIMITER_AFTER = re.compile(rb"""["']? {0,80}([,;\t|]|\xe2\x94\x82)""")
 _DELIMITER_BEFORE = re.compile(rb"""([,;\t|])[\w "']{0,80}\Z""")
+_ALIGNED_BEFORE, _ALIGNED_AFTER = re.compile(rb"[A-Za-z]  +\Z"), re.compile(rb"  +[A-Z]")
 _PREFIXES = [re.compile(prefix) for prefix in (*PREFIXES, b"")]
 _HEADING = re.compile(rb"(?:\xef\xbb\xbf\"?)?(?:[A-Za-z_#\x80-\xff][\w\x80-\xff ./#-]{0,60}(?:\(\w+\))?)?\"?")
-_RULE = re.compile(rb"[-+|:= ]*--[-+|:= ]*")
+_RULE = re.compile(rb"[-+|:= ]*--[-+|:= ]*|(?:\xe2[\x94\x95].)+")  # or box-drawing characters
 _BETWEEN_ROWS = re.compile(rb"@@ .*|\\ No newline.*|" + _RULE.pattern)
 _HEADER_BYTES = 2000
 _MOST_ODD_LINES = 2
@@ -30,29 +32,29 @@ class Tables:
         data = self._data
         if name.start < self._read:
             return []
-        delimiter = _DELIMITER_AFTER.match(data, name.stop) or _DELIMITER_BEFORE.search(name.lead[-82:])
-        if not delimiter:
+        if not (delimiter := _delimiter_beside(data, name)):
             return []
         start, stop = name.start - len(line_before(data, name.start, _HEADER_BYTES)), line_end(data, name.stop)
         self._read = stop
         prefix = next(prefix for prefix in _PREFIXES if prefix.match(data, start, name.stop))
-        table = _Table(data, prefix, delimiter[1])
+        table = _Table(data, prefix, delimiter)
         headings = table.headings(start, stop)
         if not headings or table.is_row_above(start, len(headings)):
             return []
         columns = {index: meaning for index, heading in enumerate(headings) if (meaning := meaning_of(heading))}
+        columns = {index: meaning for index, meaning in columns.items() if not meaning.is_faint}
         return list(self._cells_below(table, (start, stop), len(headings), columns))
 
     def _cells_below(self, table: "_Table", header: Place, width: int, columns: dict[int, Meaning]) -> Iterator[Place]:
         data = self._data
         # Arguments in code are written "user, password", and a table with bars rules off its header.
-        is_data = table.delimiter != b"|" and table.delimiter + b" " not in data[header[0] : header[1]]
+        is_data = table.delimiter not in (*_BARS, _GAP) and table.delimiter + b" " not in data[header[0] : header[1]]
         odd_lines = 0
         for start, stop in lines_after(data, header[1]):
             if _BETWEEN_ROWS.fullmatch(data, start, stop) or _RULE.fullmatch(
                 data, table.after_prefix(start, stop), stop
             ):
-                is_data = is_data or (table.delimiter == b"|" and self._read == header[1])
+                is_data = is_data or (table.delimiter in _BARS and self._read == header[1])
                 continue
             cells = table.cells(start, stop)
             if len(cells) != width:
@@ -65,9 +67,18 @@ class Tables:
                 text = data[cells[index][0] : cells[index][1]]
                 if not (meaning.is_sure_as_variable or is_unmistakable(text)):
                     continue
-                expected = is_data and meaning.is_sure and (b" " not in text or table.delimiter != b"|")
+                expected = is_data and meaning.is_sure and (b" " not in text or table.delimiter not in _BARS)
                 if is_secret(text, expected=expected, name_words=meaning.words) and (is_data or not is_code(text)):
                     yield cells[index]
+
+
+def _delimiter_beside(data: bytes, name: Name) -> bytes | None:
+    if after := _DELIMITER_AFTER.match(data, name.stop):
+        return after[1]
+    if _ALIGNED_BEFORE.search(name.lead[-82:]) or (name.text.isupper() and _ALIGNED_AFTER.match(data, name.stop)):
+        return _GAP
+    before = _DELIMITER_BEFORE.search(name.lead[-82:])
+    return before[1] if before else None
 
 
 class _Table:
@@ -86,13 +97,13 @@ class _Table:
                 cells.append(cell.span("quoted"))
             else:
                 cells.append((cell.start("bare"), cell.start("bare") + len(cell["bare"].rstrip())))
-            position = cell.end() + 1
+            position = cell.end() + len(self.delimiter)
         return cells
 
     def headings(self, start: int, stop: int) -> list[bytes]:
         """Empty unless every cell reads as a column's name. Only the first, or a bar at the edge, has none."""
         headings = [self.data[start:stop] for start, stop in self.cells(start, stop)]
-        named = headings[1:-1] if self.delimiter == b"|" else headings[1:]
+        named = headings[1:-1] if self.delimiter in _BARS else headings[1:]
         is_header = sum(map(bool, headings)) > 1 and all(named) and all(map(_HEADING.fullmatch, headings))
         return headings if is_header else []
 
@@ -105,5 +116,10 @@ class _Table:
 @cache
 def _cell(delimiter: bytes) -> re.Pattern[bytes]:
     mark = re.escape(delimiter)
-    bare = rb"(?>\\\||[^|])*+" if delimiter == b"|" else rb"[^%b]*+" % mark  # Markdown escapes a bar
+    if delimiter == b"|":
+        bare = rb"(?>\\\||[^|])*+"  # Markdown escapes a bar
+    elif len(delimiter) == 1:
+        bare = rb"[^%b]*+" % mark
+    else:
+        bare = rb"(?>(?!%b).)*+" % mark
     return re.compile(rb' *+(?:"(?P<quoted>(?>[^"]|"")*+)" *+(?=%b|\Z)|(?P<bare>%b))' % (mark, bare))

@@ -3,9 +3,9 @@
 import re
 
 from tinyjuice.masking.lines import Place, line_before
-from tinyjuice.masking.values import is_random, is_secret
+from tinyjuice.masking.values import is_random, is_secret, is_unmistakable
 
-_CREDENTIAL = re.compile(rb"[\w.~+/=-]{4,}")
+_CREDENTIAL = re.compile(rb"[\w.~+/=!@#$%^&*?|:-]{4,}")
 _USER = re.compile(rb"[\w-]+")
 _WORD = re.compile(rb"\S{1,1024}")
 # A password may hold "@" and "/" unescaped, so it runs to the last "@" unless an earlier one clearly starts the host.
@@ -18,6 +18,17 @@ _CLEAR_HOST = re.compile(
     re.VERBOSE,
 )
 _ANY_HOST = re.compile(rb".*@(?=[\w\[$%{<])")
+_BEFORE_ARGUMENT = re.compile(
+    rb"""(?:mysql|mariadb) [^|;&\r\n]{0,200}? \ -p                    # after "-p " comes a database's name
+    | (?:sshpass|mongo|login) [^|;&\r\n]{0,200}? \ -p\ ?
+    | redis-cli [^|;&\r\n]{0,200}? \ -a\ +
+    | IDENTIFIED\ (?:WITH\ \w{1,40}\ )? BY\ + | [a-z]+pass\ +         # SQL, keytool and Redis
+    | [Aa]uth (?:\ ?=\ ?)? \( ["'][\w.@-]{0,80}["'], \ ? (?=["'])     # auth=("app", "x")
+    """,
+    re.VERBOSE,
+)
+_ARGUMENT = re.compile(rb"""'([^'\r\n]{1,1024})'|"([^"\r\n]{1,1024})"|(\S{1,1024})""")
+_USER_BEFORE_HOST = re.compile(rb"""(?:\A|[\s"'`=])[\w.-]+:(\S+)\Z""")
 _DRIVE = re.compile(rb"://[A-Z]:[/\\]")  # file://C:/Users/a@b
 _IMAGE_DIGEST = b"@sha256:"  # docker://node:slim@sha256:...
 
@@ -39,6 +50,21 @@ def credential_after(data: bytes, kind: str, start: int, stop: int) -> Place | N
     else:
         length = len(word[0].rstrip(b"'\"")) if b"curl" in line_before(data, start) else 0
     return (stop, stop + length) if is_secret(word[0][:length], expected=True) else None
+
+
+def password_argument(data: bytes, command: int) -> Place | None:
+    """The password that a command, a statement or a call takes with no name beside it."""
+    before = _BEFORE_ARGUMENT.match(data, command)
+    if not (before and (found := _ARGUMENT.match(data, before.end()))):
+        return None
+    assert found.lastindex
+    return found.span(found.lastindex) if is_unmistakable(found[found.lastindex]) else None
+
+
+def password_before_host(data: bytes, host: int) -> Place | None:
+    """The x of app:x@tcp(db)"""
+    found = _USER_BEFORE_HOST.search(line_before(data, host))
+    return (host - len(found[1]), host) if found and is_secret(found[1], expected=True) else None
 
 
 def _url_password_length(sign: bytes, rest: bytes) -> int:

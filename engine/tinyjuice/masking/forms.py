@@ -40,8 +40,8 @@ _QUOTED = _pattern(
 _BARE = _pattern(rb"[\w+/.-]*+ \S{0,256}+ [\x80-\xbf]{0,3}")  # the last part finishes a character
 # SecretStr("x"), []byte("x"), Field(default="x")
 _CONVERSION = _pattern(
-    rb"""(?:new\ )? (?: [\w.:]{0,30} (?:Secret\w*|String|from|decode|[Ff]ield) | \[\]byte )?
-    \( (?:default\ ?=\ ?)?"""
+    rb"""(?:new\ )? (?: [\w.:]{0,30} (?:Secret\w*|String|Some|from|decode|[Ff]ield) | \[\]byte )? \(
+    (?:default\ ?=\ ?)? | [\w.]{1,30} \(default\ ?=\ ? | ConvertTo-SecureString\ """
 )
 _DEFAULT = _pattern(rb"\$\{ [\w.]{1,80} (?::?[-=]|:(?![?+]))")  # ${PW:-x}, and Spring's ${pw:x}
 _DEFAULT_END = _pattern(rb"""\S{0,512}? (?=\}(?:["']?(?:\s|\Z)|[@/:,;](?:[a-z]{2}|\$\{)|["'][,\])}]))""")
@@ -52,24 +52,30 @@ _NEXT_FIELD = _pattern(
 _IN_CONNECTION_STRING = _pattern(rb"\w=[^;]*;\ ?\Z")
 
 _PATH_OR_ID = (b"/", b":", b"image: ")  # /etc/passwd:root, arn:aws:...:secret:db, image: vault-secret:3f9a1c2b
+_LISTS = (b"keys", b"tokens", b"secrets", b"passwords")
 _ASSIGNMENT = _pattern(
-    rb"""(?P<closing> \\?["'`]?\]? | \*\* )              # "password", config['password'], **Password**
+    rb"""(?P<closing> \\?["'`]? (?:\ ?\]|\}(?=\ =))? | \*\* )  # "password", config['password'], **Password**
     (?P<operator> [ \t]{0,40} (?: :=|\?=|=>(?![^\s"'\[])|<-\ |\|\|=|\?\?= | =(?!=) | :(?!:)(?:\*\*\ )? ) [ \t]{0,40}
                 | (?<=\w) = (?==(?!=?["']\w*["'])\S{7}) )             # a value may start with "="
     """
 )
 _TYPED_ASSIGNMENT = _pattern(
     rb"""(?: # : string, : Optional[str], : &'static str
-             [?!]?\ ?:\ ? (?: [\w.:?&'*|\ ] | \[[^]\r\n=]{0,40}\]{1,2} | <[^>\r\n=]{0,40}>{1,2} ){1,40}?
+             [?!]?\ ?:\ ? (?: [\w.:?&'*|\ ] | \[[^]\r\n]{0,60}\]{1,2} | <[^>\r\n=]{0,40}>{1,2} ){1,40}?
            | \ + (?:As\ )? [\w*]{1,20} (?:\(\d+\))?       # Go's string, Visual Basic's As String, SQL's text
            | \[\w{0,30}\]                                 # C's array
            | \ \{[\w;\ ]{1,30}\}                          # C#'s { get; set; }
         ) [ \t]{0,40} :?= \s{0,80}"""
 )
 _CONTINUED = _pattern(rb"(?:[|>][-+]?|\(|\\)? [ \t]* (?=[\r\n])")  # YAML's block, or a line that was too long
+_ITEM_MARK = _pattern(rb"(?:-\ )?")
+_ANCHOR = _pattern(rb"(?:&[a-z][\w-]*\ (?=\S+(?:[\r\n]|\Z)))?")  # YAML's password: &db x
+_CHANGED_TO = _pattern(rb'"\ ->\ ')  # a Terraform plan's "old" -> "new"
 _INDENT = _pattern(_PREFIX + rb"[ \t]*")
 _FALLBACK = _pattern(
     rb"""["']?[\])]? \s{0,80} (?:\|\||\?\?|\?:|or) \s{1,80}  # env.DB_PASSWORD || "x"
+    | \ ?\|\ ?default[\ (]                                   # {{ password | default "x" }}
+    | ["'],\ (?:default|fallback)=                           # get("db", "password", fallback="x")
     | ["']\) (?:\.unwrap_or(?:_else)?\((?:\|_?\|\ )? | \.orElse\( | \ \{\ )  # var("DB_PASSWORD").unwrap_or("x")"""
 )
 _NEXT_ARGUMENT = _pattern(rb"""["'] [ \t]? , \s{0,80} (?:default\ ?[=:]\ ?)?""")  # getenv("DB_PASSWORD", "x")
@@ -81,22 +87,32 @@ _ELEMENT = _pattern(
 )
 _OPENS_ELEMENT = _pattern(rb"""< (?:\w+:)? \Z | <[\w:]+ [^<>]* \b(?:name|key|id)=["'] \Z""")
 _LABEL = _pattern(
-    rb"""(?i: (?:name|key|variable) \\?["']? [ \t]* [:=\ ] [ \t]* \\?["']? [\w/]*  # name: DB_PASSWORD, key="ApiKey"
-            | <(?:name|key)> ) \Z"""
+    rb"""(?i: (?:name|key|variable) \\?["']? [ \t]* [:=\ ] [ \t]* \\?["']? [\w/:]*  # name: DB_PASSWORD, key="ApiKey"
+            | [<-](?:name|key)> ) \Z"""
 )
-_REST_OF_LABEL = _pattern(rb"(?:</\w+>)? (?P<rest>[^\r\n]{0,1000})")
+_OPENS_MAPPING = _pattern(rb"""["']? : \ ? (?:\{|(?=[\r\n]))""")  # "adminPassword": {
+_REST_OF_LABEL = _pattern(rb"(?:</[\w-]+>)? (?P<rest>[^\r\n]{0,1000})")
 _VALUE_LABEL = _pattern(
     rb"""(?<![\w.]) (?i:(?:parameter|option)?_?value|default) \\?["']? (?P<operator> [ \t]{0,40} [:=] [ \t]{0,40} )
-    | <(?:value|string)> (?P<text>[^\s<]++) </"""
+    | <(?:value|string|param-value)> (?P<text>[^\s<]++) </"""
 )
 _NEXT_ENTRY = _pattern(
     rb"""(?i: (?<![\w.]) (?:parameter)?(?:name|key) \\?["']? [ \t]* [:=>] ) | valueFrom | [}] | /> | <input"""
 )
 _LINES_TO_VALUE = 4
+_VALUE_BEFORE_LABEL = _pattern(
+    rb"""(?: <[\w:-]+ [^<>]* [\ :]value="(?P<attribute>[^"<>\r\n]*)" [^<>]* [\ :](?:name|key)="
+       | -\ value:\ ["']? (?P<item>\S+?) ["']? \r?\n [^\r\n]* \ \ name:\ ["']? ) \Z"""
+)
 
-_SPACE = _pattern(rb"[ \t]{1,40} (?:\|[ \t]{1,40})? | \(")  # --password x, | password | x |, setPassword("x")
+_INSERTED_COLUMNS = _pattern(rb"(?i:INSERT\ INTO) \ [^()]+ \( (?P<before>[^()]*) \Z")
+_BEFORE_ROWS = _pattern(rb"[^()\r\n]{0,1000} \) \s{1,80} (?i:VALUES)")
+_SQL_CELL = _pattern(rb"(?> '[^'\r\n]*' | \([^()\r\n]*\) | [^,'()\r\n] )++")  # 'a,b', now(), 12
+_SQL_ROW = _pattern(rb",? (?:\r?\n %b)? [ \t]{0,80} \( (?P<cells> (?>%b|,)++ ) \)" % (_PREFIX, _SQL_CELL.pattern))
+
+_SPACE = _pattern(rb"[ \t]{1,40} (?:\|[ \t]{1,40})? | [({]")  # --password x, | password | x |, setPassword("x")
 _SETTER = _pattern(rb"(?:\A|\.) (?:[sS]et|[wW]ith)[A-Z_] | \.(?:password|secret|apiKey|token)\Z")
-_DECLARES = _pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx)[ \t]+ \Z")
+_DECLARES = _pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx|config(?:ure)?\ set)[ \t]+ \Z")
 _LISTS_SETTINGS = _pattern(rb"(?:login\ \S+\ |\|\ +) \Z")  # .netrc, or a table with a setting on each row
 
 _VARIABLE_OR_TYPE = _pattern(
@@ -124,7 +140,7 @@ def secret_values(data: bytes, name: Name) -> list[Place]:
     """Where the name's value lies, if it is a secret. A diff may show two: the old and the new."""
     if _ALREADY_MASKED.match(data, name.stop) or (name.text == b"token" and _PARSER_COMPLAINS.search(name.lead[-14:])):
         return []
-    for form in (_defaulted, _typed, _assigned, _element, _labelled, _argument, _spaced):
+    for form in (_defaulted, _typed, _assigned, _element, _labelled, _label_last, _argument, _spaced, _inserted):
         if places := [(value.start, value.stop) for value in form(data, name) if _is_secret(data, name, value)]:
             return places
     return []
@@ -140,7 +156,7 @@ def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
         return False
     if data[value.start - 2 : value.start] in (b'r"', b"r'") and b"\\" in text and not meaning.is_sure:
         return False  # a lexer's regular expression
-    if not (meaning.is_sure_as_variable or name.text.isupper() or name.text.startswith(b"--")):
+    if meaning.is_faint or not (meaning.is_sure_as_variable or name.text.isupper() or name.text.startswith(b"--")):
         return is_unmistakable(text)
     if b" " in text:  # a message, unless the name is that of a setting
         is_about_itself = text[:1].isupper() and any(word in text.lower() for word in meaning.words)
@@ -165,11 +181,15 @@ def _assigned(data: bytes, name: Name) -> Iterator[_Value]:
     assignment = _ASSIGNMENT.match(data, name.stop)
     if not assignment or name.lead.endswith((b'? "', b"? '", b"? ", b"${")):  # shown ? "password" : "text"
         return
-    operator, start = assignment["operator"], assignment.end()
+    operator, start = assignment["operator"], _after(_ANCHOR, data, assignment.end())
     if _CONTINUED.match(data, start):
         yield from _continued(data, name, start)
+    elif name.text.lower().endswith(_LISTS) and data.startswith(b"[", start):
+        yield from _literal(data, start + 1)
     elif literal := list(_literal(data, start)):
         yield from literal
+        if change := _CHANGED_TO.match(data, literal[0].stop):
+            yield from _literal(data, change.end())
     elif operator != b":" or not name.lead.endswith(_PATH_OR_ID):
         for value in _bare(data, name, operator, start):
             yield value._replace(is_data=False) if assignment["closing"] else value
@@ -183,20 +203,25 @@ def _continued(data: bytes, name: Name, position: int) -> Iterator[_Value]:
         start = line_start + _indent(data[line_start:stop])
         if start - line_start <= depth:
             return
+        start = _after(_ITEM_MARK, data, start)
         text = data[start:stop].rstrip()
         if quoted := _quoted(data, start):
             if data[quoted.stop + 1 : stop].strip() in (b"", b",", b";"):
                 yield quoted
         elif (is_block or not text.endswith(b":")) and not text.startswith(b"-----") and not is_code(text):
             yield _Value(start, start + len(text), is_data=False)
-        if not is_block or b" " in text:
+        if b" " in text or not (is_block or data.endswith(b"- ", 0, start)):
             return
 
 
 def _indent(line: bytes) -> int:
-    indent = _INDENT.match(line)
-    assert indent
-    return indent.end()
+    return _after(_INDENT, line, 0)
+
+
+def _after(optional: re.Pattern[bytes], data: bytes, position: int) -> int:
+    found = optional.match(data, position)
+    assert found
+    return found.end()
 
 
 def _element(data: bytes, name: Name) -> Iterator[_Value]:
@@ -209,11 +234,15 @@ def _element(data: bytes, name: Name) -> Iterator[_Value]:
 
 def _labelled(data: bytes, name: Name) -> Iterator[_Value]:
     """name: DB_PASSWORD and then value: x, in YAML, JSON, HCL or XML, on one line or several."""
-    if not _LABEL.search(name.lead[-60:]):
+    is_parent = name.meaning.is_sure and bool(_OPENS_MAPPING.match(data, name.stop))  # password: and then default: x
+    if not (is_parent or _LABEL.search(name.lead[-60:])):
         return
     rest = _REST_OF_LABEL.match(data, name.stop)
     assert rest
     for start, stop in [rest.span("rest"), *islice(lines_after(data, name.stop), _LINES_TO_VALUE)]:
+        # One column deeper is not enough, since a line number in front can grow by a digit.
+        if is_parent and start > rest.end() and _indent(data[start:stop]) <= _indent(name.lead) + 1:
+            return
         label = _VALUE_LABEL.search(data, start, stop)
         if _NEXT_ENTRY.search(data, start, label.start() if label else stop):
             return
@@ -224,19 +253,43 @@ def _labelled(data: bytes, name: Name) -> Iterator[_Value]:
         elif literal := list(_literal(data, label.end())):
             yield from literal
         else:
-            yield from _bare(data, name._replace(lead=b""), label["operator"], label.end())
+            lead = b"{" if b"{" in name.lead else b""  # in {name: a, value: x} the brace is no part of the value
+            yield from _bare(data, name._replace(lead=lead), label["operator"], label.end())
         if _NEXT_ENTRY.search(data, label.end(), stop) and start == rest.start("rest"):
             return
+
+
+def _label_last(data: bytes, name: Name) -> Iterator[_Value]:
+    """<add value="x" key="ApiKey"/>, or the same order in YAML."""
+    if name.lead.endswith((b'name="', b'key="', b"name: ", b'name: "')):
+        pair = _VALUE_BEFORE_LABEL.search(data, max(name.start - 400, 0), name.start)
+        if pair and pair.lastgroup:
+            yield _Value(*pair.span(pair.lastgroup), is_data=True)
+
+
+def _inserted(data: bytes, name: Name) -> Iterator[_Value]:
+    """INSERT INTO users (name, password) VALUES ('ann', 'x'), ('bo', 'y')"""
+    if not (rows := _BEFORE_ROWS.match(data, name.stop)) or not (columns := _INSERTED_COLUMNS.search(name.lead)):
+        return
+    index, position = columns["before"].count(b","), rows.end()
+    while row := _SQL_ROW.match(data, position):
+        for cell in islice(_SQL_CELL.finditer(data, *row.span("cells")), index, index + 1):
+            yield from _literal(data, cell.end() - len(cell[0].lstrip()))
+        position = row.end()
 
 
 def _argument(data: bytes, name: Name) -> Iterator[_Value]:
     """getenv("DB_PASSWORD", "x"), env.DB_PASSWORD || "x" """
     if (fallback := _FALLBACK.match(data, name.stop)) and (value := _quoted(data, fallback.end())):
         yield value
-    elif not (name.meaning.is_sure_as_variable and name.lead.rstrip(b"\"' ").endswith(b"(")):
+    elif not (name.text.startswith(b"--") or (name.meaning.is_sure_as_variable and _is_first_argument(name))):
         return  # in ["password", "email"] the next string is another name
     elif (comma := _NEXT_ARGUMENT.match(data, name.stop)) and (value := _quoted(data, comma.end())):
         yield value._replace(is_data=bool(_SETS_VARIABLE.search(name.lead[-40:])))
+
+
+def _is_first_argument(name: Name) -> bool:
+    return name.lead.rstrip(b"\"' ").endswith(b"(")
 
 
 def _spaced(data: bytes, name: Name) -> Iterator[_Value]:
@@ -244,8 +297,8 @@ def _spaced(data: bytes, name: Name) -> Iterator[_Value]:
     if not (space := _SPACE.match(data, name.stop)):
         return
     declares = bool(_DECLARES.search(name.lead[-20:]))
-    if space[0] == b"(":
-        if _SETTER.search(name.text) and (value := _quoted(data, space.end())):
+    if space[0] in b"({":
+        if (_SETTER.search(name.text) or name.lead.endswith(b"string ")) and (value := _quoted(data, space.end())):
             yield value._replace(is_data=False)
     elif value := _quoted(data, space.end()):
         yield value._replace(is_data=declares or (name.text == b"PASSWORD" and space[0] == b" "))

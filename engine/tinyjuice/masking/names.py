@@ -15,7 +15,7 @@ _SECRET = re.compile(
       | (?P<short> (?<![a-z])(?:db|my|pg)?(?:pass|pw) | pwd )
       | (?P<key> (?:%b)_?key (?:_base|_data)? | secret (?:_access)? (?:_key)? (?:_base)? )
       | (?P<token> token )
-      | credential | authorization
+      | credential | authorization | (?P<faint> (?<![a-z]) (?:key|auth|salt|psk) \Z )
     ) (?P<plural> s )? (?: _ (?P<after> .+ ) )?"""
     % KEY_KINDS.encode(),
     re.VERBOSE,
@@ -25,6 +25,7 @@ _NOT_A_CREDENTIAL = re.compile(
            | start|end|eos|bos|pad|unk|sep|mask|cls|unexpected|expected                  # a lexer's or a model's
            | public_key                                                                  # a .NET assembly's
         ) _?token
+    | (?: pub|public|publishable|site|gpg|host|cache|idempotency|primary|foreign|partition|sort|object ) _key \Z
     | (?<![a-z]) (?:first|second|last|single|one|two|render|should|must|proxy|fastcgi|uwsgi|grpc)_pass \Z""",
     re.VERBOSE,
 )
@@ -60,6 +61,8 @@ class Meaning(NamedTuple):
     is_sure_as_variable: bool
     """Enough for an environment variable: CODECOV_TOKEN=x."""
     is_password: bool
+    is_faint: bool
+    """Most values of such a name, even in capitals, are no secrets: STORAGE_KEY, USE_AUTH."""
     is_doubted: bool
     """It reads as a count, a status or a test's name."""
 
@@ -107,6 +110,7 @@ def meaning_of(name: bytes) -> Meaning | None:
         is_sure=is_plain and is_sure,
         is_sure_as_variable=is_plain and (is_sure or (is_vague and len(words) > 1)),
         is_password=bool(parts["password"] or parts["short"]),
+        is_faint=bool(parts["faint"]),
         is_doubted=is_doubted,
     )
 
@@ -115,5 +119,7 @@ def _last_secret_word(joined: bytes) -> re.Match[bytes] | None:
     """In token_signing_secret the last one says what the value is."""
     parts = _SECRET.fullmatch(joined)
     while parts and parts["after"] and (later := _SECRET.fullmatch(joined, parts.start("after"))):
+        if later["faint"]:
+            break
         parts = later
     return parts

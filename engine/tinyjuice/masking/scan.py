@@ -50,5 +50,11 @@ class _Scan:
             if name := names.name_at(self.data, start, stop):
                 for place in forms.secret_values(self.data, name) or self.tables.secret_cells(name):
                     yield Secret(kind, [place])
+        elif kind == "argument":
+            if password := credentials.password_argument(self.data, start):
+                yield Secret("password", [password])
+        elif kind == "before-host":
+            if password := credentials.password_before_host(self.data, start):
+                yield Secret("password", [password])
         elif kind != "colour" and (credential := credentials.credential_after(self.data, kind, start, stop)):
             yield Secret(kind, [credential])

@@ -40,6 +40,10 @@ _CREDENTIALS = (
     ("password", r"""(://[^\s/:"'\[\]]*:)""" + _NOT_A_PORT),  # postgres://app:x@db
     ("password", r"(://)[\w-]{20,}@"),  # https://x@github.com, where a token stands for the user
     ("password", r"( (?:-u|--user)[ =]+['\"]?[\w.@-]*:)[^\s]{3}"),  # curl -u app:x
+    ("argument", _key("mysql(?:dump|admin)?|mariadb|sshpass|mongo(?:sh|dump)?|login|redis-cli") + r" (?:[\w.:]+ )?-"),
+    ("argument", r"(IDENTIFIED|storepass|keypass|requirepass) "),
+    ("argument", r"""([Aa]uth)(?: ?= ?)?\(\\?["']"""),
+    ("before-host", r"(@(?:tcp|unix)\()"),  # Go's app:x@tcp(db)
 )
 
 KEY_KINDS = (
@@ -48,16 +52,17 @@ KEY_KINDS = (
 )
 _SECRET_WORD = (
     rf"(?i:pass(?:word|wd|phrase)|pwd|secret|token|(?:{KEY_KINDS})[_.-]?key|[_.-]pass|_pw)S?"
-    r"|[a-z]Pass|(?:DB|PG)PASS|API [Kk]ey|CREDENTIALS?"
+    r"|[a-z]Pass|(?:DB|PG)PASS|API [Kk]ey|passwords|api_keys|[Cc]redentials?|CREDENTIALS?"
 )
-_SUFFIX = r"(?:[_A-Z0-9-][\w-]*)?"  # API_KEY_PROD
+_SUFFIX = r"(?:[_A-Z0-9-][\w-]*|\.(?:prod|production|staging|dev|local))?"  # API_KEY_PROD, db.password.prod
 # Most mentions are prose or code with no value near. Leaving them to the automaton keeps the pass fast.
 _BEFORE_VALUE = "|".join(
     (
-        r"(?:[`?\]]|\*\*|\[\w*\])? ?(?:=|:[^:])",  # password=, **Password**:, password?: string, password[] =
-        r"""["'\\>]|\(["'\\]|</""",  # password", <password>, setPassword(", password</name>
-        r"[,;][^ \r\n]|[|\t\r\n]|$",  # a column's heading, or name: password
+        r"(?:[`?\]}]|\*\*|\[\w*\])? ?(?:=|:[^:])",  # password=, **Password**:, password?: string, password[] =
+        r"""["'\\>]|[({]["'\\]|</""",  # password", <password>, setPassword(", password</name>
+        r"[,;][^ \r\n]|, value:|[|\t\r\n]|$",  # a column's heading, or name: password
         r" +(?:[^a-z\s]|[a-z]+[^a-z\s.,]|[a-z]+[.,]\S|[a-z]{8}|string |or )",  # password = , --password x7
+        r"""  |`?(?:, ?[\w`"]+){0,12}\)\s+(?:VALUES|values)""",  # an aligned heading, or INSERT's list of columns
         r"\x1b|\^\[",  # a colour code
     )
 )
@@ -67,6 +72,9 @@ _NAMES = (
     r"[,;] ((?i:password)), ",  # id, password, role
     r"""\b(pass)["']? ?[:=]""",  # by itself this word is mostly a statement or a test's result
     r"\b(PASS)=",
+    r"[<,;](pass)[>,;\r\n\\\x1b]",
+    r"""(_KEY|_AUTH|_SALT|_auth|"auth|\bpsk)\\?["']?\]? ?[:=]""",  # MAPBOX_KEY=
+    r"[?&](key)=",
 )
 
 _KNOWN_SIGNS = (*_KNOWN_KEYS, ("private-key", _PRIVATE_KEY), ("colour", _GREP_HIGHLIGHT))
