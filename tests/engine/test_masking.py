@@ -335,6 +335,10 @@ def test_measurements_types_and_examples_stay_in_each_setting(harmless):
         assert mask(text).text == text
 
 
+def test_a_value_that_starts_like_a_yaml_anchor_is_masked():
+    assert mask("mysql --password=&wqHLnvO app\n").text == "mysql --password=[REDACTED:secret] app\n"
+
+
 def test_a_column_between_box_drawing_bars_is_masked():
     table = "│ user │ password │\n├──────┼──────────┤\n│ ann  │ {} │\n└──────┴──────────┘\n"
     assert mask(table.format("hunter2")).text == table.format("[REDACTED:secret]")

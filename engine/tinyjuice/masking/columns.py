@@ -14,6 +14,7 @@ _DELIMITER_BEFORE = re.compile(rb"""([,;\t|])[\w "']{0,80}\Z""")
 _ALIGNED_BEFORE, _ALIGNED_AFTER = re.compile(rb"[A-Za-z]  +\Z"), re.compile(rb"  +[A-Z]")
 _PREFIXES = [re.compile(prefix) for prefix in (*PREFIXES, b"")]
 _HEADING = re.compile(rb"(?:\xef\xbb\xbf\"?)?(?:[A-Za-z_#\x80-\xff][\w\x80-\xff ./#-]{0,60}(?:\(\w+\))?)?\"?")
+_REST_OF_HEADER = re.compile(rb"[^\r\n=:{}\[\]<>]{0,200}+(?![=:{}\[\]<>])")  # a quick way to rule out most code
 _RULE = re.compile(rb"[-+|:= ]*--[-+|:= ]*|(?:\xe2[\x94\x95].)+")  # or box-drawing characters
 _BETWEEN_ROWS = re.compile(rb"@@ .*|\\ No newline.*|" + _RULE.pattern)
 _HEADER_BYTES = 2000
@@ -30,7 +31,7 @@ class Tables:
     def secret_cells(self, name: Name) -> list[Place]:
         """Those of every secret column, if the name is in a table's header."""
         data = self._data
-        if name.start < self._read:
+        if name.start < self._read or name.meaning.is_faint or not _REST_OF_HEADER.match(data, name.stop):
             return []
         if not (delimiter := _delimiter_beside(data, name)):
             return []

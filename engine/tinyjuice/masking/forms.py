@@ -1,7 +1,7 @@
 """The ways in which source code, config files and logs put a value beside a name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -69,7 +69,7 @@ _TYPED_ASSIGNMENT = _pattern(
 )
 _CONTINUED = _pattern(rb"(?:[|>][-+]?|\(|\\)? [ \t]* (?=[\r\n])")  # YAML's block, or a line that was too long
 _ITEM_MARK = _pattern(rb"(?:-\ )?")
-_ANCHOR = _pattern(rb"(?:&[a-z][\w-]*\ (?=\S+(?:[\r\n]|\Z)))?")  # YAML's password: &db x
+_ANCHOR = _pattern(rb"(?:(?<=:\ )&[a-z][\w-]*\ (?=\S+(?:[\r\n]|\Z)))?")  # YAML's password: &db x
 _CHANGED_TO = _pattern(rb'"\ ->\ ')  # a Terraform plan's "old" -> "new"
 _INDENT = _pattern(_PREFIX + rb"[ \t]*")
 _FALLBACK = _pattern(
@@ -140,10 +140,21 @@ def secret_values(data: bytes, name: Name) -> list[Place]:
     """Where the name's value lies, if it is a secret. A diff may show two: the old and the new."""
     if _ALREADY_MASKED.match(data, name.stop) or (name.text == b"token" and _PARSER_COMPLAINS.search(name.lead[-14:])):
         return []
-    for form in (_defaulted, _typed, _assigned, _element, _labelled, _label_last, _argument, _spaced, _inserted):
+    for form in _forms_before(data[name.stop : name.stop + 1]):
         if places := [(value.start, value.stop) for value in form(data, name) if _is_secret(data, name, value)]:
             return places
     return []
+
+
+def _forms_before(byte: bytes) -> tuple[Callable[[bytes, Name], Iterator[_Value]], ...]:
+    """The forms to try, in order. The commonest bytes after a name rule out most of them."""
+    if byte == b"=":
+        return _defaulted, _assigned
+    if byte in b"\r\n":
+        return _labelled, _label_last, _argument, _inserted
+    if byte == b":":
+        return _defaulted, _typed, _assigned, _labelled
+    return _defaulted, _typed, _assigned, _element, _labelled, _label_last, _argument, _spaced, _inserted
 
 
 def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
@@ -235,7 +246,7 @@ def _element(data: bytes, name: Name) -> Iterator[_Value]:
 def _labelled(data: bytes, name: Name) -> Iterator[_Value]:
     """name: DB_PASSWORD and then value: x, in YAML, JSON, HCL or XML, on one line or several."""
     is_parent = name.meaning.is_sure and bool(_OPENS_MAPPING.match(data, name.stop))  # password: and then default: x
-    if not (is_parent or _LABEL.search(name.lead[-60:])):
+    if not (is_parent or (name.lead.strip() and _LABEL.search(name.lead[-60:]))):
         return
     rest = _REST_OF_LABEL.match(data, name.stop)
     assert rest

@@ -8,6 +8,7 @@ from tinyjuice.masking.lines import line_before
 from tinyjuice.masking.signs import KEY_KINDS
 from tinyjuice.masking.values import WORD
 
+_LONGEST_NAME = 120
 _NAME_BACKWARDS = re.compile(rb"(?:(?!-\d+-)[\w.-]){0,80}")  # not into grep's app.env-13-
 _SECRET = re.compile(
     rb"""(?P<before> .*? )
@@ -83,10 +84,14 @@ def name_at(data: bytes, sign_start: int, sign_stop: int) -> Name | None:
     assert backwards
     start = sign_start - backwards.end()
     lead, text = before[: len(before) - backwards.end()], data[start:sign_stop]
-    meaning = meaning_of(text[-120:])
+    meaning = meaning_of(text[-_LONGEST_NAME:])
     if meaning is None or lead.endswith(b"[REDACTED:"):
         return None
     return Name(text, start, sign_stop, lead, meaning)
+
+
+def may_name_a_secret(ending: bytes) -> bool:
+    return meaning_of(ending[-_LONGEST_NAME:]) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -26,6 +26,8 @@ class _Scan:
             kind, start, position = sign
             if kind in KNOWN_KINDS:
                 secrets.append(Secret(kind, [(start, position)]))
+            elif kind == "secret" and not names.may_name_a_secret(self.data[start:position]):
+                pass  # as with token_count, which spares the slower steps
             elif self.may_have_colour and is_coloured(self.data, start):
                 # Removing colour costs as much as the pass itself, so it waits for a line that needs it.
                 return self._inside(without_colour(self.data), self.depth, may_have_colour=False)

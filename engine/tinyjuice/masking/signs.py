@@ -3,7 +3,7 @@
 Each pattern has one group: a key of a known shape, a name, or the text after which a credential may follow.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 # A word also starts after a JSON escape, a colour code or a percent escape, all of which end in a word character.
@@ -52,7 +52,7 @@ KEY_KINDS = (
 )
 _SECRET_WORD = (
     rf"(?i:pass(?:word|wd|phrase)|pwd|secret|token|(?:{KEY_KINDS})[_.-]?key|[_.-]pass|_pw)S?"
-    r"|[a-z]Pass|(?:DB|PG)PASS|API [Kk]ey|passwords|api_keys|[Cc]redentials?|CREDENTIALS?"
+    r"|[a-z]Pass|(?:DB|PG)PASS|API [Kk]ey|passwords|api_keys|CREDENTIALS?"
 )
 _SUFFIX = r"(?:[_A-Z0-9-][\w-]*|\.(?:prod|production|staging|dev|local))?"  # API_KEY_PROD, db.password.prod
 # Most mentions are prose or code with no value near. Leaving them to the automaton keeps the pass fast.
@@ -73,12 +73,13 @@ _NAMES = (
     r"""\b(pass)["']? ?[:=]""",  # by itself this word is mostly a statement or a test's result
     r"\b(PASS)=",
     r"[<,;](pass)[>,;\r\n\\\x1b]",
-    r"""(_KEY|_AUTH|_SALT|_auth|"auth|\bpsk)\\?["']?\]? ?[:=]""",  # MAPBOX_KEY=
+    r"""(_KEY|_AUTH|_SALT|"auth|\b(?:_auth|psk|credentials?))\\?["']?\]? ?[:=]""",  # MAPBOX_KEY=
     r"[?&](key)=",
 )
 
 _KNOWN_SIGNS = (*_KNOWN_KEYS, ("private-key", _PRIVATE_KEY), ("colour", _GREP_HIGHLIGHT))
 _ALL_SIGNS = (*_KNOWN_SIGNS, *_CREDENTIALS, *(("secret", name) for name in _NAMES))
+_LONGEST_REMEMBERED = 64
 KNOWN_KINDS = frozenset(kind for kind, _ in _KNOWN_KEYS)
 
 
@@ -95,19 +96,33 @@ class Sign(NamedTuple):
 
 
 def next_sign(data: bytes, position: int, known_keys_only: bool) -> Sign | None:
-    match = _any_sign(known_keys_only).search(data, position)
+    match = _any_sign(known_keys_only, with_groups=False).search(data, position)
     if match is None:
         return None
+    start, stop = match.span()
+    edge = max(start - 1, 0)  # a byte on each side decides where words and the text end
+    read = _remembered_sign if stop - start <= _LONGEST_REMEMBERED else _read_sign
+    sign = read(data[edge : stop + 1], start - edge, stop - edge, known_keys_only)
+    return Sign(sign.kind, edge + sign.start, edge + sign.stop)
+
+
+def _read_sign(text: bytes, start: int, stop: int, known_keys_only: bool) -> Sign:
+    match = _any_sign(known_keys_only, with_groups=True).fullmatch(text, start, stop)
     group = match.lastindex
     return Sign(_ALL_SIGNS[group - 1][0], *match.span(group))
 
 
+# Finding the group costs several times as much as finding the match, and most signs repeat.
+_remembered_sign = lru_cache(maxsize=4096)(_read_sign)
+
+
 @cache
-def _any_sign(known_keys_only: bool) -> Any:
+def _any_sign(known_keys_only: bool, *, with_groups: bool) -> Any:
     import re2
 
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1  # every sign is ASCII, and this automaton is smaller
+    options.never_capture = not with_groups
     options.max_mem = 64 * 2**20
     signs = _KNOWN_SIGNS if known_keys_only else _ALL_SIGNS
     return re2.compile("|".join(pattern for _, pattern in signs).encode(), options)
