@@ -26,3 +26,6 @@ TRAILING_COMMA = r",(?=\s{0,200}+[}\]])"  # as in tsconfig.json
 
 # What these wrap is plain Rust, which the grammar would leave unread.
 ITEM_MACRO = r"\n(?:cfg_(?!if)\w+|pin_project)!(?= \{)"
+
+# In place of a number or a bare word, a mask would be a syntax error that the file does not have.
+MASK = rb"\[REDACTED:[a-z-]{1,30}\]"

@@ -12,6 +12,7 @@ import tree_sitter
 from tree_sitter import Node, Query, QueryCursor
 
 from tinyjuice.code.languages import Language
+from tinyjuice.code.misread import MASK
 from tinyjuice.limits import MAX_NESTING
 
 _MAX_OPEN_MATCHES = 512
@@ -33,6 +34,7 @@ Run = Callable[[bytes, tree_sitter.Language, QueryCursor], Parsed]
 
 def parse(data: bytes, language: Language, run: Run) -> Parsed:
     """`data` is UTF-8."""
+    data = re.sub(MASK, lambda mask: b"x" * len(mask[0]), data)
     for pattern in language.ignored:
         data = blanked(pattern, data)
     if language.unterminated:

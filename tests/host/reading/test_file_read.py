@@ -378,3 +378,9 @@ def test_near_names_are_masked(root, call, symbols):
     (root / "notes.md").write_text("# Setup\nRun it.\n# ghp_" + "a1B2" * 9 + "\nOurs.\n")
     reply = call("file_read", path="notes.md", symbols=symbols)
     assert "Near names: [REDACTED:github-token]." in reply.text + reply.note
+
+
+def test_a_mask_is_no_syntax_error(root, call):
+    (root / "a.py").write_text("PASSWORD = 123456\n" + "def f():\n" + "    total = total + 1\n" * 200)
+    view = call("file_read", path="a.py", mode="stub").text
+    assert "PASSWORD = [REDACTED:secret]" in view and "syntax error" not in view
