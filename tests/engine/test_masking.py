@@ -153,6 +153,7 @@ FORMS = [
     "<name>db.password</name>\n<value>«»</value>",
     "<key>APIKey</key>\n<string>«»</string>",
     "${DB_PASSWORD:-«»}",
+    "${DB_PASSWORD-«»}",
     "POSTGRES_PASSWORD: ${PW:-«»}",
     'url: "postgres://app:${DB_PASSWORD:-«»}@db/app"',
     "password: ${db.password:«»}",

@@ -67,6 +67,7 @@ _BEFORE_VALUE = "|".join(
     )
 )
 _NAMES = (
+    r"\$\{[A-Z0-9_]*(PASSWORD|SECRET|TOKEN|_KEY)-",  # ${DB_PASSWORD-x}, where the dash would read as part of the name
     rf"((?:{_SECRET_WORD}){_SUFFIX})(?:{_BEFORE_VALUE})",
     r"""((?i:authorization))\\?["']?:""",  # with no scheme before the value
     r"[,;] ((?i:password)), ",  # id, password, role
