@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tinyjuice.code.languages import language_for
 from tinyjuice.masking import mask
 from tinyjuice.selection import Selection, Span
 from tinyjuice.source import Source, well_formed
@@ -12,6 +13,7 @@ from tinyjuice.source import Source, well_formed
 _ROW_CHARS = 200
 _BEFORE_MATCH_CHARS = 60
 _ANCHOR_CHARS = 12
+_NEARBY_LINES = 4  # from a name to its value, or from BEGIN to the empty line after a key's headers
 _LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _BETWEEN_SNIPPETS = "--"
 
@@ -36,11 +38,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
-def numbered_rows(source: Source, lines: Collection[int], columns: Mapping[int, int]) -> dict[int, str]:
+def numbered_rows(path: str, source: Source, lines: Collection[int], columns: Mapping[int, int]) -> dict[int, str]:
     """Lines as they are printed: masked, then cut to a window at their column if they are long."""
     lines = [line for line in sorted(lines) if line < len(source.lines)]  # the file may have shrunk since the pass
-    masked = mask(source.text)  # all of it: a line may be a secret only by the name or the header above it
-    texts = Source(masked.text).lines if masked.count else source.lines
+    texts = _masked_lines(path, source, lines)
     rows = {}
     for line in lines:
         text = texts[line]
@@ -49,6 +50,24 @@ def numbered_rows(source: Source, lines: Collection[int], columns: Mapping[int, 
         text = _LINE_BREAKS.sub(" ", text.removesuffix("\r"))
         rows[line] = f"{line + 1}: {text}" if text else f"{line + 1}:"
     return rows
+
+
+def _masked_lines(path: str, source: Source, lines: Sequence[int]) -> Mapping[int, str] | Sequence[str]:
+    """A line may be a secret only by a name, a table's header or a BEGIN line that is not among those shown.
+
+    In code these are in the same paragraph, which is far cheaper to mask than the file. A table may have empty rows.
+    """
+    language = language_for(path)
+    if language is None or language.family != "code":
+        return Source(mask(source.text).text).lines
+    needed: list[int] = []
+    for line in lines:
+        floor, first = needed[-1] + 1 if needed else 0, line
+        while first > floor and source.lines[first].strip():
+            first -= 1
+        needed += range(max(first - _NEARBY_LINES, floor), min(line + _NEARBY_LINES + 1, len(source.lines)))
+    masked = mask("\n".join(source.lines[line] for line in needed)).text
+    return dict(zip(needed, masked.split("\n"), strict=False))
 
 
 def _clipped(masked: str, original: str, column: int) -> str:

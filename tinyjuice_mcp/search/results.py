@@ -49,7 +49,7 @@ class Matches:
 
 def entry_for(path: str, matches: Matches, snippets: Sequence[Snippet], limits: Limits, priority: float = 1) -> Entry:
     shown = {line for snippet in snippets for line in snippet.lines}
-    rows = numbered_rows(matches.source, shown.union(matches.counts), matches.columns)
+    rows = numbered_rows(path, matches.source, shown.union(matches.counts), matches.columns)
     blocks = []
     for place, snippet in enumerate(snippets):
         lines = _affordable(snippet, rows, limits.tokens * _SNIPPET_SHARE * _CHARS_PER_TOKEN)

@@ -154,6 +154,8 @@ def test_a_namespace_is_not_shown_as_a_signature(write, search, name, text):
     [
         ("pod.yaml", "env:\n- name: DB_PASSWORD\n  value: {}\n"),
         ("users.csv", "user,password\n" + "guest,\n" * 60 + "admin,{}\n"),
+        ("gappy.csv", "user,password\nroot,\n\n" + "guest,\n" * 60 + "admin,{}\n"),
+        ("seed.py", "import io\n\nUSERS = '''\nuser,password\n" + "guest,\n" * 60 + "admin,{}\n'''\n"),
     ],
 )
 def test_a_secret_is_masked_though_its_name_is_on_another_line(root, call, runtime, name, text, match):
