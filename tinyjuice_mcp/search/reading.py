@@ -10,6 +10,7 @@ from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.search.spelling import encoding_that_spells
 
 _SNIFFED_BYTES = 2**13
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def size_of(path: Path) -> int:
@@ -42,13 +43,12 @@ def read_source(path: Path, sought: Sequence[str] = ()) -> Source | None:
     except OSError:
         return None
     decoded = decode(data)
-    is_doubtful = not decoded.encoding.startswith("utf") and not any(
-        text in decoded.text for text in sought if not text.isascii()
-    )
+    is_guessed = decoded.encoding != "utf-8" and not data.startswith(_WIDE_MARKS)  # a short file may pass for UTF-16
+    is_doubtful = is_guessed and not any(text in decoded.text for text in sought if not text.isascii())
     if is_doubtful and (encoding := encoding_that_spells(sought, data)):
         return Source(data.decode(encoding, errors="replace"))
     return Source(well_formed(decoded.text))
 
 
 def _looks_binary(start: bytes) -> bool:
-    return 0 in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return 0 in start and not start.startswith(_WIDE_MARKS)

@@ -77,6 +77,12 @@ def test_a_miss_names_the_files_that_may_be_in_a_rarer_encoding(write, search, m
     assert "skipped" not in search("missing", match=match) + search("café", match=match)
 
 
+@pytest.mark.parametrize("match", ["literal", "auto"])
+def test_a_short_latin_file_is_not_taken_for_utf16(write, search, match):
+    write({"menu.txt": "le café\n".encode("latin-1")})
+    assert "1: le café" in search("café", match=match)
+
+
 def test_an_accent_is_not_found_in_another_script_that_shares_its_byte(write, search):
     write({"ru.txt": "Это мой файл, он очень важный для нашей работы\n".encode("cp1251"), "fr.txt": b"caf\xe9\n"})
     assert files(search("é", match="literal")) == ["fr.txt"]
