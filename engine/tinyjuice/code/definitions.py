@@ -9,7 +9,7 @@ from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.source import Source
 
-__all__ = ["Definition", "Parser", "find_definitions", "find_structure", "line_end_fault"]
+__all__ = ["Definition", "Parser", "find_definitions", "find_structure"]
 
 Parser = Callable[[str, Language], Structure]
 """Runs `captures.read_structure` somewhere, and raises DeclinedError with the reason when that gives nothing."""
@@ -34,13 +34,13 @@ def find_structure(source: Source, language: Language, parser: Parser | None = N
     return structure
 
 
-def line_end_fault(text: str) -> str:
+def _line_end_fault(text: str) -> str:
     is_one_line = text.find("\n") in (-1, len(text) - 1)
     return "lines end in CR alone: convert them to LF for an outline" if is_one_line and "\r" in text.rstrip() else ""
 
 
 def _read(source: Source, language: Language, parser: Parser) -> Structure:
-    if caveat := line_end_fault(source.text):
+    if caveat := _line_end_fault(source.text):
         return Structure(caveat=caveat)
     if language.name == "markdown":
         return Structure(documents.sections(source.lines))
