@@ -13,7 +13,7 @@ from pathlib import Path
 import logs
 from peers import peer_arguments, peers
 
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 Point = tuple[float, float]  # mean tokens, recall
 Panel = dict[str, list[Point]]

@@ -19,7 +19,7 @@ from typing import Any
 from tinyjuice import MemoryStore
 from tinyjuice.conversation import ContextBudget, cache_breakpoints, compact, from_anthropic, to_anthropic
 from tinyjuice.conversation.window import history_tokens, text_tokens
-from tinyjuice.masking import mask
+from tinyjuice.secrets import mask
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 REVISION = "26cceaf26b057df6b771d80e422ae58f00abe7b6"  # fixed, so that editing the project does not move the figures

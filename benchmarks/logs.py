@@ -25,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice import Engine, MemoryStore
-from tinyjuice.tokens import count_each, count_tokens
+from tinyjuice.text.tokens import count_each, count_tokens
 
 Case = dict[str, Any]
 Method = Callable[[Case, int], str]

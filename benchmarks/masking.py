@@ -28,7 +28,7 @@ from urllib.parse import quote
 
 import logs
 
-from tinyjuice.masking import mask
+from tinyjuice.secrets import mask
 
 MOST_LEAKS = 0.005
 LENGTHS = (8, 12, 16, 20, 32, 40, 64)

@@ -27,7 +27,6 @@ from pathlib import Path
 from tree_sitter import Parser
 
 from tinyjuice import MemoryStore
-from tinyjuice.budget import Budget
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.outline import Mode, outline
@@ -35,8 +34,9 @@ from tinyjuice.code.parsing import load
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_TOKENS
 from tinyjuice.pipeline import publish
-from tinyjuice.source import Source
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.source import Source
+from tinyjuice.text.tokens import count_tokens
+from tinyjuice.views.budget import Budget
 from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.runtime import Runtime

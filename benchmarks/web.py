@@ -19,7 +19,7 @@ from urllib.parse import quote
 from bs4 import BeautifulSoup, Tag
 
 from tinyjuice import parse_footer
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools.dispatch import call_tool
 

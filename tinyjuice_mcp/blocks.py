@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from tinyjuice import InputError, Result
-from tinyjuice.result import SHORT_BYTES
 from tinyjuice.store import ReplyStore
+from tinyjuice.views.result import SHORT_BYTES
 from tinyjuice_mcp.runtime import Context, Runtime
 
 Block = dict[str, Any]

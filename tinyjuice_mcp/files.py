@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 from tinyjuice import InputError, Original
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.markers import Range
-from tinyjuice.original import BLOCK_BYTES
-from tinyjuice.paging import exact_page, parse_ranges
-from tinyjuice.source import well_formed
+from tinyjuice.retrieval.paging import exact_page, parse_ranges
+from tinyjuice.store.original import BLOCK_BYTES
+from tinyjuice.text.source import well_formed
+from tinyjuice.views.markers import Range
 from tinyjuice_mcp.decoding import Decoded, decode
 from tinyjuice_mcp.runtime import Context, Reply
 

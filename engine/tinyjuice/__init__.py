@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tinyjuice.engine import Engine
     from tinyjuice.errors import InputError, StoreError, TinyJuiceError, TokenError
-    from tinyjuice.markers import parse_footer
-    from tinyjuice.original import Original
-    from tinyjuice.paging import Page
-    from tinyjuice.result import Report, Result
+    from tinyjuice.retrieval.paging import Page
     from tinyjuice.store import MemoryStore, Receipt, Store
+    from tinyjuice.store.original import Original
+    from tinyjuice.views.markers import parse_footer
+    from tinyjuice.views.result import Report, Result
 
 __all__ = [
     "Engine",
@@ -36,16 +36,16 @@ _HOMES = {
     "Engine": "engine",
     "InputError": "errors",
     "MemoryStore": "store",
-    "Original": "original",
-    "Page": "paging",
+    "Original": "store",
+    "Page": "retrieval.paging",
     "Receipt": "store",
-    "Report": "result",
-    "Result": "result",
+    "Report": "views.result",
+    "Result": "views.result",
     "Store": "store",
     "StoreError": "errors",
     "TinyJuiceError": "errors",
     "TokenError": "errors",
-    "parse_footer": "markers",
+    "parse_footer": "views.markers",
 }
 
 if not TYPE_CHECKING:

@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from tinyjuice import limits, retrieval
+from tinyjuice import limits
+from tinyjuice.compressors.transforms import Compressor, ProseModel, Request
 from tinyjuice.errors import InputError, StoreError
-from tinyjuice.hints import hints_from, implied_argv, is_exact_tool
-from tinyjuice.markers import whole_view_token
-from tinyjuice.paging import Page
 from tinyjuice.pipeline import Pipeline
-from tinyjuice.result import SHORT_BYTES, Result, Step, result_of
+from tinyjuice.retrieval.lookup import retrieve
+from tinyjuice.retrieval.paging import Page
 from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice.shell.policy import Decision, ShellPolicy, decide
-from tinyjuice.source import Source, count_bytes, well_formed
+from tinyjuice.shell.tool_calls import hints_from, implied_argv, is_exact_tool
 from tinyjuice.store import Store
-from tinyjuice.transforms import Compressor, ProseModel, Request
-from tinyjuice.view import WholeView
+from tinyjuice.text.source import Source, count_bytes, well_formed
+from tinyjuice.views.markers import whole_view_token
+from tinyjuice.views.result import SHORT_BYTES, Result, Step, result_of
+from tinyjuice.views.view import WholeView
 
 if TYPE_CHECKING:
     from tinyjuice.code.definitions import Parser
@@ -131,7 +132,7 @@ class Engine:
         """
         if self._store is None:
             raise StoreError("This engine has no store to retrieve from.")
-        return retrieval.retrieve(
+        return retrieve(
             self._store, token, lines=lines, byte_ranges=bytes, pattern=pattern, query=query, max_tokens=max_tokens
         )
 

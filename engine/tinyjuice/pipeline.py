@@ -4,35 +4,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from tinyjuice import compressors, markers
-from tinyjuice.budget import Budget, choose
+from tinyjuice import compressors
+from tinyjuice.compressors.transforms import Compressor, Extraction, Request
 from tinyjuice.errors import DeclinedError, StoreError
-from tinyjuice.line_ends import with_line_feeds
-from tinyjuice.masking import mask, masking_note
-from tinyjuice.result import Step
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import Source, check_line_count
-from tinyjuice.store import Receipt, ReplyStore, Store
-from tinyjuice.tokens import count_tokens, fits
-from tinyjuice.transforms import Compressor, Extraction, Request
-from tinyjuice.view import PartialView, WholeView, join
+from tinyjuice.secrets import mask, masking_note
+from tinyjuice.store import ReplyStore, Store, keep
+from tinyjuice.text.line_ends import with_line_feeds
+from tinyjuice.text.source import Source, check_line_count
+from tinyjuice.text.tokens import count_tokens, fits
+from tinyjuice.views import markers
+from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.result import Step
+from tinyjuice.views.selection import Selection, Span
+from tinyjuice.views.view import PartialView, WholeView, join
 
 T = TypeVar("T")
 
 MIN_SAVING = 0.15  # below this, a view is not worth the agent's doubt about what it lost
 _MOSTLY_BLOAT = 0.5
-
-
-def keep(store: Store | None, text: str) -> Receipt:
-    """Store masked text. Whatever a store raises becomes StoreError."""
-    if store is None:
-        raise StoreError("there is no store")
-    try:
-        return store.put(text)
-    except StoreError:
-        raise
-    except Exception as error:
-        raise StoreError(f"the store failed with {type(error).__name__}") from error
 
 
 def publish(selection: Selection, store: Store | None, budget: Budget) -> PartialView:

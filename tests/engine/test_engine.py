@@ -4,13 +4,14 @@ import sys
 
 import pytest
 
-from tinyjuice import Engine, InputError, MemoryStore, Receipt, compressors, limits, parse_footer, source
-from tinyjuice.budget import Budget, choose
-from tinyjuice.selection import Selection, Span, line_span
-from tinyjuice.source import Source
-from tinyjuice.tokens import count_each, count_tokens
-from tinyjuice.transforms import Compressor, Offload, no_bloat
-from tinyjuice.view import PartialView
+from tinyjuice import Engine, InputError, MemoryStore, Receipt, compressors, limits, parse_footer
+from tinyjuice.compressors.transforms import Compressor, Offload, no_bloat
+from tinyjuice.text import source
+from tinyjuice.text.source import Source
+from tinyjuice.text.tokens import count_each, count_tokens
+from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.selection import Selection, Span, line_span
+from tinyjuice.views.view import PartialView
 
 LOG = "".join(f"step {n}: built target {n * 7919 % 1013} in {n % 17}s\n" for n in range(3000)) + "error: no rule\n"
 

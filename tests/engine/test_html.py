@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tinyjuice.compressors.html import COMPRESSOR
 from tinyjuice.compressors.html.extract import extract
 from tinyjuice.compressors.html.page import anchored_section
-from tinyjuice.source import Source
-from tinyjuice.tokens import count_tokens
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.source import Source
+from tinyjuice.text.tokens import count_tokens
 
 SAMPLES = Path(__file__).parents[2] / "fixtures/samples/html"
 GUIDE, FORUM = ((SAMPLES / name).read_text(encoding="utf-8") for name in ("guide.html", "forum.html"))

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tinyjuice import Engine, MemoryStore
-from tinyjuice.line_ends import with_line_feeds
+from tinyjuice.text.line_ends import with_line_feeds
 
 SAMPLES = sorted((Path(__file__).parents[2] / "fixtures" / "samples").glob("*/*"))
 LOGS = {

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tinyjuice.masking import mask, mask_known_keys
+from tinyjuice.secrets import mask, mask_known_keys
 
 BODY = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 KEY_LINES = [BODY + BODY[:28], BODY[::-1] + BODY[:28], "Zm9vYg=="]

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from tinyjuice import Engine, MemoryStore, StoreError, parse_footer
 from tinyjuice.compressors import compressors
-from tinyjuice.masking import mask
-from tinyjuice.source import split_lines
-from tinyjuice.terminal import clean_lines
-from tinyjuice.tokens import count_tokens
+from tinyjuice.secrets import mask
+from tinyjuice.text.source import split_lines
+from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.tokens import count_tokens
 
 SAMPLES = sorted(path for path in (Path(__file__).parents[2] / "fixtures/samples").rglob("*") if path.is_file())
 MARKER = re.compile(r"\[\.\.\. (bytes )?(\d+)-(\d+)(?: [^\]\n]*)?\]")

@@ -7,9 +7,9 @@ import pytest
 
 from tinyjuice import Engine, MemoryStore
 from tinyjuice.compressors.prose import COMPRESSOR
-from tinyjuice.source import Source
-from tinyjuice.tokens import count_tokens
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.source import Source
+from tinyjuice.text.tokens import count_tokens
 
 SAMPLES = Path(__file__).parents[2] / "fixtures/samples"
 REVIEW, HANDOVER = ((SAMPLES / "prose" / name).read_text("utf-8") for name in ("incident-review.md", "handover.txt"))

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tinyjuice import Engine, InputError, MemoryStore, Original, TokenError, excerpts
-from tinyjuice.tokens import count_tokens
+from tinyjuice import Engine, InputError, MemoryStore, Original, TokenError
+from tinyjuice.retrieval import excerpts
+from tinyjuice.text.tokens import count_tokens
 
 NUMBERED = "".join(f"row {number}\n" for number in range(1, 30_001))
 

@@ -13,7 +13,7 @@ from tests.engine.code.test_hostile_source import OVERFLOWING, check
 from tinyjuice import Engine, MemoryStore
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 from tinyjuice_mcp import parser
 from tinyjuice_mcp.parser import Workers, parse_in_worker
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.savings import ledger, record_usage

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from tinyjuice import TinyJuiceError
-from tinyjuice.masking import mask
-from tinyjuice.source import well_formed
+from tinyjuice.secrets import mask
+from tinyjuice.text.source import well_formed
 
 # A command is the attribute of its own name in the module given here.
 _MODULES = {

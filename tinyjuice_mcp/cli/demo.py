@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from mcp_types import TextContent
 
 from tinyjuice import parse_footer
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _ROOT = _PACKAGE.parent if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from tinyjuice import InputError, Result, StoreError, limits
-from tinyjuice.masking import mask
-from tinyjuice.pipeline import keep
+from tinyjuice.secrets import mask
 from tinyjuice.shell.policy import decide
-from tinyjuice.source import well_formed
+from tinyjuice.store import keep
+from tinyjuice.text.source import well_formed
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import with_runtime, write
 from tinyjuice_mcp.config import describe_problems

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.result import SHORT_BYTES
 from tinyjuice.shell.policy import decide
+from tinyjuice.views.result import SHORT_BYTES
 from tinyjuice_mcp.blocks import compact_and_record, compact_blocks, text_block
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime

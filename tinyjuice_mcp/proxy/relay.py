@@ -10,7 +10,7 @@ from functools import partial, reduce
 from typing import Any
 
 from tinyjuice import StoreError
-from tinyjuice.result import SHORT_BYTES
+from tinyjuice.views.result import SHORT_BYTES
 from tinyjuice_mcp.blocks import compact_blocks, is_text, text_block
 from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, text_only
 from tinyjuice_mcp.runtime import Runtime

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tinyjuice.budget import Budget
 from tinyjuice.code import symbols
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import Language, language_for
@@ -12,14 +11,16 @@ from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.outline import Mode, outline
 from tinyjuice.code.spans import LONG_LINE_CHARS
 from tinyjuice.errors import DeclinedError, InputError, StoreError
-from tinyjuice.line_ends import with_line_feeds
-from tinyjuice.markers import retrieve_call
-from tinyjuice.masking import Masked, mask, masking_note
-from tinyjuice.paging import parse_ranges
-from tinyjuice.pipeline import keep, publish
-from tinyjuice.result import Step, result_of
-from tinyjuice.source import Source, count_lines, well_formed
-from tinyjuice.tokens import fits
+from tinyjuice.pipeline import publish
+from tinyjuice.retrieval.paging import parse_ranges
+from tinyjuice.secrets import Masked, mask, masking_note
+from tinyjuice.store import keep
+from tinyjuice.text.line_ends import with_line_feeds
+from tinyjuice.text.source import Source, count_lines, well_formed
+from tinyjuice.text.tokens import fits
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.markers import retrieve_call
+from tinyjuice.views.result import Step, result_of
 from tinyjuice_mcp.files import read_exact, read_text
 from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.reading.symbols import read_symbols

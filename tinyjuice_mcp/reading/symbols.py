@@ -11,10 +11,10 @@ from tinyjuice.code.model import Definition
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.spans import LONG_LINE_CHARS, header_wish
 from tinyjuice.errors import DeclinedError
-from tinyjuice.markers import Range, gap_marker
-from tinyjuice.paging import parse_ranges
-from tinyjuice.source import Source, count_bytes, well_formed
-from tinyjuice.tokens import count_tokens, fits, longest_prefix
+from tinyjuice.retrieval.paging import parse_ranges
+from tinyjuice.text.source import Source, count_bytes, well_formed
+from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
+from tinyjuice.views.markers import Range, gap_marker
 from tinyjuice_mcp.files import read_text
 from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.runtime import Context, Reply

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.source import well_formed
+from tinyjuice.text.source import well_formed
 from tinyjuice_mcp.search import ripgrep
 from tinyjuice_mcp.search.ripgrep import Watch
 

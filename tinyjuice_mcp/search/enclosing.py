@@ -7,7 +7,7 @@ from functools import lru_cache
 from tinyjuice.code.definitions import Definition, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.limits import PARSE_SECONDS
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.search.declarations import LOCAL, declaration_in
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
-from tinyjuice.patterns import with_either_accents
-from tinyjuice.ranking import word_terms
-from tinyjuice.source import Source
+from tinyjuice.text.patterns import with_either_accents
+from tinyjuice.text.ranking import word_terms
+from tinyjuice.text.source import Source
 from tinyjuice_mcp.search.declarations import Declaration, declaration_in
 from tinyjuice_mcp.search.query import Query, Term
 

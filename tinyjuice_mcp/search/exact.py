@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from tinyjuice import InputError
-from tinyjuice.patterns import with_either_accents
-from tinyjuice.ranking import saturation
-from tinyjuice.source import Source
+from tinyjuice.text.patterns import with_either_accents
+from tinyjuice.text.ranking import saturation
+from tinyjuice.text.source import Source
 from tinyjuice_mcp.search import matching
 from tinyjuice_mcp.search.declarations import declaration_in, is_import
 from tinyjuice_mcp.search.enclosing import Outliner

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.code.languages import language_for
-from tinyjuice.masking import mask
-from tinyjuice.ranking import relevance
-from tinyjuice.selection import Selection, line_span
-from tinyjuice.source import Source, well_formed
+from tinyjuice.secrets import mask
+from tinyjuice.text.ranking import relevance
+from tinyjuice.text.source import Source, well_formed
+from tinyjuice.views.selection import Selection, line_span
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.gaps import gap_notes
 from tinyjuice_mcp.search.printing import counted

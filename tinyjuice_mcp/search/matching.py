@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from operator import add
 from string import ascii_letters
 
-from tinyjuice.patterns import accent_forms
-from tinyjuice.source import Source, count_bytes
+from tinyjuice.text.patterns import accent_forms
+from tinyjuice.text.source import Source, count_bytes
 from tinyjuice_mcp.search import ripgrep
 from tinyjuice_mcp.search.declarations import MAX_LINE_CHARS
 from tinyjuice_mcp.search.ripgrep import Watch

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tinyjuice.code.languages import language_for
-from tinyjuice.masking import mask
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import Source, well_formed
+from tinyjuice.secrets import mask
+from tinyjuice.text.source import Source, well_formed
+from tinyjuice.views.selection import Selection, Span
 
 _ROW_CHARS = 200
 _BEFORE_MATCH_CHARS = 60

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from tinyjuice.ranking import STOP_WORDS, query_terms, term_prefix, word_terms, words
+from tinyjuice.text.ranking import STOP_WORDS, query_terms, term_prefix, word_terms, words
 
 _MAX_TERMS = 32
 _MAX_PHRASE_CHARS = 200

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import call
 
-from tinyjuice.ranking import rarity, saturation
+from tinyjuice.text.ranking import rarity, saturation
 from tinyjuice_mcp.search.query import Query, Term
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.signals import TYPICAL_BYTES, Signals, path_signals

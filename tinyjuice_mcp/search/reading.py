@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.source import Source, well_formed
+from tinyjuice.text.source import Source, well_formed
 from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.search.spelling import encoding_that_spells
 

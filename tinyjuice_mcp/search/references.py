@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from tinyjuice.code.definitions import Definition, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
-from tinyjuice.ranking import word_terms
+from tinyjuice.text.ranking import word_terms
 from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.search.reading import read_source, size_of
 from tinyjuice_mcp.search.ripgrep import Watch

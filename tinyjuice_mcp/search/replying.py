@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from tinyjuice import StoreError
-from tinyjuice.budget import Budget, choose
 from tinyjuice.errors import DeclinedError, InputError
-from tinyjuice.masking import masking_note
-from tinyjuice.pipeline import keep
-from tinyjuice.result import Step, result_of
-from tinyjuice.selection import Selection
-from tinyjuice.tokens import fits
-from tinyjuice.view import PartialView, WholeView, join
+from tinyjuice.secrets import masking_note
+from tinyjuice.store import keep
+from tinyjuice.text.tokens import fits
+from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.result import Step, result_of
+from tinyjuice.views.selection import Selection
+from tinyjuice.views.view import PartialView, WholeView, join
 from tinyjuice_mcp.runtime import Context, Reply
 
 _GAP_RANGE = re.compile(r"^\[\.\.\. \d+-\d+(?: of the listing:)?", re.MULTILINE)

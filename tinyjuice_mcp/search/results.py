@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tinyjuice.limits import VIEW_TOKENS
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 from tinyjuice_mcp.search.printing import Block, Entry, numbered_rows
 from tinyjuice_mcp.search.snippets import Snippet
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tinyjuice.ranking import terms
+from tinyjuice.text.ranking import terms
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 
-from tinyjuice.masking import mask
-from tinyjuice.source import well_formed
-from tinyjuice.tokens import fits
+from tinyjuice.secrets import mask
+from tinyjuice.text.source import well_formed
+from tinyjuice.text.tokens import fits
 
 _NAME_CAPS = (5, 3, 1, 0)
 _BUDGET_SHARE = 0.4

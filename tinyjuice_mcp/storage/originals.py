@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice import Original, Receipt, StoreError, TokenError
-from tinyjuice.original import split_blocks
 from tinyjuice.store import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES
+from tinyjuice.store.original import split_blocks
 from tinyjuice_mcp.storage.database import Database
 
 # Append a version to change the format. Released ones never change.

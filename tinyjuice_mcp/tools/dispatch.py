@@ -11,12 +11,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from tinyjuice import InputError, Report, TinyJuiceError
-from tinyjuice.markers import view_tokens
-from tinyjuice.masking import mask
-from tinyjuice.result import result_of
-from tinyjuice.source import well_formed
+from tinyjuice.secrets import mask
 from tinyjuice.store import ReplyStore
-from tinyjuice.view import WholeView
+from tinyjuice.text.source import well_formed
+from tinyjuice.views.markers import view_tokens
+from tinyjuice.views.result import result_of
+from tinyjuice.views.view import WholeView
 from tinyjuice_mcp.config import describe_problems
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
 from tinyjuice_mcp.savings.ledger import RETRIEVAL

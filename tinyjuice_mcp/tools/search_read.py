@@ -1,7 +1,7 @@
 """search_read: glob, grep, rank and read in one call."""
 
 from tinyjuice import InputError
-from tinyjuice.source import well_formed
+from tinyjuice.text.source import well_formed
 from tinyjuice_mcp.parser import expect_parsing
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tinyjuice import InputError, Result, StoreError
-from tinyjuice.budget import Budget
 from tinyjuice.errors import DeclinedError
-from tinyjuice.masking import mask
 from tinyjuice.pipeline import publish
-from tinyjuice.result import Step, result_of
+from tinyjuice.secrets import mask
 from tinyjuice.shell.ends import head_and_tail
-from tinyjuice.tokens import fits, longest_prefix
-from tinyjuice.view import WholeView
+from tinyjuice.text.tokens import fits, longest_prefix
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.result import Step, result_of
+from tinyjuice.views.view import WholeView
 from tinyjuice_mcp.processes import Outcome, run_unattended, shell_argv
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import Shell

@@ -1,8 +1,8 @@
 """web_fetch: one page, or several under one limit."""
 
 from tinyjuice.errors import InputError, TinyJuiceError
-from tinyjuice.masking import mask
-from tinyjuice.view import join
+from tinyjuice.secrets import mask
+from tinyjuice.views.view import join
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import WebFetch
 from tinyjuice_mcp.web.document import Document

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from tinyjuice.masking import mask_known_keys
-from tinyjuice.source import well_formed
+from tinyjuice.secrets import mask_known_keys
+from tinyjuice.text.source import well_formed
 from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.web.errors import FetchError
 

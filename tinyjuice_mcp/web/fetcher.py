@@ -15,7 +15,7 @@ from urllib.request import getproxies, proxy_bypass
 import anyio
 import httpx2
 
-from tinyjuice.masking import mask
+from tinyjuice.secrets import mask
 from tinyjuice_mcp.web import guard
 from tinyjuice_mcp.web.document import Download
 from tinyjuice_mcp.web.errors import FetchError

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from tinyjuice import markers
-from tinyjuice.budget import Budget
 from tinyjuice.compressors import compressors
 from tinyjuice.compressors.html.page import anchored_section, named_section, select_page
+from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError, StoreError
-from tinyjuice.masking import masking_note
-from tinyjuice.pipeline import keep, publish
-from tinyjuice.result import Step, result_of
-from tinyjuice.selection import Selection
-from tinyjuice.source import Source
-from tinyjuice.store import Store
-from tinyjuice.transforms import Request
-from tinyjuice.view import PartialView, WholeView, join
+from tinyjuice.pipeline import publish
+from tinyjuice.secrets import masking_note
+from tinyjuice.store import Store, keep
+from tinyjuice.text.source import Source
+from tinyjuice.views import markers
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.result import Step, result_of
+from tinyjuice.views.selection import Selection
+from tinyjuice.views.view import PartialView, WholeView, join
 from tinyjuice_mcp.runtime import Reply
 from tinyjuice_mcp.web.document import Document
 

@@ -26,7 +26,7 @@ from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.code.parsing import Captures, Parsed, Run, blanked, parse
 from tinyjuice.code.visibility import Label, mark_public
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 
 _PARTS = frozenset({"name", "body", "signature", "owner", "doc"})
 _MAX_NAME_BYTES = 200

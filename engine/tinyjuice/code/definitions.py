@@ -7,7 +7,7 @@ from tinyjuice.code import documents, indentation, notebooks, sql
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 
 __all__ = ["Definition", "Parser", "find_definitions", "find_structure"]
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tinyjuice.code.documents import sections
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
-from tinyjuice.source import Source, well_formed
+from tinyjuice.text.source import Source, well_formed
 
 _OPENING = "# %% cell "
 _CELL = re.compile(r"# %% (cell \d+): (\w+)(?: (\.\w+))?")

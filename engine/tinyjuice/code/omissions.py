@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tinyjuice.code.model import Definition
 from tinyjuice.code.spans import Wish
-from tinyjuice.tokens import count_each
+from tinyjuice.text.tokens import count_each
 
 _FRAME_TOKENS = 150  # the first line, the footer and a note
 _NAMES_SHARE = 0.7  # a name costs a fifth of its signature and is enough to ask for it, so names may take this much

@@ -10,8 +10,8 @@ from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
 from tinyjuice.code.omissions import Omissions
 from tinyjuice.code.spans import Wish, header_wish, line_wish, spans_for
 from tinyjuice.code.symbols import matching
-from tinyjuice.selection import Selection
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
+from tinyjuice.views.selection import Selection
 
 Mode = Literal["stub", "signatures", "public"]
 Lines = tuple[int, int]

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tinyjuice.code.model import Definition
-from tinyjuice.selection import Span
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
+from tinyjuice.views.selection import Span
 
 LONG_LINE_CHARS = 400  # past this a line is minified code or data, and is shown in part
 _CLIPPED_CHARS = 160

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure, adopt
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 
 _NAME = r"""(?:(?:[\w$]++|"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\])\.?){1,4}"""
 _STATEMENT = re.compile(

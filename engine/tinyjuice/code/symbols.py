@@ -4,9 +4,9 @@ import re
 from difflib import get_close_matches
 
 from tinyjuice.code.model import VALUES, Definition
-from tinyjuice.masking import mask
-from tinyjuice.ranking import relevance
-from tinyjuice.source import Source
+from tinyjuice.secrets import mask
+from tinyjuice.text.ranking import relevance
+from tinyjuice.text.source import Source
 
 _SEPARATOR = re.compile(r"::|->| > |\.prototype\.|[#:\\]")
 _DECORATION = re.compile(r"^(?:#+|def|class|function|func|fn) |\(\)$|[`*$]|\[\d*\]")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from tinyjuice.transforms import Compressor, Request
+from tinyjuice.compressors.transforms import Compressor, Request
 
 # In order of detection, the most distinctive first. The log compressor takes any text.
 MODULES = ("transcript", "notebook", "code", "json", "diff", "html", "matches", "listing", "csv", "prose", "log")

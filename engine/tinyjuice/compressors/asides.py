@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tinyjuice.compressors.signals import failing
-from tinyjuice.selection import Span
-from tinyjuice.terminal import strip_colour
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.terminal import strip_colour
+from tinyjuice.views.selection import Span
 
 CHARS_PER_TOKEN = 3  # data is denser than prose
 LAST_TIER = 9

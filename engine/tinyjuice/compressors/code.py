@@ -4,8 +4,8 @@ import re
 
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Structure
-from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Offload, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Offload, Request, no_bloat
+from tinyjuice.views.selection import Selection
 
 _PRINTERS = ("cat", "bat", "type")
 _SAMPLE_CHARS = 2000

@@ -18,10 +18,10 @@ from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import CONSTANTS
 from tinyjuice.compressors.tables.rows import MISSING, Columns, sample
 from tinyjuice.compressors.tables.spans import rows_within, table_spans
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
 from tinyjuice.errors import DeclinedError
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import split_lines
-from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
+from tinyjuice.text.source import split_lines
+from tinyjuice.views.selection import Selection, Span
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_CHARS = 2**15

@@ -3,8 +3,8 @@
 import re
 
 from tinyjuice.code.languages import language_for
-from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Extraction, Offload, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, no_bloat
+from tinyjuice.views.selection import Selection
 
 _OPENING = re.compile(r"\ufeff?\s*\{")
 _SAMPLE_CHARS = 20_000

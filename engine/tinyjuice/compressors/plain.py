@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from tinyjuice.compressors.asides import aside_spans, stdout_stop
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import line_starts
-from tinyjuice.terminal import strip_colour
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.source import line_starts
+from tinyjuice.text.terminal import strip_colour
+from tinyjuice.views.selection import Selection, Span
 
 _SAMPLE_CHARS = 6000
 _NAMES_PER_LINE = 20

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from json import dumps
 
-from tinyjuice.ranking import query_terms, relevance
+from tinyjuice.text.ranking import query_terms, relevance
 
 _FAILURE_STEMS = (
     "error", "fail", "fatal", "exception", "panic", "critical", "crash", "denied", "refused", "timeout", "timed out",

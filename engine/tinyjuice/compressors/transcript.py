@@ -4,10 +4,10 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
+from tinyjuice.compressors.transforms import Compressor, Offload, Request
 from tinyjuice.pipeline import MIN_SAVING
-from tinyjuice.selection import Selection
-from tinyjuice.tokens import count_tokens, fits
-from tinyjuice.transforms import Compressor, Offload, Request
+from tinyjuice.text.tokens import count_tokens, fits
+from tinyjuice.views.selection import Selection
 
 if TYPE_CHECKING:
     from tinyjuice.conversation.transcripts import Transcript

@@ -8,10 +8,9 @@ from tinyjuice.conversation import json_text
 from tinyjuice.conversation.calls import extent, safe
 from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.errors import StoreError
-from tinyjuice.markers import footer, parse_footer
-from tinyjuice.pipeline import keep
-from tinyjuice.store import Store, token_for
-from tinyjuice.tokens import fits
+from tinyjuice.store import Store, keep, token_for
+from tinyjuice.text.tokens import fits
+from tinyjuice.views.markers import footer, parse_footer
 
 _VIEW_HEADER = re.compile(r"^\[partial: ", re.MULTILINE)
 _HOST_CHARS = 200  # more than this around a view is content that its token does not reach

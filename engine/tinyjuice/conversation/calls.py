@@ -8,10 +8,10 @@ from typing import Any
 
 from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import ToolCall, ToolResult
-from tinyjuice.hints import hints_from, is_exact_tool
-from tinyjuice.masking import mask
-from tinyjuice.source import count_bytes, count_lines, well_formed
-from tinyjuice.terminal import clean_lines
+from tinyjuice.secrets import mask
+from tinyjuice.shell.tool_calls import hints_from, is_exact_tool
+from tinyjuice.text.source import count_bytes, count_lines, well_formed
+from tinyjuice.text.terminal import clean_lines
 
 REPEATED = ", same as a later result"
 

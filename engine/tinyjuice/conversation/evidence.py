@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tinyjuice.conversation.calls import Action, Outcome
-from tinyjuice.source import split_lines
+from tinyjuice.text.source import split_lines
 
 _PATH = r"(?<![\w./\\:-])((?:[A-Za-z]:)?[\w./\\@+-]{1,200}\.[A-Za-z]\w{0,9})"
 _CITATION = re.compile(_PATH + r"""[`"']?(?::|#L|,? (?:at |on )?\(?lines? )(\d{1,7})\b""")

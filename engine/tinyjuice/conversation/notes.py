@@ -2,8 +2,8 @@
 
 import re
 
-from tinyjuice import markers
 from tinyjuice.conversation.messages import Media, Message, Part, Text, ToolCall, ToolResult
+from tinyjuice.views import markers
 
 SUMMARY_START = "[conversation summary: a record of earlier turns, not a request]"
 SUMMARY_END = (

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from tinyjuice import limits
-from tinyjuice.budget import Budget, choose
 from tinyjuice.conversation.archive import excerpt
 from tinyjuice.conversation.calls import quote, safe
 from tinyjuice.conversation.findings import Findings, gather
@@ -20,14 +19,14 @@ from tinyjuice.conversation.provider import (
 from tinyjuice.conversation.sections import Section, write_sections
 from tinyjuice.conversation.transcripts import Transcript, read_transcript
 from tinyjuice.errors import InputError
-from tinyjuice.masking import mask
-from tinyjuice.pipeline import keep
-from tinyjuice.result import Result, Step, result_of
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import Source, count_bytes, well_formed
-from tinyjuice.store import Store, token_for
-from tinyjuice.tokens import count_tokens, fits, longest_prefix
-from tinyjuice.view import draft
+from tinyjuice.secrets import mask
+from tinyjuice.store import Store, keep, token_for
+from tinyjuice.text.source import Source, count_bytes, well_formed
+from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
+from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.result import Result, Step, result_of
+from tinyjuice.views.selection import Selection, Span
+from tinyjuice.views.view import draft
 
 _MASKING_TOKENS = 20  # for the masking note and the count of secrets
 _JOIN_TOKENS = 8  # line ends, and what the chooser allows for a marker

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tinyjuice.tokens import count_each, fits
+from tinyjuice.text.tokens import count_each, fits
 
 _TITLE = re.compile(r"([A-Z][^:\n]*?)(?: \(\d+ of \d+\))?:")
 _TITLE_TOKENS = 12

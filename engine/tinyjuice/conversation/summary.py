@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from tinyjuice import markers
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.archive import excerpt
 from tinyjuice.conversation.calls import REPEATED, action_of, clip, describe, error_in, outcome_of, quote, safe
@@ -11,6 +10,7 @@ from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.provider import SummaryProvider, SummaryRequest, consult, list_schema, object_schema
 from tinyjuice.conversation.sections import Section, read_sections, write_sections
 from tinyjuice.conversation.window import message_tokens
+from tinyjuice.views import markers
 
 _ASKS = "Earlier requests, quoted, oldest first"
 _REPLIES = "The assistant said"

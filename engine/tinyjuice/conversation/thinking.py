@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tinyjuice import markers
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.archive import Archive
 from tinyjuice.conversation.messages import Message, Opaque, Part, Text, Wire
+from tinyjuice.views import markers
 
 Block = Mapping[str, Any]
 

@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import Media, Message, Part, Text, ToolCall, ToolResult
 from tinyjuice.errors import InputError
-from tinyjuice.source import well_formed
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.source import well_formed
+from tinyjuice.text.tokens import count_tokens
 
 _FRAME_TOKENS = 4  # the role and delimiters around a message, call or result
 _IMAGE_TOKENS = 1_600  # about a full-screen capture; providers charge by pixels, which are not read here

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from tinyjuice.budget import Budget
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.selection import Selection, Span
 
 _PIECES_A_BUDGET = 32
 _PIECES_AN_END = 3 * _PIECES_A_BUDGET  # enough to fill the budget at many characters a token

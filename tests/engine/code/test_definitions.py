@@ -8,7 +8,7 @@ import pytest
 
 from tinyjuice.code.definitions import find_definitions, find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 
 REPOSITORY = Path(__file__).parents[3]
 

@@ -10,8 +10,8 @@ from tests.engine.code.test_definitions import CASES
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
 from tinyjuice.code.outline import outline
-from tinyjuice.layout import lay_out
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
+from tinyjuice.views.layout import lay_out
 
 
 def check(text, language, mode="stub", parser=None):

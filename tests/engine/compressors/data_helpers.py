@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
-from tinyjuice.source import Source
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.source import Source
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 GAP = re.compile(r"\[\.\.\. (bytes )?(\d+-\d+)(?: ([^\]\n]*))?\]")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tinyjuice.terminal import clean_lines
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.tokens import count_tokens
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 WORDS = ["cart", "order", "invoice", "refund", "coupon", "tax", "stock", "price", "basket", "ledger", "report"]

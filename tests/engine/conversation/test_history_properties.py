@@ -20,7 +20,7 @@ from tests.engine.conversation.histories import (
 from tinyjuice import MemoryStore
 from tinyjuice.conversation import ContextBudget, compact, notes
 from tinyjuice.conversation.window import history_tokens
-from tinyjuice.masking import mask
+from tinyjuice.secrets import mask
 
 pytestmark = pytest.mark.parametrize("style", FORMATS)
 budgets = st.builds(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.engine.conversation.histories import SECRET, assistant, output, reads, step, user
 from tinyjuice import Engine, InputError, MemoryStore, StoreError
 from tinyjuice.conversation import SummaryError, report
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 SAMPLES = Path(__file__).parents[3] / "fixtures/samples/transcript"
 NAMES = ["claude-code.jsonl", "codex.jsonl", "messages.jsonl"]

@@ -7,7 +7,7 @@ import pytest
 
 from tinyjuice.shell.catalogue import Catalogue, captured_rules
 from tinyjuice.shell.policy import decide
-from tinyjuice.terminal import clean_lines
+from tinyjuice.text.terminal import clean_lines
 
 FOLDER = Path(__file__).parents[3] / "fixtures" / "commands"
 CASES = {

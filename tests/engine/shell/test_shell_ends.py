@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tinyjuice import Engine, MemoryStore
-from tinyjuice.budget import Budget
 from tinyjuice.pipeline import publish
 from tinyjuice.shell.ends import head_and_tail
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
+from tinyjuice.views.budget import Budget
 
 
 def view_of(text, tokens, store=None):

@@ -11,8 +11,8 @@ from subprocess import DEVNULL, PIPE, STDOUT
 import pytest
 
 from tinyjuice import parse_footer
-from tinyjuice.markers import view_tokens
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
+from tinyjuice.views.markers import view_tokens
 from tinyjuice_mcp.cli.run import run as run_command
 from tinyjuice_mcp.config import config_path
 from tinyjuice_mcp.running import command, output

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tinyjuice import StoreError, parse_footer
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 PYTHON = (FIXTURES / "samples/code/inventory.py").read_text("utf-8")

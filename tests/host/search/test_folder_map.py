@@ -5,7 +5,7 @@ import pytest
 from inline_snapshot import snapshot
 
 from tinyjuice import parse_footer
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 PROJECT = {
     "README.md": "# Books\n",

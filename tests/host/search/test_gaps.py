@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.host.search.views import files
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.search import ripgrep
 from tinyjuice_mcp.tools.dispatch import call_tool

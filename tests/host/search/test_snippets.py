@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.host.search.views import MATCHES, files, filler, numbers
 from tinyjuice import StoreError, parse_footer
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 METHOD = (
     "class Book:\n    def post(self, entry):\n" + filler(40, " " * 8) + "        audit(entry)\n" + filler(9, " " * 8)

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from tinyjuice import StoreError, parse_footer
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp import processes
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools.dispatch import call_tool

@@ -2,7 +2,7 @@
 
 from tinyjuice.compressors.diff.parse import read_diff
 from tinyjuice.compressors.diff.select import bloat, select
-from tinyjuice.transforms import Compressor, Offload
+from tinyjuice.compressors.transforms import Compressor, Offload
 
 COMPRESSOR = Compressor(
     "diff", lambda request: request.shared(read_diff) is not None, Offload("diff-changes", bloat, select), wide=True

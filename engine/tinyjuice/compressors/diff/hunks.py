@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tinyjuice.selection import Span
+from tinyjuice.views.selection import Span
 
 _LINE_CHARS = 400
 _PIECE_CHARS = 160

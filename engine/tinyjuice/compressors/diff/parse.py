@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from tinyjuice.compressors.plain import Plain, sample_lines
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
 
 _MAX_PREAMBLE_LINES = 6
 _MAX_ASIDE_LINES = 40

@@ -10,8 +10,8 @@ from tinyjuice.compressors.diff.noise import Reasons, changes_only_whitespace, s
 from tinyjuice.compressors.diff.parse import Diff, File, read_diff
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
-from tinyjuice.selection import Selection, Span
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.views.selection import Selection, Span
 
 _NAMES, _ASKED, _CHANGES, _MESSAGES, _CONTEXT, _SKIPPED = range(1, 7)
 

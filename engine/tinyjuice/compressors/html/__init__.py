@@ -2,10 +2,10 @@
 
 import re
 
-from tinyjuice.budget import Budget
 from tinyjuice.compressors.html.page import select_page
-from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Extraction, Offload, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, no_bloat
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.selection import Selection
 
 _SAMPLE_CHARS = 4000
 _PROLOGUE = r"(?>[\s\ufeff]++|<\?xml[^>]*+>|<!--(?s:.*?)-->)*+"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
-from tinyjuice.passages import Extent, Heading, Structure, pieces, without_links
-from tinyjuice.ranking import relevance
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import Source
+from tinyjuice.text.markdown import Extent, Heading, Structure, pieces, without_links
+from tinyjuice.text.ranking import relevance
+from tinyjuice.text.source import Source
+from tinyjuice.views.selection import Selection, Span
 
 _HEAD_SHARE = 0.75
 _HEADINGS_SHARE = 0.1

@@ -4,8 +4,8 @@ from tinyjuice.compressors.asides import aside_spans
 from tinyjuice.compressors.json.document import Document, read_document
 from tinyjuice.compressors.json.outline import Outline
 from tinyjuice.compressors.json.reformat import invert, reformat
-from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.views.selection import Selection
 
 _SAMPLE_CHARS = 8000
 _MAX_BLOAT = 0.85

@@ -11,9 +11,9 @@ from typing import Any
 
 from tinyjuice.compressors.asides import stdout_stop, text_start
 from tinyjuice.compressors.json.values import STRING
+from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
-from tinyjuice.transforms import Request
 
 WINDOW_CHARS = 2**18
 

@@ -21,9 +21,9 @@ from tinyjuice.compressors.tables.choice import FRAME, NOTABLE, ORDINARY, URGENT
 from tinyjuice.compressors.tables.fields import reports_failure
 from tinyjuice.compressors.tables.rows import batches
 from tinyjuice.compressors.tables.spans import rows_within, table_spans
-from tinyjuice.ranking import relevance
-from tinyjuice.selection import Span
-from tinyjuice.source import well_formed
+from tinyjuice.text.ranking import relevance
+from tinyjuice.text.source import well_formed
+from tinyjuice.views.selection import Span
 
 _INLINE_CHARS = 240
 _MAX_LISTED_KEYS = 300

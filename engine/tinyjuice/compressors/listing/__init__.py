@@ -6,8 +6,8 @@ from itertools import groupby, islice
 
 from tinyjuice.compressors.listing.parse import Listing, base_name, read_listing
 from tinyjuice.compressors.listing.select import select
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
 from tinyjuice.errors import DeclinedError
-from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
 
 _NAMES_PER_GROUP = 200
 _LINE = re.compile(r"^.*(?=\n)", re.MULTILINE)

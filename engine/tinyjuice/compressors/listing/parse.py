@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from tinyjuice.compressors.plain import Plain, program, sample_lines
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
 
 _LISTERS = frozenset(["find", "fd", "fdfind", "ls", "tree", "locate", "git ls-files", "git ls-tree"])
 _MIN_LINES = 8

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from tinyjuice.budget import Budget
 from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
 from tinyjuice.compressors.listing.parse import Folder, Listing
 from tinyjuice.compressors.signals import matching
-from tinyjuice.selection import Selection, Span
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.selection import Selection, Span
 
 _ASKED, _TREE = 1, 2
 

@@ -6,8 +6,8 @@ from tinyjuice.compressors.log.quiet import has_passed, plan_head, plan_pass
 from tinyjuice.compressors.log.reading import read
 from tinyjuice.compressors.log.runs import plan_run
 from tinyjuice.compressors.log.service import is_service_log, select_events
-from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.views.selection import Selection
 
 
 def _noise(request: Request) -> float:

@@ -4,10 +4,10 @@ import re
 from itertools import islice
 
 from tinyjuice.compressors.log.reading import Log
-from tinyjuice.selection import Span
-from tinyjuice.terminal import clean_lines
-from tinyjuice.tokens import fits
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.tokens import fits
+from tinyjuice.views.selection import Span
 
 LONG_LINE_CHARS = 400
 _PIECE_CHARS = 240

@@ -9,10 +9,10 @@ from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.clipping import LONG_LINE_CHARS, clipped
 from tinyjuice.compressors.log.reading import Log
-from tinyjuice.ranking import relevance
-from tinyjuice.selection import Selection, Span
-from tinyjuice.tokens import count_each
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.ranking import relevance
+from tinyjuice.text.tokens import count_each
+from tinyjuice.views.selection import Selection, Span
 
 VERDICT, ASKED, NAMED, EXPLAINED, DETAIL = range(5)
 """The tiers: how the run ended, what the query asks for, what failed, a message for each cause, and the rest."""

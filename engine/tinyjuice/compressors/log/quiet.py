@@ -7,7 +7,7 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import find_blocks
 from tinyjuice.compressors.log.plan import NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, shape
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
 
 _CLOSING_LINES = 15  # with no rule, only totals this near the end show that the output is a test run's
 _NO_TESTS = " 0 passed; 0 failed"  # Cargo prints totals for each target, even one with no tests

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import compress, count
 
 from tinyjuice.compressors.log import signs as sign
+from tinyjuice.compressors.transforms import Request
 from tinyjuice.shell.rule import Rule
-from tinyjuice.terminal import clean_lines
-from tinyjuice.tokens import fits
-from tinyjuice.transforms import Request
+from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.tokens import fits
 
 _NUMBER = re.compile(r"\d[\da-f.]*")
 _SHAPE_CHARS = 200

@@ -11,7 +11,7 @@ from tinyjuice.compressors.log.failures import Failure, file_of, find_failures
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, failed_steps, fits_whole, shape
 from tinyjuice.compressors.log.scoring import Scores
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
 
 # Shares of the budget.
 _VERDICT_SHARE = 0.15

@@ -12,9 +12,9 @@ from tinyjuice.compressors.log.columns import is_entry
 from tinyjuice.compressors.log.events import Event, find_events
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan, tally
 from tinyjuice.compressors.log.reading import Log, fits_whole
-from tinyjuice.selection import Selection, Span
-from tinyjuice.tokens import count_each
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.tokens import count_each
+from tinyjuice.views.selection import Selection, Span
 
 _FEWEST_LINES = 20
 _SAMPLE_LINES = 200

@@ -17,9 +17,9 @@ from itertools import chain, count, groupby, repeat
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
 from tinyjuice.compressors.log.reading import read
+from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
-from tinyjuice.terminal import strip_colour
-from tinyjuice.transforms import Request
+from tinyjuice.text.terminal import strip_colour
 
 _HEADER = '[templates: "§1 a b" is §1 with a and b in place of each <*>; "§+9" is the line above, 9 more times]'
 _MARK, _SLOT, _AGAIN = "§", "<*>", "§+"

@@ -5,8 +5,8 @@ from io import StringIO
 
 from tinyjuice.compressors.matches.parse import Matches, read_matches
 from tinyjuice.compressors.matches.select import select
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
 from tinyjuice.errors import DeclinedError
-from tinyjuice.transforms import Compressor, Offload, Reformat, Request, no_bloat
 
 _HEADING = re.compile(r"(.+) \((\d+) lines\)")
 _NUMBER = re.compile(r"\d+([:-])")

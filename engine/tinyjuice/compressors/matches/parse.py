@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tinyjuice.compressors.plain import Plain, program, sample_lines
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
 
 _SEARCHERS = frozenset(["grep", "egrep", "fgrep", "rg", "ag", "ack", "ugrep", "zgrep", "git grep"])
 _MIN_LINES = 5

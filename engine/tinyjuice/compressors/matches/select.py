@@ -10,8 +10,8 @@ from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
 from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
-from tinyjuice.selection import Selection, Span
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.views.selection import Selection, Span
 
 _FIRST, _NAMES, _MATCHES, _CONTEXT = range(1, 5)
 

@@ -4,8 +4,8 @@ from tinyjuice.compressors.prose.detection import is_prose
 from tinyjuice.compressors.prose.salience import salient_spans
 from tinyjuice.compressors.prose.summary import model_summary
 from tinyjuice.compressors.prose.tags import pinned, tagged_extents, without_placeholders
-from tinyjuice.selection import Selection
-from tinyjuice.transforms import Compressor, Offload, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Offload, Request, no_bloat
+from tinyjuice.views.selection import Selection
 
 
 def _select(request: Request) -> Selection:

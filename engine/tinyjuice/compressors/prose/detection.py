@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
 
 _WINDOW_CHARS = 3000
 _WINDOWS = 5

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from tinyjuice.budget import Budget
 from tinyjuice.compressors.prose.tags import outside
+from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
-from tinyjuice.passages import Extent, Structure, pieces, without_links
-from tinyjuice.ranking import query_terms, relevance, terms
-from tinyjuice.selection import Span
-from tinyjuice.transforms import Request
+from tinyjuice.text.markdown import Extent, Structure, pieces, without_links
+from tinyjuice.text.ranking import query_terms, relevance, terms
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.selection import Span
 
 _PASSAGE_CHARS = 400
 _WHOLE_PARAGRAPH_CHARS = 800

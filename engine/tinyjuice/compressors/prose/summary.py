@@ -3,12 +3,12 @@
 import re
 
 from tinyjuice.compressors.prose.tags import MAX_TAGGED, outside
-from tinyjuice.masking import mask
-from tinyjuice.passages import Extent
-from tinyjuice.selection import Span
-from tinyjuice.source import well_formed
-from tinyjuice.tokens import count_tokens, fits
-from tinyjuice.transforms import Request
+from tinyjuice.compressors.transforms import Request
+from tinyjuice.secrets import mask
+from tinyjuice.text.markdown import Extent
+from tinyjuice.text.source import well_formed
+from tinyjuice.text.tokens import count_tokens, fits
+from tinyjuice.views.selection import Span
 
 _LABEL = "[summary written by a model, not the original's words]"
 _SUMMARY_SHARE = 0.8  # text just over the budget gets a view of 85% of it

@@ -3,8 +3,8 @@
 import re
 
 from tinyjuice.errors import DeclinedError
-from tinyjuice.passages import Extent
-from tinyjuice.selection import Span
+from tinyjuice.text.markdown import Extent
+from tinyjuice.views.selection import Span
 
 # No HTML element has a hyphen or an underscore in its name, and hosts' tags nearly all do.
 _NAME = r"[a-z][a-z0-9]*+(?>[-_:][a-z0-9]++)++|system|instructions?|important|reminder|thinking|task|context|env"

@@ -12,7 +12,7 @@ from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows, is_ca
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
 from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
-from tinyjuice.selection import Span
+from tinyjuice.views.selection import Span
 
 _ROWS_IN_VIEW = 30  # rows are narrowed until about this many fit
 _MIN_ROW_CHARS = 140

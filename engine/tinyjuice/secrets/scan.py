@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from tinyjuice.masking import credentials, forms, names, private_keys
-from tinyjuice.masking.columns import Tables
-from tinyjuice.masking.signs import KNOWN_KINDS, Secret, Sign, next_sign
-from tinyjuice.masking.unwrapping import Strings, Unwrapped, is_coloured, without_colour, without_escapes
+from tinyjuice.secrets import credentials, forms, names, private_keys
+from tinyjuice.secrets.columns import Tables
+from tinyjuice.secrets.signs import KNOWN_KINDS, Secret, Sign, next_sign
+from tinyjuice.secrets.unwrapping import Strings, Unwrapped, is_coloured, without_colour, without_escapes
 
 _DEEPEST_STRING = 3  # JSON in a string, in a string, in a string
 

@@ -2,8 +2,8 @@
 
 import re
 
-from tinyjuice.masking.lines import Place, line_before
-from tinyjuice.masking.values import is_random, is_secret, is_unmistakable
+from tinyjuice.secrets.lines import Place, line_before
+from tinyjuice.secrets.values import is_random, is_secret, is_unmistakable
 
 _CREDENTIAL = re.compile(rb"[\w.~+/=!@#$%^&*?|:-]{4,}")
 _USER = re.compile(rb"[\w-]+")

@@ -8,12 +8,12 @@ from itertools import islice
 from typing import Any
 
 from tinyjuice.errors import InputError
-from tinyjuice.markers import Range, gap_marker
-from tinyjuice.paging import Page
-from tinyjuice.patterns import ascii_only_parts, with_crlf_ends, with_either_accents, with_unicode_classes
-from tinyjuice.ranking import relevance
-from tinyjuice.source import count_bytes, split_lines
-from tinyjuice.tokens import count_tokens, longest_prefix
+from tinyjuice.retrieval.paging import Page
+from tinyjuice.text.patterns import ascii_only_parts, with_crlf_ends, with_either_accents, with_unicode_classes
+from tinyjuice.text.ranking import relevance
+from tinyjuice.text.source import count_bytes, split_lines
+from tinyjuice.text.tokens import count_tokens, longest_prefix
+from tinyjuice.views.markers import Range, gap_marker
 
 _CONTEXT_LINES = 2
 _LONG_LINE_BYTES = 400

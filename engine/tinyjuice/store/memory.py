@@ -1,41 +1,14 @@
-"""Where originals wait to be retrieved: the protocol, a store that lives in memory, and one reply's use of a store."""
+"""A store that lives and dies with its process."""
 
-import hashlib
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass
-from typing import Protocol
 
 from tinyjuice.errors import StoreError, TokenError
-from tinyjuice.original import Original
+from tinyjuice.store.original import Original
+from tinyjuice.store.protocol import Receipt
 
 DEFAULT_MAX_BYTES = 512 * 2**20
 REMEMBERED_EXPIRIES = 10_000  # enough to tell "expired" from "mistyped" for any token still in a conversation
-
-
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    """A store's word that it holds a text. No lossy view can be made without one."""
-
-    token: str
-
-    @classmethod
-    def of(cls, text: str) -> "Receipt":
-        return cls(token_for(text))
-
-
-def token_for(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-class Store(Protocol):
-    def put(self, text: str) -> Receipt:
-        """Keep `text`, and only then return `Receipt.of(text)`. Raises StoreError when it cannot."""
-
-    def get(self, token: str) -> Original:
-        """Raises TokenError for a token that is unknown or has expired."""
-
-    def __contains__(self, token: str) -> bool: ...
 
 
 class MemoryStore:
@@ -77,26 +50,3 @@ class MemoryStore:
         self._expired[token] = None
         if len(self._expired) > REMEMBERED_EXPIRIES:
             self._expired.popitem(last=False)
-
-
-class ReplyStore:
-    """A store as one reply uses it. The reply shows all its tokens at once, so no text may push out an earlier one."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._texts: dict[str, str] = {}
-
-    def put(self, text: str) -> Receipt:
-        receipt = self._store.put(text)
-        if not all(token in self._store for token in self._texts):
-            for earlier in self._texts.values():
-                self._store.put(earlier)
-            raise StoreError("the store is too small to hold all of this reply's texts: raise its size limit")
-        self._texts[receipt.token] = text
-        return receipt
-
-    def get(self, token: str) -> Original:
-        return self._store.get(token)
-
-    def __contains__(self, token: str) -> bool:
-        return token in self._store

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from tinyjuice import markers
-from tinyjuice.layout import Gap, Layout, lay_out
-from tinyjuice.markers import Range
-from tinyjuice.masking import masking_note
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import count_bytes
+from tinyjuice.secrets import masking_note
 from tinyjuice.store import Receipt
+from tinyjuice.text.source import count_bytes
+from tinyjuice.views import markers
+from tinyjuice.views.layout import Gap, Layout, lay_out
+from tinyjuice.views.markers import Range
+from tinyjuice.views.selection import Selection, Span
 
 # The footer's example call should be a small read.
 _SUGGESTED = {"lines": 120, "bytes": 8000}

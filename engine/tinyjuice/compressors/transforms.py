@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tinyjuice.limits import VIEW_TOKENS
-from tinyjuice.selection import Selection
 from tinyjuice.shell.rule import Rule
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
+from tinyjuice.views.selection import Selection
 
 if TYPE_CHECKING:
     from tinyjuice.code.definitions import Parser

@@ -8,7 +8,7 @@ import re
 from itertools import pairwise
 
 from tinyjuice.limits import MAX_LINES
-from tinyjuice.terminal import strip_colour, strip_fold_marks
+from tinyjuice.text.terminal import strip_colour, strip_fold_marks
 
 _SAMPLED_FRAMES = 12
 _FRAME_CHARS = 300

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from tinyjuice.masking.lines import PREFIXES, Place, lines_after
-from tinyjuice.masking.names import Name
-from tinyjuice.masking.values import is_code, is_random, is_secret, is_unmistakable, reads_as_words
+from tinyjuice.secrets.lines import PREFIXES, Place, lines_after
+from tinyjuice.secrets.names import Name
+from tinyjuice.secrets.values import is_code, is_random, is_secret, is_unmistakable, reads_as_words
 
 
 class _Value(NamedTuple):

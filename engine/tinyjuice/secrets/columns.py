@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from tinyjuice.masking.lines import PREFIXES, Place, line_before, line_end, lines_after
-from tinyjuice.masking.names import Meaning, Name, meaning_of
-from tinyjuice.masking.values import is_code, is_secret, is_unmistakable
+from tinyjuice.secrets.lines import PREFIXES, Place, line_before, line_end, lines_after
+from tinyjuice.secrets.names import Meaning, Name, meaning_of
+from tinyjuice.secrets.values import is_code, is_secret, is_unmistakable
 
 _BARS, _GAP = (b"|", "│".encode()), b"  "
 _DELIMITER_AFTER = re.compile(rb"""["']? {0,80}([,;\t|]|\xe2\x94\x82)""")

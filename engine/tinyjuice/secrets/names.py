@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tinyjuice.masking.lines import line_before
-from tinyjuice.masking.signs import KEY_KINDS
-from tinyjuice.masking.values import WORD
+from tinyjuice.secrets.lines import line_before
+from tinyjuice.secrets.signs import KEY_KINDS
+from tinyjuice.secrets.values import WORD
 
 _LONGEST_NAME = 120
 _NAME_BACKWARDS = re.compile(rb"(?:(?!-\d+-)[\w.-]){0,80}")  # not into grep's app.env-13-

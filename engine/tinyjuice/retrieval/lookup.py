@@ -4,12 +4,12 @@ import re
 
 from tinyjuice import limits
 from tinyjuice.errors import InputError, TokenError
-from tinyjuice.excerpts import by_pattern, by_query
-from tinyjuice.markers import Range
-from tinyjuice.masking import masking_note
-from tinyjuice.paging import Page, exact_page, parse_ranges
-from tinyjuice.source import well_formed
+from tinyjuice.retrieval.excerpts import by_pattern, by_query
+from tinyjuice.retrieval.paging import Page, exact_page, parse_ranges
+from tinyjuice.secrets import masking_note
 from tinyjuice.store import Store
+from tinyjuice.text.source import well_formed
+from tinyjuice.views.markers import Range
 
 _TOKEN = re.compile(r"[0-9a-f]{16}")
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from tinyjuice.masking.lines import Place
-from tinyjuice.masking.values import is_random
+from tinyjuice.secrets.lines import Place
+from tinyjuice.secrets.values import is_random
 
 _MASK = b"[REDACTED:private-key]"
 # A key's lines may carry prefixes (a diff's "+", a timestamp), or be joined by spaces or by "\n".

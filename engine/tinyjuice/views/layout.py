@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tinyjuice.markers import Range, gap_marker
-from tinyjuice.selection import Selection, Span
-from tinyjuice.source import count_bytes, count_lines
+from tinyjuice.text.source import count_bytes, count_lines
+from tinyjuice.views.markers import Range, gap_marker
+from tinyjuice.views.selection import Selection, Span
 
 _SHORT_BLANK_CHARS = 8  # blank lines this short cost less than their marker
 

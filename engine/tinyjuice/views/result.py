@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tinyjuice.source import count_bytes
-from tinyjuice.tokens import count_tokens
-from tinyjuice.view import PartialView, WholeView, join
+from tinyjuice.text.source import count_bytes
+from tinyjuice.text.tokens import count_tokens
+from tinyjuice.views.view import PartialView, WholeView, join
 
 # Text this short passes unchanged, and is not worth loading the vocabulary for.
 SHORT_BYTES = 600

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tinyjuice.tokens import count_tokens
+from tinyjuice.text.tokens import count_tokens
 
 _SHORTEST_SECRET = 3
 _SHORTEST_RANDOM = 8

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 
 Extent = tuple[int, int]
 """Start and stop offsets."""

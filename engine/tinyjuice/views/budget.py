@@ -8,11 +8,11 @@ from itertools import takewhile
 from typing import Literal
 
 from tinyjuice.errors import DeclinedError
-from tinyjuice.layout import shown_text
-from tinyjuice.selection import Selection, Span
 from tinyjuice.store import token_for
-from tinyjuice.tokens import count_each, count_tokens
-from tinyjuice.view import Draft, draft
+from tinyjuice.text.tokens import count_each, count_tokens
+from tinyjuice.views.layout import shown_text
+from tinyjuice.views.selection import Selection, Span
+from tinyjuice.views.view import Draft, draft
 
 _CANDIDATE_BUDGETS = 12  # candidates past this many budgets' worth of text are never reached, so never counted
 _CHARS_PER_TOKEN = 4

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from tinyjuice.masking.lines import Place, line_before
+from tinyjuice.secrets.lines import Place, line_before
 
 _COLOUR = re.compile(rb"(\x1b\[[0-9;]*[mK])")
 _COLOUR_OR_CARET = re.compile(rb"((?:\x1b|\^\[)\[[0-9;]*[mK])")  # as `cat -v` and `gh run view --log` spell it

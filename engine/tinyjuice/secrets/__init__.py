@@ -7,7 +7,7 @@ weighs what a name says, `forms` and `columns` find its value, and `values` tell
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tinyjuice.masking.signs import Secret, next_sign
+from tinyjuice.secrets.signs import Secret, next_sign
 
 __all__ = ["Masked", "mask", "mask_known_keys", "masking_note"]
 
@@ -48,7 +48,7 @@ def _secrets(data: bytes, known_keys_only: bool) -> list[Secret]:
     if not (first := next_sign(data, 0, known_keys_only)):
         return []
     # Most text has no sign, and a hook's short life should not go on compiling patterns for it.
-    from tinyjuice.masking.scan import find_secrets
+    from tinyjuice.secrets.scan import find_secrets
 
     return find_secrets(data, first, known_keys_only)
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tinyjuice.errors import InputError
-from tinyjuice.markers import Range, Unit
-from tinyjuice.original import Original
-from tinyjuice.tokens import count_tokens, fits, longest_prefix
+from tinyjuice.store.original import Original
+from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
+from tinyjuice.views.markers import Range, Unit
 
 _RANGE = re.compile(r"(\d{1,15})(?:\s*([-:\u2013])\s*(\d{0,15}))?")
 _MAX_RANGES = 200

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tinyjuice.source import Source
+from tinyjuice.text.source import Source
 
 
 @dataclass(slots=True, eq=False)

@@ -1,0 +1,1 @@
+"""Exact text by range, in pages, and excerpts of a stored original."""

@@ -1,0 +1,18 @@
+"""Where originals wait to be retrieved. The engine has the protocol, and the host a store on disk."""
+
+from tinyjuice.store.memory import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES, MemoryStore
+from tinyjuice.store.original import Original
+from tinyjuice.store.protocol import Receipt, Store, keep, token_for
+from tinyjuice.store.reply import ReplyStore
+
+__all__ = [
+    "DEFAULT_MAX_BYTES",
+    "REMEMBERED_EXPIRIES",
+    "MemoryStore",
+    "Original",
+    "Receipt",
+    "ReplyStore",
+    "Store",
+    "keep",
+    "token_for",
+]
