@@ -12,7 +12,7 @@ import tempfile
 import time
 
 from tinyjuice_mcp.hook import SHORT_CHARS
-from tinyjuice_mcp.hook.locations import launcher
+from tinyjuice_mcp.system.locations import launcher
 
 RUNS = 15
 TARGET = 4

@@ -37,9 +37,9 @@ from tinyjuice.pipeline import publish
 from tinyjuice.text.source import Source
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.views.budget import Budget
-from tinyjuice_mcp.decoding import decode
-from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system.decoding import decode
+from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 DECLARED = {

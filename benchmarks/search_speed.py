@@ -63,7 +63,7 @@ def timed(action, *arguments, **options):
 def measure(folder):
     """Runs in a process of its own, so that the first query pays for every import, as it does in a new server."""
     from tinyjuice_mcp.runtime import Runtime
-    from tinyjuice_mcp.search.ripgrep import binary
+    from tinyjuice_mcp.system.ripgrep import binary
     from tinyjuice_mcp.tools.dispatch import call_tool
 
     runtime = Runtime({"root": [str(folder)], "store": "memory"})

@@ -16,7 +16,7 @@ import click
 import pytest
 
 from tests import test_surface as surface
-from tinyjuice_mcp.config import load_settings
+from tinyjuice_mcp.runtime.config import load_settings
 from tinyjuice_mcp.tools import specs
 
 CHECKOUT = Path(__file__).parent.parent

@@ -14,7 +14,7 @@ import click
 from pydantic import BaseModel
 
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.config import Settings
+from tinyjuice_mcp.runtime.config import Settings
 from tinyjuice_mcp.tools import specs
 
 PUBLIC_MODULES = (

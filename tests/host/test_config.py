@@ -3,8 +3,8 @@ from click.testing import CliRunner
 
 from tinyjuice import InputError
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.config import config_path, load_settings
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.config import config_path, load_settings
 
 
 def write_config(text, encoding="utf-8"):

@@ -9,11 +9,11 @@ from click.testing import CliRunner
 
 from tinyjuice_mcp import doctor
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.config import config_path, data_folder
-from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.config import config_path, data_folder
+from tinyjuice_mcp.system.locations import launcher
 
 SERVE = ["-m", "tinyjuice_mcp", "serve"]
 

@@ -8,8 +8,8 @@ import uvicorn
 from mcp import Client
 
 from tinyjuice import InputError
-from tinyjuice_mcp.config import config_path
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.config import config_path
 from tinyjuice_mcp.server.http import http_app
 
 INITIALIZE = {

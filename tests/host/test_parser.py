@@ -14,8 +14,8 @@ from tinyjuice import Engine, MemoryStore
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
 from tinyjuice.text.source import Source
-from tinyjuice_mcp import parser
-from tinyjuice_mcp.parser import Workers, parse_in_worker
+from tinyjuice_mcp.system import parser
+from tinyjuice_mcp.system.parser import Workers, parse_in_worker
 
 PYTHON = language_for("a.py")
 FALLBACK = ": fallback to braces and indentation"
@@ -23,7 +23,7 @@ FALLBACK = ": fallback to braces and indentation"
 # The real worker, around a grammar that misbehaves on cue. Each start leaves its process id in a file.
 WORKER = """
 import os, sys, time
-from tinyjuice_mcp import parser_worker
+from tinyjuice_mcp.system import parser_worker
 
 with open(sys.argv[1], "a") as starts:
     print(os.getpid(), file=starts)

@@ -6,8 +6,9 @@ from click.testing import CliRunner
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.savings import ledger, record_usage
+from tinyjuice_mcp.savings import record_usage
 from tinyjuice_mcp.savings.summary import summarise
+from tinyjuice_mcp.storage import ledger
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 LINE = "step {0}: built private_target {1} from its sources\n"

@@ -11,8 +11,8 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from tinyjuice import parse_footer
 from tinyjuice.text.tokens import count_tokens
-from tinyjuice_mcp.config import config_path
 from tinyjuice_mcp.runtime import Reply, Runtime
+from tinyjuice_mcp.runtime.config import config_path
 from tinyjuice_mcp.server.app import STATS_URI, build_server
 from tinyjuice_mcp.tools import retrieve
 

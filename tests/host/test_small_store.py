@@ -8,8 +8,8 @@ import pytest
 
 from tests.host.web_site import serving
 from tinyjuice import Engine, MemoryStore
-from tinyjuice_mcp.blocks import compact_blocks, text_block
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.blocks import compact_blocks, text_block
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 

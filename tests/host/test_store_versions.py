@@ -8,8 +8,7 @@ import pytest
 
 from tinyjuice import TokenError
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.savings import ledger
-from tinyjuice_mcp.storage import originals
+from tinyjuice_mcp.storage import ledger, originals
 
 STORES = Path(__file__).parents[2] / "fixtures" / "stores"
 WRITTEN_AT = 1_798_000_000

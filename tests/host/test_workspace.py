@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from tinyjuice import InputError
-from tinyjuice_mcp import files
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system import files
 
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks and FIFOs")

@@ -9,8 +9,8 @@ import click
 
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
-from tinyjuice_mcp.files import decode_whole
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system.files import decode_whole
 
 
 @click.command()

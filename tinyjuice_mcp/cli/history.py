@@ -11,8 +11,8 @@ from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.window import text_tokens
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime, write
-from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system.decoding import decode
 
 _CONVERTERS = {
     "openai": (conversation.from_openai, conversation.to_openai),

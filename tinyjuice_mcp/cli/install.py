@@ -4,8 +4,6 @@ from pathlib import Path
 
 import click
 
-from tinyjuice_mcp.config import expanded
-from tinyjuice_mcp.hook.locations import run_prefix
 from tinyjuice_mcp.installers.changes import (
     Change,
     apply,
@@ -15,6 +13,8 @@ from tinyjuice_mcp.installers.changes import (
     plan_uninstall,
 )
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS, Host
+from tinyjuice_mcp.system.locations import run_prefix
+from tinyjuice_mcp.system.workspace import expanded
 
 _host_argument = click.argument("name", metavar="HOST", type=click.Choice(list(HOSTS)))
 _project_option = click.option("--project", is_flag=True, help="Use the current folder's settings, not the user's.")

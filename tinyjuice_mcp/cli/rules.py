@@ -11,9 +11,8 @@ from tinyjuice import InputError
 from tinyjuice.shell.catalogue import Catalogue, captured_rules
 from tinyjuice.shell.documents import PATTERN_KEYS, read_entries
 from tinyjuice.shell.policy import decide
-from tinyjuice_mcp import rule_files
 from tinyjuice_mcp.cli.options import with_runtime, write
-from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime import Runtime, rule_files
 
 
 @click.group()

@@ -18,12 +18,12 @@ from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime
-from tinyjuice_mcp.clients import FAILED_RUN
-from tinyjuice_mcp.processes import shell_argv
-from tinyjuice_mcp.rule_files import catalogue
 from tinyjuice_mcp.running.command import become, run_with_view
 from tinyjuice_mcp.running.streams import viewed_streams
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.clients import FAILED_RUN
+from tinyjuice_mcp.runtime.rule_files import catalogue
+from tinyjuice_mcp.system.processes import shell_argv
 
 
 def _unaided_on_bad_settings(command: Command) -> Command:

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice import InputError, StoreError, TinyJuiceError
-from tinyjuice_mcp import rule_files
-from tinyjuice_mcp.config import Settings, config_path, data_folder, expanded, load_settings, store_path
 from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
-from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers import commands, entries
 from tinyjuice_mcp.installers.changes import mentions_us
 from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, HOSTS, Host, claude_settings_file
 from tinyjuice_mcp.installers.writing import is_root
-from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime import Runtime, rule_files
+from tinyjuice_mcp.runtime.config import Settings, config_path, data_folder, load_settings, store_path
+from tinyjuice_mcp.system.locations import launcher
+from tinyjuice_mcp.system.workspace import expanded
 
 _INSTALLED_FLAGS = {*entries.SERVER_FLAGS, "--rewrite"}
 _NOT_STARTED = "a command of your own that names tinyjuice, so it was not started"

@@ -8,9 +8,9 @@ from typing import Any
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.shell.policy import decide
 from tinyjuice.views.result import SHORT_BYTES
-from tinyjuice_mcp.blocks import compact_and_record, compact_blocks, text_block
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
+from tinyjuice_mcp.runtime.blocks import compact_and_record, compact_blocks, text_block
 
 Json = dict[str, Any]
 

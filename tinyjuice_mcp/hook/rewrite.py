@@ -11,9 +11,9 @@ from typing import Any
 from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
 from tinyjuice.shell.syntax import parse
-from tinyjuice_mcp.hook.locations import run_prefix
 from tinyjuice_mcp.hook.permissions import Call, is_restricted
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
+from tinyjuice_mcp.system.locations import run_prefix
 
 _MAX_CHARS = 2000  # each rule is tried from each word
 _WORD = r"""(?>[^\s'"\\;&|<>()#]|\\.|'[^'\n]*'|"(?>[^"\\\n]|\\.)*+")++"""

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tinyjuice_mcp.hook.locations import claude_folder
 from tinyjuice_mcp.hook.session import session_settings
-from tinyjuice_mcp.installers import jsonc
+from tinyjuice_mcp.system import jsonc
+from tinyjuice_mcp.system.locations import claude_folder
 
 _MANAGED_FOLDERS = {
     "darwin": ["/Library/Application Support/ClaudeCode"],

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from tinyjuice_mcp.installers import jsonc
+from tinyjuice_mcp.system import jsonc
 
 _DENY_FLAG = re.compile(r"\s--disallowed-?tools[=\s]", re.IGNORECASE)
 _SETTINGS_FLAG = re.compile(r"\s--settings[=\s]\s*(?:(?=\{)|(?P<path>.+?\.json\b|\S+))")

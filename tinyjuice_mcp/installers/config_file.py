@@ -9,7 +9,8 @@ from types import ModuleType
 from typing import Any
 
 from tinyjuice import InputError
-from tinyjuice_mcp.installers import jsonc, toml
+from tinyjuice_mcp.installers import toml
+from tinyjuice_mcp.system import jsonc
 
 Keys = tuple[str | int, ...]
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import Any
 
 from tinyjuice import InputError
-from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.installers.commands import Hook, is_our_server, our_hook, seems_to_run, server_flags
 from tinyjuice_mcp.installers.config_file import ConfigFile, Keys
 from tinyjuice_mcp.installers.hosts import Host
+from tinyjuice_mcp.system.locations import launcher
 
 SERVER_NAME = "tinyjuice"
 SERVER_FLAGS = ("--root", "--allow-host", "--allow-shell")  # those that installing can write

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice_mcp.hook.locations import claude_folder
+from tinyjuice_mcp.system.locations import claude_folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from tinyjuice_mcp.installers.jsonc import Keys
+from tinyjuice_mcp.system.jsonc import Keys
 
 _HEADER = re.compile(r"\s*\[")
 

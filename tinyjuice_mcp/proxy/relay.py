@@ -11,9 +11,9 @@ from typing import Any
 
 from tinyjuice import StoreError
 from tinyjuice.views.result import SHORT_BYTES
-from tinyjuice_mcp.blocks import compact_blocks, is_text, text_block
 from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, text_only
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.blocks import compact_blocks, is_text, text_block
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.dispatch import call_tool
 

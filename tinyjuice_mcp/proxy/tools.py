@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from tinyjuice.shell.tool_calls import is_exact_tool
-from tinyjuice_mcp.blocks import is_text, text_block
+from tinyjuice_mcp.runtime.blocks import is_text, text_block
 from tinyjuice_mcp.tools.specs import RETRIEVE
 
 Json = dict[str, Any]

@@ -21,10 +21,10 @@ from tinyjuice.text.tokens import fits
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.markers import retrieve_call
 from tinyjuice.views.result import Step, result_of
-from tinyjuice_mcp.files import read_exact, read_text
-from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.reading.symbols import read_symbols
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.system.files import read_exact, read_text
+from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_CONFIG_CHARS = 2**20  # JSON past this size is data, and not worth a parse to find that out

@@ -15,9 +15,9 @@ from tinyjuice.retrieval.paging import parse_ranges
 from tinyjuice.text.source import Source, count_bytes, well_formed
 from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
 from tinyjuice.views.markers import Range, gap_marker
-from tinyjuice_mcp.files import read_text
-from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.system.files import read_text
+from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.tools.specs import FileRead
 
 Piece = tuple[int, int]

@@ -15,9 +15,9 @@ from pathlib import Path
 from types import FrameType
 from typing import NoReturn, TypeVar
 
-from tinyjuice_mcp.processes import Process, ends_within, exit_code, group_dies_with_us, shell_path, signal_group
 from tinyjuice_mcp.running.output import Output, Viewer
 from tinyjuice_mcp.running.streams import STDERR, STDOUT, streams_are_one
+from tinyjuice_mcp.system.processes import Process, ends_within, exit_code, group_dies_with_us, shell_path, signal_group
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from tinyjuice_mcp.savings.ledger import RETRIEVAL, Call, Ledger
+from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
 from tinyjuice_mcp.storage.originals import DAY_SECONDS
 
 Basis = Literal["counted", "measured", "estimated"]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.text.source import well_formed
-from tinyjuice_mcp.search import ripgrep
-from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.system import ripgrep
+from tinyjuice_mcp.system.ripgrep import Watch
 
 MAX_FILES = 1_000_000
 _PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep")

@@ -6,10 +6,10 @@ from tinyjuice_mcp.search.finding import Candidate, Findings, find
 from tinyjuice_mcp.search.printing import counted
 from tinyjuice_mcp.search.query import Query, parse_words
 from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.snippets import Shape, Snippet, choose_snippets, line_worths, with_definitions
 from tinyjuice_mcp.search.symbols import defining_lines
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system.ripgrep import Watch
 
 _CONFIRMED_FILES = 12
 _MATCH_SHARE = 0.5  # a line counts as a match when it has this much of what the file's best line has

@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePosixPath
 
 from tinyjuice_mcp.search.areas import names_under
-from tinyjuice_mcp.workspace import Workspace
+from tinyjuice_mcp.system.workspace import Workspace
 
 _SAMPLE_FILES = 24
 _SAMPLE_BYTES = 2**14

@@ -8,8 +8,8 @@ from tinyjuice.code.definitions import Definition, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.text.source import Source
-from tinyjuice_mcp.parser import parse_in_worker
 from tinyjuice_mcp.search.declarations import LOCAL, declaration_in
+from tinyjuice_mcp.system.parser import parse_in_worker
 
 _PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
 _REACH_LINES = 1500

@@ -16,11 +16,11 @@ from tinyjuice_mcp.search.matching import Places
 from tinyjuice_mcp.search.printing import Entry, counted
 from tinyjuice_mcp.search.reading import read_source
 from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.snippets import Shape, choose_snippets
 from tinyjuice_mcp.search.spelling import legacy_spellings
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system.ripgrep import Watch
 
 _MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
 _PROBE_CHARS = 200

@@ -8,11 +8,11 @@ from tinyjuice_mcp.search.declarations import declaration_in, declaring_pattern
 from tinyjuice_mcp.search.evidence import Evidence, gather
 from tinyjuice_mcp.search.query import Query
 from tinyjuice_mcp.search.reading import read_source, size_of
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.signals import Signals, path_signals, quoted_share, text_signals
 from tinyjuice_mcp.search.spelling import cased
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system.ripgrep import Watch
 
 # How many files are read beyond those asked for. Reading three times as many changes no benchmark score.
 _SPARE_FILES = 22

@@ -4,9 +4,9 @@ import os
 
 from tinyjuice.code.languages import language_for
 from tinyjuice_mcp.search.matching import count_in_text_files
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system.ripgrep import Watch
 
 _OUT_OF_TIME = "[the search ran out of time, so results and counts are incomplete; narrow it with path or include]"
 _UNREADABLE = "[some files or folders could not be read]"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.surveying import VERSION_CONTROL
-from tinyjuice_mcp.workspace import Workspace
+from tinyjuice_mcp.system.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)

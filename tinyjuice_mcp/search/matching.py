@@ -10,12 +10,12 @@ from string import ascii_letters
 
 from tinyjuice.text.patterns import accent_forms
 from tinyjuice.text.source import Source, count_bytes
-from tinyjuice_mcp.search import ripgrep
 from tinyjuice_mcp.search.declarations import MAX_LINE_CHARS
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.spelling import cased, legacy_spellings
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system import ripgrep
+from tinyjuice_mcp.system.ripgrep import Watch
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
 _WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()

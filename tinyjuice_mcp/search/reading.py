@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.text.source import Source, well_formed
-from tinyjuice_mcp.decoding import decode
 from tinyjuice_mcp.search.spelling import encoding_that_spells
+from tinyjuice_mcp.system.decoding import decode
 
 _SNIFFED_BYTES = 2**13
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

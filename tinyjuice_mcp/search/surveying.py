@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tinyjuice_mcp.search.areas import Area, names_under
-from tinyjuice_mcp.search.ripgrep import Watch
+from tinyjuice_mcp.system.ripgrep import Watch
 
 VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
 

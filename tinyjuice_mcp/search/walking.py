@@ -16,10 +16,10 @@ from tinyjuice_mcp.search import globs
 from tinyjuice_mcp.search.areas import Area, Rules, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts
 from tinyjuice_mcp.search.links import Destination, destination_of, is_version_control
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.skipping import Reason, Skipped
 from tinyjuice_mcp.search.surveying import VERSION_CONTROL, Survey, survey
-from tinyjuice_mcp.workspace import Workspace
+from tinyjuice_mcp.system.ripgrep import Watch
+from tinyjuice_mcp.system.workspace import Workspace
 
 _REMEMBERED_NAMES = 2**16
 _PRUNED_FILES = 100  # a command line is limited

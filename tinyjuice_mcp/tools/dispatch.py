@@ -17,9 +17,9 @@ from tinyjuice.text.source import well_formed
 from tinyjuice.views.markers import view_tokens
 from tinyjuice.views.result import result_of
 from tinyjuice.views.view import WholeView
-from tinyjuice_mcp.config import describe_problems
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
-from tinyjuice_mcp.savings.ledger import RETRIEVAL
+from tinyjuice_mcp.runtime.config import describe_problems
+from tinyjuice_mcp.storage.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs
 
 logger = logging.getLogger(__name__)

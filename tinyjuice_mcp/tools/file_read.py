@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice_mcp.files import read_exact
-from tinyjuice_mcp.parser import expect_parsing
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.system.files import read_exact
+from tinyjuice_mcp.system.parser import expect_parsing
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_SYMBOLS = 100
@@ -24,7 +24,7 @@ def run(arguments: FileRead, context: Context) -> Reply:
     if path.is_dir() or wants_outline or arguments.symbols:
         expect_parsing()
     if path.is_dir():
-        from tinyjuice_mcp.search.folder_map import map_folder
+        from tinyjuice_mcp.tools.folder_map import map_folder
 
         return map_folder(path, arguments, context)
     if wants_outline:

@@ -2,7 +2,6 @@
 
 from tinyjuice import InputError
 from tinyjuice.text.source import well_formed
-from tinyjuice_mcp.parser import expect_parsing
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
@@ -11,8 +10,9 @@ from tinyjuice_mcp.search.query import parse_query
 from tinyjuice_mcp.search.reading import is_binary
 from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.results import Limits
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.walking import Tree, walk
+from tinyjuice_mcp.system.parser import expect_parsing
+from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
 
 _MAX_QUERY_CHARS = 100_000

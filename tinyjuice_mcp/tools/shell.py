@@ -12,8 +12,8 @@ from tinyjuice.text.tokens import fits, longest_prefix
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.result import Step, result_of
 from tinyjuice.views.view import WholeView
-from tinyjuice_mcp.processes import Outcome, run_unattended, shell_argv
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.system.processes import Outcome, run_unattended, shell_argv
 from tinyjuice_mcp.tools.specs import Shell
 
 _PROGRESS_SECONDS = 2.0

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tinyjuice_mcp.config import Tokens
+from tinyjuice_mcp.runtime.config import Tokens
 
 
 class Arguments(BaseModel):

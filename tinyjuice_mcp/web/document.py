@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from tinyjuice.secrets import mask_known_keys
 from tinyjuice.text.source import well_formed
-from tinyjuice_mcp.decoding import decode
+from tinyjuice_mcp.system.decoding import decode
 from tinyjuice_mcp.web.errors import FetchError
 
 _SNIFF_BYTES = 1024

@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 from tinyjuice.shell.catalogue import captured_rules
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.config import config_folder
-from tinyjuice_mcp.rule_files import project_rules
+from tinyjuice_mcp.runtime.config import config_folder
+from tinyjuice_mcp.runtime.rule_files import project_rules
 
 MINE = "# Café\n[mine]\ncommands = ['./scripts/check']\nnoise = ['^seeding']\n"
 

@@ -14,9 +14,9 @@ from tinyjuice import parse_footer
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.views.markers import view_tokens
 from tinyjuice_mcp.cli.run import run as run_command
-from tinyjuice_mcp.config import config_path
 from tinyjuice_mcp.running import command, output
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.config import config_path
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are POSIX")
 

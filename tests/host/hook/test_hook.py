@@ -11,8 +11,8 @@ import pytest
 from tests.host.proxy.wire import ERROR, LOG, TINYJUICE
 from tinyjuice import parse_footer
 from tinyjuice_mcp.hook import main, scopes
-from tinyjuice_mcp.hook.locations import launcher
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system.locations import launcher
 
 PREFIXES = ["make", "npm test", "npm run", "pytest", "cat", "grep", "alias-only", "./check.sh"]
 RUN = shlex.join([launcher()[0].replace(os.sep, "/"), *launcher()[1:], "run", "--"])

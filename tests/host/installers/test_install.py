@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.hook.locations import launcher
-from tinyjuice_mcp.installers import jsonc
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.installers.writing import is_root
+from tinyjuice_mcp.system import jsonc
+from tinyjuice_mcp.system.locations import launcher
 
 COMMAND, *ARGUMENTS = launcher()
 SERVE = [*ARGUMENTS, "serve"]

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.host.search.views import MATCHES, files
-from tinyjuice_mcp.search import matching, ripgrep
+from tinyjuice_mcp.search import matching
+from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 SOURCE = "# Größe der Einträge für die Übersicht prüfen\ndef audit(entry):\n    return 'café'\n"

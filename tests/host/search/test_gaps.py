@@ -8,7 +8,7 @@ import pytest
 from tests.host.search.views import files
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.search import ripgrep
+from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")

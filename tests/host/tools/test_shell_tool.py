@@ -10,8 +10,8 @@ import pytest
 
 from tinyjuice import StoreError, parse_footer
 from tinyjuice.text.tokens import count_tokens
-from tinyjuice_mcp import processes
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system import processes
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are POSIX")
@@ -232,7 +232,7 @@ def test_cancelling_ends_the_group(shell, alive, monkeypatch):
 
 def test_the_group_ends_even_if_the_server_is_killed(root, alive):
     script = (
-        "import sys, tinyjuice_mcp.processes as p\n"
+        "import sys, tinyjuice_mcp.system.processes as p\n"
         "p.run_unattended(p.shell_argv(sys.argv[1]), '.', 60, lambda *_: print(flush=True))"
     )
     command = [sys.executable, "-c", script, f"{HOLDS_ALIVE}; wait"]

@@ -8,7 +8,7 @@ from typing import Any
 from tinyjuice import InputError, Result
 from tinyjuice.store import ReplyStore
 from tinyjuice.views.result import SHORT_BYTES
-from tinyjuice_mcp.runtime import Context, Runtime
+from tinyjuice_mcp.runtime.state import Context, Runtime
 
 Block = dict[str, Any]
 

@@ -14,7 +14,8 @@ from tinyjuice import limits
 from tinyjuice.engine import Profile
 from tinyjuice.errors import InputError
 from tinyjuice.shell.policy import ShellPolicy
-from tinyjuice_mcp.decoding import decode
+from tinyjuice_mcp.system.decoding import decode
+from tinyjuice_mcp.system.workspace import expanded
 
 Tokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.MAX_TOKENS)]
 OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -122,11 +123,6 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
         if not all(expanded(each).is_absolute() for each in paths):
             raise InputError(f"{path}: {key}: a path must be absolute, or start with ~")
     return settings
-
-
-def expanded(path: str | Path) -> Path:
-    """No shell has seen a path from a file or a host's settings. Path.expanduser would raise on ~nobody."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def describe_problems(error: ValidationError, noun: str) -> str:

@@ -16,10 +16,10 @@ from tinyjuice_mcp.search.gaps import gap_notes
 from tinyjuice_mcp.search.printing import counted
 from tinyjuice_mcp.search.references import Symbol, main_symbols
 from tinyjuice_mcp.search.replying import reply_with
-from tinyjuice_mcp.search.ripgrep import Watch
 from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.skipping import naming_notes
 from tinyjuice_mcp.search.walking import Tree, walk
+from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
 
 _ROW_NAMES = 30

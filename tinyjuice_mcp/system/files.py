@@ -14,8 +14,8 @@ from tinyjuice.retrieval.paging import exact_page, parse_ranges
 from tinyjuice.store.original import BLOCK_BYTES
 from tinyjuice.text.source import well_formed
 from tinyjuice.views.markers import Range
-from tinyjuice_mcp.decoding import Decoded, decode
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.system.decoding import Decoded, decode
 
 _SNIFFED_BYTES = 8192
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)

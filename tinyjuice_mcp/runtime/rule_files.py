@@ -8,8 +8,8 @@ from pathlib import Path
 from tinyjuice import InputError
 from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice.shell.documents import read_entries
-from tinyjuice_mcp.config import config_folder
-from tinyjuice_mcp.decoding import decode
+from tinyjuice_mcp.runtime.config import config_folder
+from tinyjuice_mcp.system.decoding import decode
 
 MAX_FILE_BYTES = 2**16
 _PROJECT_FOLDER = Path(".tinyjuice", "rules")

@@ -1,14 +1,12 @@
 """One record for each call, in a file of its own so that the expiry of originals never touches it."""
 
-import hashlib
 import sqlite3
 import time
 from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
-from tinyjuice import Report, StoreError
-from tinyjuice_mcp.clients import shown_at_most
+from tinyjuice import StoreError
 from tinyjuice_mcp.storage.database import Database
 
 # Append a version to change the format. Released ones never change.
@@ -50,28 +48,6 @@ class Call:
     has_token: bool
     view_key: str
     """Joins a retrieval to its view. A hash of the token, so the ledger cannot be used to retrieve."""
-
-
-def call_of(tool: str, report: Report, seconds: float, token: str | None, client: str) -> Call:
-    baseline = shown_at_most(client, tool, report.tokens_in, report.bytes_in)
-    return Call(
-        time.time(),
-        seconds,
-        tool,
-        report.kind,
-        report.compressor,
-        report.rule,
-        report.skip_reason,
-        report.bytes_in,
-        report.bytes_out,
-        report.tokens_in,
-        report.tokens_out,
-        0 if report.kind == RETRIEVAL else baseline,
-        shown_at_most(client, tool, report.tokens_out, report.bytes_out),
-        report.lossy,
-        report.has_token,
-        hashlib.sha256(token.encode()).hexdigest()[:12] if token else "",
-    )
 
 
 class Ledger:

@@ -1,6 +1,9 @@
 """What a process keeps between calls: live settings, the store and the savings ledger."""
 
+import hashlib
+import os
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,13 +11,13 @@ from typing import Any
 
 from tinyjuice import Engine, MemoryStore, Report, Store, TinyJuiceError
 from tinyjuice.engine import Profile
-from tinyjuice_mcp.clients import automatic_profile
-from tinyjuice_mcp.config import LiveSettings, Settings, store_path
-from tinyjuice_mcp.parser import parse_in_worker
-from tinyjuice_mcp.rule_files import project_rules, user_rules
-from tinyjuice_mcp.savings.ledger import Ledger, call_of
+from tinyjuice_mcp.runtime.clients import automatic_profile, shown_at_most
+from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
+from tinyjuice_mcp.runtime.rule_files import project_rules, user_rules
+from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
 from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
-from tinyjuice_mcp.workspace import Workspace
+from tinyjuice_mcp.system.parser import parse_in_worker
+from tinyjuice_mcp.system.workspace import Workspace, expanded
 
 
 class CancelledError(TinyJuiceError):
@@ -93,11 +96,11 @@ class Runtime:
 
     def context(self, *, client: str = "", client_roots: Sequence[Path] = ()) -> Context:
         settings = self.settings
-        return Context(settings, self.store, Workspace.of(settings, client_roots), client)
+        return Context(settings, self.store, _workspace(settings, client_roots), client)
 
     def record(self, tool: str, report: Report, *, seconds: float, token: str | None = None, client: str = "") -> None:
         """Add one call to the savings ledger. Never raises."""
-        self.ledger.add(call_of(tool, report, seconds, token, client))
+        self.ledger.add(_call_of(tool, report, seconds, token, client))
 
     def _follow_settings(self) -> None:
         settings = self.settings
@@ -110,3 +113,39 @@ class Runtime:
             self._store.max_bytes = int(settings.retention.max_mib * 2**20)
             if isinstance(self._store, SqliteStore):
                 self._store.max_seconds = settings.retention.max_days * DAY_SECONDS
+
+
+def _workspace(settings: Settings, client_roots: Sequence[Path]) -> Workspace:
+    roots = [expanded(root) for root in settings.root] or list(client_roots) or _implied_roots()
+    return Workspace(
+        tuple(dict.fromkeys(Path(os.path.realpath(root)) for root in roots)), settings.allow_credential_files
+    )
+
+
+def _implied_roots() -> list[Path]:
+    if project := os.environ.get("CLAUDE_PROJECT_DIR"):
+        return [Path(project)]
+    folder = Path.cwd().resolve()
+    return [] if folder in (Path(folder.anchor), Path.home().resolve()) else [folder]
+
+
+def _call_of(tool: str, report: Report, seconds: float, token: str | None, client: str) -> Call:
+    baseline = shown_at_most(client, tool, report.tokens_in, report.bytes_in)
+    return Call(
+        time.time(),
+        seconds,
+        tool,
+        report.kind,
+        report.compressor,
+        report.rule,
+        report.skip_reason,
+        report.bytes_in,
+        report.bytes_out,
+        report.tokens_in,
+        report.tokens_out,
+        0 if report.kind == RETRIEVAL else baseline,
+        shown_at_most(client, tool, report.tokens_out, report.bytes_out),
+        report.lossy,
+        report.has_token,
+        hashlib.sha256(token.encode()).hexdigest()[:12] if token else "",
+    )

@@ -5,7 +5,7 @@ import heapq
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import translate
@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from tinyjuice import InputError
-from tinyjuice_mcp.config import Settings, expanded
 
 # Lower-case globs on a file's name.
 CREDENTIAL_FILES = (
@@ -60,13 +59,6 @@ def is_credential_file(name: str) -> bool:
 class Workspace:
     roots: tuple[Path, ...]
     allow_credential_files: bool = False
-
-    @classmethod
-    def of(cls, settings: Settings, client_roots: Sequence[Path] = ()) -> "Workspace":
-        roots = [expanded(root) for root in settings.root] or list(client_roots) or _implied_roots()
-        return cls(
-            tuple(dict.fromkeys(Path(os.path.realpath(root)) for root in roots)), settings.allow_credential_files
-        )
 
     def require_roots(self) -> tuple[Path, ...]:
         if not self.roots:
@@ -141,8 +133,6 @@ class Workspace:
         return not self.allow_credential_files and is_credential_file(name)
 
 
-def _implied_roots() -> list[Path]:
-    if project := os.environ.get("CLAUDE_PROJECT_DIR"):
-        return [Path(project)]
-    folder = Path.cwd().resolve()
-    return [] if folder in (Path(folder.anchor), Path.home().resolve()) else [folder]
+def expanded(path: str | Path) -> Path:
+    """No shell has seen a path from a file or a host's settings. Path.expanduser would raise on ~nobody."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
