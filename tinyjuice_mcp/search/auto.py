@@ -1,14 +1,15 @@
 """`match="auto"`: the files that define a symbol or answer some words, with the lines that show it."""
 
-from tinyjuice_mcp.search.enclosing import Outliner
-from tinyjuice_mcp.search.evidence import WHOLE
+from tinyjuice.search.enclosing import Outliner
+from tinyjuice.search.evidence import WHOLE
+from tinyjuice.search.printing import counted
+from tinyjuice.search.query import Query, parse_words
+from tinyjuice.search.results import Limits, Matches, Results, entry_for
+from tinyjuice.search.snippets import Shape, Snippet, choose_snippets, line_worths, with_definitions
+from tinyjuice.search.symbols import defining_lines
 from tinyjuice_mcp.search.finding import Candidate, Findings, find
-from tinyjuice_mcp.search.printing import counted
-from tinyjuice_mcp.search.query import Query, parse_words
-from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
-from tinyjuice_mcp.search.snippets import Shape, Snippet, choose_snippets, line_worths, with_definitions
-from tinyjuice_mcp.search.symbols import defining_lines
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 
 _CONFIRMED_FILES = 12
@@ -24,7 +25,7 @@ def search(tree: Tree, query: Query, limits: Limits, watch: Watch) -> Results:
     parts = parse_words(query.text)
     if query.symbol and not findings.candidates and not findings.unread and len(parts.terms) > 1:
         findings, notes = find(tree, parts, limits.files, watch), ["[that name is nowhere; these match its words]"]
-    outliner = Outliner()
+    outliner = Outliner(parse_in_worker)
     if findings.query.symbol:
         _confirm_definitions(findings, outliner)
     entries = []

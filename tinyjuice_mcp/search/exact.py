@@ -6,20 +6,21 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from tinyjuice import InputError
+from tinyjuice.code.declarations import declaration_in, is_import
+from tinyjuice.search.enclosing import Outliner
+from tinyjuice.search.printing import Entry, counted
+from tinyjuice.search.results import Limits, Matches, Results, entry_for
+from tinyjuice.search.snippets import Shape, choose_snippets
+from tinyjuice.text.paths import Roles
 from tinyjuice.text.patterns import with_either_accents
 from tinyjuice.text.ranking import saturation
 from tinyjuice.text.source import Source
 from tinyjuice_mcp.search import matching
-from tinyjuice_mcp.search.declarations import declaration_in, is_import
-from tinyjuice_mcp.search.enclosing import Outliner
 from tinyjuice_mcp.search.matching import Places
-from tinyjuice_mcp.search.printing import Entry, counted
 from tinyjuice_mcp.search.reading import read_source
-from tinyjuice_mcp.search.results import Limits, Matches, Results, entry_for
-from tinyjuice_mcp.search.roles import Roles
-from tinyjuice_mcp.search.snippets import Shape, choose_snippets
 from tinyjuice_mcp.search.spelling import legacy_spellings
 from tinyjuice_mcp.search.walking import Tree
+from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 
 _MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
@@ -62,7 +63,7 @@ def search(tree: Tree, text: str, limits: Limits, watch: Watch, *, is_regex: boo
 def _entries(
     tree: Tree, places: Mapping[str, Places], read: dict[str, Matches], limits: Limits, watch: Watch
 ) -> list[Entry]:
-    entries, room, outliner = [], _MAX_LISTED_CHARS, Outliner()
+    entries, room, outliner = [], _MAX_LISTED_CHARS, Outliner(parse_in_worker)
     shape = Shape(limits.snippets, limits.lines(_WINDOW_LINES), limits.lines(_DEFINITION_LINES))
     for rank, (path, found) in enumerate(places.items()):
         matches = read.pop(path, None) or (_read(tree, path, found) if room > 0 and not watch.expired() else None)

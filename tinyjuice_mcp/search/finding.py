@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
+from tinyjuice.code.declarations import declaration_in, declaring_pattern
 from tinyjuice.code.languages import language_for
-from tinyjuice_mcp.search import matching, ranking
-from tinyjuice_mcp.search.declarations import declaration_in, declaring_pattern
-from tinyjuice_mcp.search.evidence import Evidence, gather
-from tinyjuice_mcp.search.query import Query
+from tinyjuice.search import ranking
+from tinyjuice.search.evidence import Evidence, gather
+from tinyjuice.search.query import Query
+from tinyjuice.search.signals import Signals, path_signals, quoted_share, text_signals
+from tinyjuice.text.paths import Roles
+from tinyjuice_mcp.search import matching
 from tinyjuice_mcp.search.reading import read_source, size_of
-from tinyjuice_mcp.search.roles import Roles
-from tinyjuice_mcp.search.signals import Signals, path_signals, quoted_share, text_signals
 from tinyjuice_mcp.search.spelling import cased
 from tinyjuice_mcp.search.walking import Tree
 from tinyjuice_mcp.system.ripgrep import Watch

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from operator import add
 from string import ascii_letters
 
+from tinyjuice.code.declarations import MAX_LINE_CHARS
 from tinyjuice.text.patterns import accent_forms
 from tinyjuice.text.source import Source, count_bytes
-from tinyjuice_mcp.search.declarations import MAX_LINE_CHARS
 from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.spelling import cased, legacy_spellings
 from tinyjuice_mcp.search.walking import Tree

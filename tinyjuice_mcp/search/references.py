@@ -10,9 +10,9 @@ from pathlib import PurePosixPath
 from tinyjuice.code.definitions import Definition, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
+from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import word_terms
 from tinyjuice_mcp.search.reading import read_source, size_of
-from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.walking import Tree
 from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.code.languages import language_for
+from tinyjuice.search.printing import counted
 from tinyjuice.secrets import mask
+from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source, well_formed
 from tinyjuice.views.selection import Selection, line_span
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.gaps import gap_notes
-from tinyjuice_mcp.search.printing import counted
 from tinyjuice_mcp.search.references import Symbol, main_symbols
 from tinyjuice_mcp.search.replying import reply_with
-from tinyjuice_mcp.search.roles import Roles
 from tinyjuice_mcp.search.skipping import naming_notes
 from tinyjuice_mcp.search.walking import Tree, walk
 from tinyjuice_mcp.system.ripgrep import Watch

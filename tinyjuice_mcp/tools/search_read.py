@@ -1,15 +1,15 @@
 """search_read: glob, grep, rank and read in one call."""
 
 from tinyjuice import InputError
+from tinyjuice.search.printing import counted, listing
+from tinyjuice.search.query import parse_query
+from tinyjuice.search.results import Limits
 from tinyjuice.text.source import well_formed
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
-from tinyjuice_mcp.search.printing import counted, listing
-from tinyjuice_mcp.search.query import parse_query
 from tinyjuice_mcp.search.reading import is_binary
 from tinyjuice_mcp.search.replying import reply_with
-from tinyjuice_mcp.search.results import Limits
 from tinyjuice_mcp.search.walking import Tree, walk
 from tinyjuice_mcp.system.parser import expect_parsing
 from tinyjuice_mcp.system.ripgrep import Watch

@@ -4,12 +4,11 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tinyjuice.code.definitions import Definition, find_definitions
+from tinyjuice.code.declarations import LOCAL, declaration_in
+from tinyjuice.code.definitions import Definition, Parser, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.text.source import Source
-from tinyjuice_mcp.search.declarations import LOCAL, declaration_in
-from tinyjuice_mcp.system.parser import parse_in_worker
 
 _PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
 _REACH_LINES = 1500
@@ -31,7 +30,8 @@ class Outline:
 class Outliner:
     """Parses the files that it is given until its room is spent, so give it the best ones first."""
 
-    def __init__(self) -> None:
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
         self._room = _PARSED_CHARS
         self._seconds = PARSE_SECONDS  # so that a folder of files that hang the parser costs no more than one
         self._outlines: dict[str, Outline] = {}
@@ -41,7 +41,7 @@ class Outliner:
             language, size, definitions = language_for(path), len(source.text), None
             if language and size <= self._room and self._seconds > 0:
                 started = time.monotonic()
-                definitions = _parsed(source.text, language) or None
+                definitions = _parsed(source.text, language, self._parser) or None
                 self._room -= size
                 self._seconds -= time.monotonic() - started
             self._outlines[path] = Outline(source, definitions)
@@ -49,8 +49,8 @@ class Outliner:
 
 
 @lru_cache(maxsize=64)  # keyed by the text itself, so never stale
-def _parsed(text: str, language: Language) -> list[Definition]:
-    return find_definitions(text, language, parse_in_worker)
+def _parsed(text: str, language: Language, parser: Parser) -> list[Definition]:
+    return find_definitions(text, language, parser)
 
 
 def _by_indentation(lines: list[str], line: int) -> list[Definition]:

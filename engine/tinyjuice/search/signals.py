@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from tinyjuice.code.declarations import LOCAL, is_import
+from tinyjuice.search.evidence import WHOLE, Evidence, name_quality
+from tinyjuice.search.query import Query, Term
 from tinyjuice.text.ranking import STOP_WORDS, saturation, term_prefix, word_terms, words
-from tinyjuice_mcp.search.declarations import LOCAL, is_import
-from tinyjuice_mcp.search.evidence import WHOLE, Evidence, name_quality
-from tinyjuice_mcp.search.query import Query, Term
 
 Signals = dict[str, float]
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import call
 
+from tinyjuice.search.query import Query, Term
+from tinyjuice.search.signals import TYPICAL_BYTES, Signals, path_signals
+from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import rarity, saturation
-from tinyjuice_mcp.search.query import Query, Term
-from tinyjuice_mcp.search.roles import Roles
-from tinyjuice_mcp.search.signals import TYPICAL_BYTES, Signals, path_signals
 
 WORD_WEIGHTS = {
     "file": 1.0,  # the file is about these words

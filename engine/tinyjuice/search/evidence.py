@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
+from tinyjuice.code.declarations import Declaration, declaration_in
+from tinyjuice.search.query import Query, Term
 from tinyjuice.text.patterns import with_either_accents
 from tinyjuice.text.ranking import word_terms
 from tinyjuice.text.source import Source
-from tinyjuice_mcp.search.declarations import Declaration, declaration_in
-from tinyjuice_mcp.search.query import Query, Term
 
 _MAX_HITS = 3000  # for one term in one file: its score levelled off long before
 WHOLE = 1.0

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tinyjuice.limits import VIEW_TOKENS
+from tinyjuice.search.printing import Block, Entry, numbered_rows
+from tinyjuice.search.snippets import Snippet
 from tinyjuice.text.source import Source
-from tinyjuice_mcp.search.printing import Block, Entry, numbered_rows
-from tinyjuice_mcp.search.snippets import Snippet
 
 _MAX_SCALE = 3.0  # however large the budget, these are snippets
 _SNIPPET_SHARE = 0.35  # of the budget, the most that one snippet may take

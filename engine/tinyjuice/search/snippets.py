@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.code.model import CALLABLES, VALUES, Definition
-from tinyjuice_mcp.search.declarations import LOCAL, is_import
-from tinyjuice_mcp.search.enclosing import Outline
-from tinyjuice_mcp.search.evidence import Evidence, name_quality
-from tinyjuice_mcp.search.query import Query
-from tinyjuice_mcp.search.signals import quoted_share
+from tinyjuice.search.enclosing import Outline
+from tinyjuice.search.evidence import Evidence, name_quality
+from tinyjuice.search.query import Query
+from tinyjuice.search.signals import quoted_share
 
 _NEAR_LINES = 3
 _NEARBY = 0.5  # a term a line or two away says half as much as one on the line

@@ -1,11 +1,11 @@
 """The lines of a file that define a name from the query, and how surely each is the one meant."""
 
+from tinyjuice.code import declarations
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition
-from tinyjuice_mcp.search import declarations
-from tinyjuice_mcp.search.enclosing import Outline
-from tinyjuice_mcp.search.evidence import Evidence
-from tinyjuice_mcp.search.query import Query
-from tinyjuice_mcp.search.signals import naming
+from tinyjuice.search.enclosing import Outline
+from tinyjuice.search.evidence import Evidence
+from tinyjuice.search.query import Query
+from tinyjuice.search.signals import naming
 
 _UNCONFIRMED = 0.6  # a line that looks like a declaration where the parser saw none, such as in a doc example
 _UNPARSED = 0.93  # just below a confirmed member, so that a listing of an API loses to its source

@@ -1,0 +1,1 @@
+"""Rank files for a query and choose the lines that show why. The host finds and reads the files."""
