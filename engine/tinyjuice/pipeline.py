@@ -13,7 +13,8 @@ from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, check_line_count
 from tinyjuice.text.tokens import count_tokens, fits
 from tinyjuice.views import markers
-from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.chooser import choose
 from tinyjuice.views.result import Step
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import PartialView, WholeView, join

@@ -9,7 +9,8 @@ from tinyjuice.compressors.transforms import Compressor, Offload, no_bloat
 from tinyjuice.text import source
 from tinyjuice.text.source import Source
 from tinyjuice.text.tokens import count_each, count_tokens
-from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.chooser import choose
 from tinyjuice.views.selection import Selection, Span, line_span
 from tinyjuice.views.view import PartialView
 

@@ -8,7 +8,8 @@ from tinyjuice.errors import DeclinedError, InputError
 from tinyjuice.secrets import masking_note
 from tinyjuice.store import keep
 from tinyjuice.text.tokens import fits
-from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.chooser import choose
 from tinyjuice.views.result import Step, result_of
 from tinyjuice.views.selection import Selection
 from tinyjuice.views.view import PartialView, WholeView, join

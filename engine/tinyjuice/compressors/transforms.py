@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from tinyjuice.limits import VIEW_TOKENS
 from tinyjuice.shell.rule import Rule
 from tinyjuice.text.source import Source
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection
 
 if TYPE_CHECKING:
@@ -43,6 +44,10 @@ class Request:
     @property
     def text(self) -> str:
         return self.source.text
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.max_tokens)
 
     def shared(self, analyse: Callable[["Request"], T]) -> T:
         """`analyse(self)`, worked out once for detection and every transform."""

@@ -23,7 +23,8 @@ from tinyjuice.secrets import mask
 from tinyjuice.store import Store, keep, token_for
 from tinyjuice.text.source import Source, count_bytes, well_formed
 from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
-from tinyjuice.views.budget import Budget, choose
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.chooser import choose
 from tinyjuice.views.result import Result, Step, result_of
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import draft

@@ -14,7 +14,7 @@ _LONGEST_WHOLE_LINE = 200
 
 def head_and_tail(text: str, budget: Budget, label: str) -> Selection:
     """Each piece needs the one before it, so both ends grow without holes. The tail goes first."""
-    size = max(budget.rough_chars // _PIECES_A_BUDGET, 1)
+    size = max(budget.chars // _PIECES_A_BUDGET, 1)
     middle = _cut_after(text, len(text) // 2)
     spans: list[Span] = []
     for score, pieces in ((2, _from_end(text, middle, size)), (1, _from_start(text, middle, size))):

@@ -57,7 +57,7 @@ def _extract(request: Request) -> str:
 def _select(request: Request) -> Selection:
     text = request.text
     # Pages run from under two characters a token to over four, and the heading list has a share of the view.
-    sample = text[: Budget(request.max_tokens).rough_chars]
+    sample = text[: Budget(request.max_tokens).chars]
     chars = request.max_tokens * len(sample) // max(Budget(request.max_tokens).measure(sample), 1)
     return select_page(request.source, chars, query=request.query)
 

@@ -38,7 +38,7 @@ _MAX_COMPARED = 5000
 def salient_spans(request: Request, tagged: list[Extent], root: Span | None) -> list[Span]:
     """Spans outside `tagged`, each under its heading, and all under `root`."""
     text, structure = request.text, Structure(request.source)
-    room = Budget(request.max_tokens).rough_chars
+    room = Budget(request.max_tokens).chars
     extents = [part for passage in _passages(structure, room) for part in outside(passage, tagged)]
     passages = [without_links(text[start:stop]) for start, stop in extents]
     owners = [structure.heading_index(start) for start, _ in extents]

@@ -1,0 +1,150 @@
+"""The one chooser: which spans of a Selection fit a budget, markers included."""
+
+import heapq
+from bisect import bisect_left, insort
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from tinyjuice.errors import DeclinedError
+from tinyjuice.store import token_for
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.layout import shown_text
+from tinyjuice.views.selection import Selection, Span
+from tinyjuice.views.view import Draft, draft
+
+_CANDIDATE_BUDGETS = 12  # candidates past this many budgets' worth of text are never reached, so never counted
+_FILL_ROUNDS = 3
+_FULL_ENOUGH = 0.985
+
+
+def choose(selection: Selection, budget: Budget) -> Draft:
+    """Fill the budget by estimate, then correct against the measured text. Raises DeclinedError if nothing fits."""
+    token = token_for(selection.source.text)
+    if selection.spans and sum(map(_length, selection.spans)) <= budget.chars:
+        everything = _with_parents(selection.spans)
+        view = draft(selection, everything, token, selection.focus)
+        if budget.measure(view.measured_text) <= budget.limit:
+            return view
+    chooser = _Chooser(selection, budget)
+
+    def measured() -> tuple[Draft, int]:
+        view = draft(selection, chooser.chosen, token, chooser.focus())
+        return view, budget.limit - budget.measure(view.measured_text)
+
+    view, room = measured()
+    for _ in range(_FILL_ROUNDS):
+        if room <= budget.limit * (1 - _FULL_ENOUGH) or not chooser.fill(room):
+            break
+        view, room = measured()
+    while room < 0 and chooser.chosen:
+        chooser.shed(-room)
+        view, room = measured()
+    if not chooser.chosen:
+        raise DeclinedError("nothing fits the budget")
+    return view
+
+
+class _Chooser:
+    """Greedy by priority. A span's cost includes the markers it opens or closes, so kept text tends to join up."""
+
+    def __init__(self, selection: Selection, budget: Budget) -> None:
+        self.selection = selection
+        self.text = selection.source.text
+        self.candidates = _shortlist(selection, budget)
+        spans = _with_parents(self.candidates)
+        shown = [shown_text(self.text, span) for span in spans]
+        self.sizes = dict(zip(spans, budget.measure_each([text and text + "\n" for text in shown]), strict=True))
+        lines = self.text.count("\n") + 1
+        self.marker_size = budget.measure(f"[... {lines}-{lines}]\n" if lines > 2 else "[... bytes 10000-20000]\n")
+        self.chosen: dict[Span, int] = {}  # in the order taken, with the estimated cost of each
+        self.bounds: list[tuple[int, int]] = []
+
+    def fill(self, room: int) -> bool:
+        """Take spans worth up to `room`, and say whether any was taken."""
+        candidates, taken_before = self.candidates, len(self.chosen)
+        heap = [self._entry(index) for index, span in enumerate(candidates) if span not in self.chosen]
+        heapq.heapify(heap)
+        while heap:
+            index = heapq.heappop(heap)[-1]
+            span = candidates[index]
+            if span in self.chosen or self._cost(span) > room:
+                continue
+            for needed in reversed(self._lacking(span)):
+                room -= self._take(needed)
+            for neighbour in (index - 1, index + 1):
+                if 0 <= neighbour < len(candidates) and candidates[neighbour] not in self.chosen:
+                    heapq.heappush(heap, self._entry(neighbour))
+        return len(self.chosen) > taken_before
+
+    def shed(self, excess: int) -> None:
+        """Give back the latest spans, and a parent that came only for one of them. Parents were taken first."""
+        wanted = set(self.candidates)
+        while self.chosen and (excess > 0 or next(reversed(self.chosen)) not in wanted):
+            span, cost = self.chosen.popitem()
+            self.bounds.remove((span.start, span.stop))
+            excess -= max(cost, self.sizes[span], 1)
+
+    def focus(self) -> int | None:
+        if self.selection.focus is not None:
+            return self.selection.focus
+        left_out = (span for span in self.candidates if span not in self.chosen and span.stop > span.start)
+        best = min(left_out, key=lambda span: (span.tier, -span.score), default=None)
+        return best.start if best else None
+
+    def _entry(self, index: int) -> tuple[int, float, int]:
+        span, thrift = self.candidates[index], self.selection.thrift
+        return span.tier, -span.score / (max(self._cost(span), 1) ** thrift if thrift else 1), index
+
+    def _cost(self, span: Span) -> int:
+        if span.parent is None or span.parent in self.chosen:
+            return self._own_cost(span)
+        return sum(map(self._own_cost, self._lacking(span)))
+
+    def _lacking(self, span: Span) -> list[Span]:
+        return list(takewhile(lambda member: member not in self.chosen, _lineage(span)))
+
+    def _own_cost(self, span: Span) -> int:
+        place = bisect_left(self.bounds, (span.start, span.stop))
+        before = self.bounds[place - 1][1] if place else 0
+        after = self.bounds[place][0] if place < len(self.bounds) else len(self.text)
+        markers = self._is_gap(before, span.start) + self._is_gap(span.stop, after) - self._is_gap(before, after)
+        return self.sizes[span] + markers * self.marker_size
+
+    def _is_gap(self, start: int, stop: int) -> bool:
+        return stop - start > 8 or (stop > start and not self.text[start:stop].isspace())
+
+    def _take(self, span: Span) -> int:
+        self.chosen[span] = self._own_cost(span)
+        insort(self.bounds, (span.start, span.stop))
+        return self.chosen[span]
+
+
+def _lineage(span: Span | None) -> Iterator[Span]:
+    while span is not None:
+        yield span
+        span = span.parent
+
+
+def _with_parents(spans: Sequence[Span]) -> list[Span]:
+    found: dict[Span, None] = {}
+    for span in spans:
+        for member in takewhile(lambda member: member not in found, _lineage(span)):
+            found[member] = None
+    return list(found)
+
+
+def _length(span: Span) -> int:
+    return span.stop - span.start if span.text is None else len(span.text)
+
+
+def _shortlist(selection: Selection, budget: Budget) -> list[Span]:
+    """The candidates that could be reached, in the order of the text."""
+    room = budget.chars * _CANDIDATE_BUDGETS
+    too_long, shortlist = room, []
+    for span in sorted(selection.spans, key=lambda span: (span.tier, -span.score, span.start)):
+        if _length(span) < too_long:
+            shortlist.append(span)
+            room -= min(_length(span), budget.chars // 4) + 1
+            if room < 0:
+                break
+    return sorted(shortlist, key=lambda span: (span.start, span.stop))
