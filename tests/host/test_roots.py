@@ -1,9 +1,8 @@
 from types import SimpleNamespace
 
-import mcp_types as types
 import pytest
-from mcp import Client
-from mcp_types import methods
+from mcp import Client, types
+from mcp.types import methods
 
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.server.app import build_server

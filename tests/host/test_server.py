@@ -5,9 +5,8 @@ import sys
 import threading
 
 import anyio
-import mcp_types as types
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, types
 
 from tinyjuice import parse_footer
 from tinyjuice.text.tokens import count_tokens

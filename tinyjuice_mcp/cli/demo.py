@@ -15,7 +15,7 @@ from typing import Any
 import anyio
 import click
 from mcp import Client, StdioServerParameters
-from mcp_types import TextContent
+from mcp.types import TextContent
 
 from tinyjuice import parse_footer
 from tinyjuice.text.tokens import count_tokens

@@ -10,8 +10,7 @@ from typing import Any
 
 import anyio
 import anyio.to_thread
-import mcp_types as types
-from mcp import MCPError
+from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 

@@ -10,10 +10,9 @@ from urllib.parse import unquote
 
 import anyio
 import anyio.to_thread
-import mcp_types as types
-from mcp import MCPError
+from mcp import MCPError, types
 from mcp.server import ServerRequestContext
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ValidationError
 
 _WAIT_SECONDS = 3
