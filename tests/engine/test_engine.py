@@ -145,7 +145,7 @@ def test_lossy_view_needs_a_receipt_at_run_time(engine):
 
 
 def test_lossy_view_needs_a_receipt_for_mypy(tmp_path):
-    program = "from tinyjuice.view import PartialView\nPartialView('a', 'b')\nPartialView('a', 'b', 'token')"
+    program = "from tinyjuice.views.view import PartialView\nPartialView('a', 'b')\nPartialView('a', 'b', 'token')"
     command = [sys.executable, "-m", "mypy", "--config-file=", "--follow-imports=silent", "-c", program]
     output = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
     assert 'Missing positional argument "receipt"' in output
