@@ -2,11 +2,11 @@
 
 from tinyjuice.search.enclosing import Outliner
 from tinyjuice.search.evidence import WHOLE
-from tinyjuice.search.printing import counted
 from tinyjuice.search.query import Query, parse_words
 from tinyjuice.search.results import Limits, Matches, Results, entry_for
 from tinyjuice.search.snippets import Shape, Snippet, choose_snippets, line_worths, with_definitions
 from tinyjuice.search.symbols import defining_lines
+from tinyjuice.text.wording import counted
 from tinyjuice_mcp.search.finding import Candidate, Findings, find
 from tinyjuice_mcp.search.walking import Tree
 from tinyjuice_mcp.system.parser import parse_in_worker

@@ -8,13 +8,14 @@ from pathlib import PurePosixPath
 from tinyjuice import InputError
 from tinyjuice.code.declarations import declaration_in, is_import
 from tinyjuice.search.enclosing import Outliner
-from tinyjuice.search.printing import Entry, counted
+from tinyjuice.search.printing import Entry
 from tinyjuice.search.results import Limits, Matches, Results, entry_for
 from tinyjuice.search.snippets import Shape, choose_snippets
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.patterns import with_either_accents
 from tinyjuice.text.ranking import saturation
 from tinyjuice.text.source import Source
+from tinyjuice.text.wording import counted
 from tinyjuice_mcp.search import matching
 from tinyjuice_mcp.search.matching import Places
 from tinyjuice_mcp.search.reading import read_source

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.code.languages import language_for
-from tinyjuice.search.printing import counted
 from tinyjuice.secrets import mask
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source, well_formed
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, line_span
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.gaps import gap_notes

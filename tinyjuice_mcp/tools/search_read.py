@@ -1,10 +1,11 @@
 """search_read: glob, grep, rank and read in one call."""
 
 from tinyjuice import InputError
-from tinyjuice.search.printing import counted, listing
+from tinyjuice.search.printing import listing
 from tinyjuice.search.query import parse_query
 from tinyjuice.search.results import Limits
 from tinyjuice.text.source import well_formed
+from tinyjuice.text.wording import counted
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes

@@ -57,7 +57,3 @@ def aside_spans(request: Request, *ranges: tuple[int, int]) -> list[Span]:
         span.tier = 0 if room > 0 else LAST_TIER
         room -= span.stop - span.start
     return spans
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"

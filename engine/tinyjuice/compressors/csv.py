@@ -12,7 +12,7 @@ from itertools import pairwise, repeat, zip_longest
 from math import nan
 from typing import Any
 
-from tinyjuice.compressors.asides import aside_spans, counted, stdout_stop, text_start
+from tinyjuice.compressors.asides import aside_spans, stdout_stop, text_start
 from tinyjuice.compressors.tables.choice import FRAME
 from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import CONSTANTS
@@ -21,6 +21,7 @@ from tinyjuice.compressors.tables.spans import rows_within, table_spans
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import split_lines
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 _DELIMITERS = "\t,;|"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from tinyjuice.code.languages import language_for
 from tinyjuice.secrets import mask
 from tinyjuice.text.source import Source, well_formed
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 _ROW_CHARS = 200
@@ -32,10 +33,6 @@ class Entry:
     snippets: Sequence[Block] = ()
     rest: Block = field(default_factory=lambda: Block([], 0))
     remark: str = ""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def numbered_rows(path: str, source: Source, lines: Collection[int], columns: Mapping[int, int]) -> dict[int, str]:

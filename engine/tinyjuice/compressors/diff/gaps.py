@@ -2,9 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 
-from tinyjuice.compressors.asides import counted
 from tinyjuice.compressors.diff.noise import Reasons
 from tinyjuice.compressors.diff.parse import Diff, changed_lines
+from tinyjuice.text.wording import counted
 
 
 class Gaps:

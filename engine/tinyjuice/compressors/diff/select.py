@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.diff.gaps import Gaps
 from tinyjuice.compressors.diff.hunks import hunk_parts
 from tinyjuice.compressors.diff.noise import Reasons, changes_only_whitespace, skip_reason
@@ -11,6 +11,7 @@ from tinyjuice.compressors.diff.parse import Diff, File, read_diff
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 _NAMES, _ASKED, _CHANGES, _MESSAGES, _CONTEXT, _SKIPPED = range(1, 7)

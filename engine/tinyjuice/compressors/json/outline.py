@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.json.document import Container, Document, Reader, embedded_document, split_member
 from tinyjuice.compressors.json.records import JsonRows, has_records
 from tinyjuice.compressors.json.reformat import MIN_ROWS, heading
@@ -23,6 +23,7 @@ from tinyjuice.compressors.tables.rows import batches
 from tinyjuice.compressors.tables.spans import rows_within, table_spans
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import well_formed
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Span
 
 _INLINE_CHARS = 240

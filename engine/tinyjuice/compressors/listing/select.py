@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.listing.parse import Folder, Listing
 from tinyjuice.compressors.signals import matching
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.wording import counted
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN, counted
+from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 _FIRST, _NAMES, _MATCHES, _CONTEXT = range(1, 5)

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from tinyjuice.compressors.asides import counted
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field
 from tinyjuice.compressors.tables.rows import KEY, VALUE, Rows, sample
+from tinyjuice.text.wording import counted
 
 CONSTANTS = "every row: "
 BUCKET_TAGS = "ABCDEFGH"
