@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tinyjuice.compressors.signals import failing
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.failures import failing
 from tinyjuice.text.terminal import strip_colour
 from tinyjuice.views.selection import Span
 

@@ -99,3 +99,14 @@ _FILES = [re.compile(role.file, re.IGNORECASE) for role in _ROLES]
 @lru_cache(maxsize=2**14)
 def _file_roles(name: str) -> frozenset[int]:
     return frozenset(index for index, pattern in enumerate(_FILES) if pattern.search(name))
+
+
+SECONDARY_WEIGHT = 0.5  # the source explains what tests, documents, vendored code and tools' settings only follow
+_SECONDARY = re.compile(
+    r"(?i)(?:^|[/_.-])(?:tests?|specs?|docs?|examples?|vendor|dist|node_modules)[/_.-]|\.(?:md|rst)$"
+    r"|(?:^|/)(?:\.\w|change(?:log|s)$)"
+)
+
+
+def is_secondary(path: str) -> bool:
+    return _SECONDARY.search(path) is not None

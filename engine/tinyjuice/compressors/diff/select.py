@@ -9,8 +9,9 @@ from tinyjuice.compressors.diff.hunks import hunk_parts
 from tinyjuice.compressors.diff.noise import Reasons, changes_only_whitespace, skip_reason
 from tinyjuice.compressors.diff.parse import Diff, File, read_diff
 from tinyjuice.compressors.plain import by_folder
-from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
+from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.paths import SECONDARY_WEIGHT, is_secondary
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 

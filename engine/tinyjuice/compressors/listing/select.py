@@ -11,7 +11,7 @@ from itertools import count
 
 from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.listing.parse import Folder, Listing
-from tinyjuice.compressors.signals import matching
+from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.wording import counted
 from tinyjuice.views.budget import Budget

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.columns import Entry, split_entry
 from tinyjuice.compressors.log.reading import Log
-from tinyjuice.compressors.signals import FAILURE
+from tinyjuice.text.failures import FAILURE
 
 _VARIABLE = re.compile(
     r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?>:[\da-f]{2}\b)*+"

@@ -9,8 +9,9 @@ from itertools import accumulate, islice
 from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
-from tinyjuice.compressors.signals import SECONDARY_WEIGHT, is_secondary, matching, term_patterns
+from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.paths import SECONDARY_WEIGHT, is_secondary
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 

@@ -8,8 +8,8 @@ from itertools import filterfalse
 from math import isnan
 from typing import Any
 
-from tinyjuice.compressors.signals import FAILURE, failing
 from tinyjuice.compressors.tables.rows import MISSING, Missing, Rows, batches
+from tinyjuice.text.failures import FAILURE, failing
 
 _MAX_FIELDS = 400
 MAX_CATEGORIES = 40  # a field with more values than this is free text or an identifier

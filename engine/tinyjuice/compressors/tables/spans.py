@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tinyjuice.compressors.asides import CHARS_PER_TOKEN
-from tinyjuice.compressors.signals import FAILURE, matching, term_patterns
+from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows, is_categorical
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
 from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
+from tinyjuice.text.failures import FAILURE
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Span
 

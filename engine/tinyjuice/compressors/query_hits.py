@@ -1,4 +1,4 @@
-"""Cheap signs that a piece of data matters: it speaks of a failure, or it holds a word of the query."""
+"""Which pieces of a large text hold the words of a query, without tokenising them all."""
 
 import re
 from bisect import bisect_right
@@ -8,48 +8,8 @@ from json import dumps
 
 from tinyjuice.text.ranking import query_terms, relevance
 
-_FAILURE_STEMS = (
-    "error", "fail", "fatal", "exception", "panic", "critical", "crash", "denied", "refused", "timeout", "timed out",
-    "traceback", "unhealthy", "killed",
-)  # fmt: skip
-# A word reports nothing when it is part of a name or a flag (thiserror, error-ex, --timeout) or a key ("errors": []).
-FAILURE = re.compile(
-    rf"""(?:(?<![a-z/@#-])|(?<=\\n)|(?<=[a-z])(?=[A-Z]))(?i:{"|".join(_FAILURE_STEMS)})"""
-    r"""(?!\w{0,40}(?:["']\s?:|[-/@]|\.[a-z]))"""
-)
-
-SECONDARY_WEIGHT = 0.5  # the source explains what tests, documents, vendored code and tools' settings only follow
-_SECONDARY = re.compile(
-    r"(?i)(?:^|[/_.-])(?:tests?|specs?|docs?|examples?|vendor|dist|node_modules)[/_.-]|\.(?:md|rst)$"
-    r"|(?:^|/)(?:\.\w|change(?:log|s)$)"
-)
-
 _HITS_PER_TERM = 3000  # a term with more than this picks out nothing
 _SHORTLIST = 300
-
-
-def is_secondary(path: str) -> bool:
-    return _SECONDARY.search(path) is not None
-
-
-def failing(texts: Sequence[str]) -> list[int]:
-    """The indexes of the texts that speak of a failure. Substring search over them all is far faster than a regex."""
-    joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join(text.replace("\0", " ") for text in texts)
-    folded = joined.lower()
-    if len(folded) != len(joined):
-        folded = joined.replace("\u0130", "I").lower()  # the one letter whose lower case is longer
-    found = set()
-    for stem in _FAILURE_STEMS:
-        index = counted = 0
-        at = folded.find(stem)
-        while at >= 0:
-            if FAILURE.match(joined, at):
-                index, counted = index + joined.count("\0", counted, at), at
-                found.add(index)
-            at = folded.find(stem, at + 1)
-    return sorted(found)
 
 
 def term_patterns(query: str) -> list[re.Pattern[str]]:

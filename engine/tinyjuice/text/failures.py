@@ -1,0 +1,34 @@
+"""The words with which programs report a failure."""
+
+import re
+from collections.abc import Sequence
+
+_FAILURE_STEMS = (
+    "error", "fail", "fatal", "exception", "panic", "critical", "crash", "denied", "refused", "timeout", "timed out",
+    "traceback", "unhealthy", "killed",
+)  # fmt: skip
+# A word reports nothing when it is part of a name or a flag (thiserror, error-ex, --timeout) or a key ("errors": []).
+FAILURE = re.compile(
+    rf"""(?:(?<![a-z/@#-])|(?<=\\n)|(?<=[a-z])(?=[A-Z]))(?i:{"|".join(_FAILURE_STEMS)})"""
+    r"""(?!\w{0,40}(?:["']\s?:|[-/@]|\.[a-z]))"""
+)
+
+
+def failing(texts: Sequence[str]) -> list[int]:
+    """The indexes of the texts that speak of a failure. Substring search over them all is far faster than a regex."""
+    joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):
+        joined = "\0".join(text.replace("\0", " ") for text in texts)
+    folded = joined.lower()
+    if len(folded) != len(joined):
+        folded = joined.replace("\u0130", "I").lower()  # the one letter whose lower case is longer
+    found = set()
+    for stem in _FAILURE_STEMS:
+        index = counted = 0
+        at = folded.find(stem)
+        while at >= 0:
+            if FAILURE.match(joined, at):
+                index, counted = index + joined.count("\0", counted, at), at
+                found.add(index)
+            at = folded.find(stem, at + 1)
+    return sorted(found)
