@@ -8,7 +8,6 @@ from tinyjuice.text.failures import failing
 from tinyjuice.text.terminal import strip_colour
 from tinyjuice.views.selection import Span
 
-CHARS_PER_TOKEN = 3  # data is denser than prose
 LAST_TIER = 9
 
 _BUDGET_SHARE = 0.5
@@ -41,7 +40,7 @@ def aside_spans(request: Request, *ranges: tuple[int, int]) -> list[Span]:
     bounds = [piece for start, stop in ranges for piece in pieces(text, start, stop)]
     lines = [text[start:stop] for start, stop in bounds]
     failures = set(failing(lines))
-    room = request.max_tokens * CHARS_PER_TOKEN * _BUDGET_SHARE
+    room = request.budget.dense_chars * _BUDGET_SHARE
     short = sum(map(len, lines)) <= room
     seen: set[str] = set()
     spans = []

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.diff.gaps import Gaps
 from tinyjuice.compressors.diff.hunks import hunk_parts
 from tinyjuice.compressors.diff.noise import Reasons, changes_only_whitespace, skip_reason
@@ -74,7 +73,7 @@ class _Ranker:
     def __init__(self, request: Request, diff: Diff, reasons: Reasons) -> None:
         self.diff, self.text, self.whitespace = diff, diff.plain.text, reasons.hunks
         self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
-        self.room = request.max_tokens * CHARS_PER_TOKEN
+        self.room = request.budget.dense_chars
         self.commits: dict[int, Span] = {}
         history = len(diff.commits) > 1
         heading_chars = sum(len(file.path) + _HEADING_CHARS for file in diff.files)

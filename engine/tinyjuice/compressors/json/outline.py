@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.json.document import Container, Document, Reader, embedded_document, split_member
 from tinyjuice.compressors.json.records import JsonRows, has_records
 from tinyjuice.compressors.json.reformat import MIN_ROWS, heading
@@ -25,6 +24,7 @@ from tinyjuice.text.failures import failing
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.wording import counted
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Span
 
 _INLINE_CHARS = 240
@@ -210,7 +210,7 @@ class Outline:
         self._lines.append((f"{node.path} {piece(0)}", first))
         if reports_failure(node.path, piece(0)):
             self._failures.append(first)
-        room = self.max_tokens * CHARS_PER_TOKEN
+        room = Budget(self.max_tokens).dense_chars
         shown = last if close - start < 2 * room else min(last, max(_HEAD_PIECES, self.max_tokens // 200))
         picks = {index: (ORDINARY, node.weight / (index + 1)) for index in range(1, shown + 1)}
         picks[last] = (NOTABLE if first.tier == FRAME else ORDINARY, node.weight / 2)

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.listing.parse import Folder, Listing
 from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.transforms import Request
@@ -42,7 +41,7 @@ class _Open:
 def select(request: Request, listing: Listing) -> Selection:
     file_starts, types = _count(listing)
     tree = _Tree(listing, types, _asked(request, listing))
-    spans = tree.spans(_REACH * CHARS_PER_TOKEN * request.max_tokens)
+    spans = tree.spans(_REACH * request.budget.dense_chars)
     if not listing.in_order:
         tree.sizes.clear()
         spans = [_as_one_span(spans, tree.order, request.max_tokens)]

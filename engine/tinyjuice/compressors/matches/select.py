@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
@@ -44,7 +43,7 @@ _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "
 
 
 def select(request: Request, matches: Matches) -> Selection:
-    runs, room = matches.runs, request.max_tokens * CHARS_PER_TOKEN
+    runs, room = matches.runs, request.budget.dense_chars
     counts: Counter[str] = Counter()
     for run in runs:
         counts[run.path] += run.count

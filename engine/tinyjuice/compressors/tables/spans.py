@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from tinyjuice.compressors.asides import CHARS_PER_TOKEN
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows, is_categorical
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
@@ -14,6 +13,7 @@ from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_t
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
 from tinyjuice.text.failures import FAILURE
 from tinyjuice.text.wording import counted
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Span
 
 _ROWS_IN_VIEW = 30  # rows are narrowed until about this many fit
@@ -45,7 +45,7 @@ class Table:
 
 def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: Sequence[str] = ()) -> Table:
     """Add the header to the text of `heading`, which ends where the rows start, and make it their parent."""
-    starts, count, room = rows.starts, len(rows.starts) - 1, max_tokens * CHARS_PER_TOKEN
+    starts, count, room = rows.starts, len(rows.starts) - 1, Budget(max_tokens).dense_chars
     fields = analyse(rows)
     plan = plan_table(rows, fields, names)
     wanted = term_patterns(query)
