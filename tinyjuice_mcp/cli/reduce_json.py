@@ -14,10 +14,10 @@ from tinyjuice.secrets import mask
 from tinyjuice.shell.policy import decide
 from tinyjuice.store import keep
 from tinyjuice.text.source import well_formed
+from tinyjuice.text.wording import describe_problems
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import with_runtime, write
 from tinyjuice_mcp.runtime import Context, Runtime
-from tinyjuice_mcp.runtime.config import describe_problems
 from tinyjuice_mcp.system.files import decode_whole
 
 _CHARS_PER_TOKEN = 4

@@ -14,6 +14,7 @@ from tinyjuice import limits
 from tinyjuice.engine import Profile
 from tinyjuice.errors import InputError
 from tinyjuice.shell.policy import ShellPolicy
+from tinyjuice.text.wording import describe_problems
 from tinyjuice_mcp.system.decoding import decode
 from tinyjuice_mcp.system.workspace import expanded
 
@@ -123,11 +124,3 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
         if not all(expanded(each).is_absolute() for each in paths):
             raise InputError(f"{path}: {key}: a path must be absolute, or start with ~")
     return settings
-
-
-def describe_problems(error: ValidationError, noun: str) -> str:
-    def describe(name: str, kind: str, message: str) -> str:
-        return f"unknown {noun} {name}" if kind == "extra_forbidden" else f"{name}: {message}"
-
-    problems = error.errors(include_input=False)
-    return "; ".join(describe(".".join(map(str, each["loc"])), each["type"], each["msg"]) for each in problems)

@@ -14,11 +14,11 @@ from tinyjuice import InputError, Report, TinyJuiceError
 from tinyjuice.secrets import mask
 from tinyjuice.store import ReplyStore
 from tinyjuice.text.source import well_formed
+from tinyjuice.text.wording import describe_problems
 from tinyjuice.views.markers import view_tokens
 from tinyjuice.views.result import result_of
 from tinyjuice.views.view import WholeView
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
-from tinyjuice_mcp.runtime.config import describe_problems
 from tinyjuice_mcp.storage.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs
 
