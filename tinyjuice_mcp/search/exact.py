@@ -11,9 +11,9 @@ from tinyjuice.search.enclosing import Outliner
 from tinyjuice.search.printing import Entry
 from tinyjuice.search.results import Limits, Matches, Results, entry_for
 from tinyjuice.search.snippets import Shape, choose_snippets
+from tinyjuice.search.weighting import saturation
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.patterns import with_either_accents
-from tinyjuice.text.ranking import saturation
 from tinyjuice.text.source import Source
 from tinyjuice.text.wording import counted
 from tinyjuice_mcp.search import matching

@@ -8,9 +8,9 @@ from functools import cache
 from operator import call
 
 from tinyjuice.search.query import Query, Term
-from tinyjuice.search.signals import TYPICAL_BYTES, Signals, path_signals
+from tinyjuice.search.signals import Signals, path_signals
+from tinyjuice.search.weighting import TYPICAL_BYTES, rarity, saturation
 from tinyjuice.text.paths import Roles
-from tinyjuice.text.ranking import rarity, saturation
 
 WORD_WEIGHTS = {
     "file": 1.0,  # the file is about these words

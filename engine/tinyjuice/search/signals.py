@@ -7,11 +7,11 @@ from functools import lru_cache
 from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.search.evidence import WHOLE, Evidence, name_quality
 from tinyjuice.search.query import Query, Term
-from tinyjuice.text.ranking import STOP_WORDS, saturation, term_prefix, word_terms, words
+from tinyjuice.search.weighting import TYPICAL_BYTES, saturation
+from tinyjuice.text.ranking import STOP_WORDS, term_prefix, word_terms, words
 
 Signals = dict[str, float]
 
-TYPICAL_BYTES = 12_000
 _PASSAGE_LINES = 30
 _FOLDER_NAMED_FILES = ("index", "mod", "__init__", "init", "main", "lib")
 _OTHER_CASE = 0.4  # a name that differs in case or a leading _ loses to the exact one, even in a test
