@@ -9,33 +9,43 @@ MAX_LINE_CHARS = 240  # also bounds what the patterns below can backtrack over
 TYPE, FUNCTION, CONSTANT, PROTOTYPE, LOCAL = 1.0, 0.9, 0.8, 0.5, 0.25
 """How surely a declaration is the one meant by someone who searches for its name."""
 
-_TYPES = "class|struct|enum|union|interface|trait|protocol|record|object|actor|type|typealias|defmodule|defprotocol"
-_FUNCTIONS = r"def|defp|defmacrop?|defguardp?|defn|fn|func|fun|function\*?|sub|proc|macro_rules!|#\s*define"
-_MODIFIERS = (
+# Each list of keywords is the alternatives of a pattern, so put it in a group.
+TYPE_KEYWORDS = (
+    "class|struct|enum|union|interface|trait|protocol|record|object|actor|type|typealias|defmodule|defprotocol"
+)
+FUNCTION_KEYWORDS = r"def|defp|defmacrop?|defguardp?|defn|fn|func|fun|function\*?|sub|proc|macro_rules!|#\s*define"
+VALUE_KEYWORDS = "const|let|var|val"
+COMMON_KEYWORDS = "class|struct|enum|interface|trait|type|def|fn|func|fun|function|const"
+"""For what people write, where the rarer keywords are ordinary words: "record locking", "union find"."""
+MODIFIERS = (
     r"(?:(?:export|default|declare|public|private|protected|internal|fileprivate|open|static|final|abstract|sealed|"
     r"partial|readonly|async|unsafe|extern|inline|override|suspend|operator|infix|data|case|implicit|lazy|local|"
     r"""typedef|const|enum|class|annotation|value|mutating|actual|expect|pub|"C"|@\w+)(?:[(\[][^)\]]*[)\]])?\s+)*"""
 )
+"""A whole pattern for any number of them, each with its space: `pub(crate) async `, `@Override public `."""
 _NAME = r"(?:[\w$]+(?:\.|::?))*(?P<name>[^\W\d][\w$]*|\$[\w$]+)"
 _NOT_A_TYPE = r"(?!(?:return|else|new|await|throw|yield|case|if|while|for|not|in|and|or|assert|raise|go|defer|try)\b)"
 _FORMS = [
     (strength, re.compile(pattern))
     for strength, pattern in (
-        (FUNCTION, rf"\s*{_MODIFIERS}(?:{_FUNCTIONS})\s+(?:\([^)]*\)\s*(?=\w+[(\[])|<[^>]*>\s*|[*&]\s*)?{_NAME}"),
+        (
+            FUNCTION,
+            rf"\s*{MODIFIERS}(?:{FUNCTION_KEYWORDS})\s+" rf"(?:\([^)]*\)\s*(?=\w+[(\[])|<[^>]*>\s*|[*&]\s*)?{_NAME}",
+        ),
         (
             TYPE,
-            rf"\s*{_MODIFIERS}(?:{_TYPES})\s+(?:[A-Z_]+_[A-Z]+\s+)?{_NAME}"
+            rf"\s*{MODIFIERS}(?:{TYPE_KEYWORDS})\s+(?:[A-Z_]+_[A-Z]+\s+)?{_NAME}"
             r"(?:\s*(?:$|[{(<:=\[]|/[/*])|\s+(?:extends|implements|where|struct|interface|func|final|do|with|private)\b)",
         ),
         (TYPE, rf"type\s+{_NAME}"),
         (TYPE, rf"(?:\}}|typedef\s[^(]*[\s*]|typedef\s[^(]*\(\*)\s*{_NAME}(?:;|\)\()"),
-        (PROTOTYPE, rf"\s*{_MODIFIERS}(?:struct|module|mod|namespace)\s+{_NAME}\s*(?:$|[;{{])"),
-        (CONSTANT, rf"{_MODIFIERS}(?:const|let|var|val|static|local)\s+(?:mut\s+)?{_NAME}\s*(?:[:=;]|\S+\s*=)"),
-        (PROTOTYPE, rf"\s+{_MODIFIERS}{_NAME}\??:\s*\([^()]*\)\s*=>.*;$"),  # a member of a type
-        (FUNCTION, rf"\s*{_MODIFIERS}(?:let\s+|var\s+)?{_NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"),
+        (PROTOTYPE, rf"\s*{MODIFIERS}(?:struct|module|mod|namespace)\s+{_NAME}\s*(?:$|[;{{])"),
+        (CONSTANT, rf"{MODIFIERS}(?:{VALUE_KEYWORDS}|static|local)\s+(?:mut\s+)?{_NAME}\s*(?:[:=;]|\S+\s*=)"),
+        (PROTOTYPE, rf"\s+{MODIFIERS}{_NAME}\??:\s*\([^()]*\)\s*=>.*;$"),  # a member of a type
+        (FUNCTION, rf"\s*{MODIFIERS}(?:let\s+|var\s+)?{_NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"),
         (CONSTANT, rf"{_NAME}\s*(?::[^=]+)?=(?!=)"),
         (CONSTANT, r"\s+(?:[\w<>\[\]]+\s+)*(?P<name>[A-Z][A-Z\d_]{2,})\s*(?::[^=]+)?=(?!=)"),
-        (LOCAL, rf"\s+{_MODIFIERS}(?:const|let|var|val)\s+(?:mut\s+)?{_NAME}\s*[:=]"),
+        (LOCAL, rf"\s+{MODIFIERS}(?:{VALUE_KEYWORDS})\s+(?:mut\s+)?{_NAME}\s*[:=]"),
         (FUNCTION, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\((?!.*;\s*$)"),
         (PROTOTYPE, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\("),
         (FUNCTION, rf"{_NOT_A_TYPE}{_NAME} ?\((?:void\)|(?:\w+[ *&]+)+\w+[,)])(?!.*;\s*$)"),  # its type is a line above
@@ -67,7 +77,8 @@ def declaring_pattern(name: str) -> str:
 
     The name is written once, after all the alternatives, so that ripgrep can skip to it as a literal.
     """
-    keyword = rf"(?:{_TYPES}|{_FUNCTIONS}|const|let|var|val|module)\s+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+[.:]+)*"
+    keywords = f"{TYPE_KEYWORDS}|{FUNCTION_KEYWORDS}|{VALUE_KEYWORDS}|module"
+    keyword = rf"(?:{keywords})\s+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+[.:]+)*"
     typed = r"^\s*(?:[\w:.<>\[\],?@}]+[ *&]+)*(?:\w+::)?"
     return rf"(?-u:{keyword}|{typed}){name}(?-u:\b|[^\w])"
 
