@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import cached_property
 
 from tinyjuice.code.model import Definition
-from tinyjuice.code.spans import Wish
+from tinyjuice.code.spans import Part
 from tinyjuice.text.tokens import count_each
 
 _FRAME_TOKENS = 150  # the first line, the footer and a note
@@ -14,7 +14,7 @@ _FITS_A_MARKER = re.compile(r"[^\[\],\n\r]{1,60}")
 
 
 class Omissions:
-    def __init__(self, headers: list[Wish], noun: str, room: int, last_named_tier: int) -> None:
+    def __init__(self, headers: list[Part], noun: str, room: int, last_named_tier: int) -> None:
         """`room` is the tokens that the outline may spend."""
         self.headers = sorted(headers, key=lambda header: header.start)
         self.starts = [header.start for header in self.headers]

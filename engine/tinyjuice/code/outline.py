@@ -8,7 +8,7 @@ from typing import Literal
 from tinyjuice.code.languages import Language
 from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
 from tinyjuice.code.omissions import Omissions
-from tinyjuice.code.spans import Wish, header_wish, line_wish, spans_for
+from tinyjuice.code.spans import Part, header_offsets, line_part, spans_for
 from tinyjuice.code.symbols import matching
 from tinyjuice.text.source import Source
 from tinyjuice.views.selection import Selection
@@ -48,21 +48,21 @@ def outline(
     if mode == "public" and not structure.exports and not any(each.is_public for each in definitions):
         mode, label = "signatures", "signatures, as nothing is exported"
     tiers = _key_tiers(definitions, mode) if language.family == "config" else _tiers(structure, language, mode)
-    wishes = [wish for definition, tier in tiers.items() for wish in _declaration(source, definition, tier, mode)]
-    wishes += _context(source, structure, mode)
+    parts = [part for definition, tier in tiers.items() for part in _declaration(source, definition, tier, mode)]
+    parts += _context(source, structure, mode)
     if mode != "signatures":
-        wishes += _union_members(source, tiers)
+        parts += _union_members(source, tiers)
     if mode != "public" and all(each.kind in VALUES for each in definitions):
-        wishes += _skeleton(source, structure, mode)
+        parts += _skeleton(source, structure, mode)
     matches = matching(definitions, source, query) if query else []
     # Only the best match may crowd out the outline itself.
     expanded = [*asked, *((best.opening, last) for best, last in matches[:1])]
-    wishes += _expansions(source, definitions, expanded)
-    wishes += [wish for match in matches[1:] for wish in _whole_or_nothing(source, *match)]
-    spans = spans_for(source, wishes)
+    parts += _expansions(source, definitions, expanded)
+    parts += [part for match in matches[1:] for part in _whole_or_nothing(source, *match)]
+    spans = spans_for(source, parts)
     room = max_tokens - sum(source.starts[last + 1] - source.starts[first] for first, last in expanded) // _DENSE_CHARS
     noun = "key" if language.family == "config" else "section" if language.name == "markdown" else "definition"
-    omissions = Omissions([wish for wish in wishes if wish.is_header], noun, room, last_named_tier=_VALUES)
+    omissions = Omissions([part for part in parts if part.is_header], noun, room, last_named_tier=_VALUES)
     is_roomy = sum(span.stop - span.start for span in spans) // _DENSE_CHARS < max_tokens
     return Selection(
         source,
@@ -147,7 +147,7 @@ def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
     return _with_holders(tiers)
 
 
-def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) -> Iterator[Wish]:
+def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) -> Iterator[Part]:
     first = definition.first
     decorators = source.lines[first : definition.header_first]
     if mode == "signatures" and decorators and _are_attributes(decorators):
@@ -156,37 +156,37 @@ def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) 
         opening = source.lines[first][: len(source.lines[first]) - len(source.lines[first].lstrip()) + 1]
         for line in range(first, definition.header_first):
             if source.lines[line].startswith(opening):
-                yield line_wish(source, line, line, max(tier, _CONTEXT), definition)
+                yield line_part(source, line, line, max(tier, _CONTEXT), definition)
         first = definition.header_first
-    yield header_wish(source, definition, first, tier)
+    yield Part(*header_offsets(source, definition, first), tier, definition, is_header=True)
     is_detail = definition.is_local or definition.kind in ("field", "variant")
     if definition.doc is not None and mode != "signatures" and not is_detail:
-        yield line_wish(source, definition.doc, definition.doc, _DOCS + (not definition.is_public), definition)
+        yield line_part(source, definition.doc, definition.doc, _DOCS + (not definition.is_public), definition)
 
 
 def _are_attributes(lines: list[str]) -> bool:
     return all(map(_ATTRIBUTE.match, [lines[0], *(line for line in lines if line.lstrip().startswith("@"))]))
 
 
-def _union_members(source: Source, tiers: dict[Definition, int]) -> Iterator[Wish]:
+def _union_members(source: Source, tiers: dict[Definition, int]) -> Iterator[Part]:
     """The rest of a type that is too long to be all header, and has no fields to stand for it."""
     holders = {each.parent for each in tiers}
     for each in tiers:
         if each.kind == "type" and each not in holders and 0 < each.last - each.header_last < _MAX_TYPE_LINES:
-            yield line_wish(source, each.header_last + 1, each.last, _DOCS, each)
+            yield line_part(source, each.header_last + 1, each.last, _DOCS, each)
 
 
-def _context(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]:
+def _context(source: Source, structure: Structure, mode: Mode) -> Iterator[Part]:
     if mode != "signatures" or not structure.definitions:
         for first, last in structure.exports:
-            yield from (line_wish(source, line, line, _MEMBERS) for line in range(first, last + 1))
-    yield from (line_wish(source, line, line, _TOP) for line in structure.failures)
+            yield from (line_part(source, line, line, _MEMBERS) for line in range(first, last + 1))
+    yield from (line_part(source, line, line, _TOP) for line in structure.failures)
     if mode == "stub":
-        yield from (line_wish(source, first, last, _CONTEXT) for first, last in structure.imports)
-        yield from (line_wish(source, line, line, _CONTEXT) for line in structure.landmarks)
+        yield from (line_part(source, first, last, _CONTEXT) for first, last in structure.imports)
+        yield from (line_part(source, line, line, _CONTEXT) for line in structure.landmarks)
 
 
-def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish]:
+def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Part]:
     """For a script or a file of data, which declares nothing: its two outermost levels of indentation."""
     lines = enumerate(source.lines[:_MAX_SKELETON_LINES])
     indents = {index: len(line) - len(line.lstrip()) for index, line in lines if _HAS_WORD.match(line)}
@@ -197,21 +197,21 @@ def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Wish
     counts = Counter(indents.values())
     is_script = mode == "signatures" and counts[min(counts, default=0)] > _MAX_OUTERMOST_LINES
     tiers = dict(zip(sorted(counts), (_CONTEXT,) if is_script else (_CONTEXT, _DOCS), strict=False))
-    return (line_wish(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
+    return (line_part(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
 
 
-def _whole_or_nothing(source: Source, definition: Definition, last: int) -> Iterator[Wish]:
+def _whole_or_nothing(source: Source, definition: Definition, last: int) -> Iterator[Part]:
     """A lesser match. A few of its lines would only mislead."""
-    yield line_wish(source, definition.first, definition.header_last, _VALUES, definition.parent)
+    yield line_part(source, definition.first, definition.header_last, _VALUES, definition.parent)
     if last > definition.header_last:
-        yield line_wish(source, definition.header_last + 1, last, _VALUES, definition)
+        yield line_part(source, definition.header_last + 1, last, _VALUES, definition)
 
 
-def _expansions(source: Source, definitions: list[Definition], ranges: list[Lines]) -> Iterator[Wish]:
+def _expansions(source: Source, definitions: list[Definition], ranges: list[Lines]) -> Iterator[Part]:
     seen: set[int] = set()
     for tier, (first, last) in enumerate(ranges, _EXPANDED + 1 - len(ranges)):
         holder = next((each for each in reversed(definitions) if each.first < first <= each.last), None)
         for line in range(first, last + 1):
             if line not in seen:
                 seen.add(line)
-                yield line_wish(source, line, line, tier, holder, whole=True)
+                yield line_part(source, line, line, tier, holder, whole=True)

@@ -1,4 +1,4 @@
-"""Turn the overlapping parts that an outline wishes to show into spans that do not overlap."""
+"""Turn the overlapping parts that an outline may show into spans that do not overlap."""
 
 import re
 from itertools import pairwise
@@ -17,7 +17,7 @@ _CLOSERS = re.compile(rf"(?:[ \t]{{0,40}}+(?:{_SLIGHT})?[ \t\r]{{0,8}}+\n){{1,4}
 _BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
 
 
-class Wish(NamedTuple):
+class Part(NamedTuple):
     start: int
     stop: int
     tier: int
@@ -26,45 +26,54 @@ class Wish(NamedTuple):
     is_header: bool = False
 
 
-def line_wish(
+def line_part(
     source: Source, first: int, last: int, tier: int, under: Definition | None = None, *, whole: bool = False
-) -> Wish:
+) -> Part:
     start, stop = source.starts[first], source.starts[last + 1]
     if whole:
         stop = min(stop, start + _MAX_EXPANDED_CHARS)
     elif stop - start > LONG_LINE_CHARS * (last - first + 1):
         stop = start + _CLIPPED_CHARS
-    return Wish(start, stop, tier, under)
+    return Part(start, stop, tier, under)
 
 
-def header_wish(source: Source, definition: Definition, first: int, tier: int) -> Wish:
+def header_offsets(source: Source, definition: Definition, first: int | None = None) -> tuple[int, int]:
+    """Where a header starts and stops, in characters. Give an earlier line as `first` to take in its decorators."""
+    if first is None:
+        first = definition.header_first
     start, stop = source.starts[first], source.starts[definition.header_last + 1]
-    if stop - start > LONG_LINE_CHARS * (definition.header_last - first + 1):
-        inside = definition.offsets or (start, stop)
-        start = start if source.text[start : inside[0]][:LONG_LINE_CHARS].isspace() else max(start, inside[0])
-        is_signature = inside[1] - start <= LONG_LINE_CHARS or definition.kind in ("function", "method", "table")
-        stop = min(stop, inside[1], start + (_MAX_EXPANDED_CHARS if is_signature else _CLIPPED_CHARS))
-    return Wish(start, stop, tier, definition, is_header=True)
+    if stop - start <= LONG_LINE_CHARS * (definition.header_last - first + 1):
+        return start, stop
+    # In minified code, the line holds other definitions too.
+    own_start, own_stop = definition.offsets[:2] if definition.offsets else (start, stop)
+    if not source.text[start:own_start][:LONG_LINE_CHARS].isspace():
+        start = max(start, own_start)
+    is_signature = own_stop - start <= LONG_LINE_CHARS or definition.kind in ("function", "method", "table")
+    return start, min(stop, own_stop, start + (_MAX_EXPANDED_CHARS if is_signature else _CLIPPED_CHARS))
 
 
-def spans_for(source: Source, wishes: list[Wish]) -> list[Span]:
+def header_wish(source: Source, definition: Definition, first: int, tier: int) -> Part:
+    return Part(*header_offsets(source, definition, first), tier, definition, is_header=True)
+
+
+def spans_for(source: Source, parts: list[Part]) -> list[Span]:
     spans: list[Span] = []
     headers: dict[Definition, Span] = {}
-    owners: list[Wish] = []
-    for wish in sorted(wishes, key=lambda wish: (wish.start, not wish.is_header, -wish.stop)):
+    owners: list[Part] = []
+    for part in sorted(parts, key=lambda part: (part.start, not part.is_header, -part.stop)):
         reached = spans[-1].stop if spans else 0
-        if wish.start < reached:
-            spans[-1].tier = min(spans[-1].tier, wish.tier)
-        if wish.stop > reached:
-            spans.append(Span(max(wish.start, reached), wish.stop, tier=wish.tier))
-            owners.append(wish)
-        if wish.is_header and wish.definition and owners and owners[-1].is_header:
-            headers[wish.definition] = spans[-1]
-    for span, wish in zip(spans, owners, strict=True):
-        holder = wish.definition.parent if wish.is_header and wish.definition else wish.definition
+        if part.start < reached:
+            spans[-1].tier = min(spans[-1].tier, part.tier)
+        if part.stop > reached:
+            spans.append(Span(max(part.start, reached), part.stop, tier=part.tier))
+            owners.append(part)
+        if part.is_header and part.definition and owners and owners[-1].is_header:
+            headers[part.definition] = spans[-1]
+    for span, part in zip(spans, owners, strict=True):
+        holder = part.definition.parent if part.is_header and part.definition else part.definition
         parent = headers.get(holder) if holder else None
         # A header depends only on earlier ones, so there is no cycle.
-        span.parent = parent if parent and (parent.start < span.start or not wish.is_header) else None
+        span.parent = parent if parent and (parent.start < span.start or not part.is_header) else None
     _bridge(source.text, spans)
     return spans
 
