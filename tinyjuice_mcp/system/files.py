@@ -1,6 +1,5 @@
 """Read text files from disk: whole, or as exact pages of a file of any size."""
 
-import codecs
 import json
 import stat
 from collections.abc import Iterator
@@ -15,10 +14,7 @@ from tinyjuice.store.original import BLOCK_BYTES
 from tinyjuice.text.source import well_formed
 from tinyjuice.views.markers import Range
 from tinyjuice_mcp.runtime import Context, Reply
-from tinyjuice_mcp.system.decoding import Decoded, decode
-
-_SNIFFED_BYTES = 8192
-_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, Decoded, decode, has_wide_mark, is_binary
 
 
 def read_text(path: Path, context: Context) -> Decoded:
@@ -67,8 +63,8 @@ def _open_text(path: Path, name: str) -> Iterator[BinaryIO]:
         if not stat.S_ISREG(path.stat().st_mode):
             raise InputError(f"{name} is not a regular file (it is a folder, pipe, socket or device).")
         with path.open("rb") as file:
-            head = file.read(_SNIFFED_BYTES)
-            if (b"\0" in head and not head.startswith(_WIDE_BOMS)) or head.startswith(b"%PDF-"):
+            head = file.read(SNIFFED_BYTES)
+            if is_binary(head) or head.startswith(b"%PDF-"):
                 raise InputError(
                     f"{name} is a binary file ({path.stat().st_size:,} bytes), or UTF-16 saved without a byte order "
                     "mark. Only text can be read."
@@ -86,7 +82,7 @@ def _indexed(file: BinaryIO, name: str, context: Context) -> Original:
         file.seek(index * BLOCK_BYTES)
         return file.read(BLOCK_BYTES)
 
-    if block(0).startswith(_WIDE_BOMS):
+    if has_wide_mark(block(0)):
         raise InputError(f"{name} is UTF-16 or UTF-32 and over {MAX_TEXT_BYTES >> 20} MiB. Convert it to UTF-8.")
     newlines: list[int] = []
     size = 0
