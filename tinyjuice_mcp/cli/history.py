@@ -6,9 +6,9 @@ from typing import IO, Any
 import click
 
 from tinyjuice import InputError, conversation, limits
-from tinyjuice.conversation import json_text
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.window import text_tokens
+from tinyjuice.text import json_text
 from tinyjuice_mcp.cli.one_run import for_one_run
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, cast
 
-from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import (
     Content,
     Media,
@@ -28,6 +27,7 @@ from tinyjuice.conversation.wire import (
     with_content,
 )
 from tinyjuice.errors import InputError
+from tinyjuice.text import json_text
 
 _DATA_URL = re.compile(r"data:([^;,]{1,100});base64,")
 _NOT_IN_ID = re.compile(r"[^a-zA-Z0-9_-]")

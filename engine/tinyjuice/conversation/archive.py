@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tinyjuice.conversation import json_text
 from tinyjuice.conversation.calls import extent, safe
 from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.errors import StoreError
 from tinyjuice.store import Store, keep, token_for
+from tinyjuice.text import json_text
 from tinyjuice.text.tokens import fits
 from tinyjuice.views.markers import footer, parse_footer
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import ToolCall, ToolResult
 from tinyjuice.secrets import mask
 from tinyjuice.shell.tool_calls import hints_from, is_exact_tool
+from tinyjuice.text import json_text
 from tinyjuice.text.source import count_bytes, count_lines, well_formed
 from tinyjuice.text.terminal import clean_lines
 

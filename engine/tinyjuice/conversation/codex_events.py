@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
+from tinyjuice.text import json_text
 
 Json = Mapping[str, Any]
 

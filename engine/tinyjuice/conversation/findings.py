@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tinyjuice.conversation import json_text, notes
+from tinyjuice.conversation import notes
 from tinyjuice.conversation.calls import action_of, clip, counted, describe, outcome_of, quote, safe
 from tinyjuice.conversation.evidence import Location, Sighting, Sightings, Step, citations, quoted_code
 from tinyjuice.conversation.messages import Message
 from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.transcripts import Transcript
+from tinyjuice.text import json_text
 
 _ANSWER_TOOL = re.compile(r"submit|finish|final_?answer|attempt_completion|structured_?output", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`*])|\n")

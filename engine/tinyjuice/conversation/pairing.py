@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from tinyjuice.conversation import json_text, notes
+from tinyjuice.conversation import notes
 from tinyjuice.conversation.blocks import ONLY_IN_RESULTS
 from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult, Wire
+from tinyjuice.text import json_text
 
 Place = tuple[int, int]
 """The index of a message, and of a part in it."""

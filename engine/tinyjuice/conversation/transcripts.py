@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tinyjuice.conversation import anthropic_format, codex_events, json_text, openai_format
+from tinyjuice.conversation import anthropic_format, codex_events, openai_format
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
 from tinyjuice.errors import InputError
+from tinyjuice.text import json_text
 
 Json = Mapping[str, Any]
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from tinyjuice.conversation import json_text
 from tinyjuice.conversation.messages import Media, Message, Part, Text, ToolCall, ToolResult
 from tinyjuice.errors import InputError
+from tinyjuice.text import json_text
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.tokens import count_tokens
 

@@ -10,10 +10,10 @@ from json import JSONDecoder
 from typing import Any
 
 from tinyjuice.compressors.asides import stdout_stop, text_start
-from tinyjuice.compressors.json.values import STRING
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
+from tinyjuice.text.json_text import STRING
 
 WINDOW_CHARS = 2**18
 

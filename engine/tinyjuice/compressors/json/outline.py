@@ -14,13 +14,14 @@ from itertools import count
 from tinyjuice.compressors.json.document import Container, Document, Reader, embedded_document, split_member
 from tinyjuice.compressors.json.records import JsonRows, has_records
 from tinyjuice.compressors.json.reformat import MIN_ROWS, heading
-from tinyjuice.compressors.json.values import EMBEDDED, EXACT, QUICK, cell, compact, key_name, locator
+from tinyjuice.compressors.json.values import EMBEDDED, cell, key_name, locator
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.tables.choice import FRAME, NOTABLE, ORDINARY, URGENT
 from tinyjuice.compressors.tables.fields import reports_failure
 from tinyjuice.compressors.tables.rows import batches
 from tinyjuice.compressors.tables.spans import rows_within, table_spans
 from tinyjuice.text.failures import failing
+from tinyjuice.text.json_text import EXACT, QUICK, compact
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.wording import counted

@@ -8,8 +8,9 @@ from math import nan
 from typing import Any
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, split_member
-from tinyjuice.compressors.json.values import EXACT, QUICK, cell, key_name
+from tinyjuice.compressors.json.values import cell, key_name
 from tinyjuice.compressors.tables.rows import KEY, MISSING, VALUE, Columns, sample
+from tinyjuice.text.json_text import EXACT, QUICK
 
 _SAMPLE_ROWS = 40
 _MAX_KEYS = 400

@@ -10,11 +10,12 @@ from typing import Any
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, Document, Reader, split_member
 from tinyjuice.compressors.json.records import JsonRows, has_records
-from tinyjuice.compressors.json.values import EMBEDDED, EXACT, LITERAL, STRING, compact, key_name, quoted
+from tinyjuice.compressors.json.values import EMBEDDED, LITERAL, key_name
 from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import BUCKET_TAGS, CONSTANTS, plan_table
 from tinyjuice.compressors.tables.rows import KEY, VALUE
 from tinyjuice.errors import DeclinedError
+from tinyjuice.text.json_text import EXACT, STRING, compact, quoted
 
 LEGEND = "[all of the JSON, with records as tables; an empty cell is a missing key]\n"
 MIN_ROWS = 3

@@ -1,47 +1,19 @@
-"""JSON values as written, and their spelling in a table.
-
-A number is kept as the bytes of its text, which tells it from a string at no cost. In an exact value an object is a
-tuple of pairs, so repeated keys survive; in a quick one it is a dict.
-"""
+"""How JSON values and keys are spelled in a table."""
 
 import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable
-from json import JSONDecoder
-from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import Any
 
-_AS_WRITTEN: dict[str, Any] = {"parse_int": str.encode, "parse_float": str.encode, "parse_constant": str.encode}
-EXACT = JSONDecoder(object_pairs_hook=tuple, strict=False, **_AS_WRITTEN)
-QUICK = JSONDecoder(strict=False, **_AS_WRITTEN)
+from tinyjuice.text.json_text import QUICK, compact, quoted
 
-STRING = r'"[^"\\]*+(?>\\.[^"\\]*+)*+"'
 EMBEDDED = "json"  # opens a cell that holds a string of JSON, shown without its escapes
 LITERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity")
 
-_WORDS = {True: "true", False: "false", None: "null"}
 _BARE_CELL = re.compile(rf'(?![ \[{{]|{EMBEDDED}[\[{{]|(?:{LITERAL.pattern})$)[^,"]+(?<! )')
 _BARE_KEY = re.compile(r"[\w@$/-]+")
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def quoted(text: str) -> str:
-    return encode_basestring_ascii(text) if not text.isascii() and _SURROGATE.search(text) else encode_basestring(text)
-
-
-def compact(value: Any) -> str:
-    kind = type(value)
-    if kind is str:
-        return quoted(value)
-    if kind is bytes:
-        return str(value, "ascii")
-    if kind is list:
-        return f"[{','.join(map(compact, value))}]"
-    if kind is tuple:
-        return "{" + ",".join([f"{quoted(key)}:{compact(member)}" for key, member in value]) + "}"
-    return _WORDS[value]
 
 
 def cell(value: Any) -> str:
