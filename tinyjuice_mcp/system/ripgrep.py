@@ -1,7 +1,6 @@
 """Run ripgrep: find its binary, stream what it prints, and stop it when time runs out or the call is cancelled."""
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -10,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import IO
 
@@ -46,22 +46,16 @@ class Watch:
 
 @cache
 def binary() -> str:
-    """Hosts start servers with a bare PATH, so that is the last place to look."""
-    name = "rg.exe" if sys.platform == "win32" else "rg"
-    beside = Path(sys.executable).with_name(name)  # not resolved: a virtual environment's python is a link out of it
-    found = str(beside) if beside.is_file() else _recorded(name) or shutil.which(name)
-    if found is None:
-        raise TinyJuiceError(f"ripgrep is missing. Reinstall tinyjuice-mcp, or run: pip install {_DISTRIBUTION}")
-    return found
+    """Where the installer recorded putting the wheel's program. Raises TinyJuiceError if it is not there.
 
-
-def _recorded(name: str) -> str | None:
-    """Where the installer says it put the binary, which covers --user installs and the Scripts folder."""
-    from importlib import metadata
-
-    files = (file for wheel in metadata.distributions(name=_DISTRIBUTION) for file in wheel.files or ())
-    places = (os.path.normpath(str(file.locate())) for file in files if file.name == name)
-    return next((place for place in places if Path(place).is_file()), None)
+    The wheel has no module to ask. PATH will not do, since hosts start servers with a bare one, and nor will Python's
+    own folder, since a --user install puts programs elsewhere.
+    """
+    for wheel in metadata.distributions(name=_DISTRIBUTION):
+        for file in wheel.files or ():
+            if file.name in ("rg", "rg.exe") and Path(path := os.path.normpath(str(file.locate()))).is_file():
+                return path
+    raise TinyJuiceError(f"ripgrep is missing. Reinstall tinyjuice-mcp, or the package with ripgrep: {_DISTRIBUTION}")
 
 
 def stream(options: Sequence[str], folder: Path, targets: Sequence[str], watch: Watch) -> Iterator[bytes]:
