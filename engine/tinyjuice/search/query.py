@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from tinyjuice.code.declarations import COMMON_KEYWORDS
 from tinyjuice.text.ranking import STOP_WORDS, query_terms, term_prefix, word_terms, words
 
 _MAX_TERMS = 32
@@ -11,8 +12,13 @@ _MAX_PHRASE_CHARS = 200
 _MAX_TERM_CHARS = 100
 _PHRASE_WORDS = 4  # fewer in a row are often chance
 _MAX_PHRASES = 12
-_KEYWORD = r"(?:(?:class|def|fn|func|fun|function|struct|interface|trait|enum|type|const) +)?"
-_SYMBOL = re.compile(rf"{_KEYWORD}[.:@#]?((?:[\w$]+(?:\.|::|#|->|\\|:))*)([^\W\d][\w$]*|\$\w+)[?!]?(?:\(\)?)?")
+_SYMBOL = re.compile(
+    rf"""(?:(?:{COMMON_KEYWORDS})\ +)?[.:@\#]?      # "def ", or a sigil as in @name
+    (?P<owners>(?:[\w$]+(?:\.|::|\#|->|\\|:))*)     # http.Client. or Vec::
+    (?P<name>[^\W\d][\w$]*|\$\w+)                   # send or $scope
+    [?!]?(?:\(\)?)?                                 # empty? or send()""",
+    re.VERBOSE,
+)
 _CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 _REGEX_CLASS = re.compile(r"\\[bdswBDSW](?![a-z]{2})")
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,9}|[\w.-]+(?:/[\w.-]+)+")
@@ -74,11 +80,11 @@ def parse_query(text: str) -> Query:
     symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
     if not symbol or not (text.isascii() or "_" in text):
         return parse_words(text)
-    name = symbol[2]
+    name = symbol["name"]
     stems = word_terms(name)
     term = _term(stems[0]) if name.isalpha() and len(stems) == 1 else Term(name.lower(), name.lower(), True)
-    qualifiers = tuple(words(symbol[1]))
-    phrases = ((symbol[1] + name).lower(),) if qualifiers else ()
+    qualifiers = tuple(words(symbol["owners"]))
+    phrases = ((symbol["owners"] + name).lower(),) if qualifiers else ()
     return Query(text, (term,), name, qualifiers, frozenset([name]), _file_names(text), phrases)
 
 

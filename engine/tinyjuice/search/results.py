@@ -7,10 +7,10 @@ from tinyjuice.limits import VIEW_TOKENS
 from tinyjuice.search.printing import Block, Entry, numbered_rows
 from tinyjuice.search.snippets import Snippet
 from tinyjuice.text.source import Source
+from tinyjuice.views.budget import Budget
 
 _MAX_SCALE = 3.0  # however large the budget, these are snippets
 _SNIPPET_SHARE = 0.35  # of the budget, the most that one snippet may take
-_CHARS_PER_TOKEN = 3
 _LATER_SNIPPET = 0.6  # a file's second snippet is worth less than a nearly as good file's first
 
 
@@ -52,7 +52,7 @@ def entry_for(path: str, matches: Matches, snippets: Sequence[Snippet], limits: 
     rows = numbered_rows(path, matches.source, shown.union(matches.counts), matches.columns)
     blocks = []
     for place, snippet in enumerate(snippets):
-        lines = _affordable(snippet, rows, limits.tokens * _SNIPPET_SHARE * _CHARS_PER_TOKEN)
+        lines = _affordable(snippet, rows, Budget(limits.tokens).dense_chars * _SNIPPET_SHARE)
         texts = [rows.pop(line) + _extent(snippet, line) for line in lines]
         count = sum(matches.counts.get(line, 0) for line in lines)
         blocks.append(Block(texts, count, priority * _LATER_SNIPPET**place))
