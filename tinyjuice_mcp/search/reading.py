@@ -1,16 +1,12 @@
 """Read a file that a walk found."""
 
-import codecs
 from collections.abc import Sequence
 from pathlib import Path
 
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.text.source import Source, well_formed
 from tinyjuice_mcp.search.spelling import encoding_that_spells
-from tinyjuice_mcp.system.decoding import decode
-
-_SNIFFED_BYTES = 2**13
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, decode, has_wide_mark, is_binary
 
 
 def size_of(path: Path) -> int:
@@ -20,10 +16,10 @@ def size_of(path: Path) -> int:
         return 0
 
 
-def is_binary(path: Path) -> bool:
+def is_binary_file(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return _looks_binary(file.read(_SNIFFED_BYTES))
+            return is_binary(file.read(SNIFFED_BYTES))
     except OSError:
         return False
 
@@ -36,19 +32,15 @@ def read_source(path: Path, sought: Sequence[str] = ()) -> Source | None:
     """
     try:
         with path.open("rb") as file:
-            data = file.read(_SNIFFED_BYTES)
-            if _looks_binary(data) or (len(data) == _SNIFFED_BYTES and size_of(path) > MAX_TEXT_BYTES):
+            data = file.read(SNIFFED_BYTES)
+            if is_binary(data) or (len(data) == SNIFFED_BYTES and size_of(path) > MAX_TEXT_BYTES):
                 return None
             data += file.read()
     except OSError:
         return None
     decoded = decode(data)
-    is_guessed = decoded.encoding != "utf-8" and not data.startswith(_WIDE_MARKS)  # a short file may pass for UTF-16
+    is_guessed = decoded.encoding != "utf-8" and not has_wide_mark(data)  # a short file may pass for UTF-16
     is_doubtful = is_guessed and not any(text in decoded.text for text in sought if not text.isascii())
     if is_doubtful and (encoding := encoding_that_spells(sought, data)):
         return Source(data.decode(encoding, errors="replace"))
     return Source(well_formed(decoded.text))
-
-
-def _looks_binary(start: bytes) -> bool:
-    return 0 in start and not start.startswith(_WIDE_MARKS)

@@ -9,7 +9,7 @@ from tinyjuice.text.wording import counted
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search import auto, exact
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
-from tinyjuice_mcp.search.reading import is_binary
+from tinyjuice_mcp.search.reading import is_binary_file
 from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.walking import Tree, walk
 from tinyjuice_mcp.system.parser import expect_parsing
@@ -22,7 +22,7 @@ _MAX_QUERY_CHARS = 100_000
 def run(arguments: specs.SearchRead, context: Context) -> Reply:
     text = _checked(arguments.query)
     start = context.workspace.resolve(arguments.path) if arguments.path else None
-    if start and start.is_file() and is_binary(start):
+    if start and start.is_file() and is_binary_file(start):
         raise InputError(f"{arguments.path} is a binary file, so it has no text to search.")
     expect_parsing()
     watch = Watch(context.check_cancelled)

@@ -110,3 +110,10 @@ def test_an_empty_folder_and_file_arguments_get_plain_answers(map_of, call):
 def test_an_include_guard_is_no_symbol(write, call):
     write({"cart.h": "#ifndef SHOP_CART_H_\n#define SHOP_CART_H_\n#define MAX_ITEMS 9\n#endif\n"})
     assert call("file_read", path=".").text.endswith("cart.h: MAX_ITEMS:3")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_map_takes_for_text_what_a_read_does(write, call, encoding):
+    write({"wide.py": "\ufeffdef post_entry(): ...\n".encode(encoding)})
+    assert "def post_entry" in call("file_read", path="wide.py").text
+    assert "wide.py: post_entry:1" in call("file_read", path=".").text
