@@ -10,6 +10,7 @@ from tinyjuice.conversation.messages import ToolCall, ToolResult
 from tinyjuice.secrets import mask
 from tinyjuice.shell.tool_calls import hints_from, is_exact_tool
 from tinyjuice.text import json_text
+from tinyjuice.text.failures import CAUSES, ERROR_LABELS, SEVERE_LEVELS, any_of
 from tinyjuice.text.source import count_bytes, count_lines, well_formed
 from tinyjuice.text.terminal import clean_lines
 
@@ -35,10 +36,10 @@ _MARKER = re.compile(r"\[(?:partial: |more: |\.\.\. |stderr\])")
 _ERROR_LINES = (
     re.compile(
         r"^E {2,}\S|^[\w.]{0,80}(?:Error|Exception)\b.{0,20}: |\bpanicked at\b|^--- FAIL"
-        r"|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: \W?\w"
+        rf"|\b{any_of(*ERROR_LABELS)}(?:\[\w+\]| \w+\d)?: \W?\w"  # error[E0308]: ..., error TS2322: ...
     ),
-    re.compile(r"^\W{0,3}(?:ERROR|CONFLICT|FAIL(?:ED)?|E:|not ok)\W+\w|\bError\b"),
-    re.compile(r"\b(?:error|fail(?:ed|ure)?|denied|not found|no such|cannot|timed out)\b", re.IGNORECASE),
+    re.compile(rf"^\W{{0,3}}(?:{any_of(*SEVERE_LEVELS)}|CONFLICT|FAIL(?:ED)?|E:|not ok)\W+\w|\bError\b"),
+    re.compile(rf"\b(?:error|fail(?:ed|ure)?|{any_of(*CAUSES)})\b", re.IGNORECASE),
     re.compile(r"\w\.\w{1,10}:\d+"),
 )
 _VERDICT = re.compile(

@@ -1,15 +1,24 @@
-"""The words with which programs report a failure."""
+"""The words with which programs report a failure. Each reader builds a stricter or a looser test from them."""
 
 import re
 from collections.abc import Sequence
 
-_FAILURE_STEMS = (
-    "error", "fail", "fatal", "exception", "panic", "critical", "crash", "denied", "refused", "timeout", "timed out",
-    "traceback", "unhealthy", "killed",
-)  # fmt: skip
+ERROR_LABELS = ("error", "fatal", "panic", "exception")  # open a message, as in "error: disk full"
+MILD_LEVELS = ("TRACE", "DEBUG", "INFO", "NOTICE", "WARNING", "WARN")
+SEVERE_LEVELS = ("ERROR", "SEVERE", "CRITICAL", "FATAL", "PANIC")
+_REFUSALS = ("denied", "refused", "timed out")
+CAUSES = (*_REFUSALS, "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such")
+_FAILURE_STEMS = (*ERROR_LABELS, *_REFUSALS, "fail", "critical", "crash", "timeout", "traceback", "unhealthy", "killed")
+
+
+def any_of(*words: str) -> str:
+    """A group that matches any one of `words`, in a pattern for `re` or RE2."""
+    return f"(?:{'|'.join(words)})"
+
+
 # A word reports nothing when it is part of a name or a flag (thiserror, error-ex, --timeout) or a key ("errors": []).
 FAILURE = re.compile(
-    rf"""(?:(?<![a-z/@#-])|(?<=\\n)|(?<=[a-z])(?=[A-Z]))(?i:{"|".join(_FAILURE_STEMS)})"""
+    rf"""(?:(?<![a-z/@#-])|(?<=\\n)|(?<=[a-z])(?=[A-Z]))(?i:{any_of(*_FAILURE_STEMS)})"""
     r"""(?!\w{0,40}(?:["']\s?:|[-/@]|\.[a-z]))"""
 )
 

@@ -8,6 +8,7 @@ import re
 from itertools import pairwise
 
 from tinyjuice.limits import MAX_LINES
+from tinyjuice.text.failures import ERROR_LABELS, MILD_LEVELS, SEVERE_LEVELS, any_of
 from tinyjuice.text.terminal import strip_colour, strip_fold_marks
 
 _SAMPLED_FRAMES = 12
@@ -36,13 +37,14 @@ _ERASURE = re.compile(r"\x1b\[(?<!m\x1b\[)[012]?K")  # not the one that gcc and 
 _WIPE = re.compile(r"\r {16,}+(?=\r)")
 _RECORD = re.compile(
     r"^\W{0,3}(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d \d\d:)"  # 2025-03-04, 09:00:00, Mar  4 09:
-    r"|\b(?:DEBUG|INFO|WARN|WARNING|PASSED|SKIPPED)\b"
+    rf"|\b{any_of(*MILD_LEVELS, 'PASSED', 'SKIPPED')}\b"
     r'|^\s*(?:[{"]|\|.*\|)|\S[,;\t]\S.*\S[,;\t]\S(?!\d\d\b)'  # JSON, a table's row, or a,b,c but not 1,234,567
 )
-_ALARM_WORDS = ("error", "fatal", "fail", "panic", "exception", "traceback", "critical")
+_ALARM_CAPITALS = (*SEVERE_LEVELS, "FAIL", "FAILED", "Traceback")
+_ALARM_WORDS = {word.lower() for word in (*_ALARM_CAPITALS, *ERROR_LABELS)}  # far quicker to look for than _ALARM
 _ALARM = re.compile(
-    r"(?:ERROR|FATAL|FAIL(?:ED)?|PANIC|CRITICAL|Traceback)\b"
-    r"|(?i:error|fatal|panic|exception) ?:(?! ?[\d.]+(?!\w))"  # "error: disk full", but not the measure "error: 0.25"
+    rf"{any_of(*_ALARM_CAPITALS)}\b"
+    rf"|(?i:{any_of(*ERROR_LABELS)}) ?:(?! ?[\d.]+(?!\w))"  # "error: disk full", but not the measure "error: 0.25"
     r"|(?<=[^\d,] )failed\b(?![:=]? ?\d)"  # "upload failed", but not the counts "3 failed" and "failed: 3"
 )
 _WORD = re.compile(r"(?<!\w)[^\W\d]\w{2,}")

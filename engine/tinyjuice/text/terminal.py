@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from tinyjuice.text.failures import ERROR_LABELS, any_of
+
 _PIECE_CHARS = 2**17  # each cleaning step copies its text, so it works on this much at a time
 _OPENING_CHARS = 20_000  # a runner shows itself this early
 
@@ -21,7 +23,7 @@ _JENKINS_STAMP = re.compile(rf"\n\[{_TIME}\.\d{{3}}Z\] ")
 _GH_CLI_STAMP = re.compile(rf"\t\ufeff?{_TIME}\.\d{{7}}Z ?")  # after the job and step columns
 _TRAVIS_STAMP = re.compile(r"travis_(?:time|fold):(?:start|end):[^\r\n]{0,300}\r")
 _GITLAB_SECTION = re.compile(r"section_(?:start|end):\d+:[^\r\n]{0,300}\r")
-_ERROR = re.compile(r"\b(?:error|fatal|panic|exception)\b ?:|\wError:", re.IGNORECASE)
+_ERROR = re.compile(rf"\b{any_of(*ERROR_LABELS)} ?:|\wError:", re.IGNORECASE)  # "fatal: ", "KeyError: "
 _KEPT_FRAMES = 6
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.failures import ERROR_LABELS, SEVERE_LEVELS
 from tinyjuice.text.terminal import clean_lines
 from tinyjuice.text.tokens import fits
 from tinyjuice.views.selection import Span
@@ -25,7 +26,7 @@ _SENTENCE_SHARE = 0.6  # of the budget
 _END_WEIGHT = 0.5  # messages often end with their cause
 _LEAST_WEIGHT = 0.02
 
-_ALARMS = ("rror", "ERROR", "FAIL", "ailed", "xception", "FATAL", "fatal", "panic")
+_ALARMS = (*SEVERE_LEVELS, "FAIL", *ERROR_LABELS, "failed", "Error", "Exception", "Failed")
 _HITS = 3  # for each word
 _QUERY_WORDS = 8
 _AROUND_HIT = (-20, 40)

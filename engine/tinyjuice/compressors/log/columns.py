@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple
 
+from tinyjuice.text.failures import MILD_LEVELS, SEVERE_LEVELS, any_of
+
 _TIME_CHARS = 80  # an entry gives its time this early
 _HEADER_CHARS = 160
 _CLOCK = r"(?<!\d)\d\d?[:.]\d\d?[:.]\d\d?(?!\.?\d{1,3}\.\d)|^\d{6} \d{6}(?= )|^\[ *\d+\.\d{6}|\b1\d{9}\b"
 _TIME = re.compile(rf"(?:{_CLOCK})[\d:.,]*+Z?(?: ?[-+]\d\d:?\d\d)?[\]\"]?[\s|]*")
-_LEVELS = "TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|SEVERE|CRITICAL|FATAL"
+_LEVELS = any_of(*MILD_LEVELS, *SEVERE_LEVELS)
 _LEVEL = re.compile(rf"(?:\b({_LEVELS})|(?:\[|level=|(?<=[\d,Z])\s+)((?i:{_LEVELS})))(?![\w.])\]?[\s:|-]*")
 _THREAD = r"\[(?>[^\[\]]|\[[^\[\]]*\])*+\]"
 _LOGGER = re.compile(

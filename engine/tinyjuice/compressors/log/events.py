@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.columns import Entry, split_entry
 from tinyjuice.compressors.log.reading import Log
-from tinyjuice.text.failures import FAILURE
+from tinyjuice.text.failures import FAILURE, SEVERE_LEVELS
 
 _VARIABLE = re.compile(
     r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?>:[\da-f]{2}\b)*+"
@@ -17,7 +17,6 @@ _WORD = re.compile(r"[^\W\d][\w./@-]*")
 _HOST_OR_FILE = re.compile(r"[\w-]+(?:\.[a-z][a-z-]*)+")
 _HTTP_STATUS = re.compile(r'(?:HTTP/[\d.]+"? |status(?:_code)?"?[=:] ?)([1-5]\d\d)\b')
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
-_SEVERE_LEVELS = ("ERROR", "SEVERE", "CRITICAL", "FATAL")
 
 _VARIANTS = 5  # events that differ in one word alone are one event once there are this many
 _FEWEST_WORDS = 3  # in a shorter message, one word is the meaning
@@ -73,9 +72,7 @@ def _by_wording(log: Log) -> list[Event]:
 
 
 def _is_severe(log: Log, index: int, entry: Entry, status: str) -> bool:
-    return (
-        entry.level in _SEVERE_LEVELS or status.startswith("5") or bool(log.signs[index] & (sign.ERROR | sign.FAILED))
-    )
+    return entry.level in SEVERE_LEVELS or status.startswith("5") or bool(log.signs[index] & (sign.ERROR | sign.FAILED))
 
 
 def _without_hosts(events: list[Event]) -> list[Event]:

@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 
 import re2
 
+from tinyjuice.text.failures import CAUSES, ERROR_LABELS, SEVERE_LEVELS, any_of
+
 # Plain bit flags: an enum's operators would cost more than the matching does.
 FAILED = 1 << 0  # names a test or target that failed
 ERROR = 1 << 1  # states an error
@@ -66,9 +68,9 @@ _PATTERNS = {
         r"^\s*\(fail\) |^(?:Failure|Error) (?:->|→) |^(?:FAIL|ERROR) in \(|\S {3,}ERROR$",  # Bun, Busted, Clojure
     ),
     ERROR: (
-        r"(?i:(?:^|[^\w/.:-]|:\d+:)(?:error|fatal|panic|failure|exception)(?:\[\w+\]| [a-z]*\d+)? ?:(?:[^:]|$))",
+        rf"(?i:(?:^|[^\w/.:-]|:\d+:){any_of(*ERROR_LABELS, 'failure')}(?:\[\w+\]| [a-z]*\d+)? ?:(?:[^:]|$))",
         r"\w(?:Error|Exception|Failure|Failed)(?::(?:[^:]|$)|$| \[)",
-        r"(?:^|[\s\[(|:=\"])(?:ERROR|FATAL|CRITICAL|PANIC|SEVERE|FAILURE|ERR!)(?:$|[\s\])|:\"])",
+        rf"(?:^|[\s\[(|:=\"]){any_of(*SEVERE_LEVELS, 'FAILURE', 'ERR!')}(?:$|[\s\])|:\"])",
         r"(?i:\[(?:error|fatal)\]|^\s*(?:error|fatal)\b[^.\w-]|level=\"?(?:error|fatal))|^e: |^E: |^! \w",
         r"^E(?: {2,}|$)|^\s+\d+:\d+\s+error\b",
         r"panicked at|Traceback \(most recent|^\s*Caused by:|^Exception in |^\s*\*\* \(\w",
@@ -84,7 +86,7 @@ _PATTERNS = {
     ),
     TROUBLE: (
         r"(?i:(?:^|[^\w/.=-])(?:exceptions?|not allowed|not defined|too (?:long|many|large)|should|unused"
-        r"|cannot|can't|could not|couldn't|unable to|not found|no such|denied|refused|timed out|undefined|unknown"
+        rf"|{any_of(*CAUSES)}|undefined|unknown"
         r"|(?:un)?expected|invalid|missing|mismatch(?:ed)?|broken|unresolved|unsupported|not supported|incompatible"
         r"|does not|doesn't|did not|must be|forbidden|unauthorized|violations?|assert|actual|received:)"
         r"(?:$|[^\w/.-]|\.+(?:\s|$)))",

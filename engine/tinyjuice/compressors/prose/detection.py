@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.failures import ERROR_LABELS, MILD_LEVELS, SEVERE_LEVELS, any_of
 
 _WINDOW_CHARS = 3000
 _WINDOWS = 5
@@ -17,6 +18,7 @@ _MIN_LETTER_SHARE = 0.8
 _MIN_WORDS = 6
 _MAX_SENTENCE_CHARS = 400  # on average
 
+_SEVERE = any_of(*(level for level in SEVERE_LEVELS if level != "CRITICAL"))  # writers open lines with that one too
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _PATH = re.compile(r"(?:^|\s)[\w./\\-]{0,200}\w\.[a-z]{1,4}\b(?!\.)")
 _NOT_LETTER = re.compile(r"[^\w ,.'’，。、\u0900-\u0dff]|[\d_]")
@@ -24,15 +26,16 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _SENTENCE_END = re.compile(r"[^\s.][.!?](?:\s|$)|[。！？।]")
 _MACHINE_LINE = re.compile(
     r"\s*+(?:\W{0,2}\d{1,4}[-/:.]\d\d[-/:.]\d|\w{3} +\d+ \d\d:\d\d|\[[\w .:/-]{1,40}\][ :]"  # stamps and [levels]
-    r"|(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL)|(?i:warning|error|note|hint|npm \w+)[:!]"
+    rf"|{any_of(*MILD_LEVELS, _SEVERE, 'PASS', 'FAIL')}|(?i:warning|error|note|hint|npm \w+)[:!]"
     r"|[\w./\\-]{1,200}+(?::\d+[:-]|\(\d+(?:,\d+)?\) ?:|: (?:error|warning|fatal))|commit [0-9a-f]{40}|\d++[:\t-]"
     r"|(?:- )?[a-z_-]{1,30}:(?: \S{1,30}| \".*)?\s*$"  # keys of a config file
     r"|//|/\*|\*/|#[!a-z]|--\s|;;|(?:def|class|fn|func|function) \w+ ?[(:{<]|[\w.]{1,80} = )"
 )
 _SOURCE_FILE = re.compile(r"""^[ \t]*+(?:r?\"\"\"|'''|/\*|//[/! ]|#!/|<\?php|=head1 |package [\w.:]+;)""")
 _FAILURE = re.compile(
-    r"\n(?:Traceback \(most|panic: |thread '[^\n]{0,200}panicked|FAILED |(?:fatal|error)(?:\[\w+\])?: |ERROR\b"
-    r"|[\w.]{0,80}(?:Error|Exception): )"
+    r"\n(?:Traceback \(most|thread '[^\n]{0,200}panicked|FAILED "
+    rf"|{any_of(*ERROR_LABELS)}(?:\[\w+\])?: |{_SEVERE}\b"  # error[E0308]: , FATAL
+    r"|[\w.]{0,80}(?:Error|Exception): )"  # java.io.IOException:
 )
 _FENCED = re.compile(r"^[ \t]*+```.*?^[ \t]*+```", re.MULTILINE | re.DOTALL)
 
