@@ -62,7 +62,7 @@ class _Chooser:
     def fill(self, room: int) -> bool:
         """Take spans worth up to `room`, and say whether any was taken."""
         candidates, taken_before = self.candidates, len(self.chosen)
-        heap = [self._entry(index) for index, span in enumerate(candidates) if span not in self.chosen]
+        heap = [self._priority(index) for index, span in enumerate(candidates) if span not in self.chosen]
         heapq.heapify(heap)
         while heap:
             index = heapq.heappop(heap)[-1]
@@ -73,7 +73,7 @@ class _Chooser:
                 room -= self._take(needed)
             for neighbour in (index - 1, index + 1):
                 if 0 <= neighbour < len(candidates) and candidates[neighbour] not in self.chosen:
-                    heapq.heappush(heap, self._entry(neighbour))
+                    heapq.heappush(heap, self._priority(neighbour))
         return len(self.chosen) > taken_before
 
     def shed(self, excess: int) -> None:
@@ -91,9 +91,10 @@ class _Chooser:
         best = min(left_out, key=lambda span: (span.tier, -span.score), default=None)
         return best.start if best else None
 
-    def _entry(self, index: int) -> tuple[int, float, int]:
-        span, thrift = self.candidates[index], self.selection.thrift
-        return span.tier, -span.score / (max(self._cost(span), 1) ** thrift if thrift else 1), index
+    def _priority(self, index: int) -> tuple[int, float, int]:
+        span = self.candidates[index]
+        cost = max(self._cost(span), 1) if self.selection.per_token else 1
+        return span.tier, -span.score / cost, index
 
     def _cost(self, span: Span) -> int:
         if span.parent is None or span.parent in self.chosen:

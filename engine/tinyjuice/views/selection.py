@@ -48,8 +48,8 @@ class Selection:
     """Candidates in any order. Parents need not be listed. Those that do not fit the budget are left out."""
     describe_gap: Callable[[int, int], str] | None = None
     """Gives the reason for the gap between two offsets, or "". May be called more than once for a gap."""
-    thrift: float = 0.0
-    """Within a tier, spans go by score / cost**thrift: 0 is by score alone, 1 is by score per token."""
+    per_token: bool = False
+    """Within a tier, rank spans by score per token, markers included, and not by score alone."""
     inline_gaps: bool = False
     """Put a gap's marker at the end of the kept line before it."""
     label: str = ""

@@ -80,7 +80,7 @@ class Plan:
 
     def selection(self) -> Selection:
         spans = [span for passage in self._passages() for span in self._spans(passage)]
-        return Selection(self.request.source, spans, self._describe_gap, thrift=1)
+        return Selection(self.request.source, spans, self._describe_gap, per_token=True)
 
     def _ask(self) -> None:
         """Put the query's matches first, and offer the lines round them."""
