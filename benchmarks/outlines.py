@@ -33,10 +33,10 @@ from tinyjuice.code.outline import Mode, outline
 from tinyjuice.code.parsing import load
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_TOKENS
-from tinyjuice.pipeline import publish
 from tinyjuice.text.source import Source
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.views.budget import Budget
+from tinyjuice.views.present import Subject, present
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.decoding import decode
 from tinyjuice_mcp.system.parser import parse_in_worker
@@ -116,14 +116,11 @@ def is_noise(tag: Tag, source: Source, language: Language) -> bool:
     return language.name == "elixir" and source.text.count('"""', 0, source.starts[line - 1]) % 2 == 1  # doc examples
 
 
-def publish_stub(text: str, language: Language) -> None:
+def present_stub(text: str, language: Language) -> None:
     source = Source(text)
+    selection = outline(source, find_structure(source, language, parse_in_worker), language, "stub", MAX_TOKENS)
     with suppress(DeclinedError):
-        publish(
-            outline(source, find_structure(source, language, parse_in_worker), language, "stub", MAX_TOKENS),
-            MemoryStore(),
-            Budget(MAX_TOKENS),
-        )
+        present(selection, Budget(MAX_TOKENS), MemoryStore(), Subject(text, "code", "stub"), instead_of=text)
 
 
 def shown_lines(source: Source, language: Language, mode: Mode) -> set[int]:
@@ -144,7 +141,7 @@ def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, m
     parse_in_worker("", language)  # so that the worker, too, has loaded the grammar
     row["parse"] = seconds(lambda: parser.parse(data))
     row["find"] = seconds(lambda: find_structure(source, language, parse_in_worker))
-    row["outline"] = seconds(lambda: publish_stub(text, language))
+    row["outline"] = seconds(lambda: present_stub(text, language))
     if language.name == "python":
         tags = python_tags(text)
     elif language.name in DECLARING:

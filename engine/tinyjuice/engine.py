@@ -53,7 +53,8 @@ class Engine:
         self._shell_policy: ShellPolicy = shell_policy
         self._catalogue = Catalogue(user_rules, project_rules)
         self._tool_profiles = {tool: _checked(profile) for tool, profile in (tool_profiles or {}).items()}
-        self._budgets = {False: limits.checked_budget(view_tokens), True: limits.checked_budget(wide_view_tokens)}
+        self._view_tokens = limits.checked_budget(view_tokens)
+        self._wide_view_tokens = limits.checked_budget(wide_view_tokens)
         self._ignore_whitespace = ignore_whitespace
         self._prose_model = prose_model
         self._parser = parser
@@ -103,18 +104,9 @@ class Engine:
         )
 
         def budget_for(compressor: Compressor) -> int:
-            return max_tokens or self._budgets[compressor.wide]
+            return max_tokens or (self._wide_view_tokens if compressor.wide else self._view_tokens)
 
-        pipeline = Pipeline(self._store, request, budget_for)
-        view = pipeline.run(lossless=profile == "light" or self._store is None)
-        return result_of(
-            text,
-            view or WholeView(text),
-            kind=pipeline.kind,
-            steps=tuple(pipeline.steps),
-            secrets_masked=pipeline.secrets_masked if view else 0,
-            rule=request.rule.name if request.rule else "",
-        )
+        return Pipeline(self._store, request).run(budget_for, lossless=profile == "light" or self._store is None)
 
     def retrieve(
         self,

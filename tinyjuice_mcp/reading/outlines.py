@@ -11,16 +11,13 @@ from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.outline import Mode, outline
 from tinyjuice.code.spans import LONG_LINE_CHARS
 from tinyjuice.errors import DeclinedError, InputError, StoreError
-from tinyjuice.pipeline import publish
 from tinyjuice.retrieval.paging import parse_ranges
 from tinyjuice.secrets import Masked, mask, masking_note
-from tinyjuice.store import keep
 from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, count_lines, well_formed
 from tinyjuice.text.tokens import fits
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.markers import retrieve_call
-from tinyjuice.views.result import Step, result_of
+from tinyjuice.views.present import Subject, present
 from tinyjuice_mcp.reading.symbols import read_symbols
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.system.files import read_exact, read_text
@@ -88,22 +85,14 @@ class _Read:
     def _outlined(self, source: Source, structure: Structure, language: Language, masked: Masked) -> Reply:
         asked = self._expanded(source, structure)
         selection = outline(source, structure, language, self.mode, self.budget, asked, self.arguments.query)
-        if masked.count:
-            selection.label += f", {masked.count} masked"
-        if language.name == "notebook":
-            original = keep(self.context.store, mask(self.text).text)
-            selection.note = (
-                f"{selection.note}\n[extracted text; the source is {retrieve_call(original.token)}]".lstrip()
-            )
+        notebook = mask(self.text).text if language.name == "notebook" else ""
+        subject = Subject(self.text, "code", self.mode, masked.count, source=notebook)
         try:
-            view = publish(selection, self.context.store, Budget(self.budget))
+            result = present(selection, Budget(self.budget), self.context.store, subject, instead_of=self.text)
         except DeclinedError:
-            if language.name != "notebook" and (self.is_pointed or fits(self.text, self.budget)):
+            if not notebook and (self.is_pointed or fits(self.text, self.budget)):
                 raise
             return self._compacted()
-        result = result_of(self.text, view, kind="code", steps=(Step(self.mode, True),), secrets_masked=masked.count)
-        if result.report.tokens_out >= result.report.tokens_in:
-            raise DeclinedError("the view would be no shorter than the text")
         return Reply(result.text, reports=(result.report,))
 
     def _expanded(self, source: Source, structure: Structure) -> list[tuple[int, int]]:

@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tinyjuice import InputError, Result, StoreError
-from tinyjuice.errors import DeclinedError
-from tinyjuice.pipeline import publish
+from tinyjuice import InputError, Result, Store
 from tinyjuice.secrets import mask
 from tinyjuice.shell.ends import head_and_tail
-from tinyjuice.text.tokens import fits, longest_prefix
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.result import Step, result_of
-from tinyjuice.views.view import WholeView
+from tinyjuice.views.present import Subject, Unstored, present
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.system.processes import Outcome, run_unattended, shell_argv
 from tinyjuice_mcp.tools.specs import Shell
@@ -37,23 +34,16 @@ def run(arguments: Shell, context: Context) -> Reply:
         )
 
     result, notes = compacted(exact=arguments.raw), _notes(outcome, arguments.timeout)
-    page = arguments.max_tokens or context.settings.budgets.page
-    if not result.lossy and not fits(result.text, page):
-        original = compacted(exact=True).text if result.report.compressor else result.text
-        try:
-            result = _ends(original, result, context, page, outcome.exit_code)
-        except (DeclinedError, StoreError) as error:
-            result = _one_page(original, result, page, from_end=outcome.exit_code != 0)
-            notes.append(
-                f"[only the {'end' if outcome.exit_code else 'start'} is shown, since the rest could not be kept "
-                f"({error}); redirect the output to a file and use file_read]"
-            )
-    elif result.report.warning:
-        notes.append(result.report.warning)
-    if not result.lossy:
-        notes.insert(0, f"[exit {outcome.exit_code}{'' if result.text else ', no output'}]")
-    note = "\n".join(notes)
-    return Reply(result.text, note, (result.report,)) if result.text else Reply(note, "", (result.report,))
+    page = Budget(arguments.max_tokens or context.settings.budgets.page)
+    text, warning = result.text, result.report.warning
+    if not result.lossy and not page.fits(text):
+        exact = compacted(exact=True).text if result.report.compressor else text
+        result = _ends(exact, result.report.kind, outcome.exit_code, page, context.store)
+        text, warning = (result.text, "") if result.lossy else (result.body, result.footer)
+    if not result.lossy:  # a view has the exit code in its first line
+        notes.insert(0, f"[exit {outcome.exit_code}]" if text else f"[exit {outcome.exit_code}, no output]")
+    note = join_lines(*notes, warning)
+    return Reply(text, note, (result.report,)) if text else Reply(note, "", (result.report,))
 
 
 def _execute(arguments: Shell, context: Context) -> Outcome:
@@ -110,18 +100,9 @@ def _is_utf8(output: bytes) -> bool:
     return True
 
 
-def _ends(original: str, declined: Result, context: Context, max_tokens: int, exit_code: int) -> Result:
-    masked, budget = mask(original), Budget(max_tokens)
-    view = publish(head_and_tail(masked.text, budget, f"{_STEP}, exit {exit_code}"), context.store, budget)
-    steps = (*declined.report.steps, Step(_STEP, True))
-    return result_of(original, view, kind=declined.report.kind, steps=steps, secrets_masked=masked.count)
-
-
-def _one_page(original: str, declined: Result, max_tokens: int, *, from_end: bool) -> Result:
-    page = longest_prefix(original, max_tokens)
-    if from_end:
-        page = original[-len(page) :]
-        while not fits(page, max_tokens):
-            page = page[len(page) // 10 + 1 :]
-    steps = (*declined.report.steps, Step(_STEP, False, "the store failed", failed=True))
-    return result_of(original, WholeView(page), kind=declined.report.kind, steps=steps)
+def _ends(output: str, kind: str, exit_code: int, budget: Budget, store: Store) -> Result:
+    """Output that is not to be compacted, but is over a page."""
+    masked = mask(output)
+    selection = head_and_tail(masked.text, budget, f"{_STEP}, exit {exit_code}")
+    unstored = Unstored("end" if exit_code else "start", "To see it all, redirect it to a file and use file_read.")
+    return present(selection, budget, store, Subject(output, kind, _STEP, masked.count), unstored=unstored)

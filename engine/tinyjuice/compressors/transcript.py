@@ -4,9 +4,8 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
+from tinyjuice.compressors.asides import text_start
 from tinyjuice.compressors.transforms import Compressor, Offload, Request
-from tinyjuice.pipeline import MIN_SAVING
-from tinyjuice.text.tokens import count_tokens, fits
 from tinyjuice.views.selection import Selection
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ _SAMPLE_LINES = 30  # room for the bookkeeping that comes before the first messa
 _LONGEST_SAMPLED_LINE = 2**22  # a pasted screenshot
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 _DAMAGED_LINES = 3  # a record broken in two, and a last one that is still being written
-_LABEL_TOKENS = 14  # the pipeline adds these facts to the first line
 _TOOL_TRAFFIC = 0.9  # the share of a transcript with tool calls that a report leaves out, at the least
 
 
@@ -33,7 +31,7 @@ def is_transcript(request: Request) -> bool:
 
 
 def _opens_like_one(text: str) -> bool:
-    start = int(text.startswith("\ufeff"))
+    start = text_start(text)
     for _ in range(_SAMPLE_LINES):
         stop = text.find("\n", start, start + _LONGEST_SAMPLED_LINE)
         if stop < 0:
@@ -66,18 +64,15 @@ def _read(request: Request) -> "Transcript":
 
 
 def _bloat(request: Request) -> float:
-    return _TOOL_TRAFFIC * any(message.calls for message in request.shared(_read).messages)
+    return _TOOL_TRAFFIC if any(message.calls for message in request.shared(_read).messages) else 0.0
 
 
 def _select(request: Request) -> Selection:
     from tinyjuice.conversation.findings import gather
     from tinyjuice.conversation.reports import select_report
 
-    budget = request.max_tokens
-    if fits(request.text, int(budget / (1 - MIN_SAVING))):  # the report is one span, so it must fit as it is
-        budget = min(budget, int(count_tokens(request.text) * (1 - MIN_SAVING)))
-    labelled = request.exit_code is not None or request.stderr_start is not None
-    return select_report(request.source, gather(request.shared(_read)), budget - _LABEL_TOKENS * labelled)
+    budget = request.budget.saving_on(request.text)  # as the pipeline will: the report is one span, so it must fit
+    return select_report(request.source, gather(request.shared(_read)), budget.less(f", {request.label}"))
 
 
 COMPRESSOR = Compressor("transcript", is_transcript, Offload("report", _bloat, _select))

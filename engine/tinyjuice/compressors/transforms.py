@@ -1,12 +1,13 @@
 """What a compressor is: a way to recognise one kind of content, and its transforms."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tinyjuice.limits import VIEW_TOKENS
 from tinyjuice.shell.rule import Rule
 from tinyjuice.text.source import Source
+from tinyjuice.views import markers
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection
 
@@ -39,7 +40,7 @@ class Request:
     ignore_whitespace: bool = False
     prose_model: ProseModel | None = None
     parser: "Parser | None" = None
-    _shared: dict[Callable[..., object], object] = field(default_factory=dict)
+    _shared: dict[Callable[..., object], object] = field(default_factory=dict, init=False)
 
     @property
     def text(self) -> str:
@@ -48,6 +49,25 @@ class Request:
     @property
     def budget(self) -> Budget:
         return Budget(self.max_tokens)
+
+    @property
+    def label(self) -> str:
+        """What a view's first line says of the command: "exit 1, stderr from line 40"."""
+        facts = []
+        if self.exit_code is not None:
+            facts.append(f"exit {self.exit_code}")
+        if self.stderr_start is not None:
+            lines_before = self.text.count("\n", 0, self.stderr_start)
+            facts.append(f"stderr from line {lines_before + 1}")
+        return markers.label(*facts)
+
+    def with_text(self, text: str) -> "Request":
+        """The same request over masked or extracted text. Masking keeps line numbers, which places stderr anew."""
+        source, stderr_start = Source(text), self.stderr_start
+        if stderr_start is not None:
+            line = self.text.count("\n", 0, stderr_start)
+            stderr_start = source.starts[min(line, len(source.lines))]
+        return replace(self, source=source, stderr_start=stderr_start)
 
     def shared(self, analyse: Callable[["Request"], T]) -> T:
         """`analyse(self)`, worked out once for detection and every transform."""

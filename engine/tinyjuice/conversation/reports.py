@@ -20,17 +20,16 @@ from tinyjuice.conversation.sections import Section, write_sections
 from tinyjuice.conversation.transcripts import Transcript, read_transcript
 from tinyjuice.errors import InputError
 from tinyjuice.secrets import mask
-from tinyjuice.store import Store, keep, token_for
+from tinyjuice.store import Store, keep
 from tinyjuice.text.source import Source, count_bytes, well_formed
-from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
+from tinyjuice.text.tokens import count_tokens, fits, longest_prefix, longest_suffix
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.chooser import choose
-from tinyjuice.views.result import Result, Step, result_of
+from tinyjuice.views.present import Subject, present, room_in
+from tinyjuice.views.result import Result, Step
 from tinyjuice.views.selection import Selection, Span
-from tinyjuice.views.view import draft
 
 _MASKING_TOKENS = 20  # for the masking note and the count of secrets
-_JOIN_TOKENS = 8  # line ends, and what the chooser allows for a marker
 _READING_TOKENS = 16_000
 _ITEM_CHARS = 300
 _SCHEMA = object_schema(
@@ -65,26 +64,29 @@ def report(
             "No assistant message was found. Expected JSON Lines: a Claude Code or Codex transcript, "
             "or one OpenAI or Anthropic message a line."
         )
-    masked, findings, steps = mask(text), gather(parsed), [Step("report", True)]
-    receipt = keep(store, masked.text)
+    masked, findings = mask(text), gather(parsed)
+    refinement = []
     if provider:
+        keep(store, masked.text)  # a store that fails should do so before the provider is paid
         try:
             request = SummaryRequest(_INSTRUCTIONS, excerpt(parsed.messages, _READING_TOKENS), _SCHEMA, max_tokens // 2)
             findings = _refined(findings, consult(provider, request), parsed)
-            steps.append(Step("refine", True))
+            refinement.append(Step("refine", True))
         except SummaryError as error:
-            steps.append(Step("refine", False, f"the provider failed ({error.kind}): {error}", failed=True))
-    view = choose(select_report(Source(masked.text), findings, max_tokens), Budget(max_tokens)).render(receipt)
-    return result_of(text, view, kind="transcript", steps=tuple(steps), secrets_masked=masked.count)
+            refinement.append(Step("refine", False, f"the provider failed ({error.kind}): {error}", failed=True))
+    budget = Budget(max_tokens)
+    selection = select_report(Source(masked.text), findings, budget)
+    result = present(selection, budget, store, Subject(text, "transcript", "report", masked.count))
+    return Result(result.view, replace(result.report, steps=(*result.report.steps, *refinement)))
 
 
-def select_report(source: Source, findings: Findings, max_tokens: int) -> Selection:
+def select_report(source: Source, findings: Findings, budget: Budget) -> Selection:
     """The report is one added row above one gap, since it is ordered by importance and the transcript by time."""
     focus = source.starts[findings.answer_line - 1] if findings.answer_line else None
     selection = Selection(source, [], lambda start, stop: findings.omitted, label="subagent report", focus=focus)
-    frame = draft(selection, [], token_for(source.text), focus).measured_text
-    secrets = "[REDACTED:" in source.text or "[REDACTED:" in repr(findings)
-    room = max_tokens - count_tokens(frame) - _MASKING_TOKENS * secrets - _JOIN_TOKENS
+    room = room_in(selection, budget) - budget.marker_size
+    if "[REDACTED:" in source.text or "[REDACTED:" in repr(findings):
+        room -= _MASKING_TOKENS
     conclusion = _conclusion(findings, room)
     sections = [
         Section("Findings", findings.findings, 2),
@@ -94,27 +96,26 @@ def select_report(source: Source, findings: Findings, max_tokens: int) -> Select
         Section("Task", [findings.task] if findings.task else [], 1),  # the parent usually wrote it
     ]
     rest = write_sections(sections, room - count_tokens(conclusion) - 1)
-    selection.spans.append(Span(0, 0, text="\n".join(filter(None, [conclusion, rest]))))
+    selection.spans.append(Span(0, 0, text=join_lines(conclusion, rest)))
     return selection
 
 
 def _conclusion(findings: Findings, room: int) -> str:
     """The answer comes before all else. One that is itself over budget keeps its two ends and says where it is."""
     title = f"No final answer: {findings.unfinished}." if findings.unfinished else "Conclusion:"
-    if not findings.answer:
-        return title
-    title += " Last said:" * bool(findings.unfinished)
     answer = findings.answer
+    if not answer:
+        return title
+    if findings.unfinished:
+        title += " Last said:"
     if fits(whole := f"{title}\n{answer}", room):
         return whole
     cut = f"[cut: the whole answer is at transcript line {findings.answer_line}]"
     room -= count_tokens(f"{title}\n\n{cut}\n")
-    head = longest_prefix(answer, max(room * 2 // 3, 0))
-    tail = answer[len(head) :][-max(room, 1) * 2 :]
-    while tail and not fits(tail, max(room - count_tokens(head), 0)):
-        tail = tail[len(tail) // 8 + 1 :]
-    whole_words = head.rpartition(" ")[0] or head, tail.partition(" ")[2] or tail
-    return "\n".join(filter(None, [title, whole_words[0], cut, whole_words[1]]))
+    head = longest_prefix(answer, room * 2 // 3)
+    tail = longest_suffix(answer[len(head) :], room - count_tokens(head))
+    # Each end stops at a whole word, if it has more than one.
+    return join_lines(title, head.rpartition(" ")[0] or head, cut, tail.partition(" ")[2] or tail)
 
 
 def _refined(findings: Findings, answer: Mapping[str, Any], transcript: Transcript) -> Findings:

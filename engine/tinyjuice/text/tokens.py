@@ -1,7 +1,7 @@
 """Token counts in o200k, which estimate the counts of other models. The vocabulary loads on first use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import toktok
 
@@ -36,13 +36,25 @@ def fits(text: str, max_tokens: int) -> bool:
 
 def longest_prefix(text: str, max_tokens: int) -> str:
     """A start of `text` that fills `max_tokens` as nearly as whole characters allow."""
-    low, high = 0, min(len(text), max(max_tokens, 1) * 8)
-    while high < len(text) and fits(text[:high], max_tokens):
-        low, high = high, min(len(text), high * 2)
+    return _longest(lambda length: text[:length], len(text), max_tokens)
+
+
+def longest_suffix(text: str, max_tokens: int) -> str:
+    return _longest(lambda length: text[len(text) - length :], len(text), max_tokens)
+
+
+def _longest(part: Callable[[int], str], total: int, max_tokens: int) -> str:
+    """A binary search on the length, which starts small so that a huge text is never counted whole."""
+    low, high = 0, min(total, max(max_tokens, 1) * 8)
+    while high < total and fits(part(high), max_tokens):
+        low, high = high, min(total, high * 2)
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if fits(text[:middle], max_tokens) else (low, middle - 1)
-    return text[:low]
+        if fits(part(middle), max_tokens):
+            low = middle
+        else:
+            high = middle - 1
+    return part(low)
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -22,21 +22,25 @@ class Range:
     def __str__(self) -> str:
         return f"{self.first}-{self.last}"
 
-    @property
-    def argument(self) -> str:
-        return f'{self.unit}="{self}"'
+
+def label(*facts: str) -> str:
+    """Facts for a view's first line, as in "stub, exit 1". Empty ones are left out."""
+    return ", ".join(filter(None, facts))
 
 
-def header(facts: list[str], token: str) -> str:
-    return f"[partial: {', '.join([*filter(None, facts), f'token {token}'])}]"
+def header(extent: str, facts: str, token: str) -> str:
+    return f"[partial: {label(extent, facts, f'token {token}')}]"
 
 
 def gap_marker(gap: Range, reason: str = "") -> str:
-    return f"[... {'bytes ' if gap.unit == 'bytes' else ''}{gap}{' ' if reason else ''}{reason}]"
+    place = f"bytes {gap}" if gap.unit == "bytes" else str(gap)
+    return f"[... {place} {reason}]" if reason else f"[... {place}]"
 
 
 def retrieve_call(token: str, suggestion: Range | None = None) -> str:
-    return f'tokenjuice_retrieve(token="{token}"{f", {suggestion.argument}" if suggestion else ""})'
+    if suggestion is None:
+        return f'tokenjuice_retrieve(token="{token}")'
+    return f'tokenjuice_retrieve(token="{token}", {suggestion.unit}="{suggestion}")'
 
 
 def footer(token: str, suggestion: Range | None = None) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tinyjuice.secrets import masking_note
 from tinyjuice.store import Receipt
 from tinyjuice.text.source import count_bytes
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
 from tinyjuice.views.layout import Gap, Layout, lay_out
 from tinyjuice.views.markers import Range
@@ -13,6 +14,7 @@ from tinyjuice.views.selection import Selection, Span
 
 # The footer's example call should be a small read.
 _SUGGESTED = {"lines": 120, "bytes": 8000}
+_LINES_BEFORE_FOCUS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +62,9 @@ class Draft:
 
 def draft(selection: Selection, chosen: Collection[Span], token: str, focus: int | None) -> Draft:
     layout = lay_out(selection, chosen)
-    body = "\n".join([markers.header([_extent(selection, layout), selection.label], token), *layout.rows])
-    notes = [selection.note, masking_note(body)]
+    body = "\n".join([markers.header(_extent(selection, layout), selection.label, token), *layout.rows])
     suggestion = _suggestion(selection.source.text, layout.gaps, focus)
-    return Draft(token, body, "\n".join([*filter(None, notes), markers.footer(token, suggestion)]))
+    return Draft(token, body, join_lines(selection.note, masking_note(body), markers.footer(token, suggestion)))
 
 
 def _extent(selection: Selection, layout: Layout) -> str:
@@ -77,14 +78,22 @@ def _extent(selection: Selection, layout: Layout) -> str:
 
 
 def _suggestion(text: str, gaps: list[Gap], focus: int | None) -> Range | None:
+    """A small range for the footer's example call: at the focus if a gap holds it, otherwise in the widest gap."""
     if not gaps:
         return None
-    holding = (gap for gap in gaps if focus is not None and gap.start <= focus < gap.stop)
-    gap = next(holding, None) or max(gaps, key=lambda gap: gap.stop - gap.start)
-    before = text[gap.start : focus] if focus is not None and gap.start <= focus < gap.stop else ""
-    unit, size = gap.range.unit, _SUGGESTED[gap.range.unit]
-    target = gap.range.first + (before.count("\n") if unit == "lines" else count_bytes(before))
-    if focus is None and not gap.start and gap.stop < len(text):  # what leads up to the view, not the preamble
-        target = gap.range.last
-    first = max(gap.range.first, min(target - size // 4 if unit == "lines" else target, gap.range.last - size + 1))
-    return Range(unit, first, min(gap.range.last, first + size - 1))
+    for gap in gaps:
+        if focus is not None and gap.start <= focus < gap.stop:
+            before = text[gap.start : focus]
+            if gap.range.unit == "bytes":
+                return _range_from(gap.range.first + count_bytes(before), gap.range)
+            return _range_from(gap.range.first + before.count("\n") - _LINES_BEFORE_FOCUS, gap.range)
+    gap = max(gaps, key=lambda gap: gap.stop - gap.start)
+    is_preamble = focus is None and gap.start == 0 and gap.stop < len(text)  # its end leads up to the view
+    return _range_from(gap.range.last if is_preamble else gap.range.first, gap.range)
+
+
+def _range_from(first: int, gap: Range) -> Range:
+    """Moved as far as it takes to lie inside the gap."""
+    size = _SUGGESTED[gap.unit]
+    first = max(gap.first, min(first, gap.last - size + 1))
+    return Range(gap.unit, first, min(gap.last, first + size - 1))

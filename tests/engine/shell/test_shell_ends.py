@@ -4,14 +4,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tinyjuice import Engine, MemoryStore
-from tinyjuice.pipeline import publish
 from tinyjuice.shell.ends import head_and_tail
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.views.budget import Budget
+from tinyjuice.views.present import Subject, present
 
 
 def view_of(text, tokens, store=None):
-    view = publish(head_and_tail(text, Budget(tokens), ""), store or MemoryStore(), Budget(tokens))
+    budget = Budget(tokens)
+    view = present(head_and_tail(text, budget, ""), budget, store or MemoryStore(), Subject(text, "log", "ends")).view
     assert count_tokens(f"{view.body}\n{view.footer}") <= tokens
     return view
 
