@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from tinyjuice import InputError
+from tinyjuice.text.paths import is_bulk_folder
 
 # Lower-case globs on a file's name.
 CREDENTIAL_FILES = (
@@ -44,7 +45,6 @@ _COPY_MARK = re.compile(
 
 _SUGGESTION_POOL = 5000
 _NEAR = 0.7
-_UNWALKED = (".", "node_modules", "__pycache__", "target", "venv")
 
 
 def is_credential_file(name: str) -> bool:
@@ -117,7 +117,8 @@ class Workspace:
             seen.add(folder)
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in sorted(entries, key=lambda entry: entry.name):
-                    if entry.is_dir(follow_symlinks=False) and not entry.name.startswith(_UNWALKED):
+                    is_skipped = entry.name.startswith(".") or is_bulk_folder(entry.name)
+                    if entry.is_dir(follow_symlinks=False) and not is_skipped:
                         queue.append(Path(entry.path))
                     if not self.hides(entry.name):
                         yield Path(entry.path)

@@ -1,61 +1,74 @@
-"""Files that are seldom what a search is after, told by their path, and the words that ask for them anyway."""
+"""What a file is, told by its path: a test, a document, someone else's code, a tool's output.
 
+A role lowers a file in search results, grep output and diffs, so a likely guess is enough for one.
+Only "bulk", "built" and "lock" hide anything, so they go only to names that tools choose.
+"""
+
+import math
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from os.path import commonprefix
 
 from tinyjuice.text.ranking import terms
 
+# The share of its score that a file keeps, and the words with which a query asks for it anyway.
+_WEIGHTS = {
+    "test": (0.5, "test tests spec fixture mock benchmark fuzz"),  # repeats every word of the code that it tests
+    "example": (0.6, "example sample demo tutorial"),
+    "docs": (0.6, "docs documentation readme guide manual markdown tutorial"),  # the agent has to change code
+    "changelog": (0.6, "changelog"),
+    "config": (0.75, "config configuration settings workflow ci json yaml yml toml xml dependency dependencies"),
+    "stub": (0.5, "stub typings declaration"),  # names without code
+    "vendored": (0.35, "vendor vendored third_party node_modules"),  # someone else's code
+    "generated": (0.35, "generated minified bundle dist"),  # an edit here is lost at the next build
+    "lock": (0.25, "lockfile"),
+}
 
-@dataclass(frozen=True, slots=True)
-class _Role:
-    weight: float
-    asked_by: str
-    folder: str
-    file: str
+_INSTALLED = r"node_modules|bower_components|(?:site|dist)-packages"
+LIBRARY_PATH = rf"(?:{_INSTALLED}|[/\\]vendor)[/\\]"  # a dependency's folder, anywhere in a line of text
 
+# Patterns ignore case, except inside (?-i:...). One for a folder must match the whole name.
+_FOLDERS = {
+    r"_*(?:tests?|specs?|e2e|testdata|fixtures?|mocks?|snapshots?|bench(?:es|marks?)?|fuzz)_*": "test",  # __tests__
+    r"tests?[_-].*|.*[._-](?:tests?|specs?)": "test",  # test_suite, Shop.Tests
+    r"(?-i:.*[a-z]Tests?)": "test",  # androidTest, but not latest
+    r"_?(?:examples?|samples?|demos?|playground|sandbox)": "example",  # _examples
+    r"docs?|docs[_-].*|documentation|website|man": "docs",  # docs_src
+    r"changelogs?": "changelog",
+    r"\.\w.*": "config",  # .github
+    r"_?vendor(?:ed)?|third[_-]?party|3rdparty|deps|Pods": "vendored",  # _vendor
+    rf"{_INSTALLED}|\.?venv": "vendored bulk",  # site-packages
+    r"(?-i:vendor|target)": "bulk",  # Composer's and Cargo's, but not app/Vendor or lib/Target
+    r"\.git|\.tox|\.\w+_cache": "bulk",  # .mypy_cache
+    r"__pycache__|\.next": "generated bulk",
+    r"_*generated_*|coverage": "generated",  # _generated
+    r"dist|__generated__": "generated built",
+    r"node_modules": "built",
+}
+_FILES = {
+    r"^(?:tests?[_.-]|conftest\.)": "test",  # test_cart.py
+    r"[._-](?:tests?|spec|unittest|bench)\.|\.snap$": "test",  # cart_test.go
+    r"(?-i:[a-z\d](?:Tests?|Spec|Suite)\.)": "test",  # CartTest.java
+    r"^example[_.]": "example",  # example_cart.go
+    r"\.(?:mdx?|rst|txt|adoc|rdoc|html?|ipynb|po)$": "docs",  # guide.md
+    r"^(?:readme|licen[cs]e|copying|authors|notice)$": "docs",  # LICENSE
+    r"^(?:change(?:s|log)|history|news)(?:\.(?:md|rst|txt))?$": "changelog",  # CHANGES.rst
+    r"^\.\w|\.(?:json|ya?ml|toml|xml|ini|cfg|csv|tsv|\w+proj)$": "config",  # .eslintrc.js, Shop.csproj
+    r"\.(?:pyi|rbi|rbs|api|d\.[cm]?ts)$": "stub",  # index.d.ts
+    r"[._-](?:min|bundle|generated|gen|pb|pb2|pb2_grpc|designer|g)\.\w+$|\.(?:map|svg)$": "generated",  # code_gen.py
+    r"[.-](?:min|bundle)\.(?:[cm]?js|css)$|\.(?:[cm]?js|css)\.map$": "built",  # app.min.js, app.js.map
+    r"\.pb\.(?:go|cc|h)$|_pb2(?:_grpc)?\.pyi?$": "built",  # cart.pb.go, cart_pb2.py
+    r"[._]generated\.\w+$|\.g\.(?:dart|cs)$": "built",  # types.generated.ts, cart.g.dart
+    r"\.lock(?:b|file|\.yml)?$|[.-]lock\.(?:json|yaml|hcl)$": "lock",  # Cargo.lock, package-lock.json
+    r"^(?:go(?:\.work)?\.sum|Package\.resolved|pylock(?:\.\w+)?\.toml)$": "lock",  # go.sum
+    r"(?:shrinkwrap\.json|conda-lock\.yml)$": "lock",  # npm-shrinkwrap.json
+}
 
-_ROLES = (
-    _Role(
-        0.5,  # tests repeat every word of the code that they test
-        "test tests spec fixture mock benchmark fuzz",
-        r"_*(?:tests?|specs?|e2e|testdata|fixtures?|mocks?|snapshots?|bench(?:es|marks?)?|fuzz)_*"
-        r"|tests?[_-].*|.*[._-](?:tests?|specs?)|(?-i:.*[a-z]Tests?)",
-        r"^(?:tests?[_.-]|conftest\.)|[._-](?:tests?|spec|unittest|bench)\.|(?-i:[a-z\d](?:Tests?|Spec|Suite)\.)|\.snap$",
-    ),
-    _Role(0.6, "example sample demo tutorial", r"_?(?:examples?|samples?|demos?|playground|sandbox)", r"^example[_.]"),
-    _Role(
-        0.6,  # prose answers a question in its own words, but the agent has to change code
-        "docs documentation readme guide manual markdown tutorial",
-        r"docs?|docs[_-].*|documentation|website|man",
-        r"\.(?:mdx?|rst|txt|adoc|rdoc|html?|ipynb|po)$|^(?:readme|licen[cs]e|copying|authors|notice)$",
-    ),
-    _Role(0.6, "changelog", "changelogs?", r"^(?:change(?:s|log)|history|news)(?:\.(?:md|rst|txt))?$"),
-    _Role(
-        0.75,
-        "config configuration settings workflow ci json yaml yml toml xml dependency dependencies",
-        r"\.github|\.circleci",
-        r"\.(?:json|ya?ml|toml|xml|ini|cfg|csv|tsv|\w+proj)$",
-    ),
-    _Role(0.5, "stub typings declaration", "(?!)", r"\.(?:pyi|rbi|rbs|api|d\.[cm]?ts)$"),  # names without code
-    _Role(
-        0.35,  # someone else's code
-        "vendor vendored third_party node_modules",
-        r"_?vendor(?:ed)?|third[_-]?party|3rdparty|node_modules|bower_components|site-packages|\.?venv|deps|Pods",
-        "(?!)",
-    ),
-    _Role(
-        0.35,  # an edit here is lost at the next build
-        "generated minified bundle dist",
-        r"dist|_*generated_*|__pycache__|\.next|coverage",
-        r"[._-](?:min|bundle|generated|gen|pb|pb2|pb2_grpc|designer|g)\.\w+$|\.(?:map|svg)$",
-    ),
-    _Role(0.25, "lockfile", "(?!)", r"[.-]lock(?:\.json|\.yaml|file|b)?$|^go\.sum$|shrinkwrap\.json$"),
-)
-GENERATED = 0.35
 _GENERATED_MARK = re.compile(r"@generated|<auto-generated|(?i:generated\b.{0,80}\bdo not (?:edit|modify))")
 _HEAD_CHARS = 600
 _MINIFIED_LINE_CHARS = 500
+_PATH_CHARS = 1000  # output may hold a "path" of any length, and the caches would keep it
 
 
 class Roles:
@@ -63,50 +76,71 @@ class Roles:
 
     def __init__(self, query: str = "") -> None:
         asked = set(terms(query))
-        self.sunk = [index for index, role in enumerate(_ROLES) if asked.isdisjoint(_asking(role.asked_by))]
-        self.wants_generated = not asked.isdisjoint(_asking("generated minified bundle"))
+        self.sunk = {role: weight for role, (weight, words) in _WEIGHTS.items() if asked.isdisjoint(_stems(words))}
+        self.wants_generated = not asked.isdisjoint(_stems("generated minified bundle"))
 
     def weight(self, path: str) -> float:
-        folder, _, name = path.rpartition("/")
-        held, weight = _folder_roles(folder) | _file_roles(name), 1.0
-        for index in self.sunk if held else ():
-            weight *= _ROLES[index].weight if index in held else 1
-        return weight
+        """`path` is relative to the project, with forward slashes."""
+        held = _roles(path)
+        return math.prod([weight for role, weight in self.sunk.items() if role in held]) if held else 1.0
 
     def content_weight(self, text: str) -> float:
         minified = len(text) > _MINIFIED_LINE_CHARS * (text.count("\n") + 2)
         generated = minified or _GENERATED_MARK.search(text, 0, _HEAD_CHARS)
-        return GENERATED if generated and not self.wants_generated else 1.0
+        return _WEIGHTS["generated"][0] if generated and not self.wants_generated else 1.0
 
 
-@lru_cache(maxsize=16)
-def _asking(words: str) -> frozenset[str]:
+def printed_weights(paths: Sequence[str]) -> list[float]:
+    """The weight of each path in a command's output. Folders that all share, like /home/me/sandbox, do not count."""
+    paths, roles = [_with_slashes(path) for path in paths], Roles()
+    shared = commonprefix(paths).rfind("/") + 1  # noqa: RUF071 (commonpath refuses a mix of absolute and relative)
+    return [roles.weight(path[shared:][-_PATH_CHARS:]) for path in paths]
+
+
+def printed_roles(path: str) -> frozenset[str]:
+    """The roles of a path in a command's output. With "built" or "lock", no person wrote the file."""
+    return _roles(_with_slashes(path)[-_PATH_CHARS:])
+
+
+def is_bulk_folder(name: str) -> bool:
+    """Whether a tool filled it, so that a listing or a walk need not open it."""
+    return _folder_patterns()["bulk"].fullmatch(name) is not None
+
+
+def _with_slashes(path: str) -> str:
+    return path if path.startswith('"') else path.replace("\\", "/")  # in git's quotes, a backslash is an escape
+
+
+def _roles(path: str) -> frozenset[str]:
+    folder, _, name = path.rpartition("/")
+    return _folder_roles(folder) | _file_roles(name)
+
+
+@lru_cache(maxsize=2**14)
+def _folder_roles(folder: str) -> frozenset[str]:
+    if "/" in folder:
+        return frozenset().union(*map(_folder_roles, folder.split("/")))
+    return frozenset(role for role, pattern in _folder_patterns().items() if pattern.fullmatch(folder))
+
+
+@lru_cache(maxsize=2**14)
+def _file_roles(name: str) -> frozenset[str]:
+    return frozenset(role for role, pattern in _file_patterns().items() if pattern.search(name))
+
+
+def _by_role(table: dict[str, str]) -> dict[str, re.Pattern[str]]:
+    patterns: dict[str, list[str]] = {}
+    for pattern, roles in table.items():
+        for role in roles.split():
+            patterns.setdefault(role, []).append(pattern)
+    return {role: re.compile("|".join(each), re.IGNORECASE) for role, each in patterns.items()}
+
+
+# Compiled on first use, since most runs of the hook need neither.
+_folder_patterns = cache(lambda: _by_role(_FOLDERS))
+_file_patterns = cache(lambda: _by_role(_FILES))
+
+
+@cache
+def _stems(words: str) -> frozenset[str]:
     return frozenset(terms(word)[-1] for word in words.split())
-
-
-@lru_cache(maxsize=2**14)
-def _folder_roles(folder: str) -> frozenset[int]:
-    if not folder:
-        return frozenset()
-    parent, _, name = folder.rpartition("/")
-    own = (index for index, role in enumerate(_ROLES) if re.fullmatch(role.folder, name, re.IGNORECASE))
-    return _folder_roles(parent).union(own)
-
-
-_FILES = [re.compile(role.file, re.IGNORECASE) for role in _ROLES]
-
-
-@lru_cache(maxsize=2**14)
-def _file_roles(name: str) -> frozenset[int]:
-    return frozenset(index for index, pattern in enumerate(_FILES) if pattern.search(name))
-
-
-SECONDARY_WEIGHT = 0.5  # the source explains what tests, documents, vendored code and tools' settings only follow
-_SECONDARY = re.compile(
-    r"(?i)(?:^|[/_.-])(?:tests?|specs?|docs?|examples?|vendor|dist|node_modules)[/_.-]|\.(?:md|rst)$"
-    r"|(?:^|/)(?:\.\w|change(?:log|s)$)"
-)
-
-
-def is_secondary(path: str) -> bool:
-    return _SECONDARY.search(path) is not None

@@ -4,17 +4,8 @@ import re
 from dataclasses import dataclass
 
 from tinyjuice.compressors.diff.parse import File
+from tinyjuice.text.paths import printed_roles
 
-_LOCK_FILE = re.compile(
-    r"(?:^|/)(?:[\w.-]+\.lock|[\w.-]+[.-]lock\.(?:json|ya?ml|hcl)|npm-shrinkwrap\.json|go(?:\.work)?\.sum"
-    r"|Package\.resolved|[\w.-]*\.lockfile|pylock(?:\.\w+)?\.toml)$",
-    re.IGNORECASE,
-)
-_GENERATED_PATH = re.compile(
-    r"(?:[.-](?:min|bundle)\.(?:[cm]?js|css)|\.(?:[cm]?js|css)\.map|\.pb\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?"
-    r"|[._]generated\.\w+|\.g\.(?:dart|cs))$|(?:^|/)(?:dist|node_modules|__generated__)/",
-    re.IGNORECASE,
-)
 _GENERATED_BANNER = re.compile(r"^[ +-]\s*(?://|#|/?\*|--|<!--).{0,200}(?:@generated|DO NOT EDIT)", re.MULTILINE)
 _FROM_THE_TOP = re.compile(r"@@ -[01][, ]")
 _BANNER_CHARS = 600
@@ -34,10 +25,11 @@ class Reasons:
 def skip_reason(text: str, file: File) -> str:
     if not file.hunks:
         return ""
-    if _LOCK_FILE.search(file.path[-200:]):
+    roles = printed_roles(file.path)
+    if "lock" in roles:
         return "lock file"
     top = _FROM_THE_TOP.match(text, file.body) and text[file.body : min(file.body + _BANNER_CHARS, file.stop)]
-    if _GENERATED_PATH.search(file.path) or (top and _GENERATED_BANNER.search(top)):
+    if "built" in roles or (top and _GENERATED_BANNER.search(top)):
         return "generated"
     minified = file.stop - file.body > _MINIFIED_LINE_CHARS * (file.added + file.removed)
     if minified and file.path.endswith((".js", ".mjs", ".cjs", ".css", ".svg")):

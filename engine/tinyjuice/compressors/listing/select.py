@@ -12,13 +12,13 @@ from itertools import count
 from tinyjuice.compressors.listing.parse import Folder, Listing
 from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.paths import is_bulk_folder
 from tinyjuice.text.wording import counted
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 
 _ASKED, _TREE = 1, 2
 
-_BULK = re.compile(r"node_modules|\.git|__pycache__|\.?venv|site-packages|vendor|target|\.\w+_cache|\.tox|\.next")
 _TOTAL = re.compile(r"^total \S+$", re.MULTILINE)
 _NAMES_PER_LINE = 12
 _REACH = 4
@@ -121,7 +121,7 @@ class _Tree:
                 inner = self._open(child, opened, weight)
                 inner.heading.score = opened.weight / len(children) ** 0.25 + weight / 100
                 found.append(inner.heading)
-                if not _BULK.fullmatch(child.name) or child in self.wanted:
+                if not is_bulk_folder(child.name) or child in self.wanted:
                     heapq.heappush(queue, (-weight, next(turn), inner))
             spans += found
             reach -= sum(len(span.text or "") for span in found)
@@ -131,7 +131,7 @@ class _Tree:
         """A chain of folders with nothing else in them is one line."""
         names, start = [folder.name] * bool(parent), folder.start
         stop = folder.own_line_stop or start
-        while folder.children and len(folder.children) == 1 and not folder.runs and not _BULK.fullmatch(folder.name):
+        while folder.children and len(folder.children) == 1 and not folder.runs and not is_bulk_folder(folder.name):
             (child,) = folder.children.values()
             if child.start != stop:
                 break

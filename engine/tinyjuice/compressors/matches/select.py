@@ -10,7 +10,7 @@ from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.text.paths import SECONDARY_WEIGHT, is_secondary
+from tinyjuice.text.paths import printed_weights
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
@@ -53,8 +53,9 @@ def select(request: Request, matches: Matches) -> Selection:
         index_lines = Span(0, 0, 1, _NAMES, _index(+counts, int(_COUNTS_SHARE * room) - _FRAME_CHARS))
         return matches.plain.selection([index_lines], matches.asides, lambda start, stop: "", label)
     view = _View(matches, term_patterns(request.query) + term_patterns(_pattern(request)))
+    weights = printed_weights([run.path for run in runs])
     first_room = _FIRST_SHARE * room
-    for rank, (index, start) in enumerate(islice(_leading(request, matches), request.max_tokens // 8)):
+    for rank, (index, start) in enumerate(islice(_leading(request, matches, weights), request.max_tokens // 8)):
         span = view.line(index, start)
         span.tier, span.score = _FIRST if first_room > 0 else _MATCHES, 1 + 1 / (rank + 1)
         first_room -= len(span.text or "") + len(runs[index].path) / 2 + _MARKER_CHARS
@@ -64,8 +65,8 @@ def select(request: Request, matches: Matches) -> Selection:
         extra = [Span(runs[-1].stop, runs[-1].stop, 1, _NAMES, _index(counts, int(_INDEX_SHARE * room)))]
     reach = _REACH * room
     allowance = max(reach // len(runs), _LINE_CHARS)
-    for index in sorted(range(len(runs)), key=lambda index: is_secondary(runs[index].path)):
-        reach -= view.add_turns(index, allowance)
+    for index in sorted(range(len(runs)), key=lambda index: -weights[index]):
+        reach -= view.add_turns(index, weights[index], allowance)
         if reach < 0:
             break
     return matches.plain.selection([*extra, *view.lines.values()], matches.asides, view.describe_gap, label)
@@ -79,7 +80,7 @@ def _pattern(request: Request) -> str:
     return re.sub(r"\\\w", " ", str(found))
 
 
-def _leading(request: Request, matches: Matches) -> Iterator[tuple[int, int]]:
+def _leading(request: Request, matches: Matches, weights: list[float]) -> Iterator[tuple[int, int]]:
     """The run and the offset of each line that matches the query, then of each definition, best first."""
     text, runs = matches.plain.text, matches.runs
     starts = [run.start for run in runs]
@@ -95,8 +96,7 @@ def _leading(request: Request, matches: Matches) -> Iterator[tuple[int, int]]:
     searched = _pattern(request).lower()
     words = set(re.findall(r"\w+", searched))
     definitions, spellings = [], Counter[str]()
-    for index, run in enumerate(runs):
-        weight = SECONDARY_WEIGHT if is_secondary(run.path) else 1
+    for index, (run, weight) in enumerate(zip(runs, weights, strict=True)):
         for rank, found_at in enumerate(islice(_DEFINITION.finditer(text, run.body, run.stop), 200)):
             start, name = text.rfind("\n", 0, found_at.start()) + 1, found_at[1].lower()
             place = _PLACE.match(text, start + len(run.path) * (not matches.headed))
@@ -156,10 +156,10 @@ class _View:
                 shown, stop = shown[: first + _LINE_CHARS], begin + first + _LINE_CHARS
         return self.lines.setdefault(start, Span(start, stop, 0, _CONTEXT, shown, self.heading(index)))
 
-    def add_turns(self, index: int, allowance: int) -> int:
+    def add_turns(self, index: int, weight: float, allowance: int) -> int:
         """Make candidates of a file's first lines, each turn of them worth less. Returns their length."""
         run, spent, seen = self.runs[index], 0, 0
-        weight, start = SECONDARY_WEIGHT if is_secondary(run.path) else 1, run.body
+        start = run.body
         while start < run.stop and spent < allowance:
             stop = self.text.index("\n", start) + 1
             if stop - start > 1:
