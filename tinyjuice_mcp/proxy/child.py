@@ -1,19 +1,17 @@
 """An upstream server that runs as a child process and speaks over its stdin and stdout."""
 
-import os
 import shutil
-import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from tinyjuice import InputError
+from tinyjuice_mcp.system.processes import end_group, ends_within
 
-_FINISH_SECONDS = 2
-_STOP_SECONDS = 1  # hosts kill a server about two seconds after they ask it to stop, and the child must go first
+_FINISH_SECONDS = 2  # for the server to exit once its input is closed
+_EXIT_SECONDS = 1  # and once it has closed its output
 
 
 class Child:
@@ -49,17 +47,17 @@ class Child:
         with self._output:
             # A server that dies while writing leaves half a line, which would run into our next one.
             yield from (line for line in self._output if line.endswith(b"\n"))
-        self._wait(_STOP_SECONDS)
+        ends_within(self._process, _EXIT_SECONDS)
 
     def finish(self) -> None:
         with suppress(OSError):
             self._input.close()
-        self._wait(_FINISH_SECONDS)
+        ends_within(self._process, _FINISH_SECONDS)
 
     def stop(self) -> str:
         with self._stopping:
             if not self._stopped:
-                self._end_tree()
+                end_group(self._process)
                 self._stopped = True
         code = self._process.wait()
         ending = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
@@ -69,17 +67,3 @@ class Child:
         """A process that the server left behind would hold its stdout open, and hide the crash."""
         self._process.wait()
         self.stop()
-
-    def _end_tree(self) -> None:
-        if sys.platform == "win32":
-            if self._process.poll() is None:
-                subprocess.run(["taskkill", "/T", "/F", "/PID", str(self._process.pid)], capture_output=True)
-            return
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGTERM)
-            self._wait(_STOP_SECONDS)
-            os.killpg(self._process.pid, signal.SIGKILL)
-
-    def _wait(self, seconds: float) -> None:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)

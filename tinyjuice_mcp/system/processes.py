@@ -16,7 +16,7 @@ from typing import IO
 
 KEPT_BYTES = 8 * 2**20  # of each end of each stream
 _POLL_SECONDS = 0.1
-_GRACE_SECONDS = 1.0
+_GRACE_SECONDS = 1.0  # hosts kill us about two seconds after they ask us to stop, and our children must go first
 
 Process = subprocess.Popen[bytes]
 
@@ -104,7 +104,7 @@ def run_unattended(argv: Sequence[str], cwd: Path, timeout: float, on_poll: Call
             while not (ended := ends_within(process, _POLL_SECONDS)) and time.monotonic() - started < timeout:
                 on_poll(time.monotonic() - started, stdout.size + stderr.size)
         finally:
-            had_members = _end_group(process)
+            had_members = end_group(process)
     output = stdout.finish(), stderr.finish()
     return Outcome(
         *output,
@@ -138,7 +138,8 @@ def signal_group(process: Process, number: int) -> bool:
     return True
 
 
-def _end_group(process: Process) -> bool:
+def end_group(process: Process) -> bool:
+    """Ask the process and all that it started to stop, then kill them. Returns whether any was still running."""
     had_members = signal_group(process, signal.SIGTERM)
     if had_members:
         ends_within(process, _GRACE_SECONDS)
