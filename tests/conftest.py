@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from tinyjuice import Engine, MemoryStore
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.config import config_path
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 settings.register_profile(
@@ -24,6 +26,18 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder))
     return folder
+
+
+@pytest.fixture
+def caller(home):
+    return Caller.of_this_process()
+
+
+@pytest.fixture
+def config_file(caller):
+    """The path of the user's config, in a folder that exists."""
+    caller.folder("config").mkdir(parents=True, exist_ok=True)
+    return config_path(caller)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ import click
 import pytest
 
 from tests import test_surface as surface
-from tinyjuice_mcp.runtime.config import load_settings
+from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools import specs
 
 CHECKOUT = Path(__file__).parent.parent
@@ -78,7 +78,7 @@ def test_json_examples_parse(code, _):
 def test_toml_examples_are_valid_settings(code, _, tmp_path, monkeypatch):
     (file := tmp_path / "example.toml").write_text(code, encoding="utf-8")
     monkeypatch.setenv("TINYJUICE_CONFIG", str(file))
-    assert load_settings({}).model_fields_set
+    assert Runtime().settings.model_fields_set
 
 
 def test_every_command_and_option_is_documented():

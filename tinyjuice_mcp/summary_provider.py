@@ -58,7 +58,7 @@ class OpenAICompatibleProvider:
             raise SummaryError(f"no answer from {self._url.host} ({type(error).__name__})", "network") from None
 
     def _post(self, body: Mapping[str, Any]) -> bytes:
-        key = os.environ.get(self._api_key_variable, "").strip()
+        key = os.environ.get(self._api_key_variable, "").strip()  # noqa: TID251 (a library's caller is its process)
         if not _KEY.fullmatch(key):
             raise SummaryError(f"{self._api_key_variable} holds characters that no key has", "auth")
         headers = {"Authorization": f"Bearer {key}"} if key else {}

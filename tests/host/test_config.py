@@ -5,11 +5,13 @@ from tinyjuice import InputError
 from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.config import config_path, load_settings
+from tinyjuice_mcp.system.caller import Caller
 
 
 def write_config(text, encoding="utf-8"):
-    config_path().parent.mkdir(parents=True, exist_ok=True)
-    config_path().write_text(text, encoding=encoding)
+    path = config_path(Caller.of_this_process())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding=encoding)
 
 
 @pytest.mark.parametrize(
@@ -29,13 +31,13 @@ def write_config(text, encoding="utf-8"):
 def test_errors_name_the_key(text, message):
     write_config(text)
     with pytest.raises(InputError, match=message):
-        load_settings({})
+        load_settings({}, Caller.of_this_process())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_file_saved_on_windows_reads_the_same(encoding):
     write_config("# café\r\nprofile = 'off'\r\n", encoding)
-    assert load_settings({}).profile == "off"
+    assert load_settings({}, Caller.of_this_process()).profile == "off"
 
 
 def test_flag_beats_variable_beats_file(tmp_path, monkeypatch):
@@ -79,4 +81,4 @@ def test_store_bounds_follow_an_edit():
 def test_a_tilde_in_the_configs_own_path_is_the_home(home, monkeypatch):
     (home / "mine.toml").write_text("profile = 'off'")
     monkeypatch.setenv("TINYJUICE_CONFIG", "~/mine.toml")
-    assert load_settings({}).profile == "off"
+    assert load_settings({}, Caller.of_this_process()).profile == "off"

@@ -12,7 +12,7 @@ from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.config import config_path, data_folder
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import launcher
 
 SERVE = ["-m", "tinyjuice_mcp", "serve"]
@@ -31,7 +31,7 @@ def started(monkeypatch):
     """Stands in for the trials, where a test is about something else."""
     commands = []
     monkeypatch.setattr(doctor, "try_server", lambda argv, _: commands.append(argv) or "answered")
-    monkeypatch.setattr(doctor, "try_hook", lambda argv: commands.append(argv) or "answered")
+    monkeypatch.setattr(doctor, "try_hook", lambda argv, _: commands.append(argv) or "answered")
     return commands
 
 
@@ -54,7 +54,7 @@ def save(path, text):
 
 
 def configure(host, project=None, **entry):
-    return save(HOSTS[host].file(project), json.dumps({"mcpServers": {"tinyjuice": entry}}))
+    return save(HOSTS[host].file(project, Caller.of_this_process()), json.dumps({"mcpServers": {"tinyjuice": entry}}))
 
 
 def test_a_fresh_install_is_healthy_and_the_statistics_stay_empty():
@@ -98,19 +98,19 @@ def test_each_repair_command_mends_its_problem(started, home, root, fault):
     assert repairs() == []
 
 
-def test_broken_files_are_named(started):
-    path = save(HOSTS["cursor"].file(None), '{"mcpServers": {"tinyjuice": ')
+def test_broken_files_are_named(started, config_file):
+    path = save(HOSTS["cursor"].file(None, Caller.of_this_process()), '{"mcpServers": {"tinyjuice": ')
     assert repairs() == [["edit", str(path)]]
     configure("cursor", command="tinyjuice-mcp", env=["A=b"])
     assert repairs() == [["edit", str(path)]]
-    save(config_path(), "profil = 'off'")
-    assert repairs() == [["edit", str(config_path())]]
+    save(config_file, "profil = 'off'")
+    assert repairs() == [["edit", str(config_file)]]
     assert "unknown key profil" in run("doctor").output
 
 
-def test_a_store_that_cannot_be_used(started):
+def test_a_store_that_cannot_be_used(started, caller):
     run("install", "cursor")
-    store = data_folder() / "store.db"
+    store = caller.folder("data") / "store.db"
     store.parent.mkdir(parents=True)
     database = sqlite3.connect(store)
     database.execute("CREATE TABLE theirs (x)")
@@ -137,10 +137,10 @@ def test_a_variable_before_the_hook_is_no_fault(started, home):
 
 
 @pytest.mark.parametrize("own", [{"args": [*SERVE, "--store=memory"]}, {"env": {"TINYJUICE_STORE": "~/other.db"}}])
-def test_a_hook_whose_tokens_the_server_could_not_retrieve(started, own):
+def test_a_hook_whose_tokens_the_server_could_not_retrieve(started, own, config_file):
     run("install", "claude-code", "--hook")
     configure("claude-code", command=sys.executable, **{"args": SERVE} | own)
-    assert repairs() == [["edit", str(config_path())]]
+    assert repairs() == [["edit", str(config_file)]]
     assert "the server cannot retrieve from its store" in run("doctor").output
 
 

@@ -9,7 +9,6 @@ from mcp import Client
 
 from tinyjuice import InputError
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.config import config_path
 from tinyjuice_mcp.server.http import http_app
 
 INITIALIZE = {
@@ -65,8 +64,7 @@ def test_other_addresses_and_the_shell_need_a_token(host, settings):
         http_app(Runtime(settings), host, "")
 
 
-def test_config_edit_cannot_open_the_shell_without_a_token(runtime):
+def test_config_edit_cannot_open_the_shell_without_a_token(runtime, config_file):
     http_app(runtime, "127.0.0.1", "")
-    config_path().parent.mkdir(parents=True)
-    config_path().write_text("allow_shell = true\nprofile = 'off'")
+    config_file.write_text("allow_shell = true\nprofile = 'off'")
     assert (runtime.settings.allow_shell, runtime.settings.profile) == (False, "off")

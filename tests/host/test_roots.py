@@ -31,9 +31,8 @@ both_protocols = pytest.mark.parametrize("mode", ["legacy", "auto"])
         ("vscode-remote://ssh-remote+box/src", None, None),
     ],
 )
-def test_the_path_that_a_root_names(monkeypatch, uri, on_windows, in_ubuntu):
-    monkeypatch.setenv("WSL_DISTRO_NAME", "Ubuntu")
-    paths = [path_of(uri, windows=windows) for windows in (True, False)]
+def test_the_path_that_a_root_names(uri, on_windows, in_ubuntu):
+    paths = [path_of(uri, windows=windows, distribution="Ubuntu") for windows in (True, False)]
     assert [path and str(path) for path in paths] == [on_windows, in_ubuntu]
 
 

@@ -13,6 +13,7 @@ from tinyjuice.text.tokens import count_tokens
 from tinyjuice_mcp.runtime import Reply, Runtime
 from tinyjuice_mcp.runtime.config import config_path
 from tinyjuice_mcp.server.app import STATS_URI, build_server
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.tools import retrieve
 
 pytestmark = pytest.mark.anyio
@@ -25,8 +26,9 @@ def texts(result):
 
 
 def write_config(text):
-    config_path().parent.mkdir(parents=True, exist_ok=True)
-    config_path().write_text(text)
+    path = config_path(Caller.of_this_process())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
 
 
 async def test_listing_is_small_flat_and_annotated(runtime):

@@ -19,6 +19,7 @@ from mcp.types import TextContent
 
 from tinyjuice import parse_footer
 from tinyjuice.text.tokens import count_tokens
+from tinyjuice_mcp.system.caller import Caller
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _ROOT = _PACKAGE.parent if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE
@@ -47,7 +48,7 @@ def demo() -> None:
 
 async def _tour(scratch: str, host: str) -> None:
     flags = ["--root", str(_ROOT), "--root", scratch, "--store", "memory", "--allow-host", host, "--allow-shell"]
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    path = os.pathsep.join([str(Path(sys.executable).parent), Caller.of_this_process().variables.get("PATH", "")])
     server = StdioServerParameters(
         command=sys.executable, args=["-m", "tinyjuice_mcp", "serve", "--profile", "full", *flags], env={"PATH": path}
     )

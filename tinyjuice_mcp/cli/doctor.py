@@ -4,6 +4,7 @@ import click
 
 from tinyjuice_mcp.doctor import examine
 from tinyjuice_mcp.installers.hosts import HOSTS
+from tinyjuice_mcp.system.caller import Caller
 
 
 @click.command()
@@ -13,7 +14,8 @@ from tinyjuice_mcp.installers.hosts import HOSTS
 def doctor(names: tuple[str, ...], project: bool, store: str | None) -> None:
     """Start each installed server and hook, call it, and check the store. Exits 1 on a problem."""
     healthy = True
-    for finding in examine([HOSTS[name] for name in names], {"store": store} if store else {}, trust_project=project):
+    hosts = [HOSTS[name] for name in names]
+    for finding in examine(hosts, Caller.of_this_process(), store, trust_project=project):
         status = click.style("problem", fg="red") if finding.repair else click.style("ok     ", fg="green")
         click.echo(f"{status} {finding.subject}: {finding.detail}")
         if finding.repair:

@@ -1,7 +1,5 @@
 """tinyjuice install and uninstall."""
 
-from pathlib import Path
-
 import click
 
 from tinyjuice_mcp.installers.changes import (
@@ -13,8 +11,8 @@ from tinyjuice_mcp.installers.changes import (
     plan_uninstall,
 )
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS, Host
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
-from tinyjuice_mcp.system.workspace import expanded
 
 _host_argument = click.argument("name", metavar="HOST", type=click.Choice(list(HOSTS)))
 _project_option = click.option("--project", is_flag=True, help="Use the current folder's settings, not the user's.")
@@ -49,14 +47,17 @@ def install(
 ) -> None:
     """Add the server to a host's settings."""
     host = HOSTS[name]
+    caller = Caller.of_this_process()
     if (hook or prefixes) and host is not CLAUDE_CODE:
         raise click.UsageError("--hook and --rewrite are for claude-code. For other hosts, see tinyjuice proxy.")
     if not all(prefix.split() and "*" not in prefix for prefix in prefixes):
         raise click.UsageError('--rewrite takes the first words of a command, such as "npm test", with no wildcard.')
-    flags = [word for root in roots for word in ("--root", _existing_folder(root))]
+    flags = [word for root in roots for word in ("--root", _existing_folder(root, caller))]
     flags += [word for each in private_hosts for word in ("--allow-host", each)]
     flags += ["--allow-shell"] if allow_shell else []
-    changes = plan_install(host, Path.cwd() if project else None, flags, hook=hook, prefixes=prefixes)
+    changes = plan_install(
+        host, caller.folder("working") if project else None, caller, flags, hook=hook, prefixes=prefixes
+    )
     if not _make(host, changes, dry_run, "add to", "Added to"):
         click.echo(f"Already installed in {changes[0].path}")
     elif not dry_run:
@@ -83,15 +84,16 @@ def install(
 def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
     """Remove the server and hooks from a host's settings."""
     host = HOSTS[name]
+    caller = Caller.of_this_process()
     if hook and host is not CLAUDE_CODE:
         raise click.UsageError("--hook is for claude-code.")
-    changes = plan_uninstall(host, Path.cwd() if project else None, only_hooks=hook)
+    changes = plan_uninstall(host, caller.folder("working") if project else None, caller, only_hooks=hook)
     if not _make(host, changes, dry_run, "remove from", "Removed from"):
         click.echo(f"Nothing to remove from {host.title}'s {'project' if project else 'user'} settings.")
 
 
-def _existing_folder(root: str) -> str:
-    folder = expanded(root)
+def _existing_folder(root: str, caller: Caller) -> str:
+    folder = caller.absolute(caller.expanded(root))
     if not folder.is_dir():
         raise click.BadParameter(f"{root} is not a folder.", param_hint="--root")
     return str(folder.resolve())

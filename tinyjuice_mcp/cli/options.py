@@ -9,6 +9,7 @@ import click
 
 from tinyjuice import limits
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system.caller import Caller
 
 Command = Callable[..., Any]
 
@@ -42,7 +43,7 @@ def with_runtime(*names: str) -> Callable[[Command], Command]:
                 for name, value in given.items()
                 if value not in (None, ())
             }
-            return command(runtime=Runtime(overrides), **options)
+            return command(runtime=Runtime(overrides, Caller.of_this_process()), **options)
 
         for name in reversed(names):
             flag = "--" + name.replace("_", "-")

@@ -24,7 +24,7 @@ def rules() -> None:
 @with_runtime("root")
 def list_rules(runtime: Runtime) -> None:
     """List each rule with its commands. A * marks those tested on captured output."""
-    definitions, lines = _catalogue(runtime).definitions.values(), []
+    definitions, lines = runtime.context().catalogue.definitions.values(), []
     for family, members in groupby(definitions, key=lambda definition: definition.family):
         lines.append(family)
         for definition in members:
@@ -41,16 +41,16 @@ def list_rules(runtime: Runtime) -> None:
 def check(runtime: Runtime, files: tuple[Path, ...]) -> None:
     """Check FILES, or the user's and the project's rule files."""
     roots = runtime.context().workspace.roots
-    places: dict[Path, Path | None] = dict.fromkeys(files or rule_files.user_files())
-    if not files:
-        places |= {path: root for root in roots for path in rule_files.project_files(root)}
+    places = dict.fromkeys(files) or rule_files.every_file(runtime.caller, roots)
     documents, problems = {}, []
     for path, root in places.items():
         try:
             documents[path] = rule_files.read_rule_file(path, root)
         except InputError as error:
             problems.append(f"{path}: {error}")
-    catalogue = Catalogue((*rule_files.user_rules(), *rule_files.project_rules(roots), *documents.values()))
+    catalogue = Catalogue(
+        (*rule_files.user_rules(runtime.caller), *rule_files.project_rules(roots), *documents.values())
+    )
     problems += [f"{path}: {each}" for path, document in documents.items() for each in _loose_ends(document, catalogue)]
     _print([*problems, f"{len(places)} checked, {len(problems)} {'problem' if len(problems) == 1 else 'problems'}"])
     if problems:
@@ -62,7 +62,7 @@ def check(runtime: Runtime, files: tuple[Path, ...]) -> None:
 @with_runtime("root")
 def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
     """Say what would be done with a command's output, without running it. Quote a whole command line."""
-    policy, catalogue = runtime.settings.shell_policy, _catalogue(runtime)
+    policy, catalogue = runtime.settings.shell_policy, runtime.context().catalogue
     decision = decide(words[0] if len(words) == 1 else shlex.join(words), policy)
     lines = [f"output: {'compacted' if decision.compact else f'raw ({decision.reason})'}", f"policy: {policy}"]
     if decision.argv:
@@ -77,10 +77,6 @@ def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
     elif decision.compact:
         lines.append("rule: none, so the general scorer decides")
     _print(lines)
-
-
-def _catalogue(runtime: Runtime) -> Catalogue:
-    return rule_files.catalogue(runtime.context().workspace.roots)
 
 
 def _loose_ends(document: str, catalogue: Catalogue) -> Iterator[str]:

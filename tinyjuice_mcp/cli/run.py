@@ -8,6 +8,7 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -22,7 +23,7 @@ from tinyjuice_mcp.running.command import become, run_with_view
 from tinyjuice_mcp.running.streams import viewed_streams
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.clients import FAILED_RUN
-from tinyjuice_mcp.runtime.rule_files import catalogue
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.processes import shell_argv
 
 
@@ -34,7 +35,7 @@ def _unaided_on_bad_settings(command: Command) -> Command:
         except TinyJuiceError as error:  # raised only before the command starts
             with contextlib.suppress(OSError):
                 click.echo(f"tinyjuice: not compacting: {error}", err=True)
-            become(_argv(options["words"], options["script"]))
+            become(_argv(options["words"], options["script"]), _variables_as_given(Caller.of_this_process()))
 
     return invoke
 
@@ -49,12 +50,15 @@ def _unaided_on_bad_settings(command: Command) -> Command:
 def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str, max_tokens: int | None) -> NoReturn:
     """Run a command, print a view of its output, and exit with its code."""
     argv, command = _argv(words, script), script or shlex.join(words)
-    context = for_one_run(runtime.context(client="claude-code" if os.environ.get("CLAUDECODE") == "1" else ""))
+    context = for_one_run(
+        runtime.context(client="claude-code" if runtime.caller.variables.get("CLAUDECODE") == "1" else "")
+    )
     is_off = context.settings.tool_profiles.get("run", context.profile) == "off"
     streams = viewed_streams()
+    variables = _variables_as_given(runtime.caller)
     decision = decide(command, context.settings.shell_policy)
     if is_off or not streams or not decision.compact:
-        become(argv)
+        become(argv, variables)
     # A command that is still running may need many views.
     interim_tokens = max((max_tokens or context.settings.budgets.view) // 2, MIN_TOKENS)
 
@@ -80,8 +84,8 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
 
     # Nobody at a terminal could see a prompt that is held back.
     may_stay_open = os.isatty(0) or stays_open(decision.argv)
-    wants_one_view = max_tokens is not None or bool(catalogue(context.workspace.roots).names_for(decision.argv))
-    run_with_view(argv, streams, view, should_end=wants_one_view and not may_stay_open)
+    wants_one_view = max_tokens is not None or bool(context.catalogue.names_for(decision.argv))
+    run_with_view(argv, variables, streams, view, should_end=wants_one_view and not may_stay_open)
 
 
 def _argv(words: tuple[str, ...], script: str | None) -> Sequence[str]:
@@ -91,3 +95,15 @@ def _argv(words: tuple[str, ...], script: str | None) -> Sequence[str]:
         return shell_argv(script)
     # Windows finds npm.cmd and its like only by their full names.
     return [shutil.which(words[0]) or words[0], *words[1:]] if sys.platform == "win32" else words
+
+
+def _variables_as_given(caller: Caller) -> dict[str, str]:
+    """In the C locale Python sets LC_CTYPE as it starts (PEP 538). Linux has a record of what it was."""
+    variables = dict(caller.variables)
+    with contextlib.suppress(OSError):
+        given = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+        variables.pop("LC_CTYPE", None)
+        for entry in given:
+            if entry.startswith("LC_CTYPE="):
+                variables["LC_CTYPE"] = entry.removeprefix("LC_CTYPE=")
+    return variables

@@ -25,7 +25,8 @@ def serve(runtime: Runtime, http: bool, host: str, port: int) -> None:
         from tinyjuice_mcp.server.http import TOKEN_VARIABLE, serve_http
 
         # Taken out of the environment, so that no shell command can print it.
-        serve_http(runtime, host, port, os.environ.pop(TOKEN_VARIABLE, ""))
+        os.environ.pop(TOKEN_VARIABLE, None)  # noqa: TID251
+        serve_http(runtime, host, port, runtime.caller.variables.pop(TOKEN_VARIABLE, ""))
     else:
         import anyio
 

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,9 +17,9 @@ from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, HOSTS, Host, claude_settings_file
 from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime, rule_files
-from tinyjuice_mcp.runtime.config import Settings, config_path, data_folder, load_settings, store_path
+from tinyjuice_mcp.runtime.config import Settings, config_path, load_settings, store_path
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import launcher
-from tinyjuice_mcp.system.workspace import expanded
 
 _INSTALLED_FLAGS = {*entries.SERVER_FLAGS, "--rewrite"}
 _NOT_STARTED = "a command of your own that names tinyjuice, so it was not started"
@@ -35,101 +34,88 @@ class Finding:
     """A command. Empty when all is well."""
 
 
-def examine(hosts: Sequence[Host], overrides: dict[str, str], *, trust_project: bool) -> Iterator[Finding]:
+def examine(hosts: Sequence[Host], caller: Caller, store: str | None, *, trust_project: bool) -> Iterator[Finding]:
     """With no `hosts`, all of them."""
+    config = config_path(caller)
     try:
-        settings = load_settings(overrides)
+        settings = load_settings({"store": store} if store else {}, caller)
     except InputError as error:
-        yield Finding("config", str(error), _edit(config_path()))
+        yield Finding("config", str(error), _edit(config, caller))
         return  # no server would start, and each would report the same fault
-    yield Finding(
-        "config", f"{config_path()}{'' if config_path().exists() else ' does not exist, so the defaults apply'}"
-    )
-    yield from _broken_rule_files()
-    yield _store("store", settings)
-    found = False
-    for host in hosts or HOSTS.values():
-        in_project = host.project_file and host.file(Path.cwd()) != host.file(None)
-        for project in (None, Path.cwd()) if in_project else (None,):
-            for finding in _Installation(host, project, settings, trust_project).findings():
-                found = True
-                yield finding
-    if not found:
-        present = (host for host in HOSTS.values() if host.file(None).exists())
-        host = hosts[0] if hosts else next(present, CLAUDE_CODE)
-        yield _install_needed("hosts", f"not installed in {host.title if hosts else 'any host'}", host, None)
-
-
-def _install_needed(subject: str, detail: str, host: Host, project: Path | None) -> Finding:
-    if _server_in(host.file(project), host) is not None:  # then installing would refuse
-        return Finding(subject, f"{detail}, and another server has the name tinyjuice", _edit(host.file(project)))
-    return Finding(subject, detail, _install(host, project))
-
-
-def _install(host: Host, project: Path | None, *flags: str) -> str:
-    return _command("tinyjuice", "install", host.name, *(["--project"] if project else []), *flags)
-
-
-def _server_in(path: Path, host: Host) -> Any:
-    try:
-        return ConfigFile.of(path, read_bytes(path)).get(entries.server_keys(host))
-    except InputError:
-        return None
-
-
-def _broken_rule_files() -> Iterator[Finding]:
-    places = dict.fromkeys(rule_files.user_files()) | dict.fromkeys(rule_files.project_files(Path.cwd()), Path.cwd())
-    for path, root in places.items():
+    exists = caller.absolute(config).exists()
+    yield Finding("config", str(config) if exists else f"{config} does not exist, so the defaults apply")
+    folder = caller.folder("working")
+    for path, root in rule_files.every_file(caller, [folder]).items():
         try:
             rule_files.read_rule_file(path, root)
         except InputError as error:
-            yield Finding("rules", f"{path} is skipped: {error}", _edit(path))
+            yield Finding("rules", f"{path} is skipped: {error}", _edit(path, caller))
+    yield _store("store", settings, caller)
+    found = False
+    for host in hosts or HOSTS.values():
+        in_project = host.project_file and host.file(folder, caller) != host.file(None, caller)
+        for project in (None, folder) if in_project else (None,):
+            for finding in _Installation(host, project, caller, settings, trust_project).findings():
+                found = True
+                yield finding
+    if not found:
+        present = (host for host in HOSTS.values() if host.file(None, caller).exists())
+        host = hosts[0] if hosts else next(present, CLAUDE_CODE)
+        detail = f"not installed in {host.title if hosts else 'any host'}"
+        yield _Installation(host, None, caller, settings, trust_project).install_needed("hosts", detail)
 
 
-def _store(subject: str, settings: Settings) -> Finding:
-    path = store_path(settings)
+def _store(subject: str, settings: Settings, caller: Caller) -> Finding:
+    path = store_path(settings, caller)
     if path is None:
         return Finding(subject, "in memory, so tokens end with the server that gave them")
     if is_root() and next(each for each in (path, *path.parents) if each.exists()).stat().st_uid != 0:
         # Whatever root made there would lock its owner out.
         return Finding(subject, f"{path} is another user's, so it was not opened. To check it, run this as that user")
-    store = Runtime({"store": str(path)}).store
+    store = Runtime({"store": str(path)}, caller).store
     try:
         store.get(store.put(_STORE_PROBE).token)
     except StoreError as error:
-        return Finding(subject, f"{path}: {error}", _store_repair(path, str(error)))
+        return Finding(subject, f"{path}: {error}", _store_repair(path, str(error), caller))
     return Finding(subject, f"wrote and read {path}")
 
 
-def _store_repair(path: Path, problem: str) -> str:
+def _store_repair(path: Path, problem: str, caller: Caller) -> str:
     nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
     blocker = next((each for each in (nearest, nearest.parent) if not os.access(each, os.W_OK)), None)
     if blocker and sys.platform != "win32" and blocker.stat().st_uid == os.getuid():
         return _command("chmod", "u+rwX", blocker)
     if "purge" in problem:
         return _command("tinyjuice", "store", "purge", "--store", path)
-    if path.is_file() and path.parent == data_folder() and "locked" not in problem:
+    if path.is_file() and path.parent == caller.folders.get("data") and "locked" not in problem:
         return _command("move" if sys.platform == "win32" else "mv", path, f"{path}.old")
-    return _edit(config_path())
+    return _edit(config_path(caller), caller)
 
 
 @dataclass(frozen=True, slots=True)
 class _Installation:
     host: Host
     project: Path | None
+    caller: Caller
     settings: Settings
     trust_project: bool
 
     def findings(self) -> Iterator[Finding]:
-        checks = [(self.host.file(self.project), self._server)]
-        if self.host is CLAUDE_CODE and (self.project is None or self.project != Path.home()):
-            checks.append((claude_settings_file(self.project), self._hooks))
+        checks = [(self.host.file(self.project, self.caller), self._server)]
+        if self.host is CLAUDE_CODE and (self.project is None or self.project != self.caller.folders.get("home")):
+            checks.append((claude_settings_file(self.project, self.caller), self._hooks))
         for path, check in checks:
             try:
                 if mentions_us(path):
                     yield from check(ConfigFile.of(path, read_bytes(path)))
             except TinyJuiceError as error:
-                yield Finding(self._subject(), str(error), _edit(path))
+                yield Finding(self._subject(), str(error), _edit(path, self.caller))
+
+    def install_needed(self, subject: str, detail: str) -> Finding:
+        path = self.host.file(self.project, self.caller)
+        if self._server_in(path) is not None:  # then installing would refuse
+            return Finding(subject, f"{detail}, and another server has the name tinyjuice", _edit(path, self.caller))
+        return Finding(subject, detail, self._install())
 
     def _server(self, file: ConfigFile) -> Iterator[Finding]:
         entry = file.get(entries.server_keys(self.host))
@@ -144,58 +130,61 @@ class _Installation:
 
         def repair(*new_flags: str) -> str:
             is_ours = commands.is_our_server(entry)  # installing leaves a wrapper as it is
-            return _install(self.host, self.project, *new_flags) if is_ours else _edit(file.path)
+            return self._install(*new_flags) if is_ours else _edit(file.path, self.caller)
 
         if refusal := self._cannot_run(subject, argv, "serve", variables, repair()):
             yield refusal
             return
         roots = entries.flag_values(flags, "--root")
-        if missing := [root for root in roots if "${" not in root and not expanded(root).is_dir()]:
-            kept = [root for root in roots if root not in missing] or [str(Path.cwd())]
+        here = [str(self.caller.folder("working"))]
+        if missing := [root for root in roots if "${" not in root and not self.caller.expanded(root).is_dir()]:
+            kept = [root for root in roots if root not in missing] or here
             yield Finding(subject, f"the root {missing[0]} is not a folder", repair(*_with_roots(kept, flags)))
         elif self.host is CLAUDE_DESKTOP and not (roots or self.settings.root or variables.get("TINYJUICE_ROOT")):
-            yield Finding(subject, "no root, so no file can be read", repair(*_with_roots([str(Path.cwd())], flags)))
+            yield Finding(subject, "no root, so no file can be read", repair(*_with_roots(here, flags)))
         if own_store := _own_store(entry):
-            yield _store(f"{subject} store", self._with_store(own_store))
+            yield _store(f"{subject} store", self._with_store(own_store), self.caller)
         try:
             yield Finding(subject, try_server(argv, variables))
         except TrialError as error:
             is_current = argv[: len(launcher()) + 1] == [*launcher(), "serve"]  # then installing again changes nothing
-            yield Finding(subject, str(error), _edit(file.path) if is_current else repair())
+            yield Finding(subject, str(error), _edit(file.path, self.caller) if is_current else repair())
 
     def _hooks(self, file: ConfigFile) -> Iterator[Finding]:
         server = self._server_entry()
         shared_store = str(file.get(("env", "TINYJUICE_STORE")) or "")  # these variables reach servers and hooks alike
-        reinstall = _install(self.host, self.project)
         for keys in entries.wrapped_hooks(file):
             yield Finding(self._subject(f"{keys[1]} hook"), _NOT_STARTED)
         for keys, hook in entries.installed_hooks(file).items():
             subject, argv, variables = self._subject(f"{keys[1]} hook"), hook.argv, hook.variables
-            store = store_path(self._with_store(variables.get("TINYJUICE_STORE") or shared_store))
-            if refusal := self._cannot_run(subject, argv, "hook", variables, reinstall):
+            store = store_path(self._with_store(variables.get("TINYJUICE_STORE") or shared_store), self.caller)
+            if refusal := self._cannot_run(subject, argv, "hook", variables, self._install()):
                 yield refusal
             elif file.get(("disableAllHooks",)):
-                yield Finding(subject, "disableAllHooks is on", _edit(file.path))
+                yield Finding(subject, "disableAllHooks is on", _edit(file.path, self.caller))
             elif store is None:
-                yield Finding(subject, "it does nothing while the store is in memory", _edit(config_path()))
+                yield Finding(
+                    subject,
+                    "it does nothing while the store is in memory",
+                    _edit(config_path(self.caller), self.caller),
+                )
             elif server is None:
-                detail = "no server is installed to retrieve what it leaves out"
-                yield _install_needed(subject, detail, self.host, self.project)
-            elif store != store_path(self._with_store(_own_store(server) or shared_store)):
+                yield self.install_needed(subject, "no server is installed to retrieve what it leaves out")
+            elif store != store_path(self._with_store(_own_store(server) or shared_store), self.caller):
                 detail = (
                     f"the server cannot retrieve from its store, {store}. Set store in the config, and nowhere else"
                 )
-                yield Finding(subject, detail, _edit(config_path()))
+                yield Finding(subject, detail, _edit(config_path(self.caller), self.caller))
             else:
                 try:
-                    yield Finding(subject, try_hook(argv))
+                    yield Finding(subject, try_hook(argv, self.caller.variables))
                 except TrialError as error:
-                    yield Finding(subject, str(error), reinstall)
+                    yield Finding(subject, str(error), self._install())
 
     def _cannot_run(
         self, subject: str, argv: list[str], command: str, variables: dict[str, str], repair: str
     ) -> Finding | None:
-        if not shutil.which(argv[0]):
+        if not self.caller.has_program(argv[0]):
             return Finding(subject, f"{argv[0]} is missing or not executable", repair)
         # A cloned project's files could name any program.
         is_ours = argv[: len(launcher()) + 1] == [*launcher(), command] and not variables
@@ -206,12 +195,21 @@ class _Installation:
         return None
 
     def _server_entry(self) -> dict[str, Any] | None:
-        for path in (self.host.file(Path.cwd()), self.host.file(None)):  # the project's wins
-            entry = _server_in(path, self.host)
+        for project in (self.caller.folder("working"), None):  # the project's wins
+            entry = self._server_in(self.host.file(project, self.caller))
             # One with no command is a URL, which may well be tinyjuice serve --http.
             if isinstance(entry, dict) and ("command" not in entry or commands.seems_to_run("serve", entry)):
                 return entry
         return None
+
+    def _server_in(self, path: Path) -> Any:
+        try:
+            return ConfigFile.of(path, read_bytes(path)).get(entries.server_keys(self.host))
+        except InputError:
+            return None
+
+    def _install(self, *flags: str) -> str:
+        return _command("tinyjuice", "install", self.host.name, *(["--project"] if self.project else []), *flags)
 
     def _with_store(self, store: str) -> Settings:
         return self.settings.model_copy(update={"store": store or self.settings.store})
@@ -236,8 +234,8 @@ def _own_store(entry: dict[str, Any]) -> str:
     return str(variables.get("TINYJUICE_STORE") or "") if isinstance(variables, dict) else ""
 
 
-def _edit(path: Path) -> str:
-    editor = os.environ.get("EDITOR") or {"win32": "notepad", "darwin": "open -t"}.get(sys.platform, "vi")
+def _edit(path: Path, caller: Caller) -> str:
+    editor = caller.variables.get("EDITOR") or {"win32": "notepad", "darwin": "open -t"}.get(sys.platform, "vi")
     return f"{editor} {_command(path)}"
 
 

@@ -1,7 +1,6 @@
 """Run an installed server or hook as its host would, on a made-up log and a store of its own."""
 
 import json
-import os
 import subprocess
 import tempfile
 import time
@@ -56,7 +55,7 @@ async def _call_server(client: Client, log: Path) -> str:
     return f"listed {len(tools)} tools in {seconds:.1f} s, compacted a log and retrieved from it"
 
 
-def try_hook(argv: list[str]) -> str:
+def try_hook(argv: list[str], variables: dict[str, str]) -> str:
     """Either hook is the same program, so the event that has a certain answer tries both."""
     response = {"stdout": _LOG, "stderr": "", "interrupted": False}
     event = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
@@ -66,7 +65,7 @@ def try_hook(argv: list[str]) -> str:
             run = subprocess.run(
                 argv,
                 input=json.dumps(event | {"tool_response": response}),
-                env=os.environ | defaults,
+                env=variables | defaults,
                 capture_output=True,
                 errors="replace",
                 timeout=_WAIT_SECONDS,

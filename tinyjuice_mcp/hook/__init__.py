@@ -36,14 +36,16 @@ def _answer(event: object, argv: list[str]) -> dict[str, object] | None:
             if len(json.dumps(response, ensure_ascii=False)) < SHORT_CHARS or not _has_known_result(event):
                 return None
             from tinyjuice_mcp.hook.results import replacement
+            from tinyjuice_mcp.system.caller import Caller
 
-            field, value = "updatedToolOutput", replacement(event)
+            field, value = "updatedToolOutput", replacement(event, Caller.of_this_process())
         case {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": str(line)}, "cwd": str()}:
             if not (prefixes := _mentioned_prefixes(argv, line)):
                 return None
             from tinyjuice_mcp.hook.rewrite import rewritten_input
+            from tinyjuice_mcp.system.caller import Caller
 
-            field, value = "updatedInput", rewritten_input(event, prefixes)
+            field, value = "updatedInput", rewritten_input(event, prefixes, Caller.of_this_process())
         case _:
             return None
     return None if value is None else {"hookEventName": event["hook_event_name"], field: value}

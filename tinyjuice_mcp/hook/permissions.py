@@ -5,7 +5,6 @@ a match: a wrong yes costs one compaction, and a wrong no would cost a permissio
 """
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -14,6 +13,7 @@ from typing import Any
 
 from tinyjuice.shell.launchers import Argv, command_proper, program_name
 from tinyjuice_mcp.hook.scopes import every_settings
+from tinyjuice_mcp.system.caller import Caller
 
 _RULE = re.compile(r"\s*([^()]+?)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _FILE_TOOLS = ("Read", "Edit", "Write")
@@ -27,11 +27,12 @@ class Call:
     """The line and its parts as written, before and after the rewrite."""
     commands: tuple[Argv, ...]
     folder: Path
+    caller: Caller
 
 
 def is_restricted(call: Call, cwd: Path) -> bool:
     """Raises when some settings cannot be read, since they may hold such a rule."""
-    for settings in every_settings(cwd):
+    for settings in every_settings(cwd, call.caller):
         permissions = settings.get("permissions", {})
         rules = permissions.get("deny", []) + permissions.get("ask", [])
         # These run outside the sandbox by their name, which a rewrite would hide.
@@ -81,7 +82,7 @@ def _matches_file(specifier: str, call: Call) -> bool:
     for word in argv[1:]:
         if any(sign in word for sign in "*?[{"):
             return True  # the shell may expand it to the file
-        path = call.folder / os.path.expanduser(word.rpartition("=")[2])  # noqa: PTH111 (never raises)
+        path = call.folder / call.caller.expanded(word.rpartition("=")[2])
         if any(fnmatchcase(part.lower(), names[-1].lower()) for part in (*path.parts, *path.resolve().parts)):
             return True
     return False

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from tinyjuice.limits import MAX_TEXT_BYTES
@@ -11,6 +10,7 @@ from tinyjuice.views.result import SHORT_BYTES
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.runtime.blocks import compact_and_record, compact_blocks, text_block
+from tinyjuice_mcp.system.caller import Caller
 
 Json = dict[str, Any]
 
@@ -19,10 +19,10 @@ _SPILL_FIELDS = ("persistedOutputPath", "persistedOutputSize")
 _INLINE_CHARS = 30_000  # Claude Code moves longer Bash output to a file, and shows only its start
 
 
-def replacement(event: Json) -> Any:
+def replacement(event: Json, caller: Caller) -> Any:
     """Of an event whose shape the caller has checked. None leaves the result as it is."""
     tool, arguments, response = event["tool_name"], event.get("tool_input") or {}, event["tool_response"]
-    runtime = hook_runtime()
+    runtime = hook_runtime(caller)
     if runtime is None:
         return None
     context = runtime.context(client=CLIENT)
@@ -42,7 +42,7 @@ def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -
     stdout, stderr = response["stdout"], response.get("stderr") or ""
     if spilled := response.get("persistedOutputPath"):
         # stdout is then only the start, and a runner's verdict is at the end.
-        path = Path(spilled)
+        path = context.caller.absolute(spilled)
         if not path.is_file() or path.stat().st_size >= MAX_TEXT_BYTES:
             return None
         stdout = path.read_bytes().decode("utf-8", "replace")

@@ -4,7 +4,6 @@ The reply holds no permission decision, so Claude Code judges the new command as
 """
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from tinyjuice.shell.policy import decide
 from tinyjuice.shell.syntax import parse
 from tinyjuice_mcp.hook.permissions import Call, is_restricted
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
 
 _MAX_CHARS = 2000  # each rule is tried from each word
@@ -24,7 +24,7 @@ _PLAIN_LINE = re.compile(
 )
 
 
-def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[str, Any] | None:
+def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Caller) -> dict[str, Any] | None:
     tool_input = event["tool_input"]
     # dontAsk denies whatever no rule allows, and the rule that allows the original does not match its rewrite.
     if tool_input.get("run_in_background") or event.get("permission_mode") == "dontAsk":
@@ -36,10 +36,12 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[st
     argv = line.commands[-1].argv
     if not any(list(argv[: len(prefix)]) == prefix for prefix in prefixes) or stays_open(argv):
         return None
-    folder = Path(event["cwd"], Path(line.commands[0].argv[1]).expanduser() if shape["folder"] else "")
-    if not shutil.which(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
+    folder = caller.absolute(event["cwd"])
+    if shape["folder"]:
+        folder /= caller.expanded(Path(line.commands[0].argv[1]), strict=True)
+    if not caller.has_program(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
         return None  # an alias or a function, which only the host's shell has
-    runtime = hook_runtime()
+    runtime = hook_runtime(caller)
     if runtime is None or runtime.settings.tool_profiles.get("run", runtime.context(client=CLIENT).profile) == "off":
         return None
     if not decide(original, runtime.settings.shell_policy).compact:
@@ -49,5 +51,5 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]]) -> dict[st
     wrapped = f"{run_prefix()}{' env' if shape['variables'] else ''} {original[shape.start('command') :]}"
     rewritten = original[: shape.start("command")] + wrapped
     spellings = (original, shape["command"], original[shape.start("command") :], wrapped, rewritten)
-    call = Call(tool_input, spellings, tuple(command.argv for command in line.commands), folder)
+    call = Call(tool_input, spellings, tuple(command.argv for command in line.commands), folder, caller)
     return None if is_restricted(call, Path(event["cwd"])) else tool_input | {"command": rewritten}

@@ -1,14 +1,13 @@
 """The hook's settings."""
 
-import os
-
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.system.caller import Caller
 
 CLIENT = "claude-code"
 
 
-def hook_runtime() -> Runtime | None:
+def hook_runtime(caller: Caller) -> Runtime | None:
     """None with a store in memory: it would end with this process, and every token would be dead."""
-    variables = {name: os.environ.get(f"TINYJUICE_{name.upper()}") for name in ("store", "profile")}
-    runtime = Runtime({name: value for name, value in variables.items() if value})
+    variables = {name: caller.variables.get(f"TINYJUICE_{name.upper()}") for name in ("store", "profile")}
+    runtime = Runtime({name: value for name, value in variables.items() if value}, caller)
     return None if runtime.settings.store == "memory" else runtime

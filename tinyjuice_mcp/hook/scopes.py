@@ -1,6 +1,5 @@
 """Read every place on this machine where Claude Code may keep permission rules."""
 
-import os
 import plistlib
 import sys
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any
 
 from tinyjuice_mcp.hook.session import session_settings
 from tinyjuice_mcp.system import jsonc
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import claude_folder
 
 _MANAGED_FOLDERS = {
@@ -21,11 +21,11 @@ _MANAGED_PREFERENCES = Path("/Library/Managed Preferences")
 _PREFERENCES_FILE = "com.anthropic.claudecode.plist"
 
 
-def every_settings(cwd: Path) -> Iterator[dict[str, Any]]:
+def every_settings(cwd: Path, caller: Caller) -> Iterator[dict[str, Any]]:
     """More than the host itself would load, which for deny and ask rules is the safe side."""
-    project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
-    yield from session_settings(project)
-    for path in dict.fromkeys(_files(cwd, project)):
+    project = Path(caller.variables.get("CLAUDE_PROJECT_DIR") or cwd)
+    yield from session_settings(caller.absolute(project), caller)
+    for path in dict.fromkeys(_files(cwd, project, caller)):
         with suppress(FileNotFoundError, NotADirectoryError):
             yield jsonc.load(path.read_text("utf-8-sig"))
     for path in (*_MANAGED_PREFERENCES.glob(_PREFERENCES_FILE), *_MANAGED_PREFERENCES.glob(f"*/{_PREFERENCES_FILE}")):
@@ -38,14 +38,15 @@ def every_settings(cwd: Path) -> Iterator[dict[str, Any]]:
                 yield jsonc.load(winreg.QueryValueEx(key, "Settings")[0])
 
 
-def _files(cwd: Path, project: Path) -> Iterator[Path]:
+def _files(cwd: Path, project: Path, caller: Caller) -> Iterator[Path]:
     for managed in map(Path, _MANAGED_FOLDERS.get(sys.platform, [])):
         yield managed / "managed-settings.json"
         yield from managed.glob("managed-settings.d/*.json")
-    yield claude_folder() / "remote-settings.json"  # the cache of an organisation's server-managed settings
-    folders = [folder for start in (cwd, project) for folder in (start, *start.parents)]
+    user_folder = caller.absolute(claude_folder(caller))
+    yield user_folder / "remote-settings.json"  # the cache of an organisation's server-managed settings
+    folders = [caller.absolute(folder) for start in (cwd, project) for folder in (start, *start.parents)]
     folders += [main for folder in folders for main in _main_checkout(folder)]
-    for settings_folder in (claude_folder(), *(folder / ".claude" for folder in folders)):
+    for settings_folder in (user_folder, *(folder / ".claude" for folder in folders)):
         yield settings_folder / "settings.json"
         yield settings_folder / "settings.local.json"
 

@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice_mcp.system import jsonc
+from tinyjuice_mcp.system.caller import Caller
 
 _DENY_FLAG = re.compile(r"\s--disallowed-?tools[=\s]", re.IGNORECASE)
 _SETTINGS_FLAG = re.compile(r"\s--settings[=\s]\s*(?:(?=\{)|(?P<path>.+?\.json\b|\S+))")
 _RULE_OR_FLAG = re.compile(r"[^\s,(]+(?:\([^()]*\))?")  # a rule that this cannot read counts as its whole tool
 
 
-def session_settings(project: Path) -> Iterator[dict[str, Any]]:
-    line = _host_command_line()
+def session_settings(project: Path, caller: Caller) -> Iterator[dict[str, Any]]:
+    line = _command_line(caller.variables.get("CLAUDE_PID"))
     for flag in _DENY_FLAG.finditer(line):
         words = _RULE_OR_FLAG.findall(line, flag.end())
         yield {"permissions": {"deny": list(takewhile(lambda word: not word.startswith("-"), words))}}
@@ -29,11 +30,10 @@ def session_settings(project: Path) -> Iterator[dict[str, Any]]:
             yield json.JSONDecoder().raw_decode(line, flag.end())[0]
 
 
-def _host_command_line() -> str:
+def _command_line(pid: str | None) -> str:
     """With spaces between the arguments, which is all that ps tells. Windows has no quick way to ask."""
-    host = os.environ.get("CLAUDE_PID")
-    if not host or sys.platform == "win32":
+    if not pid or sys.platform == "win32":
         return ""
     if sys.platform == "linux":  # where containers often lack ps
-        return os.fsdecode(Path("/proc", host, "cmdline").read_bytes()).replace("\0", " ")
-    return os.fsdecode(subprocess.check_output(["/bin/ps", "-ww", "-o", "args=", "-p", host]))
+        return os.fsdecode(Path("/proc", pid, "cmdline").read_bytes()).replace("\0", " ")
+    return os.fsdecode(subprocess.check_output(["/bin/ps", "-ww", "-o", "args=", "-p", pid]))

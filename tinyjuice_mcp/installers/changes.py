@@ -16,6 +16,7 @@ from tinyjuice_mcp.installers import entries
 from tinyjuice_mcp.installers.config_file import ConfigFile, Keys, read_bytes
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host, claude_settings_file
 from tinyjuice_mcp.installers.writing import write_backup, write_config
+from tinyjuice_mcp.system.caller import Caller
 
 Find = Callable[[ConfigFile], list[Keys]]
 Edit = Callable[[ConfigFile], ConfigFile]
@@ -40,27 +41,27 @@ def backup_path(path: Path) -> Path:
 
 
 def plan_install(
-    host: Host, project: Path | None, flags: Sequence[str] = (), *, hook: bool = False, prefixes: Sequence[str] = ()
+    host: Host, project: Path | None, caller: Caller, flags: Sequence[str], *, hook: bool, prefixes: Sequence[str]
 ) -> list[Change]:
     # Claude Code names its project to every server, and a fixed root would be wrong in its worktrees.
     project_root = ["--root", str(project)] if project and host is not CLAUDE_CODE else []
     if flags and "--root" not in flags:
         flags = [*project_root, *flags]
     add_server = partial(entries.with_server, host=host, flags=flags, default_flags=project_root)
-    changes = [_adding(host.file(project), partial(entries.find_server, host=host), add_server)]
-    settings = claude_settings_file(project)
+    changes = [_adding(host.file(project, caller), partial(entries.find_server, host=host), add_server)]
+    settings = claude_settings_file(project, caller)
     if host is CLAUDE_CODE and (hook or prefixes or mentions_us(settings)):
         add_hooks = partial(entries.with_hooks, after_tools=hook, prefixes=prefixes)
         changes.append(_adding(settings, entries.find_hooks, add_hooks))
     return changes
 
 
-def plan_uninstall(host: Host, project: Path | None, *, only_hooks: bool = False) -> list[Change]:
+def plan_uninstall(host: Host, project: Path | None, caller: Caller, *, only_hooks: bool) -> list[Change]:
     files: list[tuple[Path, Find]] = (
-        [] if only_hooks else [(host.file(project), partial(entries.find_server, host=host))]
+        [] if only_hooks else [(host.file(project, caller), partial(entries.find_server, host=host))]
     )
     if host is CLAUDE_CODE:
-        files.append((claude_settings_file(project), entries.find_hooks))
+        files.append((claude_settings_file(project, caller), entries.find_hooks))
     return [_removing(path, find) for path, find in files if mentions_us(path)]
 
 

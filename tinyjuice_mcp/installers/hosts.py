@@ -1,12 +1,12 @@
 """Where each host keeps its MCP servers, on each platform."""
 
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tinyjuice import InputError
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import claude_folder
 
 
@@ -14,60 +14,62 @@ from tinyjuice_mcp.system.locations import claude_folder
 class Host:
     name: str
     title: str
-    user_file: Callable[[], Path]
+    user_file: Callable[[Caller], Path]
     project_file: str
     servers_key: str = "mcpServers"
     names_transport: bool = False
     """Whether an entry says "type": "stdio"."""
 
-    def file(self, project: Path | None) -> Path:
+    def file(self, project: Path | None, caller: Caller) -> Path:
         if project is None:
-            return self.user_file()
+            return self.user_file(caller)
         if not self.project_file:
             raise InputError(f"{self.title} has no project settings. Leave out --project, and give --root DIR.")
         return project / self.project_file
 
 
-def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser()
-
-
-def _application_data() -> Path:
+def _application_data(caller: Caller) -> Path:
     """Where Electron applications keep their settings."""
     if sys.platform == "darwin":
-        return Path.home() / "Library/Application Support"
+        return caller.folder("home") / "Library/Application Support"
     if sys.platform == "win32":
-        return _folder("APPDATA", Path.home() / "AppData/Roaming")
-    return _folder("XDG_CONFIG_HOME", Path.home() / ".config")
+        return caller.folder_in("APPDATA", "~/AppData/Roaming")
+    return caller.folder_in("XDG_CONFIG_HOME", "~/.config")
 
 
-def _claude_desktop_file() -> Path:
-    folder = _application_data() / "Claude"
+def _claude_desktop_file(caller: Caller) -> Path:
+    folder = _application_data(caller) / "Claude"
     if sys.platform == "win32":
         # The MSIX package reads its private copy of the folder, and ignores the usual one.
-        packages = _folder("LOCALAPPDATA", Path.home() / "AppData/Local") / "Packages"
+        packages = caller.folder_in("LOCALAPPDATA", "~/AppData/Local") / "Packages"
         folder = min(packages.glob("Claude_*/LocalCache/Roaming/Claude"), default=folder)
     return folder / "claude_desktop_config.json"
 
 
-def claude_settings_file(project: Path | None) -> Path:
+def claude_settings_file(project: Path | None, caller: Caller) -> Path:
     """Claude Code keeps hooks apart from servers."""
-    return (project / ".claude" if project else claude_folder()) / "settings.json"
+    return (project / ".claude" if project else claude_folder(caller)) / "settings.json"
 
 
 CLAUDE_DESKTOP = Host("claude-desktop", "Claude Desktop", _claude_desktop_file, "")
 CLAUDE_CODE = Host(
     "claude-code",
     "Claude Code",
-    lambda: _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
+    lambda caller: caller.folder_in("CLAUDE_CONFIG_DIR", "~") / ".claude.json",
     ".mcp.json",
     names_transport=True,
 )
-CURSOR = Host("cursor", "Cursor", lambda: Path.home() / ".cursor/mcp.json", ".cursor/mcp.json", names_transport=True)
+CURSOR = Host(
+    "cursor",
+    "Cursor",
+    lambda caller: caller.folder("home") / ".cursor/mcp.json",
+    ".cursor/mcp.json",
+    names_transport=True,
+)
 VSCODE = Host(
     "vscode",
     "VS Code",
-    lambda: _application_data() / "Code/User/mcp.json",
+    lambda caller: _application_data(caller) / "Code/User/mcp.json",
     ".vscode/mcp.json",
     servers_key="servers",
     names_transport=True,
@@ -75,14 +77,14 @@ VSCODE = Host(
 CODEX = Host(
     "codex",
     "Codex",
-    lambda: _folder("CODEX_HOME", Path.home() / ".codex") / "config.toml",
+    lambda caller: caller.folder_in("CODEX_HOME", "~/.codex") / "config.toml",
     ".codex/config.toml",
     servers_key="mcp_servers",
 )
 GEMINI = Host(
     "gemini",
     "Gemini CLI",
-    lambda: _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini/settings.json",
+    lambda caller: caller.folder_in("GEMINI_CLI_HOME", "~") / ".gemini/settings.json",
     ".gemini/settings.json",
 )
 

@@ -11,7 +11,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from types import FrameType
 from typing import NoReturn, TypeVar
 
@@ -20,6 +19,7 @@ from tinyjuice_mcp.running.streams import STDERR, STDOUT, streams_are_one
 from tinyjuice_mcp.system.processes import Process, ends_within, exit_code, group_dies_with_us, shell_path, signal_group
 
 T = TypeVar("T")
+Variables = dict[str, str]
 
 _POLL_SECONDS = 0.05
 _TRAILING_SECONDS = 0.2  # a filter, as in `exec > >(tee log)`, ends just after its script
@@ -27,25 +27,27 @@ _SIGNALLED_SECONDS = 5.0
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 
 
-def become(argv: Sequence[str]) -> NoReturn:
+def become(argv: Sequence[str], variables: Variables) -> NoReturn:
     """Replace this process with the command. Windows cannot, so there it is waited for."""
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, lambda *_: None)  # the console sends it to the command too
-        sys.exit(_started(argv, lambda _, words: subprocess.call(words, close_fds=False)))
+        sys.exit(_started(argv, variables, lambda _, words: subprocess.call(words, close_fds=False)))
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    _started(argv, lambda program, words: os.execvpe(program or words[0], list(words), _environment()))
+    _started(argv, variables, lambda program, words: os.execvpe(program or words[0], list(words), variables))
     raise AssertionError("exec does not return")
 
 
-def run_with_view(argv: Sequence[str], streams: list[int], viewer: Viewer, *, should_end: bool) -> NoReturn:
+def run_with_view(
+    argv: Sequence[str], variables: Variables, streams: list[int], viewer: Viewer, *, should_end: bool
+) -> NoReturn:
     """Run with this process's input and signals, and with `streams` of its output going through `viewer`."""
     output = Output(viewer, should_end=should_end)
     # At a terminal the command stays in our group, where it can prompt and the keys reach it directly.
     own_group = sys.platform != "win32" and not _is_in_foreground()
     with contextlib.closing(output):
         signals = _Signals(own_group)
-        process = _spawn(argv, streams, own_group)
+        process = _spawn(argv, variables, streams, own_group)
         signals.forward_to(process)
         output.pipes = {stream: pipe for stream, pipe in ((STDOUT, process.stdout), (STDERR, process.stderr)) if pipe}
         with group_dies_with_us(process) if own_group else contextlib.nullcontext():
@@ -61,28 +63,28 @@ def run_with_view(argv: Sequence[str], streams: list[int], viewer: Viewer, *, sh
     _end_as(process)
 
 
-def _spawn(argv: Sequence[str], streams: list[int], own_group: bool) -> Process:
+def _spawn(argv: Sequence[str], variables: Variables, streams: list[int], own_group: bool) -> Process:
     stderr = subprocess.PIPE if STDERR in streams else subprocess.STDOUT if streams_are_one() else None
 
     def start(program: str | None, words: Sequence[str]) -> Process:
         return subprocess.Popen(
             words,
             executable=program,
-            env=_environment(),
+            env=variables,
             stdout=subprocess.PIPE,
             stderr=stderr,
             start_new_session=own_group,
             close_fds=False,
         )
 
-    return _started(argv, start)
+    return _started(argv, variables, start)
 
 
-def _started(argv: Sequence[str], start: Callable[[str | None, Sequence[str]], T]) -> T:
+def _started(argv: Sequence[str], variables: Variables, start: Callable[[str | None, Sequence[str]], T]) -> T:
     """Call `start` with the program's path, if known, and its words. Exits with a shell's code if it cannot start."""
     if not argv[0]:
         _fail("the command's name is empty", 127)
-    program = None if sys.platform == "win32" else shutil.which(argv[0])
+    program = None if sys.platform == "win32" else shutil.which(argv[0], path=variables.get("PATH"))
     try:
         try:
             return start(program, argv)
@@ -98,18 +100,6 @@ def _fail(message: str, code: int) -> NoReturn:
     with contextlib.suppress(OSError):
         os.write(STDERR, os.fsencode(f"tinyjuice: {message}\n"))
     sys.exit(code)
-
-
-def _environment() -> dict[str, str]:
-    """In the C locale Python sets LC_CTYPE as it starts (PEP 538). Linux has a record of what it was."""
-    environment = dict(os.environ)
-    with contextlib.suppress(OSError):
-        given = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
-        environment.pop("LC_CTYPE", None)
-        for entry in given:
-            if entry.startswith("LC_CTYPE="):
-                environment["LC_CTYPE"] = entry.removeprefix("LC_CTYPE=")
-    return environment
 
 
 def _end_as(process: Process) -> NoReturn:

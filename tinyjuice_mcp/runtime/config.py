@@ -1,13 +1,11 @@
 """Settings, from flags, then TINYJUICE_* variables, then the user's TOML file. No project file is read here."""
 
 import logging
-import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from tinyjuice import limits
@@ -15,8 +13,8 @@ from tinyjuice.engine import Profile
 from tinyjuice.errors import InputError
 from tinyjuice.shell.policy import ShellPolicy
 from tinyjuice.text.wording import describe_problems
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.decoding import decode
-from tinyjuice_mcp.system.workspace import expanded
 
 Tokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.MAX_TOKENS)]
 OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -60,40 +58,34 @@ class Settings(_Section):
     retention: Retention = Retention()
 
 
-def config_folder() -> Path:
-    return platformdirs.user_config_path("tinyjuice", appauthor=False)
+def config_path(caller: Caller) -> Path:
+    """Like `store_path`, it is relative if the user gave it so: open it through `caller.absolute`."""
+    return caller.expanded(caller.variables.get("TINYJUICE_CONFIG") or caller.folder("config") / "config.toml")
 
 
-def data_folder() -> Path:
-    return platformdirs.user_data_path("tinyjuice", appauthor=False)
-
-
-def config_path() -> Path:
-    return expanded(os.environ.get("TINYJUICE_CONFIG") or config_folder() / "config.toml")
-
-
-def store_path(settings: Settings) -> Path | None:
+def store_path(settings: Settings, caller: Caller) -> Path | None:
     """None when the store is in memory."""
     if settings.store == "memory":
         return None
-    path = expanded(settings.store) if settings.store else data_folder() / "store.db"
-    return path / "store.db" if path.is_dir() else path
+    path = caller.expanded(settings.store or caller.folder("data") / "store.db")
+    return path / "store.db" if caller.absolute(path).is_dir() else path
 
 
 class LiveSettings:
     """Settings that follow edits to the file. A bad edit keeps the last good ones, and `problem` says why."""
 
-    def __init__(self, overrides: Mapping[str, Any]) -> None:
+    def __init__(self, overrides: Mapping[str, Any], caller: Caller) -> None:
         self.overrides = dict(overrides)
         self.problem = ""
-        self._path = config_path()
+        self._caller = caller
+        self._path = caller.absolute(config_path(caller))
         self._stamp = self._file_stamp()
-        self._settings = load_settings(self.overrides)
+        self._settings = load_settings(self.overrides, caller)
 
     def current(self) -> Settings:
         if (stamp := self._file_stamp()) != self._stamp:
             try:
-                self._settings, self.problem = load_settings(self.overrides), ""
+                self._settings, self.problem = load_settings(self.overrides, self._caller), ""
             except InputError as error:
                 self.problem = f"The config edit is not in effect. {error}"
                 logging.getLogger(__name__).warning("%s", self.problem)
@@ -108,11 +100,12 @@ class LiveSettings:
         return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def load_settings(overrides: Mapping[str, Any]) -> Settings:
-    """`overrides` holds what flags and variables set."""
-    path = config_path()
+def load_settings(overrides: Mapping[str, Any], caller: Caller) -> Settings:
+    """`overrides` holds what flags and variables set. Raises InputError, naming the file and the key."""
+    path = config_path(caller)
+    file = caller.absolute(path)
     try:
-        written = tomllib.loads(decode(path.read_bytes()).text) if path.exists() else {}
+        written = tomllib.loads(decode(file.read_bytes()).text) if file.exists() else {}
         in_file = Settings.model_validate(written)
         settings = Settings.model_validate({**written, **overrides})
     except (OSError, tomllib.TOMLDecodeError) as error:
@@ -121,6 +114,6 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
         raise InputError(f"{path}: {describe_problems(error, 'key')}") from error
     # Hosts start servers in any folder, so a relative path in the file would mean something different in each.
     for key, paths in (("root", in_file.root), ("store", {in_file.store} - {"", "memory"})):
-        if not all(expanded(each).is_absolute() for each in paths):
+        if not all(caller.expanded(each).is_absolute() for each in paths):
             raise InputError(f"{path}: {key}: a path must be absolute, or start with ~")
     return settings

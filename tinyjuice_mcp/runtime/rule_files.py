@@ -6,38 +6,30 @@ from functools import lru_cache
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice.shell.documents import read_entries
-from tinyjuice_mcp.runtime.config import config_folder
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.decoding import decode
 
 MAX_FILE_BYTES = 2**16
-_PROJECT_FOLDER = Path(".tinyjuice", "rules")
+
+RuleFiles = dict[Path, Path | None]  # each with the root of its project, or None for the user's own
 
 _log = logging.getLogger(__name__)
 
 
-def catalogue(roots: Iterable[Path]) -> Catalogue:
-    return Catalogue(user_rules(), project_rules(roots))
-
-
-def user_rules() -> tuple[str, ...]:
-    return _documents(user_files(), None)
+def user_rules(caller: Caller) -> tuple[str, ...]:
+    return _documents(_user_files(caller))
 
 
 def project_rules(roots: Iterable[Path]) -> tuple[str, ...]:
-    return tuple(document for root in roots for document in _documents(project_files(root), root))
+    return _documents(_project_files(roots))
 
 
-def user_files() -> list[Path]:
-    return _files(config_folder() / "rules")
+def every_file(caller: Caller, roots: Iterable[Path]) -> RuleFiles:
+    return _user_files(caller) | _project_files(roots)
 
 
-def project_files(root: Path) -> list[Path]:
-    return _files(root / _PROJECT_FOLDER)
-
-
-def read_rule_file(path: Path, root: Path | None = None) -> str:
+def read_rule_file(path: Path, root: Path | None) -> str:
     """The file's valid document, or InputError. A project's file may not be a link to outside its `root`."""
     try:
         if root and not path.resolve().is_relative_to(root.resolve()):
@@ -53,6 +45,14 @@ def read_rule_file(path: Path, root: Path | None = None) -> str:
     return document
 
 
+def _user_files(caller: Caller) -> RuleFiles:
+    return dict.fromkeys(_files(caller.folder("config") / "rules"))
+
+
+def _project_files(roots: Iterable[Path]) -> RuleFiles:
+    return {path: root for root in roots for path in _files(root / ".tinyjuice" / "rules")}
+
+
 def _files(folder: Path) -> list[Path]:
     try:
         return sorted(path for path in folder.iterdir() if path.suffix.lower() == ".toml")
@@ -60,9 +60,9 @@ def _files(folder: Path) -> list[Path]:
         return []
 
 
-def _documents(paths: list[Path], root: Path | None) -> tuple[str, ...]:
+def _documents(files: RuleFiles) -> tuple[str, ...]:
     documents = []
-    for path in paths:
+    for path, root in files.items():
         try:
             documents.append(read_rule_file(path, root))
         except InputError:

@@ -11,13 +11,15 @@ from typing import Any
 
 from tinyjuice import Engine, MemoryStore, Report, Store, TinyJuiceError
 from tinyjuice.engine import Profile
+from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice_mcp.runtime.clients import automatic_profile, shown_at_most
 from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
 from tinyjuice_mcp.runtime.rule_files import project_rules, user_rules
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
 from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.parser import parse_in_worker
-from tinyjuice_mcp.system.workspace import Workspace, expanded
+from tinyjuice_mcp.system.workspace import Workspace
 
 
 class CancelledError(TinyJuiceError):
@@ -42,6 +44,7 @@ class Context:
     settings: Settings
     store: Store
     workspace: Workspace
+    caller: Caller
     client: str = ""
     cancelled: threading.Event = field(default_factory=threading.Event)
     progress: Callable[[str], None] = lambda _: None
@@ -52,7 +55,7 @@ class Context:
         return Engine(
             self.store,
             shell_policy=settings.shell_policy,
-            user_rules=user_rules(),
+            user_rules=user_rules(self.caller),
             project_rules=project_rules(self.workspace.roots),
             tool_profiles=settings.tool_profiles,
             view_tokens=settings.budgets.view,
@@ -60,6 +63,10 @@ class Context:
             ignore_whitespace=settings.ignore_whitespace,
             parser=parse_in_worker,
         )
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(user_rules(self.caller), project_rules(self.workspace.roots))
 
     @property
     def profile(self) -> Profile:
@@ -72,9 +79,10 @@ class Context:
 
 
 class Runtime:
-    def __init__(self, overrides: Mapping[str, Any] | None = None) -> None:
-        """`overrides` holds the settings that flags and variables gave."""
-        self.config = LiveSettings(overrides or {})
+    def __init__(self, overrides: Mapping[str, Any] | None = None, caller: Caller | None = None) -> None:
+        """`overrides` holds the settings that flags and variables gave. The caller is by default this process."""
+        self.caller = caller or Caller.of_this_process()
+        self.config = LiveSettings(overrides or {}, self.caller)
         self._lock = threading.Lock()
         self._location: Path | None = None
         self._store: MemoryStore | SqliteStore = MemoryStore()
@@ -96,7 +104,11 @@ class Runtime:
 
     def context(self, *, client: str = "", client_roots: Sequence[Path] = ()) -> Context:
         settings = self.settings
-        return Context(settings, self.store, _workspace(settings, client_roots), client)
+        caller = self.caller
+        roots = [caller.expanded(root) for root in settings.root] or client_roots or _implied_roots(caller)
+        real_roots = dict.fromkeys(Path(os.path.realpath(caller.absolute(root))) for root in roots)
+        workspace = Workspace(tuple(real_roots), settings.allow_credential_files)
+        return Context(settings, self.store, workspace, caller, client)
 
     def record(self, tool: str, report: Report, *, seconds: float, token: str | None = None, client: str = "") -> None:
         """Add one call to the savings ledger. Never raises."""
@@ -104,7 +116,8 @@ class Runtime:
 
     def _follow_settings(self) -> None:
         settings = self.settings
-        location = store_path(settings)
+        if location := store_path(settings, self.caller):
+            location = self.caller.absolute(location)
         with self._lock:
             if location != self._location:
                 self._location = location
@@ -115,18 +128,14 @@ class Runtime:
                 self._store.max_seconds = settings.retention.max_days * DAY_SECONDS
 
 
-def _workspace(settings: Settings, client_roots: Sequence[Path]) -> Workspace:
-    roots = [expanded(root) for root in settings.root] or list(client_roots) or _implied_roots()
-    return Workspace(
-        tuple(dict.fromkeys(Path(os.path.realpath(root)) for root in roots)), settings.allow_credential_files
-    )
-
-
-def _implied_roots() -> list[Path]:
-    if project := os.environ.get("CLAUDE_PROJECT_DIR"):
+def _implied_roots(caller: Caller) -> list[Path]:
+    """Hosts with no project start servers in the home or the top folder, which are too much to open unasked."""
+    if project := caller.variables.get("CLAUDE_PROJECT_DIR"):
         return [Path(project)]
-    folder = Path.cwd().resolve()
-    return [] if folder in (Path(folder.anchor), Path.home().resolve()) else [folder]
+    if "working" not in caller.folders:
+        return []
+    folder = caller.folder("working").resolve()
+    return [] if folder in (Path(folder.anchor), caller.expanded("~").resolve()) else [folder]
 
 
 def _call_of(tool: str, report: Report, seconds: float, token: str | None, client: str) -> Call:

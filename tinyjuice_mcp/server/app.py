@@ -68,7 +68,7 @@ class _Handlers:
     ) -> types.CallToolResult | types.InputRequiredResult:
         settings = self.runtime.settings
         asks_roots = self.trust_client_roots and not settings.root and params.name in specs.USING_WORKSPACE
-        roots = await client_roots(request, params) if asks_roots else ClientRoots()
+        roots = await client_roots(request, params, self.runtime.caller) if asks_roots else ClientRoots()
         if isinstance(roots, types.InputRequiredResult):
             return roots
         if roots.all_unusable:

@@ -15,6 +15,8 @@ from mcp.server import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ValidationError
 
+from tinyjuice_mcp.system.caller import Caller
+
 _WAIT_SECONDS = 3
 _ADVICE = "The user can name the project folder with --root DIR."
 _FILE_URI = re.compile(
@@ -47,7 +49,7 @@ class _Listing(BaseModel):
 
 
 async def client_roots(
-    request: ServerRequestContext[Any], params: types.CallToolRequestParams
+    request: ServerRequestContext[Any], params: types.CallToolRequestParams, caller: Caller
 ) -> ClientRoots | types.InputRequiredResult:
     """The roots, or on protocols with no back channel the result that asks the client to call again with them.
 
@@ -66,7 +68,7 @@ async def client_roots(
         uris = None  # a reply with no list, such as the null that Go writes for an empty one
     if uris is None:  # some clients declare roots and never list them
         return ClientRoots(problem=f"The client did not list its roots, so the default folder is used. {_ADVICE}")
-    return await anyio.to_thread.run_sync(_usable, uris, abandon_on_cancel=True)  # a network share may be slow
+    return await anyio.to_thread.run_sync(_usable, uris, caller, abandon_on_cancel=True)  # a network share may be slow
 
 
 async def _listed_uris(request: ServerRequestContext[Any]) -> list[str] | None:
@@ -84,10 +86,10 @@ async def _listed_uris(request: ServerRequestContext[Any]) -> list[str] | None:
     return [root.uri for root in listing.roots]
 
 
-def _usable(uris: list[str]) -> ClientRoots:
+def _usable(uris: list[str], caller: Caller) -> ClientRoots:
     paths, unusable = [], []
     for uri in uris:
-        path = path_of(uri, windows=sys.platform == "win32")
+        path = path_of(uri, windows=sys.platform == "win32", distribution=caller.variables.get("WSL_DISTRO_NAME", ""))
         if path and os.path.exists(path):  # noqa: PTH110, since Path.exists raises for a path that is denied or too long
             paths.append(Path(path))
         else:
@@ -98,7 +100,7 @@ def _usable(uris: list[str]) -> ClientRoots:
     return ClientRoots(tuple(paths), problem, all_unusable=not paths)
 
 
-def path_of(uri: str, *, windows: bool) -> PurePath | None:
+def path_of(uri: str, *, windows: bool, distribution: str) -> PurePath | None:
     """The absolute path that a root names here, if any. A bare path is taken as it is.
 
     Before Python 3.14, url2pathname knows no hosts, and misreads the `file:///c%3A/src` that VS Code sends.
@@ -111,7 +113,7 @@ def path_of(uri: str, *, windows: bool) -> PurePath | None:
     if windows:
         found = _windows_path(path if is_local else f"//{host}{path}")
     else:
-        found = PurePosixPath(path) if is_local else _wsl_path(host, path)
+        found = PurePosixPath(path) if is_local else _wsl_path(host, path, distribution)
     return found if found and found.is_absolute() else None
 
 
@@ -120,10 +122,9 @@ def _windows_path(path: str) -> PurePath:
     return PureWindowsPath(on_drive[1] if on_drive else path)
 
 
-def _wsl_path(host: str, path: str) -> PurePath | None:
+def _wsl_path(host: str, path: str, own_distribution: str) -> PurePath | None:
     """Of the paths on other hosts, only those in the WSL distribution that this server runs in are its own."""
     distribution, _, inside = path.removeprefix("/").partition("/")
-    own_distribution = os.environ.get("WSL_DISTRO_NAME")
     if host.lower() in _WSL_HOSTS and own_distribution and distribution.lower() == own_distribution.lower():
         return PurePosixPath("/", inside)
     return None

@@ -1,10 +1,11 @@
 """Paths that the hook and its installer must agree on."""
 
-import os
 import shlex
 import sys
 import sysconfig
 from pathlib import Path
+
+from tinyjuice_mcp.system.caller import Caller
 
 
 def launcher() -> list[str]:
@@ -21,5 +22,5 @@ def run_prefix() -> str:
     return shlex.join([Path(program).as_posix(), *arguments, "run", "--"])
 
 
-def claude_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+def claude_folder(caller: Caller) -> Path:
+    return caller.folder_in("CLAUDE_CONFIG_DIR", "~/.claude")

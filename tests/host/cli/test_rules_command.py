@@ -6,7 +6,6 @@ from click.testing import CliRunner
 
 from tinyjuice.shell.catalogue import captured_rules
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.runtime.config import config_folder
 from tinyjuice_mcp.runtime.rule_files import project_rules
 
 MINE = "# Café\n[mine]\ncommands = ['./scripts/check']\nnoise = ['^seeding']\n"
@@ -23,10 +22,10 @@ def rules(*arguments):
     return CliRunner().invoke(cli, ["rules", *arguments])
 
 
-def test_list_marks_captured_rules_and_later_layers(folder):
+def test_list_marks_captured_rules_and_later_layers(folder, caller):
     (folder / "a.toml").write_text(MINE, "utf-8")
-    (config_folder() / "rules").mkdir(parents=True)
-    (config_folder() / "rules" / "b.toml").write_text("[tsc]\nnoise = ['x']")
+    (caller.folder("config") / "rules").mkdir(parents=True)
+    (caller.folder("config") / "rules" / "b.toml").write_text("[tsc]\nnoise = ['x']")
     lines = [" ".join(line.split()) for line in rules("list").stdout.splitlines()]
     assert {"tests", "tsc* tsc, vue-tsc, tsgo (+user)", "sbt sbt", "project", "mine ./scripts/check"} <= set(lines)
 

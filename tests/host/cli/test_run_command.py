@@ -16,7 +16,6 @@ from tinyjuice.views.markers import view_tokens
 from tinyjuice_mcp.cli.run import run as run_command
 from tinyjuice_mcp.running import command, output
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.config import config_path
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the commands are POSIX")
 
@@ -133,9 +132,8 @@ def test_exit_codes_are_a_shells(run, arguments, code):
 
 
 @pytest.mark.parametrize("config", ["", "profile = 'light'\ntool_profiles.run = 'full'"])
-def test_a_store_that_ends_with_the_process_gives_no_token(run, build, config):
-    config_path().parent.mkdir(parents=True)
-    config_path().write_text(config)
+def test_a_store_that_ends_with_the_process_gives_no_token(run, build, config, config_file):
+    config_file.write_text(config)
     code, stdout, stderr = run("--store", "memory", build)
     assert (code, stdout) == (3, NUMBERS) and "a store in memory ends with this command" in stderr
 
@@ -156,9 +154,8 @@ def test_a_fault_in_compaction_prints_the_original(run, build, monkeypatch):
     assert run(build) == (3, NUMBERS, "error: no rate for EUR\n[not compacted: failed with ZeroDivisionError]\n")
 
 
-def test_a_broken_config_still_runs_the_command_once(run, build):
-    config_path().parent.mkdir(parents=True)
-    config_path().write_text("profile = ")
+def test_a_broken_config_still_runs_the_command_once(run, build, config_file):
+    config_file.write_text("profile = ")
     code, stdout, stderr = run(build)
     assert (code, stdout) == (3, NUMBERS) and "config.toml" in stderr
 

@@ -46,7 +46,7 @@ def after(hook):
 
 @pytest.fixture
 def before(hook, monkeypatch):
-    monkeypatch.setattr(shutil, "which", lambda name: None if name == "alias-only" else name)
+    monkeypatch.setattr(shutil, "which", lambda name, path: None if name == "alias-only" else name)
 
     def send(command, event=(), **tool_input):
         tool_input["command"] = command

@@ -17,6 +17,7 @@ from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.system import jsonc
+from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import launcher
 
 COMMAND, *ARGUMENTS = launcher()
@@ -47,9 +48,13 @@ def load(path):
     return (tomllib.loads if path.suffix == ".toml" else jsonc.load)(path.read_text("utf-8-sig"))
 
 
+def user_file(host):
+    return HOSTS[host].file(None, Caller.of_this_process())
+
+
 def with_server(host, entry):
     dumps = tomlkit.dumps if host == "codex" else json.dumps
-    return write(HOSTS[host].file(None), dumps({HOSTS[host].servers_key: {"tinyjuice": entry}}))
+    return write(user_file(host), dumps({HOSTS[host].servers_key: {"tinyjuice": entry}}))
 
 
 def with_groups(home, *groups):
@@ -78,14 +83,14 @@ def files_in(folder):
 def test_user_files(home, monkeypatch, platform, host, place):
     monkeypatch.setenv("APPDATA", str(home / "Roaming"))
     monkeypatch.setattr(sys, "platform", platform)
-    assert HOSTS[host].file(None) == home / place
+    assert user_file(host) == home / place
 
 
 def test_the_packaged_claude_desktop_has_its_own_folder(home, monkeypatch):
     packaged = home / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"
     packaged.mkdir(parents=True)
     monkeypatch.setattr(sys, "platform", "win32")
-    assert HOSTS["claude-desktop"].file(None).parent == packaged
+    assert user_file("claude-desktop").parent == packaged
 
 
 @pytest.mark.parametrize(
@@ -98,7 +103,7 @@ def test_the_packaged_claude_desktop_has_its_own_folder(home, monkeypatch):
 )
 def test_a_moved_config_folder_is_followed(tmp_path, monkeypatch, host, variable, place):
     monkeypatch.setenv(variable, str(tmp_path))
-    assert HOSTS[host].file(None) == tmp_path / place
+    assert user_file(host) == tmp_path / place
 
 
 @pytest.mark.parametrize(
@@ -149,7 +154,7 @@ SAVED_AS = {
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 @pytest.mark.parametrize(("host", "text"), [*(("gemini", t) for t in JSON_FILES), *(("codex", t) for t in TOML_FILES)])
 def test_everything_else_is_kept_and_uninstall_restores_the_bytes(home, host, text, saved_as):
-    path, key = write(HOSTS[host].file(None), SAVED_AS[saved_as](text)), HOSTS[host].servers_key
+    path, key = write(user_file(host), SAVED_AS[saved_as](text)), HOSTS[host].servers_key
     before, expected = path.read_bytes(), load(path)
     assert "serve" in run("install", host, "--dry-run")
     assert files_in(home) == {path: before}
@@ -176,7 +181,7 @@ def test_everything_else_is_kept_and_uninstall_restores_the_bytes(home, host, te
     ("host", "text"), [*(("gemini", t) for t in JSON_FILES[3:]), *(("codex", t) for t in TOML_FILES)]
 )
 def test_uninstall_keeps_what_the_user_wrote_since(host, text):
-    path, comment = write(HOSTS[host].file(None), text), "\n# later\n" if host == "codex" else "\n// later\n"
+    path, comment = write(user_file(host), text), "\n# later\n" if host == "codex" else "\n// later\n"
     run("install", host)
     write(path, path.read_bytes() + comment.encode())
     run("uninstall", host)
@@ -185,7 +190,7 @@ def test_uninstall_keeps_what_the_user_wrote_since(host, text):
 
 
 def test_a_comment_after_our_table_stays_with_the_next_table():
-    path = HOSTS["codex"].file(None)
+    path = user_file("codex")
     run("install", "codex")
     theirs = '\n# about git\n[mcp_servers.git]\ncommand = "g"\n'
     write(path, path.read_text() + '\n[mcp_servers.tinyjuice.env]\nA = "b"\n' + theirs)
@@ -195,7 +200,7 @@ def test_a_comment_after_our_table_stays_with_the_next_table():
 
 def test_installing_again_mends_the_command_and_keeps_the_rest(root):
     entry = {"command": "/gone/tinyjuice", "args": ["serve", "--root", "/a"], "env": {"KEY": "private"}}
-    path = write(HOSTS["gemini"].file(None), json.dumps({"mcpServers": {"tinyjuice": entry}}))
+    path = write(user_file("gemini"), json.dumps({"mcpServers": {"tinyjuice": entry}}))
     assert "private" not in run("install", "gemini", "--dry-run")
     run("install", "gemini")
     assert load(path)["mcpServers"]["tinyjuice"] == entry | {"command": COMMAND, "args": [*SERVE, "--root", "/a"]}
@@ -206,7 +211,7 @@ def test_roots_are_absolute_and_stay_text(root, host):
     folder = root / "my café's $x"
     folder.mkdir()
     run("install", host, "--root", folder.name, "--allow-host", "localhost:3000")
-    arguments = load(HOSTS[host].file(None))[HOSTS[host].servers_key]["tinyjuice"]["args"]
+    arguments = load(user_file(host))[HOSTS[host].servers_key]["tinyjuice"]["args"]
     assert arguments == [*SERVE, "--root", str(folder.resolve()), "--allow-host", "localhost:3000"]
 
 
@@ -224,7 +229,7 @@ def test_roots_are_absolute_and_stay_text(root, host):
     ],
 )
 def test_a_file_that_cannot_be_edited_is_left_and_the_snippet_is_printed(home, host, content, cause):
-    path = write(HOSTS[host].file(None), content)
+    path = write(user_file(host), content)
     problem, snippet = run("install", host, code=1).split("\n\n", 1)
     assert cause in problem
     assert (tomllib.loads if host == "codex" else json.loads)(snippet)[HOSTS[host].servers_key]["tinyjuice"]["command"]
@@ -481,7 +486,7 @@ def test_each_way_to_start_the_server_is_ours(old):
 
 def test_what_the_user_added_to_our_entry_is_kept_in_the_backup(home):
     run("install", "codex")
-    path = HOSTS["codex"].file(None)
+    path = user_file("codex")
     write(path, path.read_text() + 'env = { KEY = "only copy" }\n')
     run("uninstall", "codex")
     assert load(path) == {}

@@ -1,0 +1,65 @@
+"""The variables and folders of whoever asks for the work. One process may serve several callers."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from tinyjuice import InputError
+
+Folder = Literal["working", "home", "config", "data"]
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    variables: dict[str, str] = field(repr=False)  # they may hold secrets
+    folders: dict[Folder, Path]
+    """The working folder may have been deleted, and a user may have no home. Only what needs a missing one fails."""
+
+    @classmethod
+    def of_this_process(cls) -> "Caller":
+        """For entry points. Each folder is found now, since platformdirs can read only this process's variables."""
+        finders: dict[Folder, Callable[[], Path]] = {
+            "working": Path.cwd,
+            "home": Path.home,
+            "config": lambda: platformdirs.user_config_path("tinyjuice", appauthor=False),
+            "data": lambda: platformdirs.user_data_path("tinyjuice", appauthor=False),
+        }
+        folders = {}
+        for name, find in finders.items():
+            with suppress(OSError, RuntimeError, ValueError):
+                folders[name] = find()
+        return cls(dict(os.environ), folders)
+
+    def folder(self, name: Folder) -> Path:
+        """Raises InputError for one that is missing."""
+        if name not in self.folders:
+            advice = "Change to one that exists" if name == "working" else "Set HOME"
+            raise InputError(f"The {name} folder cannot be found. {advice}.")
+        return self.folders[name]
+
+    def absolute(self, path: str | Path) -> Path:
+        """Without a working folder, a relative path stays as it is."""
+        return Path(self.folders.get("working", ""), path)
+
+    def expanded(self, path: str | Path, *, strict: bool = False) -> Path:
+        """Replace a leading ~ or ~name. When that home is unknown it stays, or with `strict` raises InputError."""
+        if not str(path).startswith("~"):
+            return Path(path)
+        tilde, *rest = Path(path).parts
+        home = self.folders.get("home", tilde) if tilde == "~" else os.path.expanduser(tilde)  # noqa: PTH111
+        if strict and home == tilde:
+            raise InputError(f"The home folder in {path} cannot be found.")
+        return Path(home, *rest)
+
+    def folder_in(self, variable: str, default: str) -> Path:
+        return self.expanded(Path(self.variables.get(variable) or default), strict=True)
+
+    def has_program(self, name: str) -> bool:
+        folders = self.variables.get("PATH", os.defpath).split(os.pathsep)
+        return bool(shutil.which(name, path=os.pathsep.join(str(self.absolute(each)) for each in folders)))
