@@ -4,11 +4,12 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.text.source import well_formed
+from tinyjuice_mcp.search.skipping import Skipped
 from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 
@@ -32,6 +33,19 @@ class Area:
     def with_options(self, *options: str) -> "Area":
         """These go first, since the last glob that matches decides."""
         return replace(self, options=(*options, *self.options))
+
+
+@dataclass(slots=True)
+class Tree:
+    """What a walk found."""
+
+    base: Path
+    areas: list[Area] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+    """Each path as it is shown, which `base` resolves, with the same path relative to its own root."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Links to what is here under another path, with that path."""
+    skipped: Skipped = field(default_factory=Skipped)
 
 
 def list_names(area: Area, watch: Watch) -> list[str]:

@@ -3,9 +3,9 @@
 import os
 
 from tinyjuice.code.languages import language_for
-from tinyjuice_mcp.search.matching import count_in_text_files
+from tinyjuice_mcp.search.areas import Tree
+from tinyjuice_mcp.search.matching import scan
 from tinyjuice_mcp.search.skipping import Reason
-from tinyjuice_mcp.search.walking import Tree
 from tinyjuice_mcp.system.ripgrep import Watch
 
 _OUT_OF_TIME = "[the search ran out of time, so results and counts are incomplete; narrow it with path or include]"
@@ -23,10 +23,12 @@ def find_textless(tree: Tree, watch: Watch, *, is_miss: bool, is_regex: bool, is
     encoding_matters = (is_miss or not is_ascii) if is_regex else (is_miss and not is_ascii)
     if not is_miss and not encoding_matters:
         return
-    counts = count_in_text_files(tree, _NOT_UTF8 if encoding_matters else _ANYTHING_RARE, watch)
+    pattern = _NOT_UTF8 if encoding_matters else _ANYTHING_RARE
+    # ripgrep gives a count, even of 0, for each file that it takes for text and can read.
+    counts = dict(scan(tree, ["--count", "--include-zero", "--max-count=1"], [pattern], watch))
     if encoding_matters:
         reason = Reason.NOT_UTF8 if is_regex else Reason.MAYBE_RARE_ENCODING
-        tree.skipped.add(reason, (path for path, count in counts.items() if count))
+        tree.skipped.add(reason, (path for path, count in counts.items() if int(count)))
     if is_miss and not watch.timed_out:
         for path in tree.files.keys() - counts.keys() - tree.skipped.paths[Reason.BINARY_MATCH]:
             if os.access(tree.base / path, os.R_OK):

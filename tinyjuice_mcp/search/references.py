@@ -12,8 +12,8 @@ from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import word_terms
+from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.reading import read_source, size_of
-from tinyjuice_mcp.search.walking import Tree
 from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 

@@ -28,9 +28,9 @@ def encoding_that_spells(texts: Iterable[str], data: bytes) -> str | None:
     return None
 
 
-def cased(word: str) -> list[str]:
-    """ripgrep folds case in UTF-8 only."""
-    return list(dict.fromkeys([word, word.capitalize(), word.upper()]))
+def cased(words: Iterable[str]) -> list[str]:
+    """Each word in the cases that it usually has, since ripgrep folds case in UTF-8 only."""
+    return list(dict.fromkeys(each for word in words for each in (word, word.capitalize(), word.upper())))
 
 
 def _spellings(text: str, encodings: Iterable[str]) -> dict[bytes, str]:

@@ -7,33 +7,22 @@ one that leads to something new is given to ripgrep by name.
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice_mcp.search import globs
-from tinyjuice_mcp.search.areas import Area, Rules, check_file_count, list_chosen, list_names, names_under
+from tinyjuice_mcp.search.areas import Area, Rules, Tree, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts
 from tinyjuice_mcp.search.links import Destination, destination_of, is_version_control
-from tinyjuice_mcp.search.skipping import Reason, Skipped
+from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.surveying import VERSION_CONTROL, Survey, survey
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.system.workspace import Workspace
 
 _REMEMBERED_NAMES = 2**16
 _PRUNED_FILES = 100  # a command line is limited
-
-
-@dataclass(slots=True)
-class Tree:
-    base: Path
-    areas: list[Area] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)
-    """Each path as it is shown, which `base` resolves, with the same path relative to its own root."""
-    aliases: dict[str, str] = field(default_factory=dict)
-    """Links to what is here under another path, with that path."""
-    skipped: Skipped = field(default_factory=Skipped)
 
 
 def walk(

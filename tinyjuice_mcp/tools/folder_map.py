@@ -14,11 +14,12 @@ from tinyjuice.text.source import Source, well_formed
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, line_span
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.gaps import gap_notes
 from tinyjuice_mcp.search.references import Symbol, main_symbols
 from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.skipping import naming_notes
-from tinyjuice_mcp.search.walking import Tree, walk
+from tinyjuice_mcp.search.walking import walk
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
 

@@ -1,18 +1,18 @@
 """search_read: glob, grep, rank and read in one call."""
 
 from tinyjuice import InputError
-from tinyjuice.search.printing import listing
-from tinyjuice.search.query import parse_query
-from tinyjuice.search.results import Limits
+from tinyjuice.search.listing import listing
+from tinyjuice.search.searching import search_files
+from tinyjuice.search.snippets import Limits
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.wording import counted
 from tinyjuice_mcp.runtime import Context, Reply
-from tinyjuice_mcp.search import auto, exact
+from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
 from tinyjuice_mcp.search.reading import is_binary_file
 from tinyjuice_mcp.search.replying import reply_with
-from tinyjuice_mcp.search.walking import Tree, walk
-from tinyjuice_mcp.system.parser import expect_parsing
+from tinyjuice_mcp.search.walking import walk
+from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
 
@@ -28,18 +28,14 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     watch = Watch(context.check_cancelled)
     tree = walk(context.workspace, start, watch, arguments.include, arguments.exclude)
     limits = Limits(arguments.max_files, arguments.max_snippets, arguments.max_tokens or context.settings.budgets.view)
-    if arguments.match == "auto" and (query := parse_query(text)).terms:
-        results = auto.search(tree, query, limits, watch)
-    else:
-        results = exact.search(tree, text, limits, watch, is_regex=arguments.match == "regex")
-    is_empty = not results.entries and not results.unread
+    results = search_files(TreeCorpus(tree, watch), text, arguments.match, limits, parse_in_worker)
+    is_empty = not results.files and not results.unread
     is_miss = is_empty or results.is_substitute
     find_textless(tree, watch, is_miss=is_miss, is_regex=arguments.match == "regex", is_ascii=text.isascii())
     notes = gap_notes(tree, watch, limits.tokens, with_routine=is_miss)
     if is_empty:
-        return Reply("\n".join([_no_matches(tree, arguments), *notes]))
-    selection = listing(results.entries, results.unread, limits.files)
-    selection.label = results.label
+        return Reply("\n".join([_no_matches(len(tree.files), arguments), *notes]))
+    selection = listing(results, limits.files)
     return reply_with(selection, limits.tokens, context, kind="search", notes=[*results.notes, *notes])
 
 
@@ -51,9 +47,8 @@ def _checked(query: str) -> str:
     return well_formed(query)
 
 
-def _no_matches(tree: Tree, arguments: specs.SearchRead) -> str:
-    if not tree.files and (arguments.include or arguments.exclude):
+def _no_matches(searched: int, arguments: specs.SearchRead) -> str:
+    if not searched and (arguments.include or arguments.exclude):
         return 'No matches: include and exclude left no file to search. Globs look like "*.py" or "src/**".'
     advice = "Try other words." if arguments.match == "auto" else 'Case counts here; match="auto" is looser.'
-    searched = counted(len(tree.files), "file")
-    return f"No matches in {searched}. {advice}"
+    return f"No matches in {counted(searched, 'file')}. {advice}"

@@ -1,7 +1,7 @@
 """Where a query's terms are in one file. Only the places that match are looked at, so nothing is tokenised whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -31,6 +31,10 @@ class Evidence:
     """What those lines declare."""
     phrases: dict[int, set[str]] = field(default_factory=dict)
     """By line, the query's phrases that it has."""
+
+    def coverage(self, line: int, shares: Sequence[float]) -> float:
+        """The part of the query's weight that a line has."""
+        return sum(shares[index] * quality for index, quality in self.hits[line].items())
 
 
 def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:

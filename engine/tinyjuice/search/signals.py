@@ -7,10 +7,8 @@ from functools import lru_cache
 from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.search.evidence import WHOLE, Evidence, name_quality
 from tinyjuice.search.query import Query, Term
-from tinyjuice.search.weighting import TYPICAL_BYTES, saturation
+from tinyjuice.search.scoring import TYPICAL_BYTES, Signals, saturation
 from tinyjuice.text.ranking import STOP_WORDS, term_prefix, word_terms, words
-
-Signals = dict[str, float]
 
 _PASSAGE_LINES = 30
 _FOLDER_NAMED_FILES = ("index", "mod", "__init__", "init", "main", "lib")

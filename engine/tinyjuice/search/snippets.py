@@ -6,21 +6,37 @@ from itertools import islice
 
 from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.code.model import CALLABLES, VALUES, Definition
+from tinyjuice.limits import VIEW_TOKENS
+from tinyjuice.search.defining import defining_lines
 from tinyjuice.search.enclosing import Outline
 from tinyjuice.search.evidence import Evidence, name_quality
 from tinyjuice.search.query import Query
 from tinyjuice.search.signals import quoted_share
 
+_MAX_SCALE = 3.0  # however large the budget, these are snippets
 _NEAR_LINES = 3
 _NEARBY = 0.5  # a term a line or two away says half as much as one on the line
 _NAMED = 0.8  # a definition named with the words is what they describe, where a use only mentions them
 _PHRASE = 2.0
 _DEFINITION = 4.0
+_NAME_IN_QUESTION = 0.3  # a name in a question sets the scene; the other words say what is wanted from it
 _IMPORT = 0.4  # an import shows that a file uses a name, but not how
 _SIGNATURE_LINES = 4
 _ENCLOSING_LEVELS = 2
 _BRIDGED_LINES = 6  # between two places in one function, a few lines are the logic that joins them
 _MAX_MERGED = 3  # windows merge up to this many times their size, so a snippet never grows into the file
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    files: int
+    snippets: int
+    tokens: int
+
+    def lines(self, usual: int) -> int:
+        """A window of `usual` lines at the default budget, scaled to this one."""
+        ratio = self.tokens / VIEW_TOKENS
+        return max(round(usual * min(ratio, ratio**0.5, _MAX_SCALE)), 1)
 
 
 @dataclass(slots=True)
@@ -43,11 +59,11 @@ class Shape:
     """The share of the best line's worth that another snippet needs."""
 
 
-def line_worths(evidence: Evidence, query: Query, shares: Sequence[float]) -> dict[int, float]:
+def line_worths(evidence: Evidence, outline: Outline, query: Query, shares: Sequence[float]) -> dict[int, float]:
     """How much each line with a term would tell the reader."""
     hits, worths = evidence.hits, {}
     for line, found in hits.items():
-        worth = sum(shares[index] * quality for index, quality in found.items())
+        worth = evidence.coverage(line, shares)
         if len(shares) > 1:
             near = {
                 index for other in range(line - _NEAR_LINES, line + _NEAR_LINES + 1) for index in hits.get(other, ())
@@ -58,12 +74,12 @@ def line_worths(evidence: Evidence, query: Query, shares: Sequence[float]) -> di
             worth += _NAMED * named
         worth += _PHRASE * quoted_share(len(evidence.phrases.get(line, ())), query)
         worths[line] = worth * (_IMPORT if is_import(evidence.source.lines[line]) else 1)
+    for line, certainty in defining_lines(evidence, outline, query)[0].items():
+        if query.symbol:  # its definitions come first, the surest at the top
+            worths[line] = _PHRASE + _DEFINITION * certainty
+        else:
+            worths[line] = worths.get(line, 0) + _NAME_IN_QUESTION * certainty
     return worths
-
-
-def with_definitions(worths: Mapping[int, float], defining: Mapping[int, float]) -> dict[int, float]:
-    """Put the lines that define a name from the query first, the surest at the top."""
-    return {**worths, **{line: _PHRASE + _DEFINITION * certainty for line, certainty in defining.items()}}
 
 
 def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape) -> list[Snippet]:

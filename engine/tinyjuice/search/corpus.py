@@ -1,0 +1,45 @@
+"""All that a search or a map knows of the files. The host supplies it, from the disk and ripgrep."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from tinyjuice.text.source import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """One file's matches, by 0-based line."""
+
+    source: Source
+    counts: Mapping[int, int]
+    columns: Mapping[int, int]
+
+
+WordsFound = tuple[dict[str, list[int]], dict[str, set[str]]]
+Locate = Callable[[str], Matches | None]
+"""Reads a file for its matches. None if they cannot be shown."""
+
+
+class Corpus(Protocol):
+    files: dict[str, str]
+    """Each path as it is shown, with the same path relative to its own root."""
+
+    def size(self, path: str) -> int: ...
+
+    def read(self, path: str, words: Sequence[str] = ()) -> Source | None:
+        """None for a file that is binary, too large or gone. The words sought may decide its encoding."""
+
+    def count_words(self, words: Sequence[str], phrases: Sequence[str]) -> WordsFound:
+        """By file, how many of each lower-case word it has, in any case and even inside others; and which phrases."""
+
+    def declaring_lines(self, name: str) -> Iterable[tuple[str, str]]:
+        """The lines that may declare `name`, each after its path."""
+
+    def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:
+        """How many matches each file has, and the way to their places. Raises InputError for a bad regex."""
+
+    def expired(self) -> bool:
+        """Whether time has run out, which the reply will then say. Raises if the call was cancelled."""
+
+    def check_cancelled(self) -> None: ...

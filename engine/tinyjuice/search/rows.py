@@ -1,0 +1,113 @@
+"""One file's part of a listing: its snippets and its other matches, as numbered rows with secrets masked."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from tinyjuice.code.languages import language_for
+from tinyjuice.search.corpus import Matches
+from tinyjuice.search.snippets import Limits, Snippet
+from tinyjuice.secrets import mask
+from tinyjuice.text.source import Source
+from tinyjuice.views.budget import Budget
+
+_SNIPPET_SHARE = 0.35  # of the budget, the most that one snippet may take
+_LATER_SNIPPET = 0.6  # a file's second snippet is worth less than a nearly as good file's first
+_ROW_CHARS = 200
+_BEFORE_MATCH_CHARS = 60
+_ANCHOR_CHARS = 12
+_NEARBY_LINES = 4  # from a name to its value, or from BEGIN to the empty line after a key's headers
+_LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    rows: Sequence[str] = ()
+    matches: int = 0
+    priority: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class ListedFile:
+    path: str
+    matches: int
+    snippets: Sequence[Block] = ()
+    rest: Block = Block()
+    """The matches that are in no snippet."""
+    remark: str = ""
+
+
+def listed_file(
+    path: str, matches: Matches, snippets: Sequence[Snippet], limits: Limits, priority: float
+) -> ListedFile:
+    shown = {line for snippet in snippets for line in snippet.lines}
+    rows = _numbered_rows(path, matches.source, shown.union(matches.counts), matches.columns)
+    blocks = []
+    for place, snippet in enumerate(snippets):
+        lines = _affordable(snippet, rows, Budget(limits.tokens).dense_chars * _SNIPPET_SHARE)
+        texts = [rows.pop(line) + _extent(snippet, line) for line in lines]
+        count = sum(matches.counts.get(line, 0) for line in lines)
+        blocks.append(Block(texts, count, priority * _LATER_SNIPPET**place))
+    rest = [line for line in rows if line in matches.counts]
+    others = Block([rows[line] for line in rest], sum(matches.counts[line] for line in rest))
+    return ListedFile(path, sum(matches.counts.values()), blocks, others, "" if matches.counts else "by name")
+
+
+def _affordable(snippet: Snippet, rows: Mapping[int, str], room: float) -> list[int]:
+    """Long lines cost a snippet its far edges, and never its match or its signature."""
+    kept: list[int] = []
+    nearest = sorted(snippet.lines, key=lambda line: (abs(line - snippet.centre), line))
+    for line in sorted(nearest, key=lambda line: (line != snippet.centre, line not in snippet.extents)):
+        room -= len(rows[line])
+        if room < 0 and kept:
+            break
+        kept.append(line)
+    return sorted(kept)
+
+
+def _extent(snippet: Snippet, line: int) -> str:
+    first, last = snippet.extents.get(line, (0, 0))
+    return f"  [lines {first + 1}-{last + 1}]" if last else ""
+
+
+def _numbered_rows(path: str, source: Source, lines: Collection[int], columns: Mapping[int, int]) -> dict[int, str]:
+    """Lines as they are printed: masked, then cut to a window at their column if they are long."""
+    lines = [line for line in sorted(lines) if line < len(source.lines)]  # the file may have shrunk since the pass
+    texts = _masked_lines(path, source, lines)
+    rows = {}
+    for line in lines:
+        text = texts[line]
+        if len(text) > _ROW_CHARS:
+            text = _clipped(text, source.lines[line], columns.get(line, 0))
+        text = _LINE_BREAKS.sub(" ", text.removesuffix("\r"))
+        rows[line] = f"{line + 1}: {text}" if text else f"{line + 1}:"
+    return rows
+
+
+def _masked_lines(path: str, source: Source, lines: Sequence[int]) -> Mapping[int, str] | Sequence[str]:
+    """A line may be a secret only by a name, a table's header or a BEGIN line that is not among those shown.
+
+    In code these are in the same paragraph, which is far cheaper to mask than the file. A table may have empty rows.
+    """
+    language = language_for(path)
+    if language is None or language.family != "code":
+        return Source(mask(source.text).text).lines
+    needed: list[int] = []
+    for line in lines:
+        floor = needed[-1] + 1 if needed else 0
+        first = line
+        while first > floor and source.lines[first].strip():
+            first -= 1
+        needed += range(max(first - _NEARBY_LINES, floor), min(line + _NEARBY_LINES + 1, len(source.lines)))
+    masked = mask("\n".join(source.lines[line] for line in needed)).text
+    return dict(zip(needed, masked.split("\n"), strict=False))
+
+
+def _clipped(masked: str, original: str, column: int) -> str:
+    if masked != original:
+        column = max(masked.find(original[column : column + _ANCHOR_CHARS]), 0)
+    start = 0 if column < _ROW_CHARS - _BEFORE_MATCH_CHARS else column - _BEFORE_MATCH_CHARS
+    shown = masked[start : start + _ROW_CHARS]
+    if start + _ROW_CHARS < len(masked):
+        shown += "\u2026"
+    return f"\u2026{shown}" if start else shown

@@ -1,0 +1,92 @@
+"""A walked tree as the engine's `Corpus`, whose methods are described there."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from operator import add
+from string import ascii_letters
+
+from tinyjuice import InputError
+from tinyjuice.code.declarations import MAX_LINE_CHARS, declaring_pattern
+from tinyjuice.search.corpus import Locate, Matches, WordsFound
+from tinyjuice.text.patterns import accent_forms, with_either_accents
+from tinyjuice.text.source import Source
+from tinyjuice_mcp.search.areas import Tree
+from tinyjuice_mcp.search.matching import Places, escape, find_places, scan
+from tinyjuice_mcp.search.reading import read_source, size_of
+from tinyjuice_mcp.search.spelling import cased, legacy_spellings
+from tinyjuice_mcp.system.ripgrep import Watch
+
+_MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
+_PROBE_CHARS = 200
+_WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()
+
+
+class TreeCorpus:
+    def __init__(self, tree: Tree, watch: Watch) -> None:
+        self.tree, self.watch = tree, watch
+        self.files = tree.files
+        self.expired, self.check_cancelled = watch.expired, watch.check_cancelled
+
+    def size(self, path: str) -> int:
+        return size_of(self.tree.base / path)
+
+    def read(self, path: str, words: Sequence[str] = ()) -> Source | None:
+        return read_source(self.tree.base / path, cased(words))
+
+    def count_words(self, words: Sequence[str], phrases: Sequence[str]) -> WordsFound:
+        forms = [form for word in words for form in accent_forms(word)]
+        patterns = [escape(text) for text in sorted([*forms, *phrases], key=len, reverse=True)]
+        patterns += dict.fromkeys(spelling for word in cased(words) for spelling in legacy_spellings(word))
+        counts: dict[str, list[int]] = {}
+        quoted: dict[str, set[str]] = {}
+        for path, rows in scan(self.tree, ["--only-matching", "--ignore-case"], patterns, self.watch):
+            text = unicodedata.normalize("NFC", rows.decode(errors="replace").lower())
+            row = list(map(text.count, words))
+            counts[path] = list(map(add, row, counts[path])) if path in counts else row
+            if phrases and rows.translate(None, _WORD_ROW_BYTES):  # few files have more than bare words
+                quoted.setdefault(path, set()).update(filter(text.__contains__, phrases))
+        return counts, quoted
+
+    def declaring_lines(self, name: str) -> Iterator[tuple[str, str]]:
+        options = [f"--max-columns={MAX_LINE_CHARS}", "--max-columns-preview"]
+        for path, rows in scan(self.tree, options, [declaring_pattern(escape(name))], self.watch):
+            yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
+
+    def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:
+        found = self._regex_places(text) if is_regex else self._literal_places(text)
+
+        def locate(path: str) -> Matches | None:
+            source = read_source(self.tree.base / path, found[path].sought) if found[path].rows else None
+            return found[path].matches_in(source) if source else None
+
+        return {path: places.count for path, places in found.items()}, locate
+
+    def _regex_places(self, pattern: str) -> dict[str, Places]:
+        if len(pattern) > _MAX_PATTERN_CHARS:
+            raise InputError(f"A regex may have at most {_MAX_PATTERN_CHARS:,} characters.")
+        try:
+            return find_places(self.tree, [with_either_accents(pattern)], self.watch)
+        except InputError as error:
+            reason = next((line for line in str(error).splitlines() if line.startswith("error: ")), str(error))
+            raise InputError(
+                f"Bad regex: {reason.removeprefix('error: ').splitlines()[0].rstrip('.')}. A regex matches within one "
+                'line, without look-around or backreferences. For plain text, use match="literal".'
+            ) from error
+
+    def _literal_places(self, text: str) -> dict[str, Places]:
+        if text.isascii() and "\n" not in text and "\r" not in text and len(text) <= _MAX_PATTERN_CHARS:
+            return find_places(self.tree, [escape(text)], self.watch)
+        # ripgrep sees neither across lines nor into legacy encodings, so here it only names the files to look in.
+        lines = re.split("[\r\n]", text)
+        probe = max(lines, key=len)[:_PROBE_CHARS]
+        probes = [with_either_accents(escape(probe)), *legacy_spellings(probe)]
+        pattern = re.compile(with_either_accents("\r?\n".join(map(re.escape, re.split("\r?\n", text)))))
+        sought = tuple(unicodedata.normalize("NFC", line) for line in lines)
+        found = {}
+        for path, seen in find_places(self.tree, probes, self.watch).items():
+            source = None if self.expired() else read_source(self.tree.base / path, sought)
+            places = Places.of(source, pattern, sought) if source else seen
+            if places.count:
+                found[path] = places
+        return found
