@@ -3,14 +3,16 @@
 import math
 import re
 import threading
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han characters and Hangul
 _WORD = re.compile(rf"[{_CJK}]+|[^\W{_CJK}]+")
-_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # HTTPServer2 is HTTP, Server and 2
 _UNSPACED = re.compile(f"[{_CJK}]")
 
 STOP_WORDS = frozenset(
@@ -20,7 +22,6 @@ STOP_WORDS = frozenset(
 )
 
 _SATURATION = 1.2  # BM25's k1: how soon repeats of a term stop adding to a score
-_LENGTH_DISCOUNT = 0.75  # BM25's b: how far a long text's counts are marked down
 
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # a stemmer keeps state between calls
@@ -32,7 +33,7 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """Stemmed words. An identifier gives its parts and itself; unspaced scripts give character pairs."""
-    return [term for word in words(text) for term in word_terms(word)]
+    return list(chain.from_iterable(map(word_terms, words(text))))
 
 
 def query_terms(query: str) -> list[str]:
@@ -56,32 +57,35 @@ def term_prefix(term: str) -> str:
     return term[:-1] if len(term) > 3 and term.endswith(("i", "e")) else term
 
 
-def rarity(holding: int, total: int) -> float:
-    """BM25's weight for a term that `holding` of `total` texts have. It stays positive when all of them do."""
-    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
-
-
-def saturation(count: float, relative_length: float = 1.0) -> float:
-    """BM25's worth, from 0 to 1, of `count` uses in a text that is `relative_length` times the average."""
-    return count / (count + _SATURATION * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative_length))
-
-
 def relevance(query: str, passages: Sequence[str]) -> list[float]:
     """The BM25 score of each passage; 0 for one that has no term of the query."""
     wanted = query_terms(query)
     prefixes = {term_prefix(term) for term in wanted}
-    # Most passages are ruled out without tokenising.
-    candidates = (index for index, text in enumerate(map(str.lower, passages)) if any(map(text.__contains__, prefixes)))
-    counts: dict[int, list[int]] = {}
-    lengths: dict[int, int] = {}
-    for index in candidates:
-        found = terms(passages[index])
-        if any(row := [found.count(term) for term in wanted]):
-            counts[index], lengths[index] = row, len(found)
+    is_wanted = set(wanted).__contains__
+    # An index of every word would be many times the size of the text. So only the passages that match are indexed,
+    # each as a document of just the query's terms, and equal documents are one object.
+    places, lengths = array("I"), array("I")
+    documents: list[tuple[str, ...]] = []
+    distinct: dict[tuple[str, ...], tuple[str, ...]] = {}
+    for place, passage in enumerate(passages):
+        if any(map(passage.lower().__contains__, prefixes)):  # rules out most passages without tokenising them
+            found = terms(passage)
+            if document := tuple(filter(is_wanted, found)):
+                places.append(place)
+                lengths.append(len(found))
+                documents.append(distinct.setdefault(document, document))
     scores = [0.0] * len(passages)
-    weights = [rarity(sum(map(bool, column)), len(passages)) for column in zip(*counts.values(), strict=True)]
-    average = sum(lengths.values()) / max(len(lengths), 1)
-    for index, row in counts.items():
-        worth = (saturation(count, lengths[index] / average) for count in row)
-        scores[index] = (_SATURATION + 1) * sum(each * weight for each, weight in zip(worth, weights, strict=True))
+    if not documents:  # rank-bm25 would raise
+        return scores
+
+    from rank_bm25 import BM25Plus  # loads numpy
+
+    # BM25Okapi inverts the order when most documents have a term. BM25Plus pays its delta even for an absent term.
+    index = BM25Plus(documents, k1=_SATURATION, delta=0)
+    # Put back what the documents leave out: a passage's other words, and the passages that do not match.
+    index.doc_len, index.avgdl = lengths, sum(lengths) / len(lengths)
+    for term in index.idf:  # each is log((documents + 1) / those with the term)
+        index.idf[term] += math.log((len(passages) + 1) / (len(documents) + 1))
+    for place, score in zip(places, index.get_scores(wanted), strict=True):
+        scores[place] = float(score)
     return scores
