@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from tinyjuice.text.jsonc import STRING, TOKEN, blank_comments, blank_trailing_commas
+
 Keys = Sequence[str | int]
 
-_STRING = r'"(?>[^"\\\n]|\\.)*+"'
-_COMMENT = r"//[^\n]*|/\*.*?\*/"
-_TOKEN = re.compile(rf'{_STRING}|{_COMMENT}|[{{}}\[\]:,]|[^\s{{}}\[\]:,"/]+|(?P<broken>\S.*)', re.DOTALL)
-_LINE_REST = re.compile(r"(?>[ \t]|/\*[^\n]*?\*/)*+(?://[^\r\n]*)?(?=\r?\n)")
+_LINE_REST = re.compile(r"(?>[ \t]|/\*[^\n]*?\*/)*+(?://[^\r\n]*)?(?=\r?\n)")  # only comments, up to a line's end
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -35,21 +34,21 @@ def load(text: str) -> Any:
     """Raises ValueError, with the line and column."""
     with suppress(ValueError):  # most files are plain JSON, and Claude Code's runs to megabytes
         return json.loads(text)
-    tokens = _tokens(text)
-    pieces, position = [], 0
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        if not (token[0] == "," and following and following[0] in "]}"):
-            pieces += [re.sub(r"[^\n]", " ", text[position : token.start()]), token[0]]
-            position = token.end()
-    return json.loads("".join(pieces)) if pieces else {}
+    strict = blank_trailing_commas(blank_comments(text, 0, len(text)), 0, len(text))
+    # Any white space may stand between values, such as a no-break space that was pasted in.
+    strict = re.sub(rf"({STRING})|[^\S \t\r\n]", lambda found: found[1] or " ", strict)
+    try:
+        return json.loads(strict.rstrip() or "{}")
+    except json.JSONDecodeError as error:
+        raise json.JSONDecodeError(error.msg, text, error.pos) from None  # a blanked comment has lost its line ends
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set the value at `keys`, making what is missing on the way. An index past an array's end appends."""
-    if all(map(_is_comment, _TOKEN.finditer(text))):
-        text += ("" if text.endswith("\n") or not text else "\n") + "{}\n"
-    node = root = _parse(text)
-    first_indent = _indent_at(text, root.children[0].start) if root.children else ""
+    if not blank_comments(text, 0, len(text)).strip():
+        text += "{}\n" if text.endswith("\n") or not text else "\n{}\n"
+    node = _parse(text)
+    first_indent = _indent_at(text, node.children[0].start) if node.children else ""
     unit = first_indent or "  "
     for depth, key in enumerate(keys):
         child = node.child(key)
@@ -63,22 +62,23 @@ def put(text: str, keys: Keys, value: Any) -> str:
 
 
 def drop(text: str, keys: Keys) -> str:
+    """Remove the member at `keys`, which must be there."""
     parent = node = _parse(text)
     for key in keys:
         parent, child = node, node.child(key)
         assert child
         node = child
-    cuts = [(len(text[: node.start].rstrip()), node.end)]
+    before = text[: node.start].rstrip()
+    ends_line = text[node.end :].partition("\n")[0].strip() in ("", ",")
     # A line comment may end just before the member, and needs its line end.
-    if "//" in text[text.rfind("\n", 0, cuts[0][0]) + 1 : cuts[0][0]] and not _ends_line(text, node):
-        cuts = [(node.start, node.end)]
-    comma = node.comma if node.comma is not None or len(parent.children) == 1 else parent.children[-2].comma
+    keeps_line_end = "//" in before.rpartition("\n")[2] and not ends_line
+    cuts = [(node.start if keeps_line_end else len(before), node.end)]
+    is_alone = len(parent.children) == 1
+    comma = node.comma if node.comma is not None or is_alone else parent.children[-2].comma
     if comma is not None:
         cuts.append((comma, comma + 1))
-    if (
-        len(parent.children) == 1
-        and not (text[parent.value_start + 1 : node.start] + _after(text, node, parent)).strip()
-    ):
+    around = text[parent.value_start + 1 : node.start] + text[node.end : parent.end - 1]
+    if is_alone and around.strip() in ("", ","):
         cuts = [(parent.value_start + 1, parent.end - 1)]
     for start, end in sorted(cuts, reverse=True):
         text = text[:start] + text[end:]
@@ -86,7 +86,7 @@ def drop(text: str, keys: Keys) -> str:
 
 
 def comments(text: str) -> list[str]:
-    return [token[0] for token in _TOKEN.finditer(text) if _is_comment(token)]
+    return [token[0] for token in re.finditer(TOKEN, text) if token["comment"]]
 
 
 def _append(text: str, parent: _Node, key: str | int, value: Any, unit: str) -> str:
@@ -116,19 +116,11 @@ def _written(value: Any, unit: str, indent: str | None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", "\n" + indent)
 
 
-def _tokens(text: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(text) if not _is_comment(token)]
-
-
-def _is_comment(token: re.Match[str]) -> bool:
-    return token[0].startswith("/") and not token["broken"]
-
-
 def _parse(text: str) -> _Node:
     """Of text that `load` accepts."""
     stack = [_Node(0, 0)]
     key: re.Match[str] | None = None
-    for token in _tokens(text):
+    for token in re.finditer(TOKEN, blank_comments(text, 0, len(text))):
         parent = stack[-1]
         if token[0] in "]}":
             stack.pop().end = token.end()
@@ -146,10 +138,6 @@ def _parse(text: str) -> _Node:
     return stack[0].children[0]
 
 
-def _after(text: str, node: _Node, parent: _Node) -> str:
-    return text[node.end : parent.end - 1].replace(",", "", 1)
-
-
 def _indent_at(text: str, position: int) -> str:
     indent = _INDENT.match(text, text.rfind("\n", 0, position) + 1)
     return indent[0] if indent else ""
@@ -157,7 +145,3 @@ def _indent_at(text: str, position: int) -> str:
 
 def _starts_line(text: str, position: int) -> bool:
     return not text[text.rfind("\n", 0, position) + 1 : position].strip()
-
-
-def _ends_line(text: str, node: _Node) -> bool:
-    return text[node.end :].partition("\n")[0].strip() in ("", ",")

@@ -13,11 +13,12 @@ from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.protection import Protection
 from tinyjuice.conversation.window import part_tokens, text_tokens
 from tinyjuice.text import json_text
+from tinyjuice.text.jsonc import STRING
 
 _LARGE_TOKENS = 150  # a digest costs 50 to 100, so below this little is saved and a retrieval is risked
 _COMMAND_CHARS = 60
 _COSTLIEST_TOKEN = "0a1b2c3d4e5f6a7b"  # measures a digest before anything is stored for it
-_JSON_STRING = re.compile(rf"({json_text.STRING})(\s*+:)?")  # a key has the colon
+_JSON_STRING = re.compile(rf"({STRING})(\s*+:)?")  # a key has the colon
 
 
 def digest(messages: Sequence[Message], protection: Protection, archive: Archive) -> tuple[list[Message], int]:

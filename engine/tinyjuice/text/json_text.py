@@ -13,8 +13,6 @@ from typing import Any
 from tinyjuice.errors import InputError
 from tinyjuice.limits import MAX_NESTING
 
-STRING = r'"[^"\\]*+(?>\\.[^"\\]*+)*+"'  # "say \"hi\""
-
 _AS_BYTES: dict[str, Any] = {"parse_int": str.encode, "parse_float": str.encode, "parse_constant": str.encode}
 EXACT = json.JSONDecoder(object_pairs_hook=tuple, strict=False, **_AS_BYTES)  # objects as pairs, so keys may repeat
 QUICK = json.JSONDecoder(strict=False, **_AS_BYTES)  # objects as dicts

@@ -556,3 +556,8 @@ def test_a_link_in_the_backups_place_is_not_followed(home, link):
     link(home / ".claude.json.tinyjuice-backup", other := write(home / "notes", "mine"))
     run("install", "claude-code")
     assert other.read_text() == "mine"
+
+
+def test_an_error_after_a_long_comment_names_its_own_line():
+    with pytest.raises(ValueError, match="line 3 column 8"):
+        jsonc.load('{/* one\ntwo */\n\u00a0 "a": ?}')

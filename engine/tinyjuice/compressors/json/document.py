@@ -13,7 +13,7 @@ from tinyjuice.compressors.asides import stdout_stop, text_start
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
-from tinyjuice.text.json_text import STRING
+from tinyjuice.text.jsonc import COMMENT, STRING, blank_comments, blank_trailing_commas
 
 WINDOW_CHARS = 2**18
 
@@ -23,16 +23,13 @@ _MAX_PREAMBLE_CHARS = 4000  # room for the headers of an HTTP response
 _MAX_ASIDE_LINES = 40
 _MAX_ASIDE_SHARE = 0.2  # with more text around it than this, the JSON is part of a log
 
-_COMMENT = r"//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+\*/"
-_SPACE = rf"(?>\s++|{_COMMENT})*+"
+_SPACE = rf"(?>\s++|{COMMENT})*+"
 _OPENING = re.compile(
     rf'(?:\A\ufeff?|^)[ \t]*+(?=\{{{_SPACE}["}}]|\[{_SPACE}(?:["\[\]{{]|(?:-?\d[\d.eE+-]*+|true|false|null)\s*+[,\]]))',
     re.MULTILINE,
 )
 _ONLY_COMMENTS = re.compile(rf"\ufeff?{_SPACE}")
 _UNREAD = re.compile(r"\s*+(?:/[/*]|[\[{])")  # more JSON, which a lenient reading may reach
-_TO_COMMENT = re.compile(rf'(?>[^"/]++|{STRING})*+({_COMMENT})')
-_TO_TRAILING_COMMA = re.compile(rf'(?>[^",]++|{STRING}|,(?!\s*+[\]}}]))*+(,)')
 _WHITE = re.compile(r"[ \t\r\n]*+")
 _SEPARATOR = re.compile(r"[ \t\r\n]*+(,?)[ \t\r\n]*+")
 _KEY = re.compile(rf"({STRING})[ \t\r\n]*+:[ \t\r\n]*+")
@@ -81,8 +78,8 @@ def read_document(request: Request) -> Document | None:
     try:
         document = _read(text, start, stop)
         if document is None or _UNREAD.match(text, document.stop, stop):
-            without_comments = _blanked(_TO_COMMENT, text, start, stop)
-            strict = _blanked(_TO_TRAILING_COMMA, without_comments, start, stop)
+            without_comments = blank_comments(text, start, stop)
+            strict = blank_trailing_commas(without_comments, start, stop)
             if strict is not text and (lenient := _read(strict, start, stop)):
                 document, lenient.has_comments = lenient, without_comments is not text
     except OverflowError:
@@ -198,15 +195,6 @@ def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
     if match := pattern.match(text, at):
         return match.end()
     raise ValueError("unexpected text")
-
-
-def _blanked(pattern: re.Pattern[str], text: str, start: int, stop: int) -> str:
-    """`text` with spaces in place of each group that `pattern` leads to; the same object if there is none."""
-    parts = [text[:start]]
-    while match := pattern.match(text, start, stop):
-        parts += text[start : match.start(1)], " " * len(match[1])
-        start = match.end()
-    return "".join([*parts, text[start:]]) if len(parts) > 1 else text
 
 
 def _depth(text: str) -> int:

@@ -15,7 +15,8 @@ from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import BUCKET_TAGS, CONSTANTS, plan_table
 from tinyjuice.compressors.tables.rows import KEY, VALUE
 from tinyjuice.errors import DeclinedError
-from tinyjuice.text.json_text import EXACT, STRING, compact, quoted
+from tinyjuice.text.json_text import EXACT, compact, quoted
+from tinyjuice.text.jsonc import STRING
 
 LEGEND = "[all of the JSON, with records as tables; an empty cell is a missing key]\n"
 MIN_ROWS = 3
