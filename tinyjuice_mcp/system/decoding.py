@@ -4,6 +4,8 @@ import codecs
 import logging
 from dataclasses import dataclass
 
+from tinyjuice.text.source import well_formed
+
 SNIFFED_BYTES = 8192
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
@@ -34,4 +36,4 @@ def decode(data: bytes, *, declared: str | None = None, is_html: bool = False) -
     from bs4.dammit import UnicodeDammit  # slow to import, and many commands decode nothing
 
     dammit = UnicodeDammit(data, [declared] if declared else None, is_html=is_html, user_encodings=["utf-8"])
-    return Decoded(dammit.unicode_markup or "", dammit.original_encoding or "utf-8")
+    return Decoded(well_formed(dammit.unicode_markup or ""), dammit.original_encoding or "utf-8")

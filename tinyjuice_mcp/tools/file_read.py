@@ -1,12 +1,17 @@
 """file_read: a file's exact text, its outline or some of its definitions; or a folder's map."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from tinyjuice import InputError
+from tinyjuice import InputError, Page
+from tinyjuice.code.outline import Mode
+from tinyjuice.reading.exact import read_exact
+from tinyjuice.reading.outlines import OutlineRead
+from tinyjuice.reading.request import FileRequest
+from tinyjuice.reading.symbols import read_symbols
+from tinyjuice.text.wording import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
-from tinyjuice_mcp.system.files import read_exact
-from tinyjuice_mcp.system.parser import expect_parsing
+from tinyjuice_mcp.system.files import open_original, read_text
+from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_SYMBOLS = 100
@@ -17,33 +22,41 @@ def run(arguments: FileRead, context: Context) -> Reply:
     path = context.workspace.resolve(arguments.path)
     if len(arguments.symbols) > _MAX_SYMBOLS or not all(symbol.strip() for symbol in arguments.symbols):
         raise InputError(f"symbols takes up to {_MAX_SYMBOLS} names, none of them blank.")
-    # Parsers and search load only for the reads that need them.
-    wants_outline = arguments.mode in ("stub", "signatures", "public") or (
-        arguments.query and not (arguments.symbols or arguments.lines)
-    )
-    if path.is_dir() or wants_outline or arguments.symbols:
+    mode = _outline_mode(arguments)
+    if path.is_dir() or mode or arguments.symbols:
         expect_parsing()
     if path.is_dir():
-        from tinyjuice_mcp.tools.folder_map import map_folder
+        from tinyjuice_mcp.tools.folder_map import map_folder  # no other read needs to load search
 
         return map_folder(path, arguments, context)
-    if wants_outline:
-        return _outline(path, arguments, context)
-    reply = _exact(path, arguments, context)
-    return replace(reply, note=f"{reply.note}\n{_QUERY_UNUSED}".lstrip()) if arguments.query else reply
+    if mode:
+        read = OutlineRead(_request(path, arguments, context), mode, context.engine, context.store, parse_in_worker)
+        page, reports = read.run(arguments.max_tokens, context.settings.budgets.wide_view)
+        return Reply(page.text, page.note, reports)
+    page = _exact(path, arguments, context)
+    return Reply(page.text, join_lines(page.note, _QUERY_UNUSED) if arguments.query else page.note)
 
 
-def _exact(path: Path, arguments: FileRead, context: Context) -> Reply:
+def _outline_mode(arguments: FileRead) -> Mode | None:
+    """None for an exact read. A query by itself asks for a stub."""
+    if arguments.mode in ("stub", "signatures", "public"):
+        return arguments.mode
+    return "stub" if arguments.query and not (arguments.symbols or arguments.lines) else None
+
+
+def _exact(path: Path, arguments: FileRead, context: Context) -> Page:
+    max_tokens = arguments.max_tokens or context.settings.budgets.page
     if arguments.symbols:
-        from tinyjuice_mcp.reading.symbols import read_symbols
-
-        return read_symbols(path, arguments, context)
+        return read_symbols(_request(path, arguments, context), max_tokens, parse_in_worker)
     if arguments.mode == "symbols" and not arguments.lines:
         raise InputError('mode="symbols" needs symbols, such as ["name", "Class.method"]. mode="stub" lists them.')
-    return read_exact(path, arguments.lines, arguments.max_tokens or context.settings.budgets.page, context)
+    name = context.workspace.display(path)
+    with open_original(path, name, context.check_cancelled) as (original, note):
+        page = read_exact(name, original, arguments.lines, max_tokens)
+    return Page(page.text, join_lines(page.note, note))
 
 
-def _outline(path: Path, arguments: FileRead, context: Context) -> Reply:
-    from tinyjuice_mcp.reading.outlines import read_outline
-
-    return read_outline(path, arguments, context)
+def _request(path: Path, arguments: FileRead, context: Context) -> FileRequest:
+    name = context.workspace.display(path)
+    decoded = read_text(path, name)
+    return FileRequest(name, decoded.text, decoded.note, arguments.symbols, arguments.lines, arguments.query)

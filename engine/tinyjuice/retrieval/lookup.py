@@ -1,14 +1,16 @@
 """Get an original back: whole, by range, by pattern or by query."""
 
 import re
+from collections.abc import Sequence
 
 from tinyjuice import limits
 from tinyjuice.errors import InputError, TokenError
 from tinyjuice.retrieval.excerpts import by_pattern, by_query
-from tinyjuice.retrieval.paging import Page, exact_page, parse_ranges
+from tinyjuice.retrieval.paging import Page, exact_page, ranges_in, spell_ranges
 from tinyjuice.secrets import masking_note
 from tinyjuice.store import Store
 from tinyjuice.text.source import well_formed
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views.markers import Range
 
 _TOKEN = re.compile(r"[0-9a-f]{16}")
@@ -31,13 +33,13 @@ def retrieve(
     elif query:
         page = by_query(original.text, well_formed(query), max_tokens or limits.VIEW_TOKENS)
     else:
-        ranges = parse_ranges(lines, "lines") if lines else parse_ranges(byte_ranges, "bytes") if byte_ranges else []
+        ranges = ranges_in(original, byte_ranges, "bytes") if byte_ranges else ranges_in(original, lines, "lines")
         page = exact_page(original, ranges, max_tokens, lambda rest: _next_call(token, rest))
-    return Page(page.text, "\n".join(filter(None, [page.note, masking_note(page.text)])))
+    return Page(page.text, join_lines(page.note, masking_note(page.text)))
 
 
-def _next_call(token: str, rest: list[Range]) -> str:
+def _next_call(token: str, rest: Sequence[Range]) -> str:
     unit = rest[0].unit
-    ranges = ",".join(str(each) for each in rest if each.unit == unit)
-    later = ",".join(str(each) for each in rest if each.unit != unit)
-    return f'tokenjuice_retrieve(token="{token}", {unit}="{ranges}")' + (later and f', then lines="{later}"')
+    call = f'tokenjuice_retrieve(token="{token}", {unit}="{spell_ranges(each for each in rest if each.unit == unit)}")'
+    later_lines = spell_ranges(each for each in rest if each.unit != unit)
+    return f'{call}, then lines="{later_lines}"' if later_lines else call

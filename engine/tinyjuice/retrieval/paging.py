@@ -1,19 +1,22 @@
 """Exact text by line or byte range, cut into pages that name the call for the rest."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tinyjuice.errors import InputError
 from tinyjuice.store.original import Original
-from tinyjuice.text.tokens import count_tokens, fits, longest_prefix
-from tinyjuice.views.markers import Range, Unit
+from tinyjuice.text.source import count_bytes
+from tinyjuice.text.tokens import LONGEST_TOKEN_BYTES, count_tokens, fits, longest_prefix
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.markers import Range, Unit, gap_marker
 
-_RANGE = re.compile(r"(\d{1,15})(?:\s*([-:\u2013])\s*(\d{0,15}))?")
+_RANGE = re.compile(r"(?P<first>\d{1,15})(?:\s*(?P<dash>[-:\u2013])\s*(?P<last>\d{0,15}))?")  # "7", "10-40", "90-"
 _MAX_RANGES = 200
 _OPEN_END = 10**15
-_MAX_BYTES_PER_TOKEN = 128  # the longest o200k token
-_NOTE_TOKENS = 70
+_MIN_NOTE_TOKENS = 70  # the note is measured before the cut, which may change its wording
+_MIN_TEXT_SHARE = 0.25  # however long the note, a page makes progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,60 +29,97 @@ class Page:
 
 def parse_ranges(spec: str, unit: Unit) -> list[Range]:
     """Read "10-40,90-120". "7" is one line or byte, and "90-" runs to the end."""
-    ranges = []
-    for part in spec.split(","):
-        match = _RANGE.fullmatch(part.strip())
-        first = int(match[1]) if match else 0
-        last = (int(match[3] or _OPEN_END) if match[2] else first) if match else 0
-        if not 1 <= first <= last:
-            raise InputError(f'{unit} must be 1-based ranges such as "10-40" or "10-40,90-120", each low to high.')
-        ranges.append(Range(unit, first, last))
+    ranges = [_parse_range(part.strip(), unit) for part in spec.split(",")] if spec else []
     if len(ranges) > _MAX_RANGES:
         raise InputError(f"{unit} takes at most {_MAX_RANGES} ranges.")
     return ranges
 
 
+def _parse_range(spec: str, unit: Unit) -> Range:
+    if match := _RANGE.fullmatch(spec):
+        first = int(match["first"])
+        last = int(match["last"] or _OPEN_END) if match["dash"] else first
+        if 1 <= first <= last:
+            return Range(unit, first, last)
+    raise InputError(f'{unit} must be 1-based ranges such as "10-40" or "10-40,90-120", each low to high.')
+
+
+def spell_ranges(ranges: Iterable[Range]) -> str:
+    return ",".join(map(str, ranges))
+
+
+def clamped(ranges: Sequence[Range], total: int) -> list[Range]:
+    """What lies within `total` lines or bytes. Raises InputError if none of it does."""
+    inside = [Range(each.unit, each.first, min(each.last, total)) for each in ranges if each.first <= total]
+    if ranges and not inside:
+        raise InputError(f"The range starts past the end: there are {total} {ranges[0].unit}.")
+    return inside
+
+
+def ranges_in(original: Original, spec: str, unit: Unit) -> list[Range]:
+    """The ranges that a caller wrote, or all of the text for ""."""
+    total = original.line_count if unit == "lines" else original.size
+    if not spec and total:
+        return [Range(unit, 1, total)]
+    return clamped(parse_ranges(spec, unit), total)
+
+
 def exact_page(
-    original: Original, ranges: Sequence[Range], max_tokens: int | None, next_call: Callable[[list[Range]], str]
+    original: Original,
+    ranges: Sequence[Range],
+    max_tokens: int | None,
+    next_call: Callable[[Sequence[Range]], str],
+    *,
+    marks_gaps: bool = False,
 ) -> Page:
-    """The text of `ranges` (all of it if there are none), as far as `max_tokens` reaches.
+    """The text of `ranges`, as far as `max_tokens` reaches.
 
     `next_call` spells the call for the ranges that remain. After a cut inside a line, the first is in bytes.
+    With `marks_gaps`, the ranges are in order, and a marker stands between each two.
     """
-    if not ranges and not original.size:
-        return Page("")
-    ranges = _clamped(original, ranges or [Range("lines", 1, _OPEN_END)])
-    room = max_tokens
-    texts: list[str] = []
-    for index, wanted in enumerate(ranges):
-        start, stop = _offsets(original, wanted)
-        reach = stop if room is None else _boundary(original, min(stop, start + max(room, 1) * _MAX_BYTES_PER_TOKEN))
-        text = original.read(start, reach).decode(errors="replace")
-        if room is not None and (reach < stop or not fits(text, room)):
-            text = _cut(text, room - _NOTE_TOKENS, may_be_empty=bool(texts))
-            rest = [*_remainder(original, wanted, start + len(text.encode())), *ranges[index + 1 :]]
-            return Page("".join([*texts, text]), f"[{_progress(original, rest[0])}; next: {next_call(rest)}]")
-        texts.append(text)
-        if room is not None and index + 1 < len(ranges):
-            room -= count_tokens(text)
-    return Page("".join(texts))
+    extents = [_offsets(original, each) for each in ranges]
+    markers = [""] * len(extents)
+    if marks_gaps:
+        markers[1:] = [_marker(original, stop, start) for (_, stop), (start, _) in pairwise(extents)]
+    if max_tokens is None or sum(stop - start for start, stop in extents) <= max_tokens * LONGEST_TOKEN_BYTES:
+        text = "".join(marker + _read(original, *extent) for marker, extent in zip(markers, extents, strict=True))
+        if max_tokens is None or fits(text, max_tokens):
+            return Page(text)
+
+    def note(rest: Sequence[Range]) -> str:
+        return f"[{_progress(original, rest[0])}; next: {next_call(rest)}]"
+
+    note_tokens = max(count_tokens(note(ranges)) + Budget(max_tokens).marker_size, _MIN_NOTE_TOKENS)
+    room = max(max_tokens - note_tokens, int(max_tokens * _MIN_TEXT_SHARE))
+    page = ""
+    for index, (marker, (start, stop)) in enumerate(zip(markers, extents, strict=True)):
+        room -= count_tokens(marker)
+        reach = _boundary(original, min(stop, start + max(room, 1) * LONGEST_TOKEN_BYTES))
+        text = _read(original, start, reach)
+        if reach < stop or not fits(text, room):
+            text = _cut(text, room, may_be_empty=bool(page))
+            rest = [_remainder(original, ranges[index], start + count_bytes(text)), *ranges[index + 1 :]]
+            return Page(page + marker + text if text else page, note(rest))
+        page += marker + text
+        room -= count_tokens(text)
+    return Page(page)
 
 
-def _clamped(original: Original, ranges: Sequence[Range]) -> list[Range]:
-    unit = ranges[0].unit
-    total = original.line_count if unit == "lines" else original.size
-    inside = [Range(unit, wanted.first, min(wanted.last, total)) for wanted in ranges if wanted.first <= total]
-    if not inside:
-        raise InputError(f"The range starts past the end: there are {total} {unit}.")
-    return inside
+def _read(original: Original, start: int, stop: int) -> str:
+    return original.read(start, stop).decode(errors="replace")  # a file that is read in place may hold any bytes
+
+
+def _marker(original: Original, start: int, stop: int) -> str:
+    if original.read(start - 1, start) == original.read(stop - 1, stop) == b"\n":
+        return gap_marker(Range("lines", original.line_at(start), original.line_at(stop - 1))) + "\n"
+    return f" {gap_marker(Range('bytes', start + 1, stop))}\n"
 
 
 def _offsets(original: Original, wanted: Range) -> tuple[int, int]:
     if wanted.unit == "lines":
         return original.line_end(wanted.first - 1), original.line_end(wanted.last)
     # A character belongs to the range that holds its first byte, so adjacent ranges join up exactly.
-    start, stop = _boundary(original, wanted.first - 1), _boundary(original, wanted.last)
-    return start, stop
+    return _boundary(original, wanted.first - 1), _boundary(original, wanted.last)
 
 
 def _boundary(original: Original, offset: int) -> int:
@@ -94,13 +134,13 @@ def _cut(text: str, max_tokens: int, *, may_be_empty: bool) -> str:
     return whole_lines if whole_lines or may_be_empty else prefix
 
 
-def _remainder(original: Original, wanted: Range, offset: int) -> list[Range]:
+def _remainder(original: Original, wanted: Range, offset: int) -> Range:
     if wanted.unit == "bytes":
-        return [Range("bytes", offset + 1, wanted.last)]
+        return Range("bytes", offset + 1, wanted.last)
     line = original.line_at(offset)
     if offset == original.line_end(line - 1):
-        return [Range("lines", line, wanted.last)]
-    return [Range("bytes", offset + 1, original.line_end(wanted.last))]
+        return Range("lines", line, wanted.last)
+    return Range("bytes", offset + 1, original.line_end(wanted.last))
 
 
 def _progress(original: Original, following: Range) -> str:

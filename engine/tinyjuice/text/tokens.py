@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import toktok
 
+LONGEST_TOKEN_BYTES = 128
+
 # Merging is superlinear inside one unbroken run, so huge texts are counted in pieces.
 _PIECE_CHARS = 2**16
 _AMPLE_CHARS_PER_TOKEN = 5  # a head this long is usually over the limit by itself

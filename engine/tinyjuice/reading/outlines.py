@@ -1,0 +1,136 @@
+"""A file as a partial view: its outline, or else what its kind's compressor keeps, or else its exact text."""
+
+from tinyjuice.code import symbols
+from tinyjuice.code.definitions import Parser, find_structure
+from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.model import Structure
+from tinyjuice.code.notebooks import cells_of
+from tinyjuice.code.outline import Mode, outline
+from tinyjuice.code.spans import LONG_LINE_CHARS
+from tinyjuice.engine import Engine
+from tinyjuice.errors import DeclinedError, StoreError
+from tinyjuice.reading.exact import read_exact
+from tinyjuice.reading.request import FileRequest
+from tinyjuice.reading.symbols import read_symbols
+from tinyjuice.retrieval.paging import Page, clamped, parse_ranges
+from tinyjuice.secrets import mask, masking_note
+from tinyjuice.store import Original, Store
+from tinyjuice.text.line_ends import with_line_feeds
+from tinyjuice.text.source import Source, count_lines
+from tinyjuice.text.wording import join_lines
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.present import Subject, present
+from tinyjuice.views.result import Report, Result
+
+_MAX_CONFIG_CHARS = 2**20  # JSON past this size is data, and not worth a parse to find that out
+_MIN_DISTINCT_KEYS = 0.4  # rows of data repeat their keys; configuration does not
+_MANY_MORE_LINES = 1.1
+_RENUMBERED = "[lines end in CR alone, which an exact read does not count: get these ranges with tokenjuice_retrieve]"
+
+
+class OutlineRead:
+    """One read. Each step that has no view to offer raises DeclinedError with the reason."""
+
+    def __init__(self, file: FileRequest, mode: Mode, engine: Engine, store: Store, parser: Parser) -> None:
+        self.file, self.mode = file, mode
+        self.engine, self.store, self.parser = engine, store, parser
+        self.ranges = parse_ranges(file.lines, "lines")
+        self.asks_for_parts = bool(file.symbols or self.ranges)
+        self.notes: list[str] = []
+        self.caveat = ""
+        self.found_symbols = False
+
+    def run(self, max_tokens: int | None, outline_tokens: int) -> tuple[Page, tuple[Report, ...]]:
+        """With no `max_tokens`, an outline gets `outline_tokens` and a compressor its own default."""
+        budget = Budget(max_tokens or outline_tokens)
+        try:
+            result = self._outlined(budget) or self._compacted(max_tokens)
+            page, reports = Page(result.text), [result.report]
+        except (DeclinedError, StoreError) as error:
+            page, reports = self._exact(budget, reason=str(error)), []
+        if self.caveat not in page.text.partition("\n")[0]:  # an outline has it in its first line
+            self.notes.append(f"[{self.caveat}]")
+        notes = dict.fromkeys([*page.note.split("\n"), *self.notes, self.file.note])
+        return Page(page.text, join_lines(*notes)), tuple(reports)
+
+    def _outlined(self, budget: Budget) -> Result | None:
+        """None if a compressor would do better."""
+        file = self.file
+        # A stray "\r" in source is no reason to number its lines otherwise than an exact read does.
+        text = with_line_feeds(file.text)
+        is_renumbered = count_lines(text) > count_lines(file.text) * _MANY_MORE_LINES
+        if not is_renumbered:
+            text = file.text
+        language = language_for(file.name, text)
+        if language is None or (not self.asks_for_parts and _suits_a_compressor(text, language, self.mode)):
+            return None
+        is_notebook = language.name == "notebook"
+        masked = mask(cells_of(text) if is_notebook else text)
+        source = Source(masked.text)
+        structure = find_structure(source, language, self.parser)
+        self.caveat = structure.caveat
+        if not self.asks_for_parts and _is_data(structure, language):
+            return None
+        asked = self._asked_lines(source, structure)
+        selection = outline(source, structure, language, self.mode, budget.limit, asked, file.query)
+        subject = Subject(file.text, "code", self.mode, masked.count, source=mask(text).text if is_notebook else "")
+        try:
+            result = present(selection, budget, self.store, subject, instead_of=file.text)
+        except DeclinedError:
+            if is_notebook or not (self.asks_for_parts or budget.fits(file.text)):
+                return None
+            raise
+        if is_renumbered:
+            self.notes.append(_RENUMBERED)
+        return result
+
+    def _asked_lines(self, source: Source, structure: Structure) -> list[tuple[int, int]]:
+        """First and last lines, 0-based: each symbol, each range, and the whole of what each range touches."""
+        definitions, named = structure.definitions, []
+        for symbol in self.file.symbols:
+            found = symbols.named(definitions, symbol)
+            named += [(each.opening, each.last) for each in found]
+            if not found:
+                self.notes.append(f"[{symbols.describe_miss(definitions, symbol)}]")
+        self.found_symbols = bool(named)
+        ranges = [(each.first - 1, each.last - 1) for each in clamped(self.ranges, len(source.lines))]
+        return [*named, *ranges, *(symbols.around(definitions, *lines) for lines in ranges)]
+
+    def _compacted(self, max_tokens: int | None) -> Result:
+        file = self.file
+        if self.ranges:
+            raise DeclinedError("this kind of file has no definitions to expand")
+        query = " ".join([file.query, *file.symbols]).strip()
+        result = self.engine.compact(file.text, query=query, max_tokens=max_tokens, arguments={"path": file.name})
+        if not result.report.compressor:
+            raise DeclinedError(result.report.skip_reason)
+        if result.lossy and with_line_feeds(file.text) != file.text:
+            self.notes.append(_RENUMBERED)
+        return result
+
+    def _exact(self, budget: Budget, reason: str) -> Page:
+        file = self.file
+        if not file.text:
+            return Page("", "[empty file]")
+        if budget.fits(file.text) and budget.fits((masked := mask(file.text)).text):
+            if masked.count:
+                self.notes.append(masking_note(masked.text))
+            return Page(masked.text, f"[the whole file, not a {self.mode} view: {reason}]")
+        self.notes.append(f"[exact text, not a {self.mode} view: {reason}]")
+        if self.found_symbols:
+            return read_symbols(file, budget.limit, self.parser)
+        return read_exact(file.name, Original.of(file.text), file.lines, budget.limit)
+
+
+def _suits_a_compressor(text: str, language: Language, mode: Mode) -> bool:
+    if language.name == "json":
+        is_minified = len(text) > LONG_LINE_CHARS * count_lines(text)
+        return is_minified or len(text) > _MAX_CONFIG_CHARS
+    return language.name == "notebook" and mode == "stub"
+
+
+def _is_data(structure: Structure, language: Language) -> bool:
+    keys = structure.definitions
+    if language.name == "json":
+        return len({key.name for key in keys}) <= len(keys) * _MIN_DISTINCT_KEYS
+    return language.family != "code" and not keys

@@ -1,1 +1,0 @@
-"""The reads of a file that need its structure: outlines and symbols."""
