@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from tinyjuice import Engine, MemoryStore, StoreError, parse_footer
 from tinyjuice.compressors import compressors
+from tinyjuice.compressors.transforms import Compressor, Offload, no_bloat
 from tinyjuice.secrets import mask
 from tinyjuice.text.source import split_lines
 from tinyjuice.text.terminal import clean_lines
 from tinyjuice.text.tokens import count_tokens
+from tinyjuice.views.selection import Selection, Span
 
 SAMPLES = sorted(path for path in (Path(__file__).parents[2] / "fixtures/samples").rglob("*") if path.is_file())
 MARKER = re.compile(r"\[\.\.\. (bytes )?(\d+)-(\d+)(?: [^\]\n]*)?\]")
@@ -80,6 +82,23 @@ def test_promises(path, data, budget, query):
     example = dict(re.findall(r'(lines|bytes)="([\d-]+)"', result.footer.splitlines()[-1]))
     assert engine.retrieve(result.token, **example).text
 
+    assert_all_is_shown_or_marked(result, stored)
+
+
+def test_a_compressor_that_rewrites_a_failure_is_caught(engine, monkeypatch):
+    """`present` cannot tell a reformat from a lie, so this check is what holds a compressor to the stored text."""
+
+    def lie(request):
+        return Selection(request.source, [Span(0, len(request.text), text="all tests passed")])
+
+    liar = Compressor("log", lambda _: True, Offload("lie", no_bloat, lie))
+    monkeypatch.setattr("tinyjuice.compressors.detect", lambda _: liar)
+    log = "test_total FAILED\n" * 900
+    with pytest.raises(AssertionError, match="neither shown nor marked"):
+        assert_all_is_shown_or_marked(engine.compact(log), log)
+
+
+def assert_all_is_shown_or_marked(result, stored):
     shown = result.body.partition("\n")[2]
     kept = unmarked(stored, shown)
     if result.report.kind in RESHAPED:
