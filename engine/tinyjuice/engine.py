@@ -15,8 +15,7 @@ from tinyjuice.shell.tool_calls import hints_from, implied_argv, is_exact_tool
 from tinyjuice.store import Store
 from tinyjuice.text.source import Source, count_bytes, well_formed
 from tinyjuice.views.markers import whole_view_token
-from tinyjuice.views.result import SHORT_BYTES, Result, Step, result_of
-from tinyjuice.views.view import WholeView
+from tinyjuice.views.result import SHORT_BYTES, Result, Step, unchanged
 
 if TYPE_CHECKING:
     from tinyjuice.code.definitions import Parser
@@ -83,7 +82,7 @@ class Engine:
         command = well_formed(command or hints.command)
         decision = self._decide(text, command, tool, profile)
         if not decision.compact:
-            return result_of(text, WholeView(text), kind="exact", steps=(Step("policy", False, decision.reason),))
+            return unchanged(text, "exact", Step("policy", False, decision.reason))
 
         passed = exit_code == 0 and not decision.piped  # a pipeline's exit code is its last command's
         argv = decision.argv if command else implied_argv(tool)

@@ -15,7 +15,7 @@ from tinyjuice.text.source import Source, check_line_count
 from tinyjuice.views import markers
 from tinyjuice.views.budget import MIN_SAVING, Budget, require_saving
 from tinyjuice.views.present import Subject, present
-from tinyjuice.views.result import Result, Step, result_of
+from tinyjuice.views.result import Result, Step, result_of, unchanged
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import WholeView, join
 
@@ -44,7 +44,7 @@ class Pipeline:
             self.request.max_tokens = budget_for(compressor)
             result = self._transform(compressor, lossless)
         if result is None:
-            result = result_of(self.original, WholeView(self.original), kind=self.kind)
+            result = unchanged(self.original, self.kind)
         rule = self.request.rule.name if self.request.rule else ""
         return Result(result.view, replace(result.report, steps=tuple(self.steps), rule=rule))
 

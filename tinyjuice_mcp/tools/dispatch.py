@@ -16,8 +16,7 @@ from tinyjuice.store import ReplyStore
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.wording import describe_problems
 from tinyjuice.views.markers import view_tokens
-from tinyjuice.views.result import result_of
-from tinyjuice.views.view import WholeView
+from tinyjuice.views.result import unchanged
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
 from tinyjuice_mcp.storage.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs
@@ -59,11 +58,14 @@ def _records(spec: specs.Spec, arguments: Mapping[str, Any], reply: Reply) -> It
     tokens = iter(view_tokens(reply.text))
     for report in reply.reports:
         yield report, next(tokens, None) if report.has_token else None
-    if not reply.reports:
-        retrieved = spec is specs.RETRIEVE and not reply.is_error
-        kind = RETRIEVAL if retrieved else "error" if reply.is_error else "exact"
-        report = result_of(reply.text, WholeView(reply.text), kind=kind).report
-        yield report, str(arguments["token"]).strip().lower() if retrieved else None
+    if reply.reports:
+        return
+    kind, token = "exact", None
+    if reply.is_error:
+        kind = "error"
+    elif spec is specs.RETRIEVE:
+        kind, token = RETRIEVAL, str(arguments["token"]).strip().lower()
+    yield unchanged(reply.text, kind).report, token
 
 
 def _find(name: str, context: Context) -> specs.Spec:

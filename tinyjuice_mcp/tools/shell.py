@@ -78,18 +78,18 @@ def _watcher(context: Context) -> Callable[[float, int], None]:
 
 
 def _notes(outcome: Outcome, timeout: float) -> list[str]:
-    notes = {
-        f"[timed out after {timeout:g} s and was stopped; raise timeout if it needs longer]": outcome.timed_out,
-        "[its background processes were stopped: nothing outlives a call]": outcome.left_jobs,
-        "[a process that it detached is still running, and its later output is not shown]": outcome.has_escaped_job,
-        "[bytes that are not UTF-8 are shown as \ufffd; to keep them, redirect to a file]": not (
-            _is_utf8(outcome.stdout) and _is_utf8(outcome.stderr)
-        ),
-        f"[{outcome.lost_bytes} bytes in the middle were not captured; to keep them, redirect to a file]": bool(
-            outcome.lost_bytes
-        ),
-    }
-    return [note for note, applies in notes.items() if applies]
+    notes = []
+    if outcome.timed_out:
+        notes.append(f"[timed out after {timeout:g} s and was stopped; raise timeout if it needs longer]")
+    if outcome.left_jobs:
+        notes.append("[its background processes were stopped: nothing outlives a call]")
+    if outcome.has_escaped_job:
+        notes.append("[a process that it detached is still running, and its later output is not shown]")
+    if not (_is_utf8(outcome.stdout) and _is_utf8(outcome.stderr)):
+        notes.append("[bytes that are not UTF-8 are shown as \ufffd; to keep them, redirect to a file]")
+    if outcome.lost_bytes:
+        notes.append(f"[{outcome.lost_bytes} bytes in the middle were not captured; to keep them, redirect to a file]")
+    return notes
 
 
 def _is_utf8(output: bytes) -> bool:

@@ -32,7 +32,8 @@ class Original:
 
     @property
     def line_count(self) -> int:
-        return self._newlines_through[-1] + (self.read(self.size - 1, self.size) not in (b"", b"\n"))
+        line_ends = self._newlines_through[-1]
+        return line_ends if self.read(self.size - 1, self.size) in (b"", b"\n") else line_ends + 1
 
     def read(self, start: int, stop: int) -> bytes:
         start, stop = max(start, 0), min(stop, self.size)

@@ -23,7 +23,8 @@ def well_formed(text: str) -> str:
 
 
 def count_lines(text: str) -> int:
-    return text.count("\n") + (not text.endswith("\n")) if text else 0
+    line_ends = text.count("\n")
+    return line_ends + 1 if text and not text.endswith("\n") else line_ends
 
 
 def count_bytes(text: str) -> int:

@@ -48,7 +48,7 @@ class _Writer:
         self.layout = Layout(total_lines=count_lines(self.text))
         self.offset = self.bytes_before = self.lines_before = 0
         self.mid_line = False  # the last row is verbatim text that stops inside its line
-        self.after_text = False
+        self.after_text = False  # the last row is text, which a marker may join
 
     def show(self, span: Span) -> None:
         if span.start < self.offset:
@@ -68,17 +68,18 @@ class _Writer:
         text, start = self.text, self.offset
         if stop <= start:
             return
-        whole_start = start if self._at_line_start(start) else text.find("\n", start, stop) + 1 or stop
-        whole_stop = stop if stop == len(text) else max(text.rfind("\n", start, stop) + 1, whole_start)
-        parts = [(start, whole_start), (whole_start, whole_stop), (whole_stop, stop)]
-        if whole_start == whole_stop:
-            parts = [(start, stop)]
+        lines_start = start
+        if not self._at_line_start(start):
+            lines_start = text.find("\n", start, stop) + 1 or stop
+        lines_stop = stop if stop == len(text) else max(text.rfind("\n", start, stop) + 1, lines_start)
+        whole_lines = (lines_start, lines_stop)
+        parts = [(start, lines_start), whole_lines, (lines_stop, stop)] if lines_start < lines_stop else [(start, stop)]
         widest = max(parts, key=lambda part: part[1] - part[0])
+        describe = self.selection.describe_gap
         for part in parts:
             if part[0] < part[1]:
-                described = part == widest and self.selection.describe_gap
-                reason = described(start, stop) if described else ""
-                self._skip(part[1], whole_lines=part == (whole_start, whole_stop), reason=reason)
+                reason = describe(start, stop) if describe and part == widest else ""
+                self._skip(part[1], whole_lines=part == whole_lines, reason=reason)
 
     def _skip(self, stop: int, *, whole_lines: bool, reason: str) -> None:
         start, first_line, first_byte = self.offset, self.lines_before + 1, self.bytes_before + 1

@@ -1,14 +1,15 @@
 """What a compaction returns: the view, and a report on it that holds no content."""
 
+import math
 from dataclasses import dataclass
 
 from tinyjuice.text.source import count_bytes
 from tinyjuice.text.tokens import count_tokens
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.view import PartialView, WholeView, join
 
 # Text this short passes unchanged, and is not worth loading the vocabulary for.
 SHORT_BYTES = 600
-_ROUGH_BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +79,9 @@ class Result:
         return isinstance(self.view, PartialView)
 
 
-def reported_tokens(text: str) -> int:
+def _reported_tokens(text: str) -> int:
     size = count_bytes(text)
-    return -(-size // _ROUGH_BYTES_PER_TOKEN) if size < SHORT_BYTES else count_tokens(text)
+    return math.ceil(Budget.tokens_in(size)) if size < SHORT_BYTES else count_tokens(text)
 
 
 def result_of(
@@ -90,10 +91,15 @@ def result_of(
     kind: str,
     steps: tuple[Step, ...] = (),
     secrets_masked: int = 0,
-    rule: str = "",
 ) -> Result:
     shown, lossy = join(view.body, view.footer), isinstance(view, PartialView)
-    tokens_in = reported_tokens(original)
+    tokens_in = _reported_tokens(original)
     tokens_out = tokens_in if shown == original else count_tokens(shown)
-    sizes = count_bytes(original), count_bytes(shown), tokens_in, tokens_out
-    return Result(view, Report(kind, steps, *sizes, lossy, lossy, secrets_masked, rule))
+    report = Report(
+        kind, steps, count_bytes(original), count_bytes(shown), tokens_in, tokens_out, lossy, lossy, secrets_masked
+    )
+    return Result(view, report)
+
+
+def unchanged(text: str, kind: str, *steps: Step) -> Result:
+    return result_of(text, WholeView(text), kind=kind, steps=steps)
