@@ -6,8 +6,7 @@ from typing import Any
 
 from tinyjuice.conversation.calls import extent, safe
 from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult
-from tinyjuice.errors import StoreError
-from tinyjuice.store import Store, keep, token_for
+from tinyjuice.store import Store, keep, require_held, token_for
 from tinyjuice.text import json_text
 from tinyjuice.text.tokens import fits
 from tinyjuice.views.markers import footer, parse_footer
@@ -52,12 +51,7 @@ class Archive:
         """Raises StoreError unless every token that was given out can now be retrieved."""
         for text in self.pending.values():
             keep(self.store, text)
-        try:  # a small store may have pushed out the first originals to take the last
-            held = all(token in self.store for token in (*self.pending, *self.reused))
-        except Exception as error:
-            raise StoreError(f"the store failed with {type(error).__name__}") from error
-        if not held:
-            raise StoreError("the store is too small to hold everything that would be dropped")
+        require_held(self.store, [*self.pending, *self.reused])
 
     def content_text(self, parts: Sequence[Content]) -> str:
         return "\n".join(self._part_text(part) for part in parts)
@@ -94,7 +88,8 @@ def _render(messages: Sequence[Message], shown: Callable[[Part], str], *, thinki
             if isinstance(part, ToolCall):
                 yield f"=== call {part.name} ({part.id})"
             elif isinstance(part, ToolResult):
-                yield f"=== {'failed ' * part.is_error}result ({part.call_id})"
+                title = "failed result" if part.is_error else "result"
+                yield f"=== {title} ({part.call_id})"
             elif isinstance(part, Opaque) and part.is_thinking:
                 if not thinking:
                     continue

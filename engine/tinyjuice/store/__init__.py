@@ -2,7 +2,7 @@
 
 from tinyjuice.store.memory import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES, MemoryStore
 from tinyjuice.store.original import Original
-from tinyjuice.store.protocol import Receipt, Store, keep, token_for
+from tinyjuice.store.protocol import Receipt, Store, keep, require_held, token_for
 from tinyjuice.store.reply import ReplyStore
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "ReplyStore",
     "Store",
     "keep",
+    "require_held",
     "token_for",
 ]

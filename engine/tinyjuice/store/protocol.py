@@ -1,6 +1,8 @@
 """What a store must do, and the one way to put a text in it."""
 
 import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -34,11 +36,25 @@ class Store(Protocol):
 
 
 def keep(store: Store | None, text: str) -> Receipt:
-    """Store masked text. Whatever a store raises becomes StoreError."""
+    """Store masked text. Raises StoreError."""
     if store is None:
         raise StoreError("there is no store")
-    try:
+    with _as_store_error():
         return store.put(text)
+
+
+def require_held(store: Store, tokens: Iterable[str]) -> None:
+    """Raises StoreError if a small store has pushed out one of these texts to take a later one."""
+    with _as_store_error():
+        if not all(token in store for token in tokens):
+            raise StoreError("the store is too small to hold all these texts at once: raise its size limit")
+
+
+@contextmanager
+def _as_store_error() -> Iterator[None]:
+    """A caller's own store may fail in any way."""
+    try:
+        yield
     except StoreError:
         raise
     except Exception as error:

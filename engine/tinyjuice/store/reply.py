@@ -2,7 +2,7 @@
 
 from tinyjuice.errors import StoreError
 from tinyjuice.store.original import Original
-from tinyjuice.store.protocol import Receipt, Store
+from tinyjuice.store.protocol import Receipt, Store, require_held
 
 
 class ReplyStore:
@@ -14,10 +14,12 @@ class ReplyStore:
 
     def put(self, text: str) -> Receipt:
         receipt = self._store.put(text)
-        if not all(token in self._store for token in self._texts):
+        try:
+            require_held(self._store, self._texts)
+        except StoreError:
             for earlier in self._texts.values():
                 self._store.put(earlier)
-            raise StoreError("the store is too small to hold all of this reply's texts: raise its size limit")
+            raise
         self._texts[receipt.token] = text
         return receipt
 
