@@ -103,6 +103,29 @@ def test_entries_dated_in_the_future_go_before_fresh_ones_and_still_expire(path,
     assert store.entries() == []
 
 
+def test_a_purge_of_more_originals_than_one_statement_takes_removes_all(path, monkeypatch):
+    monkeypatch.setattr(originals, "_TOKENS_PER_DELETE", 2)
+    store = SqliteStore(path)
+    tokens = [store.put(str(number)).token for number in range(5)]
+    assert store.purge() == 5
+    assert not any(token in store for token in tokens)
+    assert store._database.read(lambda db: db["blocks"].count) == 0
+
+
+def test_a_write_that_fails_halfway_changes_nothing(path, monkeypatch):
+    store = SqliteStore(path)
+    token = store.put("kept").token
+    monkeypatch.setattr(store, "_make_room", lambda *_: 1 / 0)  # comes after the old copy is deleted
+    with pytest.raises(ZeroDivisionError):
+        store.put("kept")
+    assert store.get(token).text == "kept"
+
+
+def test_the_store_does_not_load_numpy_and_leaves_it_importable(path):
+    script = f"{WRITER}\nimport importlib.util\nassert 'numpy' not in sys.modules and importlib.util.find_spec('numpy')"
+    subprocess.run([sys.executable, "-c", script, path, "a", "1"], check=True, capture_output=True)
+
+
 def test_four_processes_open_one_new_store(path):
     processes = [writer(path, str(name), 5) for name in range(4)]
     assert [len(process.communicate()[0].splitlines()) for process in processes] == [5] * 4

@@ -1,7 +1,9 @@
 """fixtures/stores holds a store as each released format wrote it. Add a folder for a new format; change none."""
 
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,13 +21,30 @@ ORIGINALS = {
 }
 
 
+def add_a_table(db):
+    db.create_table("later", {"note": str})
+
+
+def format_of(path):
+    names = "application_id", "user_version", "auto_vacuum", "journal_mode"
+    queries = [
+        *(f"PRAGMA {name}" for name in names),
+        "SELECT type, name, tbl_name FROM sqlite_master ORDER BY name",
+        "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c ORDER BY 1, 2",
+        "SELECT i.*, c.* FROM sqlite_master m, pragma_index_list(m.name) i, pragma_index_info(i.name) c ORDER BY 2, 6",
+        "SELECT migration_set, name FROM _sqlite_migrations",
+    ]
+    with closing(sqlite3.connect(path)) as connection:
+        return [connection.execute(query).fetchall() for query in queries]
+
+
 @pytest.mark.parametrize("with_a_later_format", [False, True])
 @pytest.mark.parametrize("version", sorted(STORES.iterdir()), ids=lambda path: path.name)
 def test_a_released_store_opens_whole(version, with_a_later_format, tmp_path, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: WRITTEN_AT + 60)
     if with_a_later_format:
         for module in (originals, ledger):
-            monkeypatch.setattr(module, "_VERSIONS", (*module._VERSIONS, ("CREATE TABLE later (note TEXT)",)))
+            monkeypatch.setattr(module, "_MIGRATIONS", (*module._MIGRATIONS, add_a_table))
     runtime = Runtime({"store": str(shutil.copytree(version, tmp_path / "copy"))})
     engine = runtime.context().engine
 
@@ -38,8 +57,13 @@ def test_a_released_store_opens_whole(version, with_a_later_format, tmp_path, mo
     assert runtime.ledger.usage()["input_tokens"] == 1200
     assert engine.retrieve(runtime.store.put("new").token).text == "new"
     if with_a_later_format:
-        assert runtime.store._query("SELECT * FROM later") == []
+        assert runtime.store._database.read(lambda db: db["later"].exists())
 
 
-def test_the_newest_format_has_a_fixture():
-    assert (STORES / f"v{max(len(originals._VERSIONS), len(ledger._VERSIONS))}").is_dir()
+def test_new_files_have_the_format_of_the_newest_fixture(tmp_path):
+    newest = STORES / f"v{max(len(originals._MIGRATIONS), len(ledger._MIGRATIONS))}"
+    released = shutil.copytree(newest, tmp_path / "released")
+    originals.SqliteStore(tmp_path / "store.db").put("new")
+    ledger.Ledger(tmp_path / "store-savings.db").calls()
+    for name in ("store.db", "store-savings.db"):
+        assert format_of(tmp_path / name) == format_of(released / name)

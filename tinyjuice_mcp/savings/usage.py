@@ -8,6 +8,8 @@ def record_usage(
     *, input_tokens: int, output_tokens: int, cache_read_tokens: int = 0, cache_write_tokens: int = 0, store: str = ""
 ) -> None:
     """Add one request's usage to the ledger beside `store`, by default the configured one."""
+    import sqlite_utils  # noqa: F401 - the store would load it without numpy support, which our caller may need
+
     counts = input_tokens, output_tokens, cache_read_tokens, cache_write_tokens
     if not all(isinstance(count, int) and count >= 0 for count in counts):
         raise InputError("Token counts must be whole numbers, zero or more.")

@@ -6,89 +6,89 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tinyjuice import StoreError
 
+if TYPE_CHECKING:
+    from tinyjuice_mcp.storage.connection import Connection
+
 T = TypeVar("T")
+Action = Callable[["Connection"], T]
 
 logger = logging.getLogger(__name__)
 
 _APPLICATION_ID = 0x544A5543  # "TJUC"
 _MIGRATION_WAIT_SECONDS = 20
+_BRIEF_WAIT_SECONDS = 0.1
 _ELSEWHERE = "or choose another with --store PATH or --store memory"
 _UNWRITABLE = f"the store cannot be written: make its folder and file writable, {_ELSEWHERE}"
 _FULL = "the disk is full or failing: free some space, or run tinyjuice store purge"
 _LOCKED = f"another process holds the store locked: try again, end that process, {_ELSEWHERE}"
-_ADVICE = {
-    sqlite3.SQLITE_BUSY: _LOCKED,
-    sqlite3.SQLITE_LOCKED: _LOCKED,
-    sqlite3.SQLITE_FULL: _FULL,
-    sqlite3.SQLITE_IOERR: _FULL,
-}
 
 
 class Database:
-    """Opens on first use. Messages name no path, since they reach the model."""
+    """Opens on first use. Every failure is a StoreError, whose message names no path, since it reaches the model."""
 
-    def __init__(self, path: Path | None, versions: Sequence[Sequence[str]], wait_seconds: float) -> None:
-        """`versions` holds the statements of each format version, oldest first. No path means memory."""
-        self.path, self._versions, self._wait_seconds = path, versions, wait_seconds
+    def __init__(self, path: Path | None, migrations: Sequence[Action[None]], wait_seconds: float) -> None:
+        """`migrations` has one step for each format version, oldest first. No path means memory."""
+        self.path, self._migrations, self._wait_seconds = path, migrations, wait_seconds
         self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = None
-        self._close: Callable[[], object] = lambda: None
+        self._db: Connection | None = None
         self._inode = 0
 
-    def read(self, action: Callable[[sqlite3.Connection], T]) -> T:
-        with self._lock, self._translated():
+    def read(self, action: Action[T]) -> T:
+        with self._lock, self._as_store_errors():
             return action(self._connected())
 
-    def write(self, action: Callable[[sqlite3.Connection], T], *, patient: bool = True) -> T:
-        """Run `action` in a transaction, which has committed when this returns."""
+    def write(self, action: Action[T], *, patient: bool = True) -> T:
+        """Run `action` in a transaction, which has committed when this returns. A corrupt file is replaced first."""
+
+        def transact(db: "Connection") -> T:
+            wait_seconds = self._wait_seconds if patient else _BRIEF_WAIT_SECONDS
+            db.execute(f"PRAGMA busy_timeout = {int(wait_seconds * 1000)}")
+            with db.atomic():
+                return action(db)
+
         try:
-            return self._write(action, patient)
+            return self.read(transact)
         except _SetAsideError:
-            return self._write(action, patient)
+            return self.read(transact)
 
-    def close(self) -> None:
-        with self._lock:
-            self._close()
-            self._connection = None
-
-    def _write(self, action: Callable[[sqlite3.Connection], T], patient: bool) -> T:
-        with self._lock, self._translated():
-            connection = self._connected()
-            connection.execute(f"PRAGMA busy_timeout = {int(self._wait_seconds * 1000) if patient else 100}")
-            # A transaction that reads first and then writes would fail at once instead of waiting its turn.
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                return action(connection)
+    def _close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self._set_aside() from error
-            raise StoreError(_ADVICE.get(code, _UNWRITABLE)) from error
+            if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                raise StoreError(_LOCKED) from error
+            raise StoreError(_FULL if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else _UNWRITABLE) from error
         except TimeoutError as error:
             raise StoreError(_LOCKED) from error
         except OSError as error:
             raise StoreError(f"{_UNWRITABLE} ({error.strerror})") from error
 
-    def _connected(self) -> sqlite3.Connection:
+    def _connected(self) -> "Connection":
         # Another process may have set the file aside, and tokens written to that file would be dead.
-        if self._connection is None or self._inode != self._current_inode():
-            self.close()
-            self._connection = self._open()
-            self._close = weakref.finalize(self, self._connection.close)
-        return self._connection
+        if self._db is None or self._inode != self._current_inode():
+            self._close()
+            self._db = self._open()
+            weakref.finalize(self, self._db.close)
+        return self._db
 
-    def _open(self) -> sqlite3.Connection:
+    def _open(self) -> "Connection":
+        from tinyjuice_mcp.storage.connection import Connection
+
         if self.path and not self.path.exists():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
@@ -96,54 +96,48 @@ class Database:
         connection = sqlite3.connect(
             self.path or ":memory:", timeout=self._wait_seconds, isolation_level=None, check_same_thread=False
         )
+        db = Connection(connection, recursive_triggers=False, execute_plugins=False)
         try:
-            if self._version(connection) < len(self._versions):
-                with self._exclusive():
-                    self._migrate(connection)
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute(f"PRAGMA journal_size_limit = {2**23}")
+            if self._version(db) < len(self._migrations):
+                with self._file_lock():  # Migrations.apply is not safe to run in two processes at once
+                    self._migrate(db)
+            db.executescript(f"PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA journal_size_limit={2**23}")
         except BaseException:
-            connection.close()
+            db.close()
             raise
-        return connection
+        return db
 
-    def _version(self, connection: sqlite3.Connection) -> int:
+    def _version(self, db: "Connection") -> int:
         query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        with closing(connection.execute(query)) as cursor:
-            application, version, tables = cursor.fetchone()
+        [(application, version, tables)] = db.execute(query)
         if application != _APPLICATION_ID and tables:
             raise StoreError(f"the store's file is another program's database: move it, {_ELSEWHERE}")
-        if version > len(self._versions):
+        if version > len(self._migrations):
             raise StoreError(f"a newer TinyJuice wrote this store, so it is left untouched: upgrade, {_ELSEWHERE}")
         return int(version)
 
-    def _migrate(self, connection: sqlite3.Connection) -> None:
-        import sqlite_utils  # slow to import, and needed only when the format changes
+    def _migrate(self, db: "Connection") -> None:
+        from sqlite_utils import Migrations
 
-        if self._version(connection) == 0:
-            connection.execute("PRAGMA auto_vacuum = FULL")
-            connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            connection.execute("PRAGMA journal_mode = WAL")
-        migrations = sqlite_utils.Migrations("tinyjuice")
-        for number, statements in enumerate(self._versions, 1):
+        if self._version(db) == 0:
+            db.executescript(f"PRAGMA auto_vacuum = FULL; PRAGMA application_id = {_APPLICATION_ID}")
+            db.enable_wal()
+        migrations = Migrations("tinyjuice")
+        for number, step in enumerate(self._migrations, 1):
 
-            def migrate(db: sqlite_utils.Database, /, steps: Sequence[str] = statements, version: int = number) -> None:
-                for statement in (*steps, f"PRAGMA user_version = {version}"):
-                    db.execute(statement)
+            @migrations(name=f"version_{number}")
+            def migrate(_: object, /, step: Action[None] = step, version: int = number) -> None:
+                step(db)
+                db.execute(f"PRAGMA user_version = {version}")
 
-            migrations(name=f"version_{number}")(migrate)
-        migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
+        migrations.apply(db)
 
-    @contextmanager
-    def _exclusive(self) -> Iterator[None]:
+    def _file_lock(self) -> AbstractContextManager[object]:
         if self.path is None:
-            yield
-            return
+            return nullcontext()
         from filelock import FileLock
 
-        with FileLock(f"{self.path}.lock", timeout=_MIGRATION_WAIT_SECONDS, mode=0o600):
-            yield
+        return FileLock(f"{self.path}.lock", timeout=_MIGRATION_WAIT_SECONDS, mode=0o600)
 
     def _current_inode(self) -> int:
         try:
@@ -152,10 +146,10 @@ class Database:
             return -1
 
     def _set_aside(self) -> StoreError:
-        self.close()
+        self._close()
         aside = f"{self.path}.corrupt-{time.time_ns()}"
         try:
-            with self._exclusive():
+            with self._file_lock():
                 if self._inode == self._current_inode():  # otherwise another process was first
                     for suffix in ("-wal", "-shm", ""):
                         with suppress(FileNotFoundError):
@@ -167,4 +161,4 @@ class Database:
 
 
 class _SetAsideError(StoreError):
-    pass
+    """The file was corrupt and has been moved away, so a second try starts a new one."""

@@ -1,34 +1,35 @@
 """One record for each call, in a file of its own so that the expiry of originals never touches it."""
 
-import sqlite3
 import time
 from contextlib import suppress
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from tinyjuice import StoreError
 from tinyjuice_mcp.storage.database import Database
 
-# Append a version to change the format. Released ones never change.
-_VERSIONS = (
-    (
-        """CREATE TABLE calls (
-            at REAL, seconds REAL, tool TEXT, kind TEXT, compressor TEXT, rule TEXT, skip_reason TEXT,
-            bytes_in INTEGER, bytes_out INTEGER, tokens_in INTEGER, tokens_out INTEGER, baseline_tokens INTEGER,
-            shown_tokens INTEGER, lossy INTEGER, has_token INTEGER, view_key TEXT)""",
-        """CREATE TABLE usage (
-            at REAL, input_tokens INTEGER, output_tokens INTEGER, cache_read_tokens INTEGER,
-            cache_write_tokens INTEGER)""",
-    ),
-)
+if TYPE_CHECKING:
+    from tinyjuice_mcp.storage.connection import Connection
 
 MAX_RECORDS = 100_000
 RETRIEVAL = "retrieval"
-USAGE_COLUMNS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+_USAGE_COLUMNS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _WAIT_SECONDS = 0.5  # a record is not worth a slow answer
 
 
-@dataclass(frozen=True, slots=True)
+def _version_1(db: "Connection") -> None:
+    texts = dict.fromkeys(("tool", "kind", "compressor", "rule", "skip_reason"), str)
+    sizes = dict.fromkeys(("bytes_in", "bytes_out", "tokens_in", "tokens_out", "baseline_tokens", "shown_tokens"), int)
+    flags = {"lossy": bool, "has_token": bool}
+    db.create_table("calls", {"at": float, "seconds": float, **texts, **sizes, **flags, "view_key": str})
+    db.create_table("usage", {"at": float, **dict.fromkeys(_USAGE_COLUMNS, int)})
+
+
+_MIGRATIONS = (_version_1,)  # append a step to change the format; released ones never change
+
+
+@dataclass(frozen=True)
 class Call:
     at: float
     seconds: float
@@ -52,28 +53,29 @@ class Call:
 
 class Ledger:
     def __init__(self, path: Path | None) -> None:
-        self._database = Database(path, _VERSIONS, _WAIT_SECONDS)
+        self._database = Database(path, _MIGRATIONS, _WAIT_SECONDS)
 
     def add(self, call: Call) -> None:
         with suppress(StoreError):  # statistics never fail a call
-            self._append("calls", astuple(call))
+            self._append("calls", vars(call))
 
     def add_usage(self, *counts: int) -> None:
-        self._append("usage", (time.time(), *counts))
+        self._append("usage", {"at": time.time(), **dict(zip(_USAGE_COLUMNS, counts, strict=True))})
 
     def calls(self, since: float = 0) -> list[Call]:
         """The oldest first."""
-        query = f"SELECT {', '.join(field.name for field in fields(Call))} FROM calls WHERE at >= ? ORDER BY rowid"
-        return self._database.read(lambda connection: [Call(*row) for row in connection.execute(query, [since])])
+        return [Call(**row) for row in self._rows_since("calls", since)]
 
     def usage(self, since: float = 0) -> dict[str, int]:
-        query = f"SELECT count(*), {', '.join(f'total({name})' for name in USAGE_COLUMNS)} FROM usage WHERE at >= ?"
-        (totals,) = self._database.read(lambda connection: connection.execute(query, [since]).fetchall())
-        return dict(zip(("requests", *USAGE_COLUMNS), map(int, totals), strict=True))
+        sums = ", ".join(["count(*) AS requests", *(f"total({name}) AS {name}" for name in _USAGE_COLUMNS)])
+        [totals] = self._rows_since("usage", since, sums)
+        return {name: int(total) for name, total in totals.items()}
 
-    def _append(self, table: str, row: tuple[object, ...]) -> None:
-        def append(connection: sqlite3.Connection) -> None:
-            connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-            connection.execute(f"DELETE FROM {table} WHERE rowid <= last_insert_rowid() - ?", [MAX_RECORDS])
+    def _rows_since(self, table: str, since: float, select: str = "*") -> list[dict[str, Any]]:
+        return self._database.read(lambda db: list(db.existing(table).rows_where("at >= ?", [since], "rowid", select)))
+
+    def _append(self, table: str, row: dict[str, object]) -> None:
+        def append(db: "Connection") -> None:
+            db.existing(table).insert(row).delete_where("rowid <= last_insert_rowid() - ?", [MAX_RECORDS])
 
         self._database.write(append)

@@ -1,41 +1,44 @@
 """The store on disk: each original once, in compressed blocks, bounded by size and by time since last use."""
 
 import json
-import sqlite3
 import time
 import zlib
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tinyjuice import Original, Receipt, StoreError, TokenError
 from tinyjuice.store import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES
 from tinyjuice.store.original import split_blocks
 from tinyjuice_mcp.storage.database import Database
 
-# Append a version to change the format. Released ones never change.
-_VERSIONS = (
-    (
-        """CREATE TABLE originals (
-            token TEXT PRIMARY KEY, size INTEGER NOT NULL, disk_size INTEGER NOT NULL,
-            used_at REAL NOT NULL, block_newlines TEXT NOT NULL)""",
-        "CREATE INDEX originals_by_use ON originals (used_at, disk_size)",
-        """CREATE TABLE blocks (
-            token TEXT NOT NULL, position INTEGER NOT NULL, zlib BLOB NOT NULL, PRIMARY KEY (token, position))""",
-        "CREATE TABLE expired (token TEXT NOT NULL UNIQUE)",
-    ),
-)
+if TYPE_CHECKING:
+    from tinyjuice_mcp.storage.connection import Connection
 
 DAY_SECONDS = 86_400
 _WAIT_SECONDS = 5
 _JUST_BEFORE_SECONDS = 1
 _ROW_OVERHEAD_BYTES = 200
+_TOKENS_PER_DELETE = 500  # SQLite limits a statement's parameters
 _FAST_COMPRESSION = 1  # every compaction waits for it
 
 
+def _version_1(db: "Connection") -> None:
+    details = {"size": int, "disk_size": int, "used_at": float, "block_newlines": str}
+    originals = db.create_table("originals", {"token": str, **details}, pk="token", not_null=set(details))
+    originals.create_index(["used_at", "disk_size"], "originals_by_use")
+    block = {"token": str, "position": int, "zlib": bytes}
+    db.create_table("blocks", block, pk=("token", "position"), not_null=set(block))
+    db.execute("CREATE TABLE expired (token TEXT NOT NULL UNIQUE)")  # create_table has no UNIQUE columns
+
+
+_MIGRATIONS = (_version_1,)  # append a step to change the format; released ones never change
+
+
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StoredOriginal:
     token: str
     size: int
     disk_size: int
@@ -45,7 +48,7 @@ class Entry:
 class SqliteStore:
     def __init__(self, path: Path, max_bytes: int = DEFAULT_MAX_BYTES, max_seconds: float = 7 * DAY_SECONDS) -> None:
         self.path, self.max_bytes, self.max_seconds = path, max_bytes, max_seconds
-        self._database = Database(path, _VERSIONS, _WAIT_SECONDS)
+        self._database = Database(path, _MIGRATIONS, _WAIT_SECONDS)
 
     def put(self, text: str) -> Receipt:
         receipt, data = Receipt.of(text), text.encode()
@@ -57,88 +60,95 @@ class SqliteStore:
         if disk_size > self.max_bytes:
             raise StoreError("the text is larger than the whole store: raise retention.max_mib in the config")
 
-        def save(connection: sqlite3.Connection) -> None:
+        def save(db: "Connection") -> None:
             # Writing a known text again also mends a damaged copy, so the receipt is always true.
-            _delete(connection, [receipt.token])
-            self._make_room(connection, disk_size)
-            row = receipt.token, len(data), disk_size, time.time(), json.dumps(newlines)
-            connection.execute("INSERT INTO originals VALUES (?, ?, ?, ?, ?)", row)
-            rows = ((receipt.token, position, block) for position, block in enumerate(blocks))
-            connection.executemany("INSERT INTO blocks VALUES (?, ?, ?)", rows)
+            _delete(db, [receipt.token])
+            self._make_room(db, disk_size)
+            sizes = {"size": len(data), "disk_size": disk_size, "block_newlines": json.dumps(newlines)}
+            db.existing("originals").insert({"token": receipt.token, "used_at": time.time(), **sizes})
+            rows = ({"token": receipt.token, "position": index, "zlib": block} for index, block in enumerate(blocks))
+            db.existing("blocks").insert_all(rows)
 
         self._database.write(save)
         return receipt
 
     def get(self, token: str) -> Original:
-        rows = self._query("SELECT size, block_newlines, used_at FROM originals WHERE token = ?", token)
-        if not rows or rows[0][2] < self._oldest_use():
-            known = rows or self._query("SELECT 1 FROM expired WHERE token = ?", token)
+        rows = self._rows("originals", "token = ?", token)
+        if not rows or rows[0]["used_at"] < self._oldest_use():
+            known = rows or self._rows("expired", "token = ?", token)
             raise TokenError.expired(token) if known else TokenError.unknown(token)
         with suppress(StoreError):  # a store that cannot be written can still be read
+            # Table.update reads the row and the schema again, and raises if another process has just expired the row.
             refresh = "UPDATE originals SET used_at = ? WHERE token = ?"
-            self._database.write(lambda connection: connection.execute(refresh, (time.time(), token)), patient=False)
-        return Original(rows[0][0], json.loads(rows[0][1]), lambda position: self._block(token, position))
+            self._database.write(lambda db: db.execute(refresh, (time.time(), token)), patient=False)
+        return Original(rows[0]["size"], json.loads(rows[0]["block_newlines"]), partial(self._block, token))
 
     def __contains__(self, token: str) -> bool:
-        return bool(self._query("SELECT 1 FROM originals WHERE token = ? AND used_at >= ?", token, self._oldest_use()))
+        return bool(self._rows("originals", "token = ? AND used_at >= ?", token, self._oldest_use()))
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[StoredOriginal]:
         """The most recently used first."""
-        query = "SELECT token, size, disk_size, used_at FROM originals WHERE used_at >= ? ORDER BY used_at DESC"
-        return [Entry(*row) for row in self._query(query, self._oldest_use())]
+        rows = self._rows("originals", "used_at >= ?", self._oldest_use(), order_by="used_at DESC")
+        return [StoredOriginal(row["token"], row["size"], row["disk_size"], row["used_at"]) for row in rows]
 
     def sweep(self) -> None:
         """Remove what is past the bounds. Every `put` does this too."""
         if self.path.exists():
-            self._database.write(lambda connection: self._make_room(connection, 0), patient=False)
+            self._database.write(lambda db: self._make_room(db, 0), patient=False)
 
     def purge(self) -> int:
-        def expire_all(connection: sqlite3.Connection) -> int:
-            tokens = [token for (token,) in connection.execute("SELECT token FROM originals")]
-            _expire(connection, tokens)
+        def expire_all(db: "Connection") -> int:
+            tokens = [row["token"] for row in db.existing("originals").rows_where(select="token")]
+            _expire(db, tokens)
             return len(tokens)
 
         count = self._database.write(expire_all)
-        self._query("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds copies of the pages just wiped
+        # The write-ahead log holds copies of the pages just wiped.
+        self._database.read(lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
         return count
 
-    def _query(self, sql: str, *values: object) -> list[Any]:
-        return self._database.read(lambda connection: connection.execute(sql, values).fetchall())
+    def _rows(self, table: str, where: str, *values: object, order_by: str | None = None) -> list[dict[str, Any]]:
+        return self._database.read(lambda db: list(db.existing(table).rows_where(where, values, order_by)))
 
     def _block(self, token: str, position: int) -> bytes:
-        rows = self._query("SELECT zlib FROM blocks WHERE token = ? AND position = ?", token, position)
+        rows = self._rows("blocks", "token = ? AND position = ?", token, position)
         if not rows:
             raise TokenError.expired(token)
         try:
-            return zlib.decompress(rows[0][0])
+            return zlib.decompress(rows[0]["zlib"])
         except zlib.error as error:
             raise StoreError("the stored text is damaged: repeat the call that made the token") from error
 
     def _oldest_use(self) -> float:
         return time.time() - self.max_seconds
 
-    def _make_room(self, connection: sqlite3.Connection, needed: int) -> None:
+    def _make_room(self, db: "Connection", needed: int) -> None:
         # After the clock is set back, entries dated ahead of it would never expire, and would push out newer ones.
-        now = time.time()
-        connection.execute("UPDATE originals SET used_at = ? WHERE used_at > ?", (now - _JUST_BEFORE_SECONDS, now))
-        excess = connection.execute("SELECT total(disk_size) FROM originals").fetchone()[0] + needed - self.max_bytes
-        oldest_use, doomed = self._oldest_use(), []
-        with closing(connection.execute("SELECT token, disk_size, used_at FROM originals ORDER BY used_at")) as rows:
-            for token, disk_size, used_at in rows:
-                if excess <= 0 and used_at >= oldest_use:
+        now = time.time()  # sqlite-utils updates only by primary key
+        db.execute("UPDATE originals SET used_at = ? WHERE used_at > ?", (now - _JUST_BEFORE_SECONDS, now))
+        originals = db.existing("originals")
+        [total] = originals.rows_where(select="total(disk_size) AS bytes")
+        excess = total["bytes"] + needed - self.max_bytes
+        oldest_use = self._oldest_use()
+        tokens = []
+        with closing(originals.rows_where(select="token, disk_size, used_at", order_by="used_at")) as rows:
+            for row in rows:
+                if excess <= 0 and row["used_at"] >= oldest_use:
                     break
-                doomed.append(token)
-                excess -= disk_size
-        if doomed:
-            _expire(connection, doomed)
+                tokens.append(row["token"])
+                excess -= row["disk_size"]
+        if tokens:
+            _expire(db, tokens)
 
 
-def _delete(connection: sqlite3.Connection, tokens: list[str]) -> None:
-    for table in ("originals", "blocks"):
-        connection.executemany(f"DELETE FROM {table} WHERE token = ?", zip(tokens))
+def _delete(db: "Connection", tokens: list[str]) -> None:
+    for table in (db.existing("originals"), db.existing("blocks")):
+        for start in range(0, len(tokens), _TOKENS_PER_DELETE):
+            batch = tokens[start : start + _TOKENS_PER_DELETE]
+            table.delete_where(f"token IN ({', '.join('?' * len(batch))})", batch)
 
 
-def _expire(connection: sqlite3.Connection, tokens: list[str]) -> None:
-    _delete(connection, tokens)
-    connection.executemany("INSERT OR REPLACE INTO expired VALUES (?)", zip(tokens))
-    connection.execute("DELETE FROM expired WHERE rowid <= (SELECT max(rowid) FROM expired) - ?", [REMEMBERED_EXPIRIES])
+def _expire(db: "Connection", tokens: list[str]) -> None:
+    _delete(db, tokens)
+    expired = db.existing("expired").insert_all(({"token": token} for token in tokens), replace=True)
+    expired.delete_where("rowid <= (SELECT max(rowid) FROM expired) - ?", [REMEMBERED_EXPIRIES])
