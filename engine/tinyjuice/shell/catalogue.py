@@ -1,13 +1,14 @@
 """The rule catalogue: built-in rules, then the user's, then a project's, each layer adding to those before it."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import Literal
 
-from tinyjuice.shell.documents import PATTERN_KEYS, Entry, linear_search, parse_entries, read_entries
+from tinyjuice.shell.documents import PATTERN_KEYS, RuleEntry, linear_search, read_entries
 from tinyjuice.shell.launchers import Argv, command_proper
 from tinyjuice.shell.rule import LineTest, Rule
 
@@ -15,6 +16,7 @@ Layer = Literal["built-in", "user", "project"]
 
 _LAYERS: tuple[Layer, ...] = ("built-in", "user", "project")
 _FAMILIES = ("tests", "builds", "linters", "packages", "git", "containers", "cloud", "system")
+_SETTINGS = ("kind", "quiet_on_success", "head_first")
 _TESTED_CHARS = 400  # a line's start tells its kind, and the cut keeps every pattern linear in the text
 _PROJECT_CHARS = 600  # about 150 tokens: what a project may promote in a failed run without crowding out the reason
 _MATCHED_WORDS = 64
@@ -26,7 +28,7 @@ class Definition:
 
     name: str
     family: str
-    entries: list[tuple[Layer, Entry]] = field(default_factory=list)
+    entries: list[tuple[Layer, RuleEntry]] = field(default_factory=list)
 
     @property
     def commands(self) -> list[str]:
@@ -37,6 +39,7 @@ class Definition:
 class _Index:
     definitions: dict[str, Definition]
     by_program: dict[str, list[tuple[Argv, Layer, str]]]
+    """Each command's other words, its layer and its rule's name. The most specific comes last."""
 
 
 class Catalogue:
@@ -59,10 +62,9 @@ class Catalogue:
         own = [entry for layer, entry in entries if entry.name in names and (passed or layer != "project")]
         allowance = None if passed else _Allowance()
         summary, failure, warning, noise = (_line_test(entries, key, allowance) for key in PATTERN_KEYS)
-        kind = next((entry.kind for entry in reversed(own) if entry.kind), "")
-        quiet = next((entry.quiet_on_success for entry in reversed(own) if entry.quiet_on_success is not None), False)
-        head_first = next((entry.head_first for entry in reversed(own) if entry.head_first is not None), False)
-        return Rule(names[-1], kind, summary, failure, warning, noise, quiet, head_first)
+        # Of each setting, the last entry that gives it wins.
+        settings = {key: getattr(entry, key) for entry in own for key in _SETTINGS if getattr(entry, key) is not None}
+        return Rule(names[-1], is_summary=summary, is_failure=failure, is_warning=warning, is_noise=noise, **settings)
 
     def names_for(self, argv: Argv) -> list[str]:
         """The most specific rule of each layer, so that no layer displaces what an earlier one knows."""
@@ -71,7 +73,7 @@ class Catalogue:
         best = {layer: name for words, layer, name in candidates if _has_words(argv[1:_MATCHED_WORDS], words)}
         return list(dict.fromkeys(best[layer] for layer in _LAYERS if layer in best))
 
-    def entries_of(self, names: list[str]) -> Iterator[tuple[Layer, Entry]]:
+    def entries_of(self, names: list[str]) -> Iterator[tuple[Layer, RuleEntry]]:
         """The entries under `names` and all that they include. What a project includes counts as the project's."""
         definitions = self.definitions
         pending = [(name, False) for name in names]
@@ -89,8 +91,9 @@ def captured_rules() -> frozenset[str]:
 
 
 @cache
-def _built_in() -> list[tuple[str, Entry]]:
-    return [(family, entry) for family in _FAMILIES for entry in parse_entries(_packaged(f"{family}.toml"))]
+def _built_in(family: str) -> list[RuleEntry]:
+    """A test validates these, so that no start has to."""
+    return [RuleEntry(name, **table) for name, table in tomllib.loads(_packaged(f"{family}.toml")).items()]
 
 
 def _packaged(name: str) -> str:
@@ -101,9 +104,11 @@ def _packaged(name: str) -> str:
 
 @lru_cache(maxsize=8)
 def _index(user: tuple[str, ...], project: tuple[str, ...]) -> _Index:
-    layered: list[tuple[Layer, str, Entry]] = [("built-in", family, entry) for family, entry in _built_in()]
-    for layer, documents in zip(_LAYERS[1:], (user, project), strict=True):
-        layered += [(layer, layer, entry) for document in documents for entry in read_entries(document)]
+    layered: list[tuple[Layer, str, RuleEntry]] = [
+        ("built-in", family, entry) for family in _FAMILIES for entry in _built_in(family)
+    ]
+    layered += [("user", "user", entry) for document in user for entry in read_entries(document)]
+    layered += [("project", "project", entry) for document in project for entry in read_entries(document)]
     index = _Index({}, {})
     for layer, family, entry in layered:
         index.definitions.setdefault(entry.name, Definition(entry.name, family)).entries.append((layer, entry))
@@ -147,7 +152,7 @@ class _Allowance:
         return line in self.admitted
 
 
-def _line_test(entries: list[tuple[Layer, Entry]], key: str, allowance: _Allowance | None) -> LineTest:
+def _line_test(entries: list[tuple[Layer, RuleEntry]], key: str, allowance: _Allowance | None) -> LineTest:
     built_in, user, project = (
         tuple(dict.fromkeys(pattern for each, entry in entries if each == layer for pattern in getattr(entry, key)))
         for layer in _LAYERS

@@ -1,8 +1,14 @@
+import re
+import subprocess
+import sys
+import tomllib
+from importlib.resources import files
+
 import pytest
 
 from tinyjuice import Engine, InputError, MemoryStore
 from tinyjuice.shell.catalogue import Catalogue
-from tinyjuice.shell.documents import PATTERN_KEYS
+from tinyjuice.shell.documents import PATTERN_KEYS, _checked_entry
 
 BUILT_IN = Catalogue().definitions
 
@@ -15,6 +21,20 @@ def test_every_listed_command_reaches_its_own_rule():
     commands = {command: name for name, definition in BUILT_IN.items() for command in definition.commands}
     assert len({command.split()[0] for command in commands}) >= 100
     assert {command: rule_for(command).name for command in commands} == commands
+
+
+def test_every_built_in_rule_file_is_valid_and_loaded():
+    paths = [path for path in (files("tinyjuice.shell") / "rules").iterdir() if path.name.endswith(".toml")]
+    tables = [each for path in paths for each in tomllib.loads(path.read_text("utf-8")).items()]
+    checked = {name: _checked_entry(name, table) for name, table in tables}
+    assert checked == {name: definition.entries[0][1] for name, definition in BUILT_IN.items()}
+    for entry in checked.values():  # built-in patterns run on `re`, so they may look around
+        assert all(re.compile(pattern) for key in PATTERN_KEYS for pattern in getattr(entry, key))
+
+
+def test_built_in_rules_do_not_load_pydantic():
+    script = "from tinyjuice.shell.catalogue import Catalogue; assert Catalogue().match(('pytest',))"
+    subprocess.run([sys.executable, "-c", f"import sys; {script}; assert 'pydantic' not in sys.modules"], check=True)
 
 
 def test_built_in_rules_are_defined_once_and_include_only_known_rules():
@@ -71,10 +91,15 @@ def test_a_pattern_that_would_stall_a_backtracking_engine_ends():
         ("[a", "not valid TOML"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ("shell_policy = 'compact-all'", "outside any rule"),
-        ("[a]\nallow_shell = true", r"\[a\]: unknown key allow_shell"),
-        ("[a]\nnoise = 'x'", "must be a list of strings"),
-        ("[a]\ncommands = [' ']", "none of them blank"),
-        ("[a]\nkind = 'code'", "must be one of log"),
+        ("[a]\nallow_shell = true", r"\[a\] unknown key allow_shell. The keys are commands, includes"),
+        ("[a]\nname = 'b'", "unknown key name"),
+        ("[a]\nnoise = 'x'", r"\[a\] noise: .*list"),
+        ("[a]\nnoise = [1]", r"\[a\] noise.0: .*string"),
+        ("[a]\nhead_first = 'yes'", r"\[a\] head_first: .*boolean"),
+        ("[a]\ncommands = [' ']", r"\[a\] commands.0: .*blank"),
+        ('[a]\ncommands = ["\\u001c"]', "blank"),
+        ("[a]\nkind = 'code'", r"\[a\] kind: .*'log', 'json'"),
+        ("[a]\nkind = ''", r"\[a\] kind: "),
         ("[a]\nfailure = ['(?=x)']", r"\[a\] failure: .*RE2"),
         ("['A B']", "a name has"),
     ],
