@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tinyjuice.text.paths import LIBRARY_PATH, Roles, printed_roles, printed_weights
+from tinyjuice.text.paths import LIBRARY_PATH, Roles, has_role, weigher
 
 SOURCE = ["src/cart.py", "latest/contest.py", "lib/Target/arm.cpp", "bin/screen-lock", "src/spec.py"]
 LOWERED = ["conftest.py", "src/CartTest.java", "e2e/cart.ts", "third_party/z.c", "index.d.ts", ".eslintrc.js"]
@@ -22,7 +22,8 @@ def change(path, lines=120):
 @pytest.mark.parametrize(("top", "slash"), [("", "/"), ("/home/me/tests/sandbox/", "/"), ("C:\\docs\\shop\\", "\\")])
 def test_a_printed_path_weighs_what_it_does_in_search(path, top, slash):
     assert (Roles().weight(path) == 1) == (path in SOURCE)
-    assert printed_weights([top + path.replace("/", slash), top + "main.py"]) == [Roles().weight(path), 1]
+    printed = [top + path.replace("/", slash), top + "main.py"]
+    assert list(map(weigher(printed), printed)) == [Roles().weight(path), 1]
 
 
 @pytest.mark.parametrize("path", LOWERED)
@@ -54,7 +55,7 @@ def test_a_listing_closes_only_folders_that_a_tool_filled(engine, folder, opened
 @pytest.mark.parametrize("path", ["node_modules/a/a.js", "C:\\py\\site-packages\\a.py", "/app/vendor/a.php"])
 def test_a_library_frame_is_in_vendored_code(path):
     assert re.search(LIBRARY_PATH, path)
-    assert "vendored" in printed_roles(path)
+    assert has_role(path, "vendored")
 
 
 def test_a_path_may_be_of_any_depth():

@@ -6,7 +6,7 @@ Only "bulk", "built" and "lock" hide anything, so they go only to names that too
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from os.path import commonprefix
 
@@ -81,7 +81,8 @@ class Roles:
 
     def weight(self, path: str) -> float:
         """`path` is relative to the project, with forward slashes."""
-        held = _roles(path)
+        folder, _, name = path.rpartition("/")
+        held = _folder_roles(folder) | _file_roles(name)
         return math.prod([weight for role, weight in self.sunk.items() if role in held]) if held else 1.0
 
     def content_weight(self, text: str) -> float:
@@ -90,16 +91,19 @@ class Roles:
         return _WEIGHTS["generated"][0] if generated and not self.wants_generated else 1.0
 
 
-def printed_weights(paths: Sequence[str]) -> list[float]:
-    """The weight of each path in a command's output. Folders that all share, like /home/me/sandbox, do not count."""
-    paths, roles = [_with_slashes(path) for path in paths], Roles()
-    shared = commonprefix(paths).rfind("/") + 1  # noqa: RUF071 (commonpath refuses a mix of absolute and relative)
-    return [roles.weight(path[shared:][-_PATH_CHARS:]) for path in paths]
+def weigher(paths: Iterable[str]) -> Callable[[str], float]:
+    """Weighs any of the paths in a command's output. Folders that all share, like /home/me/sandbox, do not count."""
+    # commonpath would refuse a mix of absolute and relative paths.
+    shared = commonprefix(list(map(_with_slashes, paths))).rfind("/") + 1  # noqa: RUF071
+    roles = Roles()
+    return lambda path: roles.weight(_with_slashes(path)[shared:][-_PATH_CHARS:])
 
 
-def printed_roles(path: str) -> frozenset[str]:
-    """The roles of a path in a command's output. With "built" or "lock", no person wrote the file."""
-    return _roles(_with_slashes(path)[-_PATH_CHARS:])
+def has_role(path: str, role: str) -> bool:
+    """For a path in a command's output. With "built" or "lock", no person wrote the file."""
+    folder, _, name = _with_slashes(path)[-_PATH_CHARS:].rpartition("/")
+    pattern = _file_patterns().get(role)
+    return role in _folder_roles(folder) or bool(pattern and pattern.search(name))
 
 
 def is_bulk_folder(name: str) -> bool:
@@ -109,11 +113,6 @@ def is_bulk_folder(name: str) -> bool:
 
 def _with_slashes(path: str) -> str:
     return path if path.startswith('"') else path.replace("\\", "/")  # in git's quotes, a backslash is an escape
-
-
-def _roles(path: str) -> frozenset[str]:
-    folder, _, name = path.rpartition("/")
-    return _folder_roles(folder) | _file_roles(name)
 
 
 @lru_cache(maxsize=2**14)

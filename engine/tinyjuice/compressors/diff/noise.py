@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tinyjuice.compressors.diff.parse import File
-from tinyjuice.text.paths import printed_roles
+from tinyjuice.text.paths import has_role
 
 _GENERATED_BANNER = re.compile(r"^[ +-]\s*(?://|#|/?\*|--|<!--).{0,200}(?:@generated|DO NOT EDIT)", re.MULTILINE)
 _FROM_THE_TOP = re.compile(r"@@ -[01][, ]")
@@ -25,11 +25,10 @@ class Reasons:
 def skip_reason(text: str, file: File) -> str:
     if not file.hunks:
         return ""
-    roles = printed_roles(file.path)
-    if "lock" in roles:
+    if has_role(file.path, "lock"):
         return "lock file"
     top = _FROM_THE_TOP.match(text, file.body) and text[file.body : min(file.body + _BANNER_CHARS, file.stop)]
-    if "built" in roles or (top and _GENERATED_BANNER.search(top)):
+    if has_role(file.path, "built") or (top and _GENERATED_BANNER.search(top)):
         return "generated"
     minified = file.stop - file.body > _MINIFIED_LINE_CHARS * (file.added + file.removed)
     if minified and file.path.endswith((".js", ".mjs", ".cjs", ".css", ".svg")):

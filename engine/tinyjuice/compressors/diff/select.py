@@ -10,7 +10,7 @@ from tinyjuice.compressors.diff.parse import Diff, File, read_diff
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.text.paths import printed_weights
+from tinyjuice.text.paths import weigher
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
@@ -74,6 +74,7 @@ class _Ranker:
         self.diff, self.text, self.whitespace = diff, diff.plain.text, reasons.hunks
         self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
         self.room = request.budget.dense_chars
+        self.weigh = weigher(file.path for file in diff.files)
         self.commits: dict[int, Span] = {}
         history = len(diff.commits) > 1
         heading_chars = sum(len(file.path) + _HEADING_CHARS for file in diff.files)
@@ -84,13 +85,12 @@ class _Ranker:
         # In a history the newest commits get the budget; in one change, every file gets a part.
         self.allowance = self.room if history else max(self.reach // len(diff.files), _LINE_CHARS)
         named = 0
-        weights = printed_weights([file.path for file in diff.files])
-        for file, reason, weight in zip(diff.files, reasons.files, weights, strict=True):
+        for file, reason in zip(diff.files, reasons.files, strict=True):
             while file.commit is not None and named < file.commit and self.names_room > 0:
                 self._commit(named)  # a merge has no files to lead to it
                 named += 1
             if self.reach > 0 or self.names_room > 0 or any(start in self.asked for start, _ in file.hunks):
-                self._add_file(file, reason, weight)
+                self._add_file(file, reason)
 
     def _name_tier(self, chars: int) -> int:
         self.names_room -= chars
@@ -104,7 +104,7 @@ class _Ranker:
             self.spans += head, *message
         return self.commits[index]
 
-    def _add_file(self, file: File, reason: str, weight: float) -> None:
+    def _add_file(self, file: File, reason: str) -> None:
         commit = None if file.commit is None else self._commit(file.commit)
         heading = Span(file.start, file.stop, 1, self._name_tier(len(file.path) + _HEADING_CHARS), parent=commit)
         if file.counts:  # it stands above the file's own header, which then joins a gap
@@ -116,7 +116,7 @@ class _Ranker:
         allowance = self.room if named else self.allowance * (self.reach > 0)
         if skipped and file.stop - file.body > _SMALL_SKIPPED_CHARS:
             allowance = 0
-        weight = _NAMED_WEIGHT if named else weight
+        weight = _NAMED_WEIGHT if named else self.weigh(file.path)
         for span in self._file_spans(file, heading, allowance):
             span.score *= weight / (1 + (file.commit or 0))
             span.tier = _SKIPPED if skipped and span.tier != _ASKED else span.tier

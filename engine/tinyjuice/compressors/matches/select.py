@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate, islice
+from collections.abc import Callable, Iterator
+from itertools import accumulate, chain, islice
 
 from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.text.paths import printed_weights
+from tinyjuice.text.paths import weigher
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
@@ -53,9 +53,9 @@ def select(request: Request, matches: Matches) -> Selection:
         index_lines = Span(0, 0, 1, _NAMES, _index(+counts, int(_COUNTS_SHARE * room) - _FRAME_CHARS))
         return matches.plain.selection([index_lines], matches.asides, lambda start, stop: "", label)
     view = _View(matches, term_patterns(request.query) + term_patterns(_pattern(request)))
-    weights = printed_weights([run.path for run in runs])
+    weigh = weigher(counts)
     first_room = _FIRST_SHARE * room
-    for rank, (index, start) in enumerate(islice(_leading(request, matches, weights), request.max_tokens // 8)):
+    for rank, (index, start) in enumerate(islice(_leading(request, matches, weigh), request.max_tokens // 8)):
         span = view.line(index, start)
         span.tier, span.score = _FIRST if first_room > 0 else _MATCHES, 1 + 1 / (rank + 1)
         first_room -= len(span.text or "") + len(runs[index].path) / 2 + _MARKER_CHARS
@@ -65,8 +65,10 @@ def select(request: Request, matches: Matches) -> Selection:
         extra = [Span(runs[-1].stop, runs[-1].stop, 1, _NAMES, _index(counts, int(_INDEX_SHARE * room)))]
     reach = _REACH * room
     allowance = max(reach // len(runs), _LINE_CHARS)
-    for index in sorted(range(len(runs)), key=lambda index: -weights[index]):
-        reach -= view.add_turns(index, weights[index], allowance)
+    # Source comes first. A sort would weigh every file, of which few are reached.
+    source = (index for index, run in enumerate(runs) if weigh(run.path) == 1)
+    for index in chain(source, (index for index, run in enumerate(runs) if weigh(run.path) < 1)):
+        reach -= view.add_turns(index, weigh(runs[index].path), allowance)
         if reach < 0:
             break
     return matches.plain.selection([*extra, *view.lines.values()], matches.asides, view.describe_gap, label)
@@ -80,7 +82,7 @@ def _pattern(request: Request) -> str:
     return re.sub(r"\\\w", " ", str(found))
 
 
-def _leading(request: Request, matches: Matches, weights: list[float]) -> Iterator[tuple[int, int]]:
+def _leading(request: Request, matches: Matches, weigh: Callable[[str], float]) -> Iterator[tuple[int, int]]:
     """The run and the offset of each line that matches the query, then of each definition, best first."""
     text, runs = matches.plain.text, matches.runs
     starts = [run.start for run in runs]
@@ -96,9 +98,10 @@ def _leading(request: Request, matches: Matches, weights: list[float]) -> Iterat
     searched = _pattern(request).lower()
     words = set(re.findall(r"\w+", searched))
     definitions, spellings = [], Counter[str]()
-    for index, (run, weight) in enumerate(zip(runs, weights, strict=True)):
+    for index, run in enumerate(runs):
         for rank, found_at in enumerate(islice(_DEFINITION.finditer(text, run.body, run.stop), 200)):
             start, name = text.rfind("\n", 0, found_at.start()) + 1, found_at[1].lower()
+            weight = weigh(run.path)
             place = _PLACE.match(text, start + len(run.path) * (not matches.headed))
             # A line that defines something else and only mentions the name is an ordinary match.
             fit = 4 if name in words else int(not words or (weight == 1 and any(word in name for word in words)))
