@@ -1,20 +1,18 @@
 """Text around structured output, such as stderr or a closing message. It may say why a command failed, so it leads."""
 
 import re
-from collections.abc import Iterator
 
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.failures import failing
 from tinyjuice.text.terminal import strip_colour
 from tinyjuice.views.selection import Span
 
-LAST_TIER = 9
-
+_LAST_TIER = 9
 _BUDGET_SHARE = 0.5
 _END_LINES = 4
 _LOG_CHARS = 2000  # stderr past this, and longer than stdout, is the real output: a log
-_PIECE = re.compile(r"[^\n]{1,400}\n?|\n")
-_PARTICULARS = re.compile(r"[^\s/]*+/\S*|\d+")
+_PIECE = re.compile(r"[^\n]{1,400}\n?|\n")  # a line, or a part of a long one
+_PARTICULARS = re.compile(r"[^\s/]*+/\S*|\d+")  # paths and numbers, in which lines of one kind differ
 
 
 def stdout_stop(request: Request) -> int:
@@ -29,15 +27,10 @@ def text_start(text: str) -> int:
     return int(text.startswith("\ufeff"))
 
 
-def pieces(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """The bounds of each line, or of each part of a long one."""
-    return (piece.span() for piece in _PIECE.finditer(text, start, stop))
-
-
 def aside_spans(request: Request, *ranges: tuple[int, int]) -> list[Span]:
     """All of a short aside in tier 0. Of a long one, the ends and one line of each kind, failures first."""
     text = request.text
-    bounds = [piece for start, stop in ranges for piece in pieces(text, start, stop)]
+    bounds = [piece.span() for start, stop in ranges for piece in _PIECE.finditer(text, start, stop)]
     lines = [text[start:stop] for start, stop in bounds]
     failures = set(failing(lines))
     room = request.budget.dense_chars * _BUDGET_SHARE
@@ -50,9 +43,9 @@ def aside_spans(request: Request, *ranges: tuple[int, int]) -> list[Span]:
         if short or at_end or kind not in seen:
             seen.add(kind)
             plain = strip_colour(line).rstrip("\r\n") if "\x1b" in line else None
-            score = 1 + at_end + 1.5 * (index in failures) + index / len(lines)
+            score = (2 if at_end else 1) + (1.5 if index in failures else 0) + index / len(lines)
             spans.append(Span(*bounds[index], score, text=plain))
     for span in sorted(spans, key=lambda span: -span.score):
-        span.tier = 0 if room > 0 else LAST_TIER
+        span.tier = 0 if room > 0 else _LAST_TIER
         room -= span.stop - span.start
     return spans

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tinyjuice.compressors.asides import aside_spans, stdout_stop
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.shell.launchers import program_name
 from tinyjuice.text.source import line_starts
 from tinyjuice.text.terminal import strip_colour
 from tinyjuice.views.selection import Selection, Span
@@ -29,17 +30,15 @@ def _cleaned(text: str) -> str:
 
 def sample_lines(request: Request) -> list[str]:
     """The first lines of stdout, for detection."""
-    stop = stdout_stop(request)
-    return [
-        line.rstrip("\r") for line in _cleaned(request.text[: min(stop, _SAMPLE_CHARS)]).split("\n") if line.strip()
-    ]
+    sample = _cleaned(request.text[: min(stdout_stop(request), _SAMPLE_CHARS)])
+    return [line.rstrip("\r") for line in sample.split("\n") if line.strip()]
 
 
 def program(request: Request) -> str:
     """The command's name, with git's subcommand, as in "git grep"."""
-    name = re.split(r"[/\\]", request.argv[0])[-1].lower().removesuffix(".exe") if request.argv else ""
-    subcommands = (word for word in request.argv[1:] if name == "git" and word in ("grep", "ls-files", "ls-tree"))
-    return f"{name} {next(subcommands, '')}".strip()
+    name = program_name(request.argv[0]) if request.argv else ""
+    subcommands = [word for word in request.argv[1:] if word in ("grep", "ls-files", "ls-tree")]
+    return f"git {subcommands[0]}" if name == "git" and subcommands else name
 
 
 class Plain:
@@ -67,7 +66,8 @@ class Plain:
                 placed.add(span)
                 if span.text is None and self.changed:
                     span.text = self.text[span.start : span.stop].removesuffix("\n") or " "
-                span.start, span.stop, span = self._stored(span.start), self._stored(span.stop), span.parent
+                span.start, span.stop = self._stored(span.start), self._stored(span.stop)
+                span = span.parent
         ranges = [(self._stored(start), self._stored(stop)) for start, stop in asides]
         spans = spans + aside_spans(self.request, *ranges, (len(self.stdout), len(self.request.text)))
         return Selection(
@@ -75,21 +75,22 @@ class Plain:
         )
 
     def _stored(self, offset: int) -> int:
-        moved = _moved(offset, *self._starts) if self.changed else offset
-        return len(self.stdout) if offset >= len(self.text) else min(moved, len(self.stdout))
+        if offset >= len(self.text):
+            return len(self.stdout)
+        return min(_moved(offset, self.line_starts, self._stored_starts), len(self.stdout)) if self.changed else offset
 
     def _own(self, offset: int) -> int:
         if offset >= len(self.stdout):
             return len(self.text)
-        return _moved(offset, *reversed(self._starts)) if self.changed else offset
+        return _moved(offset, self._stored_starts, self.line_starts) if self.changed else offset
 
     @cached_property
     def line_starts(self) -> "array[int]":
         return line_starts(self.text)
 
     @cached_property
-    def _starts(self) -> "list[array[int]]":
-        return [self.line_starts, line_starts(self.stdout + "\n")]
+    def _stored_starts(self) -> "array[int]":
+        return line_starts(self.stdout + "\n")
 
 
 def _moved(offset: int, starts: "array[int]", other_starts: "array[int]") -> int:

@@ -35,7 +35,7 @@ class Gaps:
             begin, end = file.hunks[hunk]
             more, fewer = changed_lines(text, max(begin, start - 1), min(end, stop), begin)
             added, removed = added + more, removed + fewer
-            whitespace &= begin in self.reasons.hunks or not more + fewer
-        if not added + removed:
+            whitespace &= begin in self.reasons.hunks or more == fewer == 0
+        if added == removed == 0:
             return "context"
         return "whitespace only" if whitespace else f"+{added} -{removed}"

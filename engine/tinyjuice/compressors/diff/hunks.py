@@ -6,31 +6,33 @@ from collections.abc import Iterator
 from tinyjuice.views.selection import Span
 
 _LINE_CHARS = 400
+_LINE = rf".{{0,{_LINE_CHARS}}}+\n"
 _PIECE_CHARS = 160
 _RUN_LINES = 16
 _FINE_RUN_LINES = 6  # where the query matches, so that one hit does not take the room of three
-_PART = {
-    (is_merge, is_fine): re.compile(
-        rf"((?>{sign}.{{0,{_LINE_CHARS}}}+\n){{1,{run}}}+)|((?>(?!{sign}).{{0,{_LINE_CHARS}}}+\n){{1,{run // 2}}}+)"
-    )
+_PART = {  # a run of changed lines, or a shorter run of context; neither takes a long line
+    (is_merge, is_fine): re.compile(rf"(?>{sign}{_LINE}){{1,{run}}}+|((?>(?!{sign}){_LINE}){{1,{run // 2}}}+)")
     for is_fine, run in {False: _RUN_LINES, True: _FINE_RUN_LINES}.items()
     for is_merge, sign in {False: r"[-+<>\\]", True: r"(?:[-+\\]| [-+])"}.items()
 }
+_SIGNS = {"+": "+", ">": "+", "-": "-", "<": "-"}
 _ADDED = re.compile(r"^(?: ?\+|>)", re.MULTILINE)
 
 
 def hunk_parts(text: str, header: Span, stop: int, *, fine: bool) -> Iterator[tuple[Span, str, bool]]:
     """Each part; "+" if it adds, "-" if it only removes, else " "; and whether two long lines first differ in it."""
-    pattern, at, column = _PART[text.startswith("@@@", header.start), fine], header.stop, -1
+    pattern = _PART[text.startswith("@@@", header.start), fine]
+    at, column = header.stop, -1
     while at < stop:
         if part := pattern.match(text, at, stop):
-            sign = " " if part.lastindex == 2 else "+" if _ADDED.search(text, at, part.end()) else "-"
-            yield Span(at, part.end(), parent=header), sign, False
+            sign = "+" if _ADDED.search(text, at, part.end()) else "-"
+            yield Span(at, part.end(), parent=header), " " if part.lastindex else sign, False
             at = part.end()
             continue
         end = text.index("\n", at) + 1
-        sign = "+" if text[at] in "+>" else "-" if text[at] in "-<" else " "
-        column = _first_difference(text, at, end, stop) if sign == "-" else column if sign == "+" else -1
+        sign = _SIGNS.get(text[at], " ")
+        if sign != "+":  # an added line is compared with the removed one before it
+            column = _first_difference(text, at, end, stop) if sign == "-" else -1
         opening = Span(at, at + _PIECE_CHARS, parent=header)
         yield opening, sign, 0 <= column < _PIECE_CHARS
         for start in range(opening.stop, end - 1, _PIECE_CHARS):
@@ -42,7 +44,8 @@ def hunk_parts(text: str, header: Span, stop: int, *, fine: bool) -> Iterator[tu
 def _first_difference(text: str, start: int, end: int, stop: int) -> int:
     """The column at which a removed line differs from the added line after it; -1 if none follows."""
     other = text.index("\n", end) + 1 if text.startswith("\\", end) else end
-    other += 4 * text.startswith("---\n", other)
+    if text.startswith("---\n", other):
+        other += 4
     if not text.startswith(("+", ">"), other, stop):
         return -1
     low, high = 1, end - start

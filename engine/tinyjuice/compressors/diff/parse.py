@@ -10,32 +10,32 @@ _MAX_PREAMBLE_LINES = 6
 _MAX_ASIDE_LINES = 40
 _MAX_ASIDE_SHARE = 0.2  # with more other text than this, the diff is part of a log
 
-_NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?"
+_NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?"  # 3,5c3
 _OPENING = re.compile(
-    rf"diff \S|--- \S|Index: |commit [0-9a-f]{{7}}|From [0-9a-f]{{40}} |[0-9a-f]{{7,64}} \S|{_NORMAL}$|Only in "
-    r"|Binary files | \S.{0,300} \| +(?:\d|Bin)|tag \S+$"
+    rf"diff \S|--- \S|Index: |Only in |Binary files |{_NORMAL}$"
+    r"|commit [0-9a-f]{7}|From [0-9a-f]{40} |[0-9a-f]{7,64} \S|tag \S+$"  # git log, format-patch, --oneline, show
+    r"| \S.{0,300} \| +(?:\d|Bin)"  # " a.py | 12 ++--", from --stat
 )
-_PAIR = r"--- (?P<old>.+)\n\+\+\+ (?P<new>.+)\n"
-_EXTENDED = r"(?>(?:index|old mode|new mode|new file|deleted file|(?:dis)?similarity|rename|copy|mode) .*\n)*+"
 _FILE = re.compile(
-    rf"(?:Index: .+\n=+\n)?(?:diff (?P<names>.+)\n(?P<extended>{_EXTENDED}))?(?:{_PAIR}(?=@@|diff |\Z))?"
+    r"(?:Index: .+\n=+\n)?(?:diff (?P<names>.+)\n"  # diff --git a/x b/x
+    r"(?P<extended>(?>(?:index|old mode|new mode|new file|deleted file|(?:dis)?similarity|rename|copy|mode) .*\n)*+))?"
+    r"(?:--- (?P<old>.+)\n\+\+\+ (?P<new>.+)\n(?=@@|diff |\Z))?"
     r"(?P<binary>Binary files .+ differ\n|GIT binary patch\n)?"
 )
 _BINARY_DATA = re.compile(r"(?>(?:literal|delta) \d+\n(?>\S+\n)*+\n?)*+")
 _LONE = re.compile(r"(?:Only in .+: .+|Files .+ differ|Common subdirectories: .+|Submodule \S+ .+)\n")
-_HUNK = re.compile(
-    r"(@@+) -\d.*\n(?>[ +\\].*\n|-(?!-- .+\n\+\+\+ .+\n@@|- \n\d).*\n|\n(?=[ +-]))*+"
-    rf"|{_NORMAL}\n(?>[<>\\].*\n|---\n)++"
-)
+_REMOVED = r"-(?!-- .+\n\+\+\+ .+\n@@|- \n\d).*\n"  # not the next file's "--- a/x", nor the "-- " that signs a patch
+_HUNK = re.compile(rf"@@+ -\d.*\n(?>[ +\\].*\n|{_REMOVED}|\n(?=[ +-]))*+|{_NORMAL}\n(?>[<>\\].*\n|---\n)++")
 _COMMIT = re.compile(
-    r"\n*+(?:commit [0-9a-f]{7}.*\n(?>[A-Z][\w-]*:.*\n| .*\n|\n|---\n)*+"
-    r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?>(?!diff -).*\n)*+|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} |\Z))"
+    r"\n*+(?:commit [0-9a-f]{7}.*\n(?>[A-Z][\w-]*:.*\n| .*\n|\n|---\n)*+"  # git log: "Author: ", then the message
+    r"|(?:-- \n.*\n+)?From [0-9a-f]{40} .*\n(?>(?!diff -).*\n)*+"  # format-patch, after the last one's signature
+    r"|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} |\Z))"  # git log --oneline
 )
-_STAT = re.compile(r"(?> \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")
+_STAT = re.compile(r"(?> \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")  # all that --stat prints
 _BLANK_LINES = re.compile(r"\n+")
 _MOVED = re.compile(r"^(rename|copy) from (.+)\n\1 to (.+)", re.MULTILINE)
 _MODE = re.compile(r"^old mode (\d+)\nnew mode (\d+)", re.MULTILINE)
-_PREFIX = re.compile(r'^("?)[abciow]/')
+_PREFIX = re.compile(r'^("?)[abciow]/')  # b/, or i/ and w/ under diff.mnemonicPrefix
 
 
 @dataclass(slots=True)
@@ -53,7 +53,7 @@ class File:
 
     @property
     def counts(self) -> str:
-        return " ".join(filter(None, [f"+{self.added} -{self.removed}" * bool(self.hunks), self.facts]))
+        return f"+{self.added} -{self.removed} {self.facts}".removesuffix(" ") if self.hunks else self.facts
 
 
 @dataclass(slots=True)
@@ -76,12 +76,13 @@ def read_diff(request: Request) -> Diff | None:
         elif commit := _COMMIT.match(text, at):
             diff.commits.append(commit.span())
             at = commit.end()
-        elif stat := not diff.files and not diff.asides and _STAT.match(text, at):
+        elif not diff.files and not diff.asides and (stat := _STAT.match(text, at)):
             at = stat.end()  # the files' own lines repeat it
         elif blank := _BLANK_LINES.match(text, at):
             at = blank.end()
         elif len(diff.asides) < _MAX_ASIDE_LINES:
-            diff.asides.append((at, at := text.index("\n", at) + 1))
+            start, at = at, text.index("\n", at) + 1
+            diff.asides.append((start, at))
         else:
             return None
     is_most = sum(stop - start for start, stop in diff.asides) <= _MAX_ASIDE_SHARE * len(text)
@@ -93,7 +94,7 @@ def _read_file(text: str, start: int, commit: int | None) -> File | None:
         return File(lone[0].rstrip(), "", start, lone.end(), lone.end(), commit)
     header = _FILE.match(text, start)
     assert header
-    file = File(*_described(header), start, header.end(), header.end(), commit)
+    file = File(*_path_and_facts(header), start, header.end(), header.end(), commit)
     if header["binary"] and (data := _BINARY_DATA.match(text, file.stop)):
         file.stop = data.end()
     while hunk := _HUNK.match(text, file.stop):
@@ -115,7 +116,7 @@ def changed_lines(text: str, start: int, stop: int, hunk: int) -> tuple[int, int
     return added, removed
 
 
-def _described(header: re.Match[str]) -> tuple[str, str]:
+def _path_and_facts(header: re.Match[str]) -> tuple[str, str]:
     names, extended = header["names"] or "", header["extended"] or ""
     old, new = ((header[side] or "").partition("\t")[0] for side in ("old", "new"))
     facts = []

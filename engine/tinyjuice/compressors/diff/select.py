@@ -21,14 +21,14 @@ _HEADINGS_SHARE = 0.5  # past this share of the budget, files are named by folde
 _HISTORY_NAMES_SHARE = 0.4
 _NAMED_WEIGHT = 4  # the query names the file
 _REACH = 6  # budgets' worth of candidates
-_REMOVED_WEIGHT = 0.6  # the new text says more than the old
+_SIGN_WEIGHTS = {"+": 1, "-": 0.6, " ": 1}  # the new text says more than the old
 _SMALL_SKIPPED_CHARS = 400
 _LINE_CHARS = 400
 _MARKER_CHARS = 36  # context this short costs no more than the marker for it
 _ASKED_HUNKS = 30
 _ASKED_CONTEXT_WEIGHT = 0.05  # a query to a diff asks what changed
 
-_COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?>[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")
+_COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?>[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")  # to the subject
 _MESSAGE_PART = re.compile(r"(?>.{0,400}\n){1,12}+|.{1,400}\n?")
 
 
@@ -44,8 +44,9 @@ def _reasons(request: Request) -> Reasons:
     reasons = Reasons([skip_reason(text, file) for file in diff.files], set())
     if all(reason for reason, file in zip(reasons.files, diff.files, strict=True) if file.hunks):
         reasons.files = [""] * len(diff.files)  # with nothing else changed, they are what was asked for
-    for file, reason in zip(diff.files, reasons.files, strict=True) if request.ignore_whitespace else ():
-        reasons.hunks.update(hunk[0] for hunk in file.hunks if not reason and changes_only_whitespace(text, *hunk))
+    if request.ignore_whitespace:
+        shown = (file for file, reason in zip(diff.files, reasons.files, strict=True) if not reason)
+        reasons.hunks = {hunk[0] for file in shown for hunk in file.hunks if changes_only_whitespace(text, *hunk)}
     return reasons
 
 
@@ -63,10 +64,10 @@ def bloat(request: Request) -> float:
 def select(request: Request) -> Selection:
     diff, reasons = _diff(request), request.shared(_reasons)
     files = diff.files
-    totals = f"+{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
-    label = f"{counted(len(diff.commits), 'commit')}, " * (len(diff.commits) > 1) + counted(len(files), "file")
-    spans = _Ranker(request, diff, reasons).spans
-    return diff.plain.selection(spans, diff.asides, Gaps(diff, reasons).describe, f"{label} {totals}")
+    label = f"{counted(len(files), 'file')} +{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
+    if len(diff.commits) > 1:
+        label = f"{len(diff.commits)} commits, {label}"
+    return diff.plain.selection(_Ranker(request, diff, reasons).spans, diff.asides, Gaps(diff, reasons).describe, label)
 
 
 class _Ranker:
@@ -113,13 +114,14 @@ class _Ranker:
             self.spans.append(heading)
         named = any(term.search(file.path) for term in self.wanted)
         skipped = bool(reason) and not named
-        allowance = self.room if named else self.allowance * (self.reach > 0)
-        if skipped and file.stop - file.body > _SMALL_SKIPPED_CHARS:
+        allowance = self.room if named else self.allowance
+        if not named and (self.reach <= 0 or (skipped and file.stop - file.body > _SMALL_SKIPPED_CHARS)):
             allowance = 0
         weight = _NAMED_WEIGHT if named else self.weigh(file.path)
         for span in self._file_spans(file, heading, allowance):
             span.score *= weight / (1 + (file.commit or 0))
-            span.tier = _SKIPPED if skipped and span.tier != _ASKED else span.tier
+            if skipped and span.tier != _ASKED:
+                span.tier = _SKIPPED
             self.reach -= span.stop - span.start
             self.spans.append(span)
 
@@ -127,21 +129,19 @@ class _Ranker:
         """A file's early changes outrank its later ones, so that each file gets a turn."""
         text, spent = self.text, dict.fromkeys("+- ", 0)
         for start, stop in file.hunks:
-            asked, hits, change = self.asked.get(start), 0, None
+            asked = self.asked.get(start, 0)
             if not asked and (start in self.whitespace or spent["+"] + spent["-"] >= 2 * allowance):
                 continue
             header = Span(start, text.index("\n", start) + 1, parent=heading)
+            hits, most_hits = 0, _ASKED_HUNKS if asked else 0
+            change = None
             for span, sign, differs in hunk_parts(text, header, stop, fine=bool(asked)):
                 turn = 1 + spent[sign if sign != " " else "+"] / _LINE_CHARS
-                span.score = 2 if differs else (_REMOVED_WEIGHT if sign == "-" else 1) / turn
+                span.score = 2 if differs else _SIGN_WEIGHTS[sign] / turn
                 span.tier = _CONTEXT if sign == " " else _CHANGES
                 if sign == " " and span.stop - span.start <= _MARKER_CHARS and change and change.stop == span.start:
                     span.tier, span.parent = _CHANGES, change
-                if (
-                    asked
-                    and hits < _ASKED_HUNKS
-                    and any(term.search(text, span.start, span.stop) for term in self.wanted)
-                ):
+                if hits < most_hits and any(term.search(text, span.start, span.stop) for term in self.wanted):
                     hits += 1
                     span.tier, span.score = _ASKED, asked / hits * (_ASKED_CONTEXT_WEIGHT if sign == " " else 1)
                 elif spent[sign] >= allowance and not (differs and allowance):

@@ -13,19 +13,19 @@ _MIN_LINES = 8
 _BLOCK_CHARS = 2**16
 _MAX_ASIDE_SHARE = 0.1
 
-_PATH_LINE = r"(?![^\n]*?(?:: |::|://|  |:\d))[^\s\[<{#$>*+=|-][^\t\n|<>]{0,1000}+\n"
-_PATH = re.compile(_PATH_LINE)
-# Lines that share a folder.
-_SIBLINGS = re.compile(r"((?>[^\n/\\]*+[/\\](?!\n))*+)[^\n]*+\n(?>\1[^\n/\\:\t]++[/\\]?\n)*+")
-_SENTENCE = re.compile(r"[^\s/\\]++(?: [^\s/\\]++)+ [^\s/\\.]++\.?\n")
+# Not a message, a name in code, a URL, a table or a match ("a: b", "a::b", "a:1"), and not opened by markup.
+_PATH = re.compile(r"(?![^\n]*?(?:: |::|://|  |:\d))[^\s\[<{#$>*+=|-][^\t\n|<>]{0,1000}+\n")
+_SIBLINGS = re.compile(r"((?>[^\n/\\]*+[/\\](?!\n))*+)[^\n]*+\n(?>\1[^\n/\\:\t]++[/\\]?\n)*+")  # lines in one folder
+_SENTENCE = re.compile(r"[^\s/\\]++(?: [^\s/\\]++)+ [^\s/\\.]++\.?\n")  # Results are truncated.
 _SEPARATOR = re.compile(r"[/\\]")
 _LONG = re.compile(
-    r"[-dlbcps][-rwxsStT]{9}[.+@]? +\d+ .{0,120}? (?:\d\d:\d\d(?::[\d.]+)?(?: [-+]\d{4})?|\S+ +\d{1,2}\.? +\d{4}) (.+)"
+    r"[-dlbcps][-rwxsStT]{9}[.+@]? +\d+ .{0,120}? "  # ls -l: "drwxr-xr-x@ 2 me staff 64 "
+    r"(?:\d\d:\d\d(?::[\d.]+)?(?: [-+]\d{4})?|\S+ +\d{1,2}\.? +\d{4}) (.+)"  # "14:05" or "Mar 3 2024", then the name
 )
-_SECTION = re.compile(r"(?:(?<=\n\n)|\A)([^\n]{1,1000}):\n")
+_SECTION = re.compile(r"(?:(?<=\n\n)|\A)([^\n]{1,1000}):\n")  # ls -R: "./src:" after a blank line
 _TOTAL = re.compile(r"total [\d.,]+\w?\n")
 _COMPLAINT = re.compile(r"(?:ls|find|fd|tree|rg): |\[fd error\]")
-_BRANCH = re.compile(r"((?>[│| ][ \u00a0]{3})*+)(?:[├└]──|[|`]--) (.+)\n")
+_BRANCH = re.compile(r"((?>[│| ][ \u00a0]{3})*+)(?:[├└]──|[|`]--) (.+)\n")  # tree: "│   ├── a.py"
 _LINE = re.compile(r".*\n")
 
 
@@ -88,11 +88,13 @@ class Listing:
 
     def take_own_line(self, folder: Folder) -> None:
         """The line above a folder's first entry names it, in find and tree, so it moves from the parent's entries."""
-        text, runs = self.plain.text, folder.parent.runs if folder.parent else None
+        text = self.plain.text
+        runs = folder.parent.runs if folder.parent else None
         if runs and runs[-1] == folder.start:
             start = text.rfind("\n", 0, folder.start - 1) + 1
             if self.name_of(text[start : folder.start - 1]).rstrip("/\\") == folder.name.rstrip("/"):
-                folder.start, folder.own_line_stop, runs[-1] = start, folder.start, start
+                folder.own_line_stop = folder.start
+                folder.start = runs[-1] = start
                 if runs[-2] == start:
                     del runs[-2:]
 
@@ -187,7 +189,7 @@ def _read_sections(plain: Plain, *, detailed: bool) -> Listing:
         if text[stop - 2] == ":" and (section := _SECTION.match(text, start)):
             start = max(start - 1, 0)  # over the blank line
             folder = listing.folder(section[1], start)
-            folder.own_line_stop = stop * (folder.start == start)
+            folder.own_line_stop = stop if folder.start == start else 0
         elif detailed and start == folder.own_line_stop and _TOTAL.match(text, start):
             folder.own_line_stop = stop
         elif _LONG.match(text, start) if detailed else stop - start > 1 and not _COMPLAINT.match(text, start):

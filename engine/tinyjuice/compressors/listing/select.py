@@ -109,15 +109,14 @@ class _Tree:
             if reach < 0 and folder not in self.wanted:
                 continue
             found = list(self._entries(opened, reach))
-            children = sorted(
-                (folder.children or {}).values(), key=lambda child: (child not in self.wanted, -child.files)
-            )
+            children = list((folder.children or {}).values())
+            children.sort(key=lambda child: (child not in self.wanted, -child.files))
             for child in children[: max(reach, 0) // 20 + len(self.wanted)]:
                 # Every subfolder is worth naming; the larger are worth opening.
                 share = 0.1 / len(children) + 0.9 * (child.files + 1) / (folder.files + 1)
-                weight = (
-                    opened.weight * share**0.6 * _DEPTH_WEIGHT * (_HIDDEN_WEIGHT if child.name.startswith(".") else 1)
-                )
+                weight = opened.weight * share**0.6 * _DEPTH_WEIGHT
+                if child.name.startswith("."):
+                    weight *= _HIDDEN_WEIGHT
                 inner = self._open(child, opened, weight)
                 inner.heading.score = opened.weight / len(children) ** 0.25 + weight / 100
                 found.append(inner.heading)
@@ -129,7 +128,8 @@ class _Tree:
 
     def _open(self, folder: Folder, parent: _Open | None, weight: float) -> _Open:
         """A chain of folders with nothing else in them is one line."""
-        names, start = [folder.name] * bool(parent), folder.start
+        names = [folder.name] if parent else []
+        start = folder.start
         stop = folder.own_line_stop or start
         while folder.children and len(folder.children) == 1 and not folder.runs and not is_bulk_folder(folder.name):
             (child,) = folder.children.values()
@@ -139,8 +139,9 @@ class _Tree:
             names.append(folder.name)
         depth = parent.depth + 1 if parent else 0
         types = ", ".join(f"{seen} {suffix}" for suffix, seen in self.types.get(folder, {}).items() if depth < 3)
-        size = counted(folder.files, "file") + f": {types}" * bool(types)
-        title = f"{' ' * depth}{'/'.join(name.rstrip('/') for name in names)}{'/ ' * bool(names)}({size})"
+        size = counted(folder.files, "file") + (f": {types}" if types else "")
+        path = "/".join(name.rstrip("/") for name in names)
+        title = " " * depth + (f"{path}/ ({size})" if names else f"({size})")
         if self.listing.detailed and (total := _TOTAL.search(self.listing.plain.text, start, stop)):
             title += f" {total[0]}"
         heading = Span(start, stop, weight, _TREE, title, parent.heading if parent else None)
@@ -153,32 +154,37 @@ class _Tree:
         listing, folder = self.listing, opened.folder
         group: list[str] = []
         first = stop = turn = 0
+        size = len(listing.plain.text)
 
         def line() -> Span:
             text = " " * (opened.depth + 1) + ", ".join(group) if group else ""
-            # The last line may be a message that only looks like a name.
-            score = self.asked.get(first) or (stop == len(listing.plain.text) and listing.in_order and 0.01)
             weight = opened.weight * (_FILES_WEIGHT / (1 + turn / _NAMES_PER_LINE) if group else 2)
-            span = Span(first, stop, score or weight, _ASKED if score else _TREE, text, opened.heading)
+            span = Span(first, stop, weight, _TREE, text, opened.heading)
+            # The last line may be a message that only looks like a name.
+            if first in self.asked or (stop == size and listing.in_order):
+                span.tier, span.score = _ASKED, self.asked.get(first, 0.01)
             self.order[span] = (*self.order[opened.heading], f" {first:012}")
             return span
 
-        size = len(listing.plain.text)
         for start, entry in listing.lines(folder):
             is_last = start + len(entry) + 1 == size
             alone = listing.detailed or is_last or start in self.asked or first in self.asked
             if stop and (alone or len(group) >= _NAMES_PER_LINE or (start != stop and listing.in_order)):
                 yield line()
-                turn, reach, group, stop = turn + len(group) * (1 + listing.detailed), reach - stop + first, [], 0
+                turn += 2 * len(group) if listing.detailed else len(group)
+                reach -= stop - first
+                group, stop = [], 0
             if reach > 0 or start in self.asked or is_last:
                 first, stop = first if stop else start, start + len(entry) + 1
-                name = listing.name_of(entry)
-                is_folder = name.rstrip("/") in (folder.children or ())
                 if listing.detailed:
                     group.append(entry)
-                elif listing.in_order or not is_folder:
-                    group.append(f'"{name}"' if ", " in name else name.rstrip("/") + "/" if is_folder else name)
-                reach += len(entry) - len(name) if not listing.detailed else 0
+                    continue
+                name = listing.name_of(entry)
+                reach += len(entry) - len(name)
+                is_folder = name.rstrip("/") in (folder.children or ())
+                if listing.in_order or not is_folder:
+                    shown = name.rstrip("/") + "/" if is_folder else name
+                    group.append(f'"{name}"' if ", " in name else shown)
         if stop:
             yield line()
 

@@ -21,8 +21,9 @@ def _matches(request: Request) -> Matches:
 def _bloat(request: Request) -> float:
     matches = _matches(request)
     text = matches.plain.text
-    repeats = sum(len(run.path) * (text.count("\n", run.start, run.stop) - 1) for run in matches.runs)
-    return 1 - (len(text) - repeats * (not matches.headed)) / max(len(matches.plain.stdout), len(text))
+    runs = [] if matches.headed else matches.runs
+    repeats = sum(len(run.path) * (text.count("\n", run.start, run.stop) - 1) for run in runs)
+    return 1 - (len(text) - repeats) / max(len(matches.plain.stdout), len(text))
 
 
 def _group(request: Request) -> str:

@@ -12,22 +12,24 @@ _MIN_LINES = 5
 _MAX_ASIDE_SHARE = 0.1
 _MAX_DIAGNOSTIC_SHARE = 0.3
 
-_NOT_CONTEXT = r"(?![^:\n]{0,300}?\.\w{1,12}-\d+-)"
-_NOT_BARE_CONTEXT = r"(?![^:\s]{0,300}?\w\.[a-z]{1,4}-[^/.:\n]{0,300}+:)"
-_DRIVE_OR_REVISION = r"(?:[A-Za-z]:(?=[\\/])|(?:HEAD[~^\d]*|[0-9a-f]{7,40}):)?"
-_NUMBERED = re.compile(rf"^{_NOT_CONTEXT}({_DRIVE_OR_REVISION}[^:\s][^:\n\t]{{0,300}}+):\d+:", re.MULTILINE)
-_UNNUMBERED = re.compile(
-    rf"^{_NOT_BARE_CONTEXT}({_DRIVE_OR_REVISION}(?=[^:\s]{{0,300}}[./\\])[^:\s]{{1,300}}+):",
-    re.MULTILINE,
-)
+_NOT_CONTEXT = r"(?![^:\n]{0,300}?\.\w{1,12}-\d+-)"  # a.py-12-x = d[1:2:3]
+_NOT_BARE_CONTEXT = r"(?![^:\s]{0,300}?\w\.[a-z]{1,4}-[^/.:\n]{0,300}+:)"  # a.py-else:
+_PREFIX = r"(?:[A-Za-z]:(?=[\\/])|(?:HEAD[~^\d]*|[0-9a-f]{7,40}):)?"  # a drive or a revision: "C:", "HEAD~1:"
+# The three styles: "a.py:12:text", "a.py:text", and "a.py" on a line above "12:text".
+_NUMBERED = re.compile(rf"^{_NOT_CONTEXT}({_PREFIX}[^:\s][^:\n\t]{{0,300}}+):\d+:", re.MULTILINE)
+_UNNUMBERED = re.compile(rf"^{_NOT_BARE_CONTEXT}({_PREFIX}(?=[^:\s]{{0,300}}[./\\])[^:\s]{{1,300}}+):", re.MULTILINE)
 _HEADED = re.compile(r"^(?!\d+[:-]|--$)(\S.{0,300})\n(?=\d+[:-])|\A()(?=\d+[:-])", re.MULTILINE)
 _HEADED_LINES = re.compile(r"(?>\d+[:-].*\n|--\n)*+\n?")
 _COUNT = re.compile(r":\d{1,12}\n")
 _HEADED_MATCH = re.compile(r"^\d+:", re.MULTILINE)
-_PATH = re.compile(r"(?!.*(?:  |\d\d:\d\d| [\[(<=-]))[\w./\\@~][^\t\"=]*?(?:\.[A-Za-z]\w{0,11}|[/\\][\w.-]+|[a-z]file)")
+_PATH = re.compile(
+    r"(?!.*(?:  |\d\d:\d\d| [\[(<=-]))"  # not a table's row, a time, or code such as "x = a.b"
+    r"[\w./\\@~][^\t\"=]*?(?:\.[A-Za-z]\w{0,11}|[/\\][\w.-]+|[a-z]file)"  # a.py, bin/run, Makefile
+)
 # After the place, a tool's message starts with one space or a severity; a line of code does not.
 _DIAGNOSTIC = re.compile(
-    r"(?::\d+)*(?::? (?:- )?[^\s*]|:\s*(?i:error|warning|note|fatal|info)\b|:[A-Z]+\d+[: ]|::\w|:in [`'])"
+    r"(?::\d+)*(?::? (?:- )?[^\s*]|:\s*(?i:error|warning|note|fatal|info)\b"  # ":3:1: unused", ":3:error"
+    r"|:[A-Z]+\d+[: ]|::\w|:in [`'])"  # ":3:E501 ", pytest's "::test_a", Ruby's ":3:in 'run'"
 )
 
 
@@ -68,11 +70,10 @@ def read_matches(request: Request) -> Matches | None:
         matches.runs.append(run)
         at = run.stop
     matches.asides.append((at, len(text)))
-    if style is _UNNUMBERED and all(
-        _COUNT.fullmatch(text, run.start + len(run.path), run.stop) for run in matches.runs
-    ):
-        matches.counts_only = not {"-o", "--only-matching"}.intersection(request.argv)
-        for run in matches.runs if matches.counts_only else ():
+    counts = (_COUNT.fullmatch(text, run.start + len(run.path), run.stop) for run in matches.runs)
+    if style is _UNNUMBERED and all(counts) and {"-o", "--only-matching"}.isdisjoint(request.argv):
+        matches.counts_only = True
+        for run in matches.runs:
             run.count = int(text[run.start + len(run.path) + 1 : run.stop])
     other_lines = sum(text.count("\n", *aside) for aside in matches.asides)
     return matches if matches.runs and other_lines <= max(_MAX_ASIDE_SHARE * text.count("\n"), 3) else None
@@ -88,11 +89,12 @@ def _fits(style: re.Pattern[str], sample: str, searched: bool) -> bool:
     looks_like_paths = sum(bool(_PATH.fullmatch(path)) for path in paths) >= 0.8 * len(paths)
     if searched:
         return looks_like_paths or style is _HEADED or (style is _NUMBERED and not any(map(str.isdigit, paths)))
-    found = list(style.finditer(sample))
-    diagnostics = sum(bool(_DIAGNOSTIC.match(sample, match.end(1))) for match in found if style is not _HEADED)
     if style is _HEADED:
         found = list(_HEADED_MATCH.finditer(sample))
         diagnostics = sum(bool(re.match(r"\d+[: ]| \S", sample[match.end() : match.end() + 8])) for match in found)
+    else:
+        found = list(style.finditer(sample))
+        diagnostics = sum(bool(_DIAGNOSTIC.match(sample, match.end(1))) for match in found)
     grouped = len(set(paths)) == len(paths)
     return lines >= _MIN_LINES and looks_like_paths and grouped and diagnostics <= _MAX_DIAGNOSTIC_SHARE * len(found)
 

@@ -38,7 +38,7 @@ _DEFINITION = re.compile(
     r"|(?:[a-z_]\w{0,40}\*? ){1,4}\*?(?=\w+\([^;\n]{0,200}$))(\w+)",
     re.MULTILINE,
 )
-_PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")
+_PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")  # after the path: ":12:", ":12:5:", "-12-" or ":"
 _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "--type", "--include", "--exclude"])
 
 
@@ -47,8 +47,9 @@ def select(request: Request, matches: Matches) -> Selection:
     counts: Counter[str] = Counter()
     for run in runs:
         counts[run.path] += run.count
-    files = len(+counts)  # grep -c also lists the files with none
-    label = counted(counts.total(), "match", "matches") + f" in {counted(files, 'file')}" * any(counts)
+    label = counted(counts.total(), "match")
+    if any(counts):  # the output of a search in one file names none
+        label += f" in {counted(len(+counts), 'file')}"  # grep -c also lists the files with no match
     if matches.counts_only:
         index_lines = Span(0, 0, 1, _NAMES, _index(+counts, int(_COUNTS_SHARE * room) - _FRAME_CHARS))
         return matches.plain.selection([index_lines], matches.asides, lambda start, stop: "", label)
@@ -119,7 +120,7 @@ def _index(counts: Counter[str], room: int) -> str:
     named, folders = [], set()
     for path, count in counts.most_common():
         folder, _, name = path.rpartition("/")
-        room -= len(name) + 6 + (len(folder) + 3) * (folder not in folders)
+        room -= len(name) + 6 + (0 if folder in folders else len(folder) + 3)
         if room < 0:
             break
         folders.add(folder)
@@ -146,9 +147,13 @@ class _View:
     def line(self, index: int, start: int) -> Span:
         """A line without its path. Of a long one, only the part around the match."""
         text, run = self.text, self.runs[index]
-        stop, begin = text.index("\n", start) + 1, self._past_path(run, start)
-        begin += not self.headed and begin > start and text[begin + 1].isdigit()
-        stop += text.startswith("\n", stop, run.stop)
+        begin, stop = start, text.index("\n", start) + 1
+        if not self.headed and not text.startswith("--\n", start):
+            begin += len(run.path)
+            if text[begin + 1].isdigit():  # "12:text" needs no ":" before it
+                begin += 1
+        if text.startswith("\n", stop, run.stop):  # the blank line that ends a file's matches
+            stop += 1
         shown = text[begin:stop].rstrip("\r\n")
         if len(shown) > 2 * _LINE_CHARS:
             hit = next(filter(None, (term.search(shown) for term in self.wanted)), None)
@@ -161,16 +166,18 @@ class _View:
 
     def add_turns(self, index: int, weight: float, allowance: int) -> int:
         """Make candidates of a file's first lines, each turn of them worth less. Returns their length."""
-        run, spent, seen = self.runs[index], 0, 0
-        start = run.body
+        run = self.runs[index]
+        start, spent, seen = run.body, 0, 0
         while start < run.stop and spent < allowance:
             stop = self.text.index("\n", start) + 1
             if stop - start > 1:
                 span, is_match = self.line(index, start), self._is_match(run, start)
                 if not span.score:
                     span.tier, span.score = _MATCHES if is_match else _CONTEXT, weight / (1 + seen // _TURN_LINES)
-                seen += is_match
-                spent += len(span.text or "") * is_match + 8
+                spent += 8
+                if is_match:
+                    seen += 1
+                    spent += len(span.text or "")
             start = stop
         return spent
 
@@ -178,7 +185,9 @@ class _View:
         count = self._matches_before(stop) - self._matches_before(start)
         first = bisect_right(self.starts, start) - 1
         files = len({run.path for run in self.runs[max(first, 0) : bisect_left(self.starts, stop)]})
-        return counted(count, "match", "matches") + f" in {files} files" * (files > 1) if count else ""
+        if not count:
+            return ""
+        return counted(count, "match") + (f" in {files} files" if files > 1 else "")
 
     def _matches_before(self, offset: int) -> int:
         index = bisect_right(self.starts, offset) - 1
@@ -192,9 +201,6 @@ class _View:
         prefix = run.path + ":"
         first = self.text.startswith(prefix, run.body)
         return self.before[index] + first + self.text.count("\n" + prefix, run.body, offset)
-
-    def _past_path(self, run: Run, start: int) -> int:
-        return start if self.headed or self.text.startswith("--\n", start) else start + len(run.path)
 
     def _is_match(self, run: Run, start: int) -> bool:
         if self.headed:
