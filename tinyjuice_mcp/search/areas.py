@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tinyjuice import InputError
+from tinyjuice.search.skipping import Skipped
 from tinyjuice.text.source import well_formed
-from tinyjuice_mcp.search.skipping import Skipped
 from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 
@@ -45,7 +45,7 @@ class Tree:
     """Each path as it is shown, which `base` resolves, with the same path relative to its own root."""
     aliases: dict[str, str] = field(default_factory=dict)
     """Links to what is here under another path, with that path."""
-    skipped: Skipped = field(default_factory=Skipped)
+    skipped: Skipped = field(default_factory=lambda: Skipped(set))
 
 
 def list_names(area: Area, watch: Watch) -> list[str]:

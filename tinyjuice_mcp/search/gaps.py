@@ -3,9 +3,9 @@
 import os
 
 from tinyjuice.code.languages import language_for
+from tinyjuice.search.skipping import Reason, skipped_notes
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.matching import scan
-from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.system.ripgrep import Watch
 
 _OUT_OF_TIME = "[the search ran out of time, so results and counts are incomplete; narrow it with path or include]"
@@ -28,20 +28,20 @@ def find_textless(tree: Tree, watch: Watch, *, is_miss: bool, is_regex: bool, is
     counts = dict(scan(tree, ["--count", "--include-zero", "--max-count=1"], [pattern], watch))
     if encoding_matters:
         reason = Reason.NOT_UTF8 if is_regex else Reason.MAYBE_RARE_ENCODING
-        tree.skipped.add(reason, (path for path, count in counts.items() if int(count)))
+        tree.skipped[reason].update(path for path, count in counts.items() if int(count))
     if is_miss and not watch.timed_out:
-        for path in tree.files.keys() - counts.keys() - tree.skipped.paths[Reason.BINARY_MATCH]:
+        for path in tree.files.keys() - counts.keys() - tree.skipped[Reason.BINARY_MATCH]:
             if os.access(tree.base / path, os.R_OK):
-                tree.skipped.add(Reason.NUL_IN_TEXT if _is_named_as_text(path) else Reason.BINARY, [path])
+                tree.skipped[Reason.NUL_IN_TEXT if _is_named_as_text(path) else Reason.BINARY].add(path)
 
 
 def gap_notes(tree: Tree, watch: Watch, max_tokens: int, *, with_routine: bool) -> list[str]:
     notes = [_OUT_OF_TIME] if watch.timed_out else []
     if watch.unreadable:
-        tree.skipped.add(Reason.UNREADABLE, (path for path in tree.files if not os.access(tree.base / path, os.R_OK)))
-        if not tree.skipped.paths[Reason.UNREADABLE]:  # a lock on Windows, or a file that has just gone
+        tree.skipped[Reason.UNREADABLE].update(path for path in tree.files if not os.access(tree.base / path, os.R_OK))
+        if not tree.skipped[Reason.UNREADABLE]:  # a lock on Windows, or a file that has just gone
             notes.append(_UNREADABLE)
-    return notes + tree.skipped.notes(max_tokens, with_routine=with_routine)
+    return notes + skipped_notes(tree.skipped, max_tokens, with_routine=with_routine)
 
 
 def _is_named_as_text(path: str) -> bool:

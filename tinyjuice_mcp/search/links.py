@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from tinyjuice_mcp.search.skipping import Reason
+from tinyjuice.search.skipping import Reason
 from tinyjuice_mcp.search.surveying import VERSION_CONTROL
 from tinyjuice_mcp.system.workspace import Workspace
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tinyjuice.search.corpus import Matches
+from tinyjuice.search.skipping import Reason
 from tinyjuice.text.source import Source, count_bytes
 from tinyjuice_mcp.search.areas import Tree
-from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 
@@ -85,7 +85,7 @@ def scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) 
                 seen.add(path)
                 yield path, rows
         done |= seen
-        tree.skipped.add(Reason.BINARY_MATCH, tree.files.keys() & {area.prefix + name for name in binary})
+        tree.skipped[Reason.BINARY_MATCH].update(tree.files.keys() & {area.prefix + name for name in binary})
 
 
 def _by_file(chunks: Iterator[bytes], binary: set[str]) -> Iterator[tuple[str, bytes]]:

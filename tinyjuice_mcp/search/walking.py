@@ -12,11 +12,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from tinyjuice import InputError
+from tinyjuice.search.skipping import Reason
 from tinyjuice_mcp.search import globs
 from tinyjuice_mcp.search.areas import Area, Rules, Tree, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts
 from tinyjuice_mcp.search.links import Destination, destination_of, is_version_control
-from tinyjuice_mcp.search.skipping import Reason
 from tinyjuice_mcp.search.surveying import VERSION_CONTROL, Survey, survey
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.system.workspace import Workspace
@@ -66,7 +66,7 @@ class _Walker:
         for area, names in list_chosen(replace(whole, targets=(target,)), ignored, self.unwanted, self.watch):
             found = survey(area, names, self.watch)
             copies = repeated_checkouts(root, target, names, found.checkouts, self.workspace)
-            self.tree.skipped.add(Reason.COPY, (area.prefix + copy for copy in copies))
+            self.tree.skipped[Reason.COPY].update(area.prefix + copy for copy in copies)
             shown = (posixpath.normpath(area.prefix + folder) for folder in found.folders)
             self.shown_as.update((folder, folder) for folder in shown)
             area, chosen = self._choose(area, names, found, tuple(f"{copy}/" for copy in copies))
@@ -102,13 +102,13 @@ class _Walker:
                 continue
             self.met_links.add(place)
             if part := rules.ignored_part(link):
-                self.tree.skipped.add(self.ruled_out, [home.prefix + part])
+                self.tree.skipped[self.ruled_out].add(home.prefix + part)
                 continue
             if choice.excludes(link) and not path.is_dir():
                 continue
             destination = destination_of(path, self.workspace)
             if isinstance(destination, Reason):
-                self.tree.skipped.add(destination, [shown])
+                self.tree.skipped[destination].add(shown)
                 continue
             real = self.workspace.display(destination.path)
             known, is_upward = self._shown(real) or taken.get(real), place.is_relative_to(destination.path)
@@ -116,7 +116,7 @@ class _Walker:
             if known and (is_upward or not (self.wanted and destination.is_folder)):
                 self.tree.aliases[shown] = known
             elif is_upward:
-                self.tree.skipped.add(Reason.LINK_UPWARD, [shown])
+                self.tree.skipped[Reason.LINK_UPWARD].add(shown)
             else:
                 taken[real] = shown
                 yield link, destination
@@ -147,7 +147,7 @@ class _Walker:
         """The names to search, and the area that searches them. The rest of what was found is queued or recorded."""
 
         def skip(reason: Reason, paths: list[str]) -> None:
-            self.tree.skipped.add(reason, (area.prefix + path for path in paths if not path.startswith(copies)))
+            self.tree.skipped[reason].update(area.prefix + path for path in paths if not path.startswith(copies))
 
         if links := [link for link in found.links if not link.startswith(copies)]:
             self.waiting.append((area, links))

@@ -3,19 +3,17 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePosixPath
 
-from tinyjuice.code.definitions import Definition, find_definitions
+from tinyjuice.code.definitions import Definition, Parser, find_definitions
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
+from tinyjuice.search.corpus import Corpus
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import word_terms
-from tinyjuice_mcp.search.areas import Tree
-from tinyjuice_mcp.search.reading import read_source, size_of
-from tinyjuice_mcp.system.parser import parse_in_worker
-from tinyjuice_mcp.system.ripgrep import Watch
 
 # A map shows a few hundred files at most, so a large tree is sampled: a second or two of reading and of parsing.
 _READ_CHARS = 16 * 2**20
@@ -28,7 +26,7 @@ _PRIVATE = 0.1
 _SUNK = 3  # nobody maps a project to see its tests, so their usual discount is cubed
 _NOT_TYPES = CALLABLES | VALUES | GROUPS | {"conformance"}
 _NAMELESS = ("_", "constructor", "initialize")
-_INCLUDE_GUARD = re.compile(r"[A-Z\d_]+_(?:H|HH|HPP|INCLUDED)_*")
+_INCLUDE_GUARD = re.compile(r"[A-Z\d_]+_(?:H|HH|HPP|INCLUDED)_*")  # UV_UNIX_H_
 _FILE_SYMBOLS = 5  # a file ranks by its best few, so that length alone does not lift it
 
 
@@ -40,63 +38,59 @@ class Symbol:
     """Its public methods, most referenced first."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Code:
-    path: str
-    language: Language
-    text: str
-    weight: float
-
-
-def main_symbols(tree: Tree, watch: Watch) -> tuple[dict[str, list[Symbol]], int]:
+def main_symbols(corpus: Corpus, parser: Parser) -> tuple[dict[str, list[Symbol]], int]:
     """Files and symbols, both most referenced first, and the number of source files that were not parsed."""
-    roles, mentions = Roles(), Counter[str]()
-    sources = {path: language for path in tree.files if (language := language_for(path)) and language.family == "code"}
-    files = []
-    for code in _read(tree, sources, roles, watch):
-        mentions.update(set(_IDENTIFIER.findall(code.text)))
-        files.append(code)
-    files.sort(key=lambda code: (-code.weight, -mentions[PurePosixPath(code.path).stem]))
+    sources = {path: language for path in corpus.files if (language := source_language(path))}
+    texts, weights = _sample(corpus, sources)
+    mentions = Counter(chain.from_iterable(set(_IDENTIFIER.findall(text)) for text in texts.values()))
     parsed, room = {}, _PARSED_CHARS
-    for code in files:
-        if (room := room - len(code.text)) < 0 or watch.expired():
+    for path in sorted(texts, key=lambda path: (-weights[path], -mentions[PurePosixPath(path).stem])):
+        room -= len(texts[path])
+        if room < 0 or corpus.expired():
             break
-        found = find_definitions(code.text, code.language, parse_in_worker)
-        parsed[code] = [each for each in found if _is_symbol(each)]
+        parsed[path] = [each for each in find_definitions(texts[path], sources[path], parser) if _is_symbol(each)]
     parsed = _without_wrappers(parsed)
     definers = Counter(name for found in parsed.values() for name in {each.name for each in found})
-    symbols = {code: _symbols(found, mentions, definers) for code, found in parsed.items()}
+    symbols = {path: _symbols(found, mentions, definers) for path, found in parsed.items()}
 
-    def standing(code: _Code) -> tuple[float, str]:
-        return -(1 + sum(each.references for each in symbols[code][:_FILE_SYMBOLS])) * code.weight**_SUNK, code.path
+    def standing(path: str) -> tuple[float, str]:
+        return -(1 + sum(each.references for each in symbols[path][:_FILE_SYMBOLS])) * weights[path] ** _SUNK, path
 
-    ranked = {code.path: symbols[code] for code in sorted(symbols, key=standing) if symbols[code]}
-    return ranked, len(sources) - len(parsed)
+    return {path: symbols[path] for path in sorted(symbols, key=standing) if symbols[path]}, len(sources) - len(parsed)
 
 
-def _read(tree: Tree, sources: dict[str, Language], roles: Roles, watch: Watch) -> Iterator[_Code]:
-    room = _READ_CHARS
-    for path in sorted(sources, key=lambda path: (-roles.weight(tree.files[path]), path.count("/"))):
-        if room < 0 or watch.expired():
-            return
-        if size_of(tree.base / path) <= _MAX_FILE_BYTES and (source := read_source(tree.base / path)):
+def source_language(path: str) -> Language | None:
+    language = language_for(path)
+    return language if language and language.family == "code" else None
+
+
+def _sample(corpus: Corpus, paths: Iterable[str]) -> tuple[dict[str, str], dict[str, float]]:
+    """The texts of as many files as there is room for, and the share of its score that each keeps for its role."""
+    roles = Roles()
+    weights = {path: roles.weight(corpus.files[path]) for path in paths}
+    texts, room = {}, _READ_CHARS
+    for path in sorted(weights, key=lambda path: (-weights[path], path.count("/"))):
+        if room < 0 or corpus.expired():
+            break
+        if corpus.size(path) <= _MAX_FILE_BYTES and (source := corpus.read(path)):
             room -= len(source.text)
-            weight = min(roles.weight(tree.files[path]), roles.content_weight(source.text))
-            yield _Code(path, sources[path], source.text, weight)
+            texts[path] = source.text
+            weights[path] = min(weights[path], roles.content_weight(source.text))
+    return texts, weights
 
 
 def _is_symbol(definition: Definition) -> bool:
     return not (definition.is_local or definition.name in _NAMELESS or _INCLUDE_GUARD.fullmatch(definition.name))
 
 
-def _without_wrappers(parsed: dict[_Code, list[Definition]]) -> dict[_Code, list[Definition]]:
+def _without_wrappers(parsed: dict[str, list[Definition]]) -> dict[str, list[Definition]]:
     """A module or class that a file reopens only to put other types in is that file's namespace, not its subject."""
     every = [each for found in parsed.values() for each in found]
     openings = Counter(each.qualified_name for each in every)
     holders = {each.parent for each in every} - {each.parent for each in every if each.kind in _NOT_TYPES}
     holders |= {each for each in every if each.kind == "module"} - {e.parent for e in every if e.kind in CALLABLES}
     wrappers = {each for each in holders if each and openings[each.qualified_name] > 1}
-    return {code: [each for each in found if each not in wrappers] for code, found in parsed.items()}
+    return {path: [each for each in found if each not in wrappers] for path, found in parsed.items()}
 
 
 def _symbols(definitions: list[Definition], mentions: Counter[str], definers: Counter[str]) -> list[Symbol]:

@@ -1,8 +1,8 @@
 """What a search or a map left out, and the notes that name it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from enum import Enum
 
 from tinyjuice.secrets import mask
@@ -11,9 +11,10 @@ from tinyjuice.text.tokens import fits
 
 _NAME_CAPS = (5, 3, 1, 0)
 _BUDGET_SHARE = 0.4
+_LINKS_BUDGET = 250  # what they lead to is in the map anyway
 _MAX_NAME_CHARS = 160
 _CONTROL = re.compile("[\x00-\x1f\x85\u2028\u2029]")
-_CLUTTER = re.compile(r"(?:^|/)(?:__pycache__|\.\w+_cache|\.DS_Store)/?$")
+_CLUTTER = re.compile(r"(?:^|/)(?:__pycache__|\.\w+_cache|\.DS_Store)/?$")  # src/.mypy_cache/
 
 
 class Reason(Enum):
@@ -42,38 +43,41 @@ _ROUTINE = frozenset(
     {Reason.IGNORED, Reason.IGNORED_OR_EXCLUDED, Reason.CREDENTIAL, Reason.NOT_A_FILE, Reason.VERSION_CONTROL}
 )
 
-
-_LOWER_CAPS = {f"skipped {Reason.BINARY.value}": 2}  # nearly always images, whose names help no one
-
-
-class Skipped:
-    def __init__(self) -> None:
-        self.paths: dict[Reason, set[str]] = {reason: set() for reason in Reason}
-
-    def add(self, reason: Reason, paths: Iterable[str]) -> None:
-        """Paths are as they are shown, and a folder's may end with "/"."""
-        self.paths[reason].update(paths)
-
-    def notes(self, max_tokens: int, *, with_routine: bool) -> list[str]:
-        lists = {
-            f"skipped {reason.value}": paths
-            for reason, paths in self.paths.items()
-            if with_routine or reason not in _ROUTINE
-        }
-        return naming_notes(lists, max_tokens)
+Skipped = defaultdict[Reason, set[str]]
+"""Paths as they are shown. A folder's may end with "/"."""
 
 
-def naming_notes(lists: dict[str, set[str]], max_tokens: int) -> list[str]:
+def skipped_notes(skipped: Skipped, max_tokens: int, *, with_routine: bool) -> list[str]:
+    reasons = (reason for reason in Reason if with_routine or reason not in _ROUTINE)
+    return _notes({f"skipped {reason.value}": skipped[reason] for reason in reasons}, max_tokens)
+
+
+def link_notes(links: Mapping[str, str], max_tokens: int) -> list[str]:
+    return _notes({"links": {f"{link} -> {path}" for link, path in links.items()}}, min(max_tokens, _LINKS_BUDGET))
+
+
+def first_few(names: Sequence[str], count: int) -> str:
+    """As in "a, b, +3"."""
+    shown = ", ".join(names[:count])
+    return f"{shown}, +{len(names) - count}" if len(names) > count else shown
+
+
+def _notes(lists: dict[str, set[str]], max_tokens: int) -> list[str]:
     """A note for each heading that has paths, with as many names as leave most of `max_tokens` to the result."""
     ordered = {heading: _most_telling_first(paths) for heading, paths in lists.items() if paths}
     for cap in _NAME_CAPS:
-        notes = [
-            f"[{heading}: {_first(paths, min(cap, _LOWER_CAPS.get(heading, cap)))}]"
-            for heading, paths in ordered.items()
-        ]
+        notes = [_note(heading, paths, cap) for heading, paths in ordered.items()]
         if fits("\n".join(notes), int(max_tokens * _BUDGET_SHARE)):
             break
     return notes
+
+
+def _note(heading: str, paths: list[str], cap: int) -> str:
+    if not cap:
+        return f"[{heading}: {len(paths)}]"
+    if heading == f"skipped {Reason.BINARY.value}":
+        cap = min(cap, 2)  # nearly always images, whose names help no one
+    return f"[{heading}: {first_few([*map(_printable, sorted(paths[:cap])), *paths[cap:]], cap)}]"
 
 
 def _most_telling_first(paths: set[str]) -> list[str]:
@@ -88,15 +92,6 @@ def _most_telling_first(paths: set[str]) -> list[str]:
 
 def _depth_order(path: str) -> tuple[bool, int, str]:
     return not path.endswith("/"), path.partition(" -> ")[0].count("/"), path
-
-
-def _first(paths: list[str], cap: int) -> str:
-    if not cap:
-        return str(len(paths))
-    names = [_printable(path) for path in sorted(paths[:cap])]
-    if len(paths) > cap:
-        names.append(f"+{len(paths) - cap}")
-    return ", ".join(names)
 
 
 def _printable(path: str) -> str:
