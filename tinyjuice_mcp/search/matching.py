@@ -14,6 +14,7 @@ from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
+_NO_ODD_NAMES = "--iglob=!*\n*"  # up to its line end, such a name would pass for a row of the file before it
 _SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
 _PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
 _BINARY_NOTICE = re.compile(
@@ -74,7 +75,7 @@ def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, 
 
 def scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
     """Whole rows of output with their file. A file with much output comes in several parts."""
-    options = [*options, "--heading", "--with-filename", *(f"--regexp={pattern}" for pattern in patterns)]
+    options = [*options, "--heading", "--with-filename", _NO_ODD_NAMES, *(f"--regexp={pattern}" for pattern in patterns)]
     done: set[str] = set()  # roots may overlap
     for area in tree.areas:
         seen, binary = set(), set[str]()

@@ -165,3 +165,10 @@ def test_lists_are_capped_and_fit_the_smallest_budget(write, link, search, call)
     for view in (*small, call("file_read", path=".", max_tokens=200).text):
         assert count_tokens(view) <= 200
         assert "links out of the roots" in view
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a name cannot hold a line end")
+def test_a_name_with_a_line_end_adds_nothing_to_another_files_count(write, search):
+    write({f"{letter}.py": "audit()\n" for letter in "abcdef"} | {f"{letter}\nodd.py": "audit()\n" for letter in "abc"})
+    assert "[6 matches in 6 files]" in search("audit", match="literal")
+    assert search("absent").startswith("No matches in 6 files.")
