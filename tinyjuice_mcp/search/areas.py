@@ -128,7 +128,7 @@ class Rules:
         self.root, self.targets = area.root, set(area.targets)
         folders = {step.rpartition("/")[0] or "." for path in paths for step in self._steps(path)}
         options = ["--files", "--max-depth=1", *area.options]
-        log = ripgrep.debug_log(options, area.root, sorted(folders), watch)
+        log = "".join(ripgrep.debug_log(options, area.root, sorted(folders), watch))
         self.verdicts = {path.replace(os.sep, "/"): rule for path, rule in _LEFT_OUT.findall(log)}
 
     def excludes(self, path: str) -> bool:

@@ -20,6 +20,7 @@ _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".log", ".ini", ".reg", ".ps1", ".xml"
 
 def find_textless(tree: Tree, watch: Watch, *, is_miss: bool, is_regex: bool, is_ascii: bool) -> None:
     """Records the files that ripgrep passed over as binary, and those whose encoding may have hidden a match."""
+    # A regex cannot see into an older encoding at all. Other searches try the common ones.
     encoding_matters = (is_miss or not is_ascii) if is_regex else (is_miss and not is_ascii)
     if not is_miss and not encoding_matters:
         return

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 _BRACES = re.compile(r"\{[^{}]*\}")
 _SPACED_COMMA = re.compile(r"\s*,\s*")
-_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^{]*\}|[^\[]*\])")
-_OPTIONAL_BRACES = re.compile(r"\{(?:,[^{}]*|[^{}]*,)\}")
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^{]*\}|[^\[]*\])")  # in "a,b", but not in "{a,b}" or "[a,b]"
+_OPTIONAL_BRACES = re.compile(r"\{(?:,[^{}]*|[^{}]*,)\}")  # {,x} or {x,}
 _SYNTAX = re.compile(r"[][*?{}\\!]")
 
 

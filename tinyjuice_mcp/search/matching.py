@@ -75,7 +75,13 @@ def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, 
 
 def scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
     """Whole rows of output with their file. A file with much output comes in several parts."""
-    options = [*options, "--heading", "--with-filename", _NO_ODD_NAMES, *(f"--regexp={pattern}" for pattern in patterns)]
+    options = [
+        *options,
+        "--heading",
+        "--with-filename",
+        _NO_ODD_NAMES,
+        *(f"--regexp={pattern}" for pattern in patterns),
+    ]
     done: set[str] = set()  # roots may overlap
     for area in tree.areas:
         seen, binary = set(), set[str]()

@@ -1,5 +1,6 @@
 """Read a file that a walk found."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,12 +17,15 @@ def size_of(path: Path) -> int:
         return 0
 
 
-def is_binary_file(path: Path) -> bool:
+def start_of(path: Path, size: int = SNIFFED_BYTES) -> bytes | None:
+    """None unless it is a regular file that can be read without following a link."""
     try:
+        if Path(os.path.realpath(path)) != path or not path.is_file():
+            return None
         with path.open("rb") as file:
-            return is_binary(file.read(SNIFFED_BYTES))
+            return file.read(size)
     except OSError:
-        return False
+        return None
 
 
 def read_source(path: Path, sought: Sequence[str] = ()) -> Source | None:

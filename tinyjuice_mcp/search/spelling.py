@@ -34,8 +34,10 @@ def cased(words: Iterable[str]) -> list[str]:
 
 
 def _spellings(text: str, encodings: Iterable[str]) -> dict[bytes, str]:
+    if text.isascii():
+        return {}
     spellings: dict[bytes, str] = {}
-    for encoding in () if text.isascii() else encodings:
+    for encoding in encodings:
         for form in accent_forms(text):
             with suppress(UnicodeEncodeError):
                 spellings.setdefault(form.encode(encoding), encoding)

@@ -45,12 +45,21 @@ def survey(area: Area, names: list[str], watch: Watch) -> Survey:
             continue
         if len(entries) == len(files) + len(subfolders):
             continue
-        known = {*files, *subfolders}
+        known = {*files, *subfolders, *VERSION_CONTROL}
         for entry in entries:
+            path = prefix + entry.name
             if entry.name == ".git":
                 found.checkouts.append(folder)
-            elif entry.name not in known and entry.name not in VERSION_CONTROL:
-                _add_unlisted(found, area.root, entry, prefix + entry.name, watch)
+            elif entry.name in known:
+                continue
+            elif _is_link(entry):
+                found.links.append(path)
+            elif entry.is_file():
+                found.unlisted.append(path)
+            elif entry.is_dir():
+                _add_unlisted_folder(found, area.root, path, watch)
+            else:
+                found.special.append(path)
     return found
 
 
@@ -67,17 +76,6 @@ def _contents(names: list[str]) -> dict[str, tuple[list[str], list[str]]]:
             folder, _, name = folder.rpartition("/")
             contents[folder][1].append(name)
     return contents
-
-
-def _add_unlisted(found: Survey, root: Path, entry: os.DirEntry[str], path: str, watch: Watch) -> None:
-    if _is_link(entry):
-        found.links.append(path)
-    elif entry.is_file():
-        found.unlisted.append(path)
-    elif entry.is_dir():
-        _add_unlisted_folder(found, root, path, watch)
-    else:
-        found.special.append(path)
 
 
 def _add_unlisted_folder(found: Survey, root: Path, top: str, watch: Watch) -> None:

@@ -16,7 +16,6 @@ from tinyjuice.search.skipping import Reason
 from tinyjuice_mcp.search import globs
 from tinyjuice_mcp.search.areas import Area, Rules, Tree, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts
-from tinyjuice_mcp.search.links import Destination, destination_of, is_version_control
 from tinyjuice_mcp.search.surveying import VERSION_CONTROL, Survey, survey
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.system.workspace import Workspace
@@ -76,8 +75,9 @@ class _Walker:
     def follow(self, home: Area, links: list[str]) -> None:
         destinations = dict(self._destinations(home, links))
         ignored = set()
-        for root in dict.fromkeys(each.root for each in destinations.values()):
-            inside = {link: each.name for link, each in destinations.items() if each.root == root}
+        for root in self.workspace.roots:
+            held = [link for link, path in destinations.items() if self.workspace.root_of(path) == root]
+            inside = {link: destinations[link].relative_to(root).as_posix() for link in held}
             rules = Rules(self._area(root, root), inside.values(), self.watch)
             for link, name in inside.items():
                 if rules.excludes(name):
@@ -88,7 +88,7 @@ class _Walker:
         for area, names in list_chosen(fresh, ignored, self.unwanted, self.watch):
             self._add_linked(area, names, destinations)
 
-    def _destinations(self, home: Area, links: list[str]) -> Iterator[tuple[str, Destination]]:
+    def _destinations(self, home: Area, links: list[str]) -> Iterator[tuple[str, Path]]:
         """The links worth listing. The others are recorded as aliases or as skipped."""
         rules, taken = Rules(home, links, self.watch), dict[str, str]()
         # ripgrep holds no glob against a file that it is given by name.
@@ -106,14 +106,15 @@ class _Walker:
                 continue
             if choice.excludes(link) and not path.is_dir():
                 continue
-            destination = destination_of(path, self.workspace)
+            destination = _destination_of(path, self.workspace)
             if isinstance(destination, Reason):
                 self.tree.skipped[destination].add(shown)
                 continue
-            real = self.workspace.display(destination.path)
-            known, is_upward = self._shown(real) or taken.get(real), place.is_relative_to(destination.path)
+            real = self.workspace.display(destination)
+            known = self._shown(real) or taken.get(real)
+            is_upward = place.is_relative_to(destination)
             # A glob may choose by the link's path what it passed over in the folder itself.
-            if known and (is_upward or not (self.wanted and destination.is_folder)):
+            if known and (is_upward or not (self.wanted and destination.is_dir())):
                 self.tree.aliases[shown] = known
             elif is_upward:
                 self.tree.skipped[Reason.LINK_UPWARD].add(shown)
@@ -121,7 +122,7 @@ class _Walker:
                 taken[real] = shown
                 yield link, destination
 
-    def _add_linked(self, area: Area, names: list[str], destinations: Mapping[str, Destination]) -> None:
+    def _add_linked(self, area: Area, names: list[str], destinations: Mapping[str, Path]) -> None:
         found = survey(area, names, self.watch)
         area, chosen = self._choose(area, names, found)
         # Output for a credential file is dropped anyway. This keeps ripgrep from opening one.
@@ -129,7 +130,7 @@ class _Walker:
         area = replace(area, options=(*area.options, *globs.pruning(hidden[:_PRUNED_FILES])))
         folders, useful = sorted(f"{folder}/" for folder in found.folders), []
         for link in area.targets:
-            top, count = self.workspace.display(destinations[link].path), len(self.tree.files)
+            top, count = self.workspace.display(destinations[link]), len(self.tree.files)
             for folder in names_under(link, folders):
                 self.shown_as.setdefault(posixpath.normpath(top + folder[len(link) :]), area.prefix + folder[:-1])
             for name in names_under(link, chosen):
@@ -186,7 +187,28 @@ class _Walker:
     def _check_place(self, place: Path, root: Path) -> None:
         if not root.is_dir():
             raise InputError(f"The root {root} is not a folder. The user can set another with --root.")
-        if is_version_control(place, root):
+        if _is_version_control(place, root):
             raise InputError(f"{self.workspace.display(place)} is version control data, which is not searched.")
         if not place.is_dir() and not place.is_file():
             raise InputError(f"{self.workspace.display(place)} is not a regular file or a folder.")
+
+
+def _destination_of(link: Path, workspace: Workspace) -> Path | Reason:
+    """The regular file or folder that a link leads to, or the reason not to follow it."""
+    path = Path(os.path.realpath(link))
+    root = workspace.root_of(path)
+    if root is None:
+        return Reason.LINK_OUTSIDE
+    try:
+        link.stat()  # realpath gives an answer even for a loop
+    except OSError as error:
+        return Reason.UNREADABLE if isinstance(error, PermissionError) else Reason.LINK_BROKEN
+    if _is_version_control(path, root):
+        return Reason.VERSION_CONTROL
+    if not path.is_dir() and (workspace.hides(path.name) or workspace.hides(link.name)):
+        return Reason.CREDENTIAL
+    return path if path.is_dir() or path.is_file() else Reason.NOT_A_FILE
+
+
+def _is_version_control(path: Path, root: Path) -> bool:
+    return any(part.lower() in VERSION_CONTROL for part in path.relative_to(root).parts)

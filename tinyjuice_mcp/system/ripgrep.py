@@ -5,8 +5,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -60,9 +61,7 @@ def binary() -> str:
 
 def stream(options: Sequence[str], folder: Path, targets: Sequence[str], watch: Watch) -> Iterator[bytes]:
     """Output in chunks, which end early if time runs out. Raises InputError for a pattern or glob that is refused."""
-    for batch in _batches(targets):
-        if watch.expired():
-            return
+    for batch in _batches(targets, watch):
         with _running([*options, "--", *batch], folder, watch, log_only=False) as (process, output):
             chunk = output.read(_CHUNK_BYTES)
             if chunk.startswith(b"rg: "):  # results start with "./"
@@ -73,26 +72,21 @@ def stream(options: Sequence[str], folder: Path, targets: Sequence[str], watch: 
             watch.unreadable |= process.wait() == _ERROR_STATUS
 
 
-def debug_log(options: Sequence[str], folder: Path, targets: Sequence[str], watch: Watch) -> str:
-    logs = []
-    for batch in _batches(targets):
-        if watch.expired():
-            break
+def debug_log(options: Sequence[str], folder: Path, targets: Sequence[str], watch: Watch) -> Iterator[str]:
+    for batch in _batches(targets, watch):
         with _running(["--debug", *options, "--", *batch], folder, watch, log_only=True) as (_, log):
-            logs.append(log.read().decode(errors="replace"))
-    return "".join(logs)
+            yield log.read().decode(errors="replace")
 
 
-def _batches(targets: Sequence[str]) -> Iterator[list[str]]:
-    """As many as one command line holds."""
-    batch, chars = list[str](), 0
-    for target in targets:
-        # "./" keeps a target named "-" from meaning standard input.
-        batch.append("./" if target == "." else f"./{target}")
-        if (chars := chars + len(batch[-1]) + 1) > _TARGETS_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
+def _batches(targets: Sequence[str], watch: Watch) -> Iterator[list[str]]:
+    """As many as one command line holds, until time runs out."""
+    # "./" keeps a target named "-" from meaning standard input.
+    waiting = deque("./" if target == "." else f"./{target}" for target in targets)
+    while waiting and not watch.expired():
+        batch, chars = [], 0
+        while waiting and chars <= _TARGETS_CHARS:
+            batch.append(waiting.popleft())
+            chars += len(batch[-1]) + 1
         yield batch
 
 
@@ -121,10 +115,8 @@ def _running(
 
 
 def _guard(process: "subprocess.Popen[bytes]", watch: Watch, finished: threading.Event) -> None:
-    try:
+    with suppress(TinyJuiceError):  # a cancelled call, which the reading thread raises again
         while not finished.wait(_POLL_SECONDS) and not watch.expired():
             pass
-    except TinyJuiceError:
-        pass  # the reading thread raises it again
     if not finished.is_set():
         process.kill()

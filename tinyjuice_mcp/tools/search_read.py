@@ -9,9 +9,10 @@ from tinyjuice.text.wording import counted
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
-from tinyjuice_mcp.search.reading import is_binary_file
+from tinyjuice_mcp.search.reading import start_of
 from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.walking import walk
+from tinyjuice_mcp.system.decoding import is_binary
 from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
@@ -22,7 +23,7 @@ _MAX_QUERY_CHARS = 100_000
 def run(arguments: specs.SearchRead, context: Context) -> Reply:
     text = _checked(arguments.query)
     start = context.workspace.resolve(arguments.path) if arguments.path else None
-    if start and start.is_file() and is_binary_file(start):
+    if start and is_binary(start_of(start) or b""):
         raise InputError(f"{arguments.path} is a binary file, so it has no text to search.")
     expect_parsing()
     watch = Watch(context.check_cancelled)
