@@ -71,7 +71,7 @@ def _snippets(candidate: Candidate, found: Shortlist, outliner: Outliner, shape:
     evidence = candidate.evidence
     if not evidence.hits:
         opening = set(range(min(len(evidence.source.lines), _OPENING_LINES)))
-        return [Snippet(0, 0, opening)] if opening else []
+        return [Snippet(0, opening)] if opening else []
     outline = outliner.outline(candidate.path, evidence.source)
     return choose_snippets(line_worths(evidence, outline, found.query, found.shares), outline, shape)
 

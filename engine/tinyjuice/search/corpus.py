@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from tinyjuice.code.languages import Language, language_for
 from tinyjuice.text.source import Source
 
 
@@ -43,3 +44,8 @@ class Corpus(Protocol):
         """Whether time has run out, which the reply will then say. Raises if the call was cancelled."""
 
     def check_cancelled(self) -> None: ...
+
+
+def source_language(path: str) -> Language | None:
+    language = language_for(path)
+    return language if language and language.family == "code" else None

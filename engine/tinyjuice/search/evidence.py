@@ -16,8 +16,8 @@ _MAX_HITS = 3000  # for one term in one file: its score levelled off long before
 WHOLE = 1.0
 _ABBREVIATED = 0.5
 _PART = 0.3  # "pool" in "threadpool" is a hit, but "log" in "catalog" looks the same
-_MIN_PART_CHARS = 4
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_MIN_START_CHARS, _MIN_END_CHARS = 3, 4  # of a term that is only the start, or the end, of a word
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # before "Pool" in threadPool or HTTPPool
 
 
 @dataclass(slots=True)
@@ -38,17 +38,17 @@ class Evidence:
 
 
 def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
-    text, evidence = source.text, Evidence(source)
-    lowered = text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
+    evidence = Evidence(source)
+    lowered = source.text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
     for index, term in enumerate(query.terms):
-        for line, column, quality in _by_line(text, _occurrences(text, lowered, term)):
+        for line, column, quality in _by_line(source.text, _occurrences(source.text, lowered, term)):
             found = evidence.hits.setdefault(line, {})
             if quality > found.get(index, 0):
                 found[index] = quality
                 evidence.columns[line] = column
     for phrase in filter(lowered.__contains__, query.phrases):
         places = islice(re.finditer(re.escape(phrase), lowered), _MAX_HITS)
-        for line, column, _ in _by_line(text, ((place.start(), WHOLE) for place in places)):
+        for line, column, _ in _by_line(source.text, ((place.start(), WHOLE) for place in places)):
             evidence.phrases.setdefault(line, set()).add(phrase)
             evidence.columns[line] = column
             evidence.hits.setdefault(line, {})
@@ -74,26 +74,24 @@ def _by_line(text: str, places: Iterator[tuple[int, float]]) -> Iterator[tuple[i
 
 
 def _occurrences(text: str, lowered: str, term: Term) -> Iterator[tuple[int, float]]:
-    for found in islice(_finder(term.prefix).finditer(lowered), _MAX_HITS):
+    yield from _places(text, lowered, term.prefix, term.stem, term.is_identifier)
+    if short := term.abbreviation:
+        places = _places(text, lowered, short, word_terms(short)[0], False)
+        yield from ((start, _ABBREVIATED) for start, quality in places if quality == WHOLE)
+
+
+def _places(text: str, lowered: str, prefix: str, stem: str, is_identifier: bool) -> Iterator[tuple[int, float]]:
+    for found in islice(_finder(prefix).finditer(lowered), _MAX_HITS):
         start, stop = found.span()
-        if quality := _quality(
-            text[start - 1 : start], text[start : stop + 1], term.prefix, term.stem, term.is_identifier
-        ):
+        if quality := _quality(text[start - 1 : start], text[start : stop + 1], prefix, stem, is_identifier):
             yield start, quality
-    short = term.abbreviation
-    for found in islice(_finder(short).finditer(lowered), _MAX_HITS) if short else ():
-        start, stop = found.span()
-        if _quality(text[start - 1 : start], text[start : stop + 1], short, word_terms(short)[0], False) == WHOLE:
-            yield start, _ABBREVIATED
 
 
 @lru_cache(maxsize=256)
 def _finder(prefix: str) -> re.Pattern[str]:
     # A very short prefix is inside countless words, which would use up the hits allowed.
-    return re.compile(
-        with_either_accents(re.escape(prefix))
-        + ("(?![a-z]{2})" if len(prefix) < 2 and prefix.isascii() else "[a-z]{0,20}")
-    )
+    ending = "(?![a-z]{2})" if len(prefix) < 2 and prefix.isascii() else "[a-z]{0,20}"
+    return re.compile(with_either_accents(re.escape(prefix)) + ending)
 
 
 @lru_cache(maxsize=2**15)
@@ -108,5 +106,6 @@ def _quality(before: str, found: str, prefix: str, stem: str, is_identifier: boo
     parts = word_terms(found) if found.isascii() else word_terms(found[:-1])
     if starts_word and parts[:1] == (stem,):
         return WHOLE
-    is_part = (starts_word or parts[:1] == (stem,)) and len(prefix) >= _MIN_PART_CHARS - starts_word
-    return _PART if is_part else 0
+    if starts_word:
+        return _PART if len(prefix) >= _MIN_START_CHARS else 0
+    return _PART if parts[:1] == (stem,) and len(prefix) >= _MIN_END_CHARS else 0

@@ -9,9 +9,8 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from tinyjuice.code.definitions import Definition, Parser, find_definitions
-from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
-from tinyjuice.search.corpus import Corpus
+from tinyjuice.search.corpus import Corpus, source_language
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import word_terms
 
@@ -57,11 +56,6 @@ def main_symbols(corpus: Corpus, parser: Parser) -> tuple[dict[str, list[Symbol]
         return -(1 + sum(each.references for each in symbols[path][:_FILE_SYMBOLS])) * weights[path] ** _SUNK, path
 
     return {path: symbols[path] for path in sorted(symbols, key=standing) if symbols[path]}, len(sources) - len(parsed)
-
-
-def source_language(path: str) -> Language | None:
-    language = language_for(path)
-    return language if language and language.family == "code" else None
 
 
 def _sample(corpus: Corpus, paths: Iterable[str]) -> tuple[dict[str, str], dict[str, float]]:

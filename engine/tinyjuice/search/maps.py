@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from tinyjuice.code.definitions import Parser
-from tinyjuice.search.corpus import Corpus
-from tinyjuice.search.main_symbols import Symbol, main_symbols, source_language
+from tinyjuice.search.corpus import Corpus, source_language
+from tinyjuice.search.main_symbols import Symbol, main_symbols
 from tinyjuice.search.skipping import first_few
 from tinyjuice.secrets import mask
 from tinyjuice.text.paths import Roles

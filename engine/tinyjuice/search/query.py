@@ -19,24 +19,19 @@ _SYMBOL = re.compile(
     [?!]?(?:\(\)?)?                                 # empty? or send()""",
     re.VERBOSE,
 )
-_CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
-_REGEX_CLASS = re.compile(r"\\[bdswBDSW](?![a-z]{2})")
-_FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,9}|[\w.-]+(?:/[\w.-]+)+")
+_CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")  # max_size, maxSize, HTTPServer
+_REGEX_CLASS = re.compile(r"\\[bdswBDSW](?![a-z]{2})")  # \b, but not in App\Services
+_FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,9}|[\w.-]+(?:/[\w.-]+)+")  # app.py, src/app
 
 # How programmers shorten words that people spell out in questions.
-_ABBREVIATIONS = {
-    word_terms(word)[0]: short
-    for word, _, short in (
-        pair.partition(":")
-        for pair in """address:addr application:app argument:arg attribute:attr authentication:auth authorization:auth
-        buffer:buf calculate:calc certificate:cert command:cmd configuration:config connection:conn context:ctx
-        database:db directory:dir document:doc environment:env error:err expression:expr function:func
-        implementation:impl information:info initialize:init length:len library:lib message:msg object:obj
-        package:pkg parameter:param reference:ref repository:repo request:req response:resp sequence:seq
-        specification:spec statement:stmt statistics:stats synchronize:sync asynchronous:async temporary:tmp
-        transaction:tx utility:util variable:var""".split()  # noqa: SIM905
-    )
-}
+_SHORT_FORMS = """address:addr application:app argument:arg attribute:attr authentication:auth authorization:auth
+    buffer:buf calculate:calc certificate:cert command:cmd configuration:config connection:conn context:ctx
+    database:db directory:dir document:doc environment:env error:err expression:expr function:func
+    implementation:impl information:info initialize:init length:len library:lib message:msg object:obj
+    package:pkg parameter:param reference:ref repository:repo request:req response:resp sequence:seq
+    specification:spec statement:stmt statistics:stats synchronize:sync asynchronous:async temporary:tmp
+    transaction:tx utility:util variable:var"""
+_ABBREVIATIONS = {word_terms(word)[0]: short for word, short in (pair.split(":") for pair in _SHORT_FORMS.split())}
 # People say these about any code, whatever its subject.
 _FILLERS = frozenset(
     query_terms(

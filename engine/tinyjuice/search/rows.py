@@ -1,11 +1,10 @@
 """One file's part of a listing: its snippets and its other matches, as numbered rows with secrets masked."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tinyjuice.code.languages import language_for
-from tinyjuice.search.corpus import Matches
+from tinyjuice.search.corpus import Matches, source_language
 from tinyjuice.search.snippets import Limits, Snippet
 from tinyjuice.secrets import mask
 from tinyjuice.text.source import Source
@@ -15,7 +14,7 @@ _SNIPPET_SHARE = 0.35  # of the budget, the most that one snippet may take
 _LATER_SNIPPET = 0.6  # a file's second snippet is worth less than a nearly as good file's first
 _ROW_CHARS = 200
 _BEFORE_MATCH_CHARS = 60
-_ANCHOR_CHARS = 12
+_ANCHOR_CHARS = 12  # enough of a match to find it again once its line is masked
 _NEARBY_LINES = 4  # from a name to its value, or from BEGIN to the empty line after a key's headers
 _LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
@@ -37,15 +36,14 @@ class ListedFile:
     remark: str = ""
 
 
-def listed_file(
-    path: str, matches: Matches, snippets: Sequence[Snippet], limits: Limits, priority: float
-) -> ListedFile:
+def listed_file(path: str, matches: Matches, snippets: list[Snippet], limits: Limits, priority: float) -> ListedFile:
     shown = {line for snippet in snippets for line in snippet.lines}
-    rows = _numbered_rows(path, matches.source, shown.union(matches.counts), matches.columns)
+    rows = _numbered_rows(path, matches, sorted(shown.union(matches.counts)))
     blocks = []
     for place, snippet in enumerate(snippets):
         lines = _affordable(snippet, rows, Budget(limits.tokens).dense_chars * _SNIPPET_SHARE)
-        texts = [rows.pop(line) + _extent(snippet, line) for line in lines]
+        extents = {line: f"  [lines {first + 1}-{last + 1}]" for line, (first, last) in snippet.extents.items() if last}
+        texts = [rows.pop(line) + extents.get(line, "") for line in lines]
         count = sum(matches.counts.get(line, 0) for line in lines)
         blocks.append(Block(texts, count, priority * _LATER_SNIPPET**place))
     rest = [line for line in rows if line in matches.counts]
@@ -65,20 +63,14 @@ def _affordable(snippet: Snippet, rows: Mapping[int, str], room: float) -> list[
     return sorted(kept)
 
 
-def _extent(snippet: Snippet, line: int) -> str:
-    first, last = snippet.extents.get(line, (0, 0))
-    return f"  [lines {first + 1}-{last + 1}]" if last else ""
-
-
-def _numbered_rows(path: str, source: Source, lines: Collection[int], columns: Mapping[int, int]) -> dict[int, str]:
+def _numbered_rows(path: str, matches: Matches, lines: Sequence[int]) -> dict[int, str]:
     """Lines as they are printed: masked, then cut to a window at their column if they are long."""
-    lines = [line for line in sorted(lines) if line < len(source.lines)]  # the file may have shrunk since the pass
-    texts = _masked_lines(path, source, lines)
+    texts = _masked_lines(path, matches.source, lines)
     rows = {}
     for line in lines:
         text = texts[line]
         if len(text) > _ROW_CHARS:
-            text = _clipped(text, source.lines[line], columns.get(line, 0))
+            text = _clipped(text, matches.source.lines[line], matches.columns.get(line, 0))
         text = _LINE_BREAKS.sub(" ", text.removesuffix("\r"))
         rows[line] = f"{line + 1}: {text}" if text else f"{line + 1}:"
     return rows
@@ -89,8 +81,7 @@ def _masked_lines(path: str, source: Source, lines: Sequence[int]) -> Mapping[in
 
     In code these are in the same paragraph, which is far cheaper to mask than the file. A table may have empty rows.
     """
-    language = language_for(path)
-    if language is None or language.family != "code":
+    if not source_language(path):
         return Source(mask(source.text).text).lines
     needed: list[int] = []
     for line in lines:

@@ -138,7 +138,7 @@ def _hinted(files: Mapping[str, str], scores: Mapping[str, float], query: Query)
     hint = re.compile("|".join(map(re.escape, labels)) or "(?!)")
     spelled = {name.rpartition("/")[2] for name in query.file_names}
     names = ((path, path.rpartition("/")[2].lower()) for path in files)
-    hinted = [(path, name) for path, name in names if name in spelled or hint.search(name)]
+    hinted = ((path, name) for path, name in names if name in spelled or hint.search(name))
     ranked = ((name not in spelled, -scores.get(path, 0), path) for path, name in hinted)
     return [path for *_, path in heapq.nsmallest(_WEIGHED_FILES, ranked)]
 
@@ -148,5 +148,6 @@ def _is_named(signals: Signals) -> bool:
 
 
 def _is_code(path: str) -> bool:
-    language = language_for(path)
-    return language.family == "code" or path.lower().endswith(".sql") if language else not path.lower().endswith(_PROSE)
+    if language := language_for(path):
+        return language.family == "code" or path.lower().endswith(".sql")
+    return not path.lower().endswith(_PROSE)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import add
 
 from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.search.evidence import WHOLE, Evidence, name_quality
@@ -38,19 +39,20 @@ def path_signals(path: str, query: Query, shares: Sequence[float]) -> Signals:
 
 
 def text_signals(evidence: Evidence, query: Query, shares: Sequence[float]) -> Signals:
-    source, size = evidence.source, len(shares)
-    counts = [0.0] * size
-    halves: dict[int, list[float]] = {}
+    source = evidence.source
+    zeros = [0.0] * len(shares)
+    counts = zeros.copy()
+    halves: dict[int, list[float]] = {}  # a passage is any two neighbours
     best_line = 0.0
     for line, found in evidence.hits.items():
-        half = halves.setdefault(line // (_PASSAGE_LINES // 2), [0.0] * size)
+        half = halves.setdefault(line // (_PASSAGE_LINES // 2), zeros.copy())
         coverage = 0.0
         for index, quality in found.items():
             counts[index] += quality
             half[index] += quality
             coverage += quality * shares[index]
         best_line = max(best_line, coverage)
-    passages = (map(sum, zip(half, halves.get(place + 1, [0.0] * size), strict=True)) for place, half in halves.items())
+    passages = (map(add, half, halves.get(place + 1, zeros)) for place, half in halves.items())
     length = len(source.text) / TYPICAL_BYTES
     return {
         "file": _weighted((saturation(count, length) for count in counts), shares),
@@ -111,12 +113,9 @@ def _label_match(label: str, term: Term) -> float:
     parts, squeezed = _parts(label), _squeezed(label)
     if term.stem in parts or term.abbreviation in parts or (term.is_identifier and _squeezed(term.stem) == squeezed):
         return WHOLE
-    shortened = any(len(part) >= 3 and term.stem.startswith(term_prefix(part)) for part in parts)
-    return (
-        WHOLE / 2
-        if (shortened and not term.is_identifier) or (len(term.prefix) >= 3 and term.prefix in squeezed)
-        else 0
-    )
+    is_shortened = any(len(part) >= 3 and term.stem.startswith(term_prefix(part)) for part in parts)  # "conf"
+    is_inside = len(term.prefix) >= 3 and term.prefix in squeezed  # "appconfig"
+    return WHOLE / 2 if is_inside or (is_shortened and not term.is_identifier) else 0
 
 
 def _squeezed(label: str) -> str:

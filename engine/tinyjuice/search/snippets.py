@@ -41,7 +41,6 @@ class Limits:
 
 @dataclass(slots=True)
 class Snippet:
-    worth: float
     centre: int
     lines: set[int]
     extents: dict[int, tuple[int, int]] = field(default_factory=dict)
@@ -65,9 +64,8 @@ def line_worths(evidence: Evidence, outline: Outline, query: Query, shares: Sequ
     for line, found in hits.items():
         worth = evidence.coverage(line, shares)
         if len(shares) > 1:
-            near = {
-                index for other in range(line - _NEAR_LINES, line + _NEAR_LINES + 1) for index in hits.get(other, ())
-            }
+            nearby = range(line - _NEAR_LINES, line + _NEAR_LINES + 1)
+            near = {index for other in nearby for index in hits.get(other, ())}
             worth += _NEARBY * sum(shares[index] for index in near.difference(found))
         if (declared := evidence.declarations.get(line)) and declared.strength > LOCAL:
             named = sum(shares[index] * name_quality(declared.name, query.terms[index]) for index in found)
@@ -86,23 +84,25 @@ def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape)
     """Best first. No line is in two of them."""
     snippets: list[Snippet] = []
     taken: set[int] = set()
-    windows, largest = 0, _MAX_MERGED * max(shape.lines, _NEAR_LINES)
+    windows = 0
     centres = sorted(worths, key=lambda line: (-worths[line], line))
     for centre in (line for line in centres if line not in taken):
-        if snippets and worths[centre] < shape.min_worth * snippets[0].worth:
+        if worths[centre] < shape.min_worth * worths[centres[0]]:
             break
         around = outline.around(centre)
         window = _window(outline.source.lines, centre, around, shape)
         edges = {window[0] - 1, *window, window[-1] + 1}
         snippet = next((each for each in snippets if not edges.isdisjoint(each.lines)), None)
-        windows += snippet is None or len(snippet.lines) >= largest
+        if snippet is None or len(snippet.lines) >= _MAX_MERGED * max(shape.lines, _NEAR_LINES):
+            windows += 1
         if windows > shape.count:
             break
         # A second place in a function belongs under the signature that is already shown.
         header = around[-1].header_first if around else None
         snippet = snippet or next((each for each in snippets if header in each.extents), None)
         if snippet is None:
-            snippets.append(snippet := Snippet(worths[centre], centre, set()))
+            snippet = Snippet(centre, set())
+            snippets.append(snippet)
         snippet.lines |= {*window, *_bridges(snippet.lines, window), *_signatures(around, window)} - taken
         taken |= snippet.lines
         if header in snippet.lines:
