@@ -14,7 +14,7 @@ from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 
 MAX_FILES = 1_000_000
-_PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep")
+_PLACEHOLDER = re.compile(r"(?:^|/)\.(?:gitignore|gitkeep|keep)\Z")
 _NO_RULES_FROM_ABOVE = ("--no-ignore-parent", "--no-ignore-global")
 # As in: ignoring ./a/out: Ignore(IgnoreMatch(Gitignore(Glob { ...
 _LEFT_OUT = re.compile(r": ignoring \.[/\\](.+?): Ignore\(IgnoreMatch\((\w+)")
@@ -110,11 +110,8 @@ def _narrowed(area: Area, targets: list[str], names: list[str]) -> tuple[Area, l
 
 
 def _bare(targets: Iterable[str], names: list[str]) -> tuple[str, ...]:
-    return tuple(
-        target
-        for target in targets
-        if all(name.rpartition("/")[2] in _PLACEHOLDERS for name in names_under(target, names))
-    )
+    """The targets that hold no file but a placeholder."""
+    return tuple(each for each in targets if all(map(_PLACEHOLDER.search, names_under(each, names))))
 
 
 class Rules:

@@ -12,8 +12,8 @@ from tinyjuice.search.corpus import Locate, Matches, WordsFound
 from tinyjuice.text.patterns import accent_forms, with_either_accents
 from tinyjuice.text.source import Source
 from tinyjuice_mcp.search.areas import Tree
-from tinyjuice_mcp.search.matching import Places, escape, find_places, scan
-from tinyjuice_mcp.search.reading import read_source, size_of
+from tinyjuice_mcp.search.matching import Places, find_places, scan
+from tinyjuice_mcp.search.reading import read_source
 from tinyjuice_mcp.search.spelling import cased, legacy_spellings
 from tinyjuice_mcp.system.ripgrep import Watch
 
@@ -29,14 +29,17 @@ class TreeCorpus:
         self.expired, self.check_cancelled = watch.expired, watch.check_cancelled
 
     def size(self, path: str) -> int:
-        return size_of(self.tree.base / path)
+        try:
+            return (self.tree.base / path).stat().st_size
+        except OSError:
+            return 0
 
     def read(self, path: str, words: Sequence[str] = ()) -> Source | None:
         return read_source(self.tree.base / path, cased(words))
 
     def count_words(self, words: Sequence[str], phrases: Sequence[str]) -> WordsFound:
         forms = [form for word in words for form in accent_forms(word)]
-        patterns = [escape(text) for text in sorted([*forms, *phrases], key=len, reverse=True)]
+        patterns = [re.escape(text) for text in sorted([*forms, *phrases], key=len, reverse=True)]
         patterns += dict.fromkeys(spelling for word in cased(words) for spelling in legacy_spellings(word))
         counts: dict[str, list[int]] = {}
         quoted: dict[str, set[str]] = {}
@@ -50,7 +53,7 @@ class TreeCorpus:
 
     def declaring_lines(self, name: str) -> Iterator[tuple[str, str]]:
         options = [f"--max-columns={MAX_LINE_CHARS}", "--max-columns-preview"]
-        for path, rows in scan(self.tree, options, [declaring_pattern(escape(name))], self.watch):
+        for path, rows in scan(self.tree, options, [declaring_pattern(re.escape(name))], self.watch):
             yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
 
     def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:
@@ -76,11 +79,11 @@ class TreeCorpus:
 
     def _literal_places(self, text: str) -> dict[str, Places]:
         if text.isascii() and "\n" not in text and "\r" not in text and len(text) <= _MAX_PATTERN_CHARS:
-            return find_places(self.tree, [escape(text)], self.watch)
+            return find_places(self.tree, [re.escape(text)], self.watch)
         # ripgrep sees neither across lines nor into legacy encodings, so here it only names the files to look in.
         lines = re.split("[\r\n]", text)
         probe = max(lines, key=len)[:_PROBE_CHARS]
-        probes = [with_either_accents(escape(probe)), *legacy_spellings(probe)]
+        probes = [with_either_accents(re.escape(probe)), *legacy_spellings(probe)]
         pattern = re.compile(with_either_accents("\r?\n".join(map(re.escape, re.split("\r?\n", text)))))
         sought = tuple(unicodedata.normalize("NFC", line) for line in lines)
         found = {}

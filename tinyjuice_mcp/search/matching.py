@@ -1,4 +1,4 @@
-"""One ripgrep pass over a tree, with its output sorted by file."""
+"""One ripgrep pass over a tree, with its output told apart by file."""
 
 import os
 import re
@@ -14,8 +14,8 @@ from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
-_NO_ODD_NAMES = "--iglob=!*\n*"  # up to its line end, such a name would pass for a row of the file before it
-_SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$#&~-]")
+# The glob keeps out names with a line end, whose first line would pass for a row of the file before.
+_BY_FILE = ("--heading", "--with-filename", "--iglob=!*\n*")
 _PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
 _BINARY_NOTICE = re.compile(
     rb"""^\./([^\0\n]+):[ ]                # ./logs/app.log:
@@ -38,7 +38,8 @@ class Places:
         """The same record for a match that ripgrep cannot make."""
         rows, line, column, passed = [], 1, 1, 0
         for found in pattern.finditer(source.text):
-            between, passed = source.text[passed : found.start()], found.start()
+            between = source.text[passed : found.start()]
+            passed = found.start()
             line += between.count("\n")
             column = (1 if "\n" in between else column) + count_bytes(between.rpartition("\n")[2])
             rows.append(f"{line}:{column}:\n")
@@ -56,10 +57,6 @@ class Places:
         return Matches(source, counts, columns) if counts else None
 
 
-def escape(text: str) -> str:
-    return _SYNTAX.sub(r"\\\g<0>", text)
-
-
 def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, Places]:
     found: dict[str, Places] = {}
     room = _KEPT_PLACES_BYTES
@@ -75,13 +72,7 @@ def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, 
 
 def scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
     """Whole rows of output with their file. A file with much output comes in several parts."""
-    options = [
-        *options,
-        "--heading",
-        "--with-filename",
-        _NO_ODD_NAMES,
-        *(f"--regexp={pattern}" for pattern in patterns),
-    ]
+    options = [*options, *_BY_FILE, *(f"--regexp={pattern}" for pattern in patterns)]
     done: set[str] = set()  # roots may overlap
     for area in tree.areas:
         seen, binary = set(), set[str]()

@@ -10,13 +10,6 @@ from tinyjuice_mcp.search.spelling import encoding_that_spells
 from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, decode, has_wide_mark, is_binary
 
 
-def size_of(path: Path) -> int:
-    try:
-        return path.stat().st_size
-    except OSError:
-        return 0
-
-
 def start_of(path: Path, size: int = SNIFFED_BYTES) -> bytes | None:
     """None unless it is a regular file that can be read without following a link."""
     try:
@@ -37,7 +30,7 @@ def read_source(path: Path, sought: Sequence[str] = ()) -> Source | None:
     try:
         with path.open("rb") as file:
             data = file.read(SNIFFED_BYTES)
-            if is_binary(data) or (len(data) == SNIFFED_BYTES and size_of(path) > MAX_TEXT_BYTES):
+            if is_binary(data) or os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
                 return None
             data += file.read()
     except OSError:

@@ -97,14 +97,13 @@ def _symbols(definitions: list[Definition], mentions: Counter[str], definers: Co
         factors = (_PLAIN_WORD, is_plain), (_VALUE, each.kind in VALUES), (_PRIVATE, not each.is_public or is_inner)
         return (others + 0.5) * min((factor for factor, applies in factors if applies), default=1)
 
-    types = {each.name for each in definitions if each.kind not in _NOT_TYPES}
-    members: dict[str, list[str]] = {name: [] for name in types}
+    members: dict[str, list[str]] = {each.name: [] for each in definitions if each.kind not in _NOT_TYPES}
     main: dict[str, Definition] = {}
     for each in sorted(definitions, key=references, reverse=True):
         owner = each.qualified_name.removesuffix(each.name).rstrip(".").rpartition(".")[2]
         if each.kind not in _NOT_TYPES:
             main.setdefault(each.name, each)
-        elif owner in types:
+        elif owner in members:
             if each.kind in CALLABLES and each.is_public and each.name != owner and not each.name.startswith("_"):
                 members[owner].append(each.name)
         elif each.kind in CALLABLES or (each.kind in VALUES and (not each.parent or each.parent.kind in GROUPS)):

@@ -33,12 +33,9 @@ _SHORT_FORMS = """address:addr application:app argument:arg attribute:attr authe
     transaction:tx utility:util variable:var"""
 _ABBREVIATIONS = {word_terms(word)[0]: short for word, short in (pair.split(":") for pair in _SHORT_FORMS.split())}
 # People say these about any code, whatever its subject.
-_FILLERS = frozenset(
-    query_terms(
-        """add after allow another based before between code fix function handle happens implement implementation
-        improve like logic make manage other remove such support system through update use whose work"""
-    )
-)
+_FILLER_WORDS = """add after allow another based before between code fix function handle happens implement
+    implementation improve like logic make manage other remove such support system through update use whose work"""
+_FILLERS = frozenset(query_terms(_FILLER_WORDS))
 
 
 @dataclass(frozen=True, slots=True)

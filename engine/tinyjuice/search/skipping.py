@@ -39,9 +39,7 @@ class Reason(Enum):
 
 
 # Any project has these, so they are not worth their tokens beside matches.
-_ROUTINE = frozenset(
-    {Reason.IGNORED, Reason.IGNORED_OR_EXCLUDED, Reason.CREDENTIAL, Reason.NOT_A_FILE, Reason.VERSION_CONTROL}
-)
+_ROUTINE = {Reason.IGNORED, Reason.IGNORED_OR_EXCLUDED, Reason.CREDENTIAL, Reason.NOT_A_FILE, Reason.VERSION_CONTROL}
 
 Skipped = defaultdict[Reason, set[str]]
 """Paths as they are shown. A folder's may end with "/"."""
@@ -83,15 +81,11 @@ def _note(heading: str, paths: list[str], cap: int) -> str:
 def _most_telling_first(paths: set[str]) -> list[str]:
     """Folders before files, shallow before deep, and every name once before any is repeated."""
     met, places = Counter[str](), {}
-    for path in sorted(paths, key=_depth_order):
+    for path in sorted(paths, key=lambda path: (not path.endswith("/"), path.partition(" -> ")[0].count("/"), path)):
         name = path.rstrip("/").rpartition("/")[2]
         places[path] = (bool(_CLUTTER.search(path)), met[name] > 0)
         met[name] += 1
     return sorted(places, key=places.__getitem__)
-
-
-def _depth_order(path: str) -> tuple[bool, int, str]:
-    return not path.endswith("/"), path.partition(" -> ")[0].count("/"), path
 
 
 def _printable(path: str) -> str:

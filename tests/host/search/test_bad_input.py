@@ -215,3 +215,9 @@ def test_a_cancelled_search_stops(write, runtime):
     context = runtime.context()
     context.cancelled.set()
     assert call_tool(runtime, context, "search_read", {"query": "audit"}).text == "The call was cancelled."
+
+
+def test_every_ascii_sign_and_space_in_a_literal_means_itself(write, search):
+    signs = "".join(chr(code) for code in range(1, 128) if not chr(code).isalnum() and chr(code) not in "\r\n")
+    write({"a.txt": f"x{signs}y\n", "b.txt": "x y\n"})
+    assert "[1 match in 1 file]" in search(f"x{signs}y", match="literal")
