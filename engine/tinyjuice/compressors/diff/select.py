@@ -12,6 +12,7 @@ from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.paths import weigher
 from tinyjuice.text.wording import counted
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 
 _NAMES, _ASKED, _CHANGES, _MESSAGES, _CONTEXT, _SKIPPED = range(1, 7)
@@ -24,7 +25,6 @@ _REACH = 6  # budgets' worth of candidates
 _SIGN_WEIGHTS = {"+": 1, "-": 0.6, " ": 1}  # the new text says more than the old
 _SMALL_SKIPPED_CHARS = 400
 _LINE_CHARS = 400
-_MARKER_CHARS = 36  # context this short costs no more than the marker for it
 _ASKED_HUNKS = 30
 _ASKED_CONTEXT_WEIGHT = 0.05  # a query to a diff asks what changed
 
@@ -75,6 +75,7 @@ class _Ranker:
         self.diff, self.text, self.whitespace = diff, diff.plain.text, reasons.hunks
         self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
         self.room = request.budget.dense_chars
+        self.marker_chars = Budget(self.room, "chars").marker_size
         self.weigh = weigher(file.path for file in diff.files)
         self.commits: dict[int, Span] = {}
         history = len(diff.commits) > 1
@@ -139,8 +140,8 @@ class _Ranker:
                 turn = 1 + spent[sign if sign != " " else "+"] / _LINE_CHARS
                 span.score = 2 if differs else _SIGN_WEIGHTS[sign] / turn
                 span.tier = _CONTEXT if sign == " " else _CHANGES
-                if sign == " " and span.stop - span.start <= _MARKER_CHARS and change and change.stop == span.start:
-                    span.tier, span.parent = _CHANGES, change
+                if sign == " " and span.stop - span.start <= self.marker_chars and change and change.stop == span.start:
+                    span.tier, span.parent = _CHANGES, change  # a marker in its place would cost as much
                 if hits < most_hits and any(term.search(text, span.start, span.stop) for term in self.wanted):
                     hits += 1
                     span.tier, span.score = _ASKED, asked / hits * (_ASKED_CONTEXT_WEIGHT if sign == " " else 1)

@@ -28,6 +28,8 @@ _DEPTH_WEIGHT = 0.8
 _TYPED_FILES = 40  # a folder with this many files says what types they are
 _TYPES = 3
 _UNORDERED_SHARE = 0.8  # the rest is for markers and asides
+_UNORDERED_MARKERS = 5  # but a small budget keeps this many markers' worth
+_UNORDERED_NOTE = '[the paths are in no order; pattern="FOLDER/" retrieves a folder]'
 
 
 @dataclass(slots=True)
@@ -44,7 +46,7 @@ def select(request: Request, listing: Listing) -> Selection:
     spans = tree.spans(_REACH * request.budget.dense_chars)
     if not listing.in_order:
         tree.sizes.clear()
-        spans = [_as_one_span(spans, tree.order, request.max_tokens)]
+        spans = [_as_one_span(spans, tree.order, request.budget)]
 
     def describe_gap(start: int, stop: int) -> str:
         files = bisect_left(file_starts, stop) - bisect_left(file_starts, start)
@@ -54,7 +56,7 @@ def select(request: Request, listing: Listing) -> Selection:
     selection = listing.plain.selection(spans, listing.asides, describe_gap, label)
     selection.inline_gaps = listing.in_order and not listing.detailed
     if not listing.in_order:
-        selection.note = '[the paths are in no order; pattern="FOLDER/" retrieves a folder]'
+        selection.note = _UNORDERED_NOTE
     return selection
 
 
@@ -189,11 +191,13 @@ class _Tree:
             yield line()
 
 
-def _as_one_span(spans: list[Span], order: dict[Span, tuple[str, ...]], max_tokens: int) -> Span:
+def _as_one_span(spans: list[Span], order: dict[Span, tuple[str, ...]], budget: Budget) -> Span:
     """Lines in no order give a folder no range, so the best of the tree stands above one gap for them all."""
     ranked = sorted((span for span in spans if span.text), key=lambda span: (span.tier, -span.score))
-    sizes = dict(zip(ranked, Budget(max_tokens).measure_each([f"{span.text}\n" for span in ranked]), strict=True))
-    room, kept = min(_UNORDERED_SHARE * max_tokens, max_tokens - 130), set()
+    sizes = dict(zip(ranked, budget.measure_each([f"{span.text}\n" for span in ranked]), strict=True))
+    inside = budget.inside_frame.less(_UNORDERED_NOTE).limit
+    room = min(_UNORDERED_SHARE * budget.limit, inside - _UNORDERED_MARKERS * budget.marker_size)
+    kept: set[Span] = set()
     for candidate in ranked:
         needed, span = [], candidate.parent
         while span and span not in kept:

@@ -12,13 +12,12 @@ from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.paths import weigher
 from tinyjuice.text.wording import counted
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 
 _FIRST, _NAMES, _MATCHES, _CONTEXT = range(1, 5)
 
-_HEADING_CHARS = 40
-_MARKER_CHARS = 36
-_FRAME_CHARS = 250  # the first line, a marker and the footer
+_COUNT_CHARS = 8  # what a count adds to a heading or a marker: " (12)"
 _COUNTS_SHARE = 0.8  # names and numbers are denser than the estimate
 _HEADINGS_SHARE = 0.6  # past this share of the budget, files are named by folder
 _INDEX_SHARE = 0.3
@@ -43,7 +42,7 @@ _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "
 
 
 def select(request: Request, matches: Matches) -> Selection:
-    runs, room = matches.runs, request.budget.dense_chars
+    runs, room = matches.runs, Budget(request.budget.dense_chars, "chars")
     counts: Counter[str] = Counter()
     for run in runs:
         counts[run.path] += run.count
@@ -51,20 +50,21 @@ def select(request: Request, matches: Matches) -> Selection:
     if any(counts):  # the output of a search in one file names none
         label += f" in {counted(len(+counts), 'file')}"  # grep -c also lists the files with no match
     if matches.counts_only:
-        index_lines = Span(0, 0, 1, _NAMES, _index(+counts, int(_COUNTS_SHARE * room) - _FRAME_CHARS))
+        index_lines = Span(0, 0, 1, _NAMES, _index(+counts, room.share(_COUNTS_SHARE).inside_frame.limit))
         return matches.plain.selection([index_lines], matches.asides, lambda start, stop: "", label)
     view = _View(matches, term_patterns(request.query) + term_patterns(_pattern(request)))
     weigh = weigher(counts)
-    first_room = _FIRST_SHARE * room
+    marker_chars = room.marker_size + _COUNT_CHARS
+    first_room = _FIRST_SHARE * room.limit
     for rank, (index, start) in enumerate(islice(_leading(request, matches, weigh), request.max_tokens // 8)):
         span = view.line(index, start)
         span.tier, span.score = _FIRST if first_room > 0 else _MATCHES, 1 + 1 / (rank + 1)
-        first_room -= len(span.text or "") + len(runs[index].path) / 2 + _MARKER_CHARS
-    if sum(len(run.path) + _HEADING_CHARS for run in runs) <= _HEADINGS_SHARE * room:
+        first_room -= len(span.text or "") + len(runs[index].path) / 2 + marker_chars
+    if sum(len(run.path) + marker_chars for run in runs) <= _HEADINGS_SHARE * room.limit:
         extra = [view.heading(index) for index in range(len(runs))]
     else:
-        extra = [Span(runs[-1].stop, runs[-1].stop, 1, _NAMES, _index(counts, int(_INDEX_SHARE * room)))]
-    reach = _REACH * room
+        extra = [Span(runs[-1].stop, runs[-1].stop, 1, _NAMES, _index(counts, room.share(_INDEX_SHARE).limit))]
+    reach = _REACH * room.limit
     allowance = max(reach // len(runs), _LINE_CHARS)
     # Source comes first. A sort would weigh every file, of which few are reached.
     source = (index for index, run in enumerate(runs) if weigh(run.path) == 1)
