@@ -1,6 +1,7 @@
 import pytest
 
 from tests.engine.compressors.data_helpers import content, gaps, request, sample
+from tinyjuice.code.declarations import declaration_in
 from tinyjuice.compressors.matches import COMPRESSOR
 
 FILES = [f"src/part-{n}/use_{n}.py" for n in range(12)]
@@ -99,3 +100,10 @@ def test_many_definitions_leave_room_to_name_the_files(engine):
     body = engine.compact(text, command="git grep Load", max_tokens=500).body
     assert "pub trait Load {" in body
     assert "[matches by file]\nsrc/: m0.rs 60" in body
+
+
+@pytest.mark.parametrize("line", ["union Load {", "  internal sealed class Load {", "protocol Load {", "sub Load {"])
+def test_what_search_takes_for_a_definition_leads(engine, line):
+    assert declaration_in(line).name == "Load"
+    text = "".join(f"src/m{n // 40}.x:{n}:    use(Load, {n})\n" for n in range(800)) + f"src/m19.x:900:{line}\n"
+    assert line in engine.compact(text, command="grep -rn Load", max_tokens=300).body

@@ -75,7 +75,7 @@ class _Ranker:
         self.diff, self.text, self.whitespace = diff, diff.plain.text, reasons.hunks
         self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
         self.room = request.budget.dense_chars
-        self.marker_chars = Budget(self.room, "chars").marker_size
+        self.marker_chars = Budget(request.budget.marker_size + 1).chars  # with the word "context"
         self.weigh = weigher(file.path for file in diff.files)
         self.commits: dict[int, Span] = {}
         history = len(diff.commits) > 1

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, islice
 
+from tinyjuice.code.declarations import FUNCTION_KEYWORDS, MAX_LINE_CHARS, MODIFIERS, TYPE_KEYWORDS, VALUE_KEYWORDS
 from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
@@ -25,17 +26,15 @@ _FIRST_SHARE = 0.45  # when most lines are definitions, they must leave room to 
 _REACH = 5
 _LINE_CHARS = 200
 _TURN_LINES = 2
+_DEFINITIONS_PER_FILE = 200
+_EXACT_WEIGHT = 4  # of a definition of the very name that was searched for
 
-_KEYWORDS = (
-    "def|class|fn|func|function|struct|enum|trait|interface|type|typedef|impl|module|defp|defmodule|fun|object|record"
-    "|#define|macro_rules!"
-)
-_MODIFIERS = r"pub(?:\(\w+\))?|export|default|declare|async|static|public|private|protected|abstract|final|unsafe|data"
+# One pattern from the shared keywords: `declaration_in` on every line would add half to the time of a view.
 _DEFINITION = re.compile(
-    rf"[:](?:[ \t]{{0,40}}+(?>(?:{_MODIFIERS}) )*+(?:{_KEYWORDS})\b(?:<[^>\n]{{0,80}}>)?[ *]+(?:\([^)\n]{{0,80}}\) )?"
-    r"|(?:export |pub )?(?:const|let|var|val) |(?=[A-Z_]{3,80}(?:: \w+)? = )"
-    r"|(?:[a-z_]\w{0,40}\*? ){1,4}\*?(?=\w+\([^;\n]{0,200}$))(\w+)",
-    re.MULTILINE,
+    rf"(?:[ \t]{{0,40}}+{MODIFIERS}(?:{TYPE_KEYWORDS}|{FUNCTION_KEYWORDS}|typedef|impl|module)"  # pub fn load
+    r"(?:<[^>]{0,80}>)?[ *]+(?:\([^)]{0,80}\) )?"  # impl<T> Load, func (s *Store) Load
+    rf"|(?:export |pub )?(?:{VALUE_KEYWORDS}) |(?=[A-Z_]{{3,80}}(?:: \w+)? = )"  # const load, LOAD = 1
+    r"|(?:[a-z_]\w{0,40}\*? ){1,4}\*?(?=\w+\([^;]{0,200}$))(\w+)"  # static int load(
 )
 _PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")  # after the path: ":12:", ":12:5:", "-12-" or ":"
 _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "--type", "--include", "--exclude"])
@@ -96,23 +95,33 @@ def _leading(request: Request, matches: Matches, weigh: Callable[[str], float]) 
             if index >= 0 and runs[index].body <= start < runs[index].stop and text[start : start + 3] != "--\n":
                 seen.add(start)
                 yield index, start
-    searched = _pattern(request).lower()
-    words = set(re.findall(r"\w+", searched))
+    words = set(re.findall(r"\w+", _pattern(request).lower()))
     definitions, spellings = [], Counter[str]()
     for index, run in enumerate(runs):
-        for rank, found_at in enumerate(islice(_DEFINITION.finditer(text, run.body, run.stop), 200)):
-            start, name = text.rfind("\n", 0, found_at.start()) + 1, found_at[1].lower()
+        for rank, (start, line, name) in enumerate(islice(_definitions(matches, run), _DEFINITIONS_PER_FILE)):
             weight = weigh(run.path)
-            place = _PLACE.match(text, start + len(run.path) * (not matches.headed))
             # A line that defines something else and only mentions the name is an ordinary match.
-            fit = 4 if name in words else int(not words or (weight == 1 and any(word in name for word in words)))
-            if fit and place and place.end() == found_at.start() + 1 and start not in seen:
+            is_near = not words or (weight == 1 and any(word in name for word in words))
+            if (name in words or is_near) and start not in seen:
                 # The same line over and over, or an impl block, is a use of the name more than its definition.
-                spelling = text[place.end() : text.index("\n", found_at.end())].strip()
-                spellings[spelling] += 1
-                uses = spellings[spelling] * (2 if spelling.startswith("impl") else 1)
-                definitions.append((-fit * weight / uses, rank, index, start))
+                spellings[line] += 1
+                uses = spellings[line] * (2 if line.startswith("impl") else 1)
+                definitions.append((-(_EXACT_WEIGHT if name in words else 1) * weight / uses, rank, index, start))
     yield from ((index, start) for *_, index, start in sorted(definitions))
+
+
+def _definitions(matches: Matches, run: Run) -> Iterator[tuple[int, str, str]]:
+    """The offset, the text and the lower-case name of each match in the run that declares something."""
+    text, start = matches.plain.text, run.body
+    path_chars = 0 if matches.headed else len(run.path)
+    while start < run.stop:
+        stop = text.index("\n", start)
+        place = _PLACE.match(text, start + path_chars, stop)
+        if place and place[0].endswith(":"):
+            found = _DEFINITION.match(text, place.end(), min(stop, place.end() + MAX_LINE_CHARS))
+            if found:
+                yield start, text[place.end() : stop].strip(), found[1].lower()
+        start = stop + 1
 
 
 def _index(counts: Counter[str], room: int) -> str:
