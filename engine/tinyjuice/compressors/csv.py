@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from io import StringIO
-from itertools import pairwise, repeat, zip_longest
+from itertools import islice, pairwise, repeat, zip_longest
 from math import nan
 from typing import Any
 
 from tinyjuice.compressors.asides import aside_spans, stdout_stop, text_start
-from tinyjuice.compressors.tables.choice import FRAME
+from tinyjuice.compressors.tables.choice import STRUCTURE
 from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import CONSTANTS
-from tinyjuice.compressors.tables.rows import MISSING, Columns, sample
-from tinyjuice.compressors.tables.spans import rows_within, table_spans
+from tinyjuice.compressors.tables.rows import MISSING, Columns, rows_within, sample
+from tinyjuice.compressors.tables.spans import table_spans
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import split_lines
@@ -34,17 +34,21 @@ _REGULAR = 0.9  # the share of rows that have as many cells as the header
 _MAX_RECORD_CHARS = 2**17 - 1  # the csv module's limit on a field
 _BLOAT_ROWS = 50
 
-_NAME = re.compile(r"(?!.*(?:\d:\d\d|: \S+ |\x1b))(?=.*[^\W\d]|.{1,2}$|(?:19|20)\d\d$)[^{}]{1,80}", re.DOTALL)
-_NUMBER = re.compile(r"\s*[-+]?[$€£]?\s?\d[\d.,' \u00a0\u202f]{0,40}(?:[eE][-+]?\d+)?\s?[%€]?\s*")
+_NAME = re.compile(
+    r"(?s)(?!.*(?:\d:\d\d|: \S+ |\x1b))"  # not a log's 12:30, "error: no file" or colour
+    r"(?=.*[^\W\d]|.{1,2}$|(?:19|20)\d\d$)[^{}]{1,80}"  # has a letter, or is as short as # or 12, or is a year
+)
+_NUMBER = re.compile(r"\s*[-+]?[$€£]?\s?\d[\d.,' \u00a0\u202f]{0,40}(?:[eE][-+]?\d+)?\s?[%€]?\s*")  # -$1,200.5, 3,5 %
 _LONE_RETURN = re.compile("\r(?!\n)")
 _NOT_DIGITS = re.compile(r"[^\d.,eE+-]")
 
 
 def _record_pattern(delimiter: str) -> re.Pattern[str]:
     """A record, with the empty rows after it. A quote counts only at the start of a cell."""
-    d = re.escape(delimiter)
-    cell = rf'(?> *+"[^"]*+(?>""[^"]*+)*+")?+[^{d}\n]*+'
-    return re.compile(rf'(?!\Z)(?:[^"\n]*+(?:\n|\Z)|{cell}(?>{d}{cell})*+(?:\n|\Z))(?>[{d} \r]*+(?:\n|\Z))*+')
+    mark = re.escape(delimiter)
+    end = r"(?:\n|\Z)"
+    cell = rf'(?> *+"[^"]*+(?>""[^"]*+)*+")?+[^{mark}\n]*+'  # plain, or "with ""quotes"" and line ends"
+    return re.compile(rf'(?!\Z)(?:[^"\n]*+{end}|{cell}(?>{mark}{cell})*+{end})(?>[{mark} \r]*+{end})*+')
 
 
 _RECORD = {delimiter: _record_pattern(delimiter) for delimiter in _DELIMITERS}
@@ -68,11 +72,11 @@ class CsvRows:
         self.padded = delimiter + " " in text[slice(*header)]
         if names[0] and not names[-1]:  # every line ends with a delimiter
             names = names[:-1]
-        seen: Counter[str] = Counter()
+        seen = {""}  # an empty or repeated name is given its position
         self.names = []
         for position, name in enumerate(names, 1):
-            seen[name] += 1
-            self.names.append(self.spell(name) if name and seen[name] == 1 else self.spell(f"{name}({position})"))
+            self.names.append(self.spell(f"{name}({position})" if name in seen else name))
+            seen.add(name)
         offsets = array("I", map(re.Match.start, _RECORD[delimiter].finditer(text, header[1], stop)))
         offsets.append(stop)
         for _ in range(_MAX_TITLE_RECORDS):  # closing lines, such as a count or an error, are no rows
@@ -85,7 +89,8 @@ class CsvRows:
         return _parse(records, self.delimiter, padded=self.padded)
 
     def columns(self, first: int, stop: int) -> Columns:
-        text, width = self.text[self.starts[first] : self.starts[stop]].replace("\r\n", "\n"), len(self.names)
+        text = self.text[self.starts[first] : self.starts[stop]].replace("\r\n", "\n")
+        width = len(self.names)
         lines = split_lines(text) if '"' not in text and not self.padded else []
         if len(lines) == stop - first and set(map(str.count, lines, repeat(self.delimiter))) == {width - 1}:
             cells = self.delimiter.join(lines).split(self.delimiter)  # several times faster than row by row
@@ -136,20 +141,20 @@ def _read(request: Request) -> CsvRows | None:
         text = _LONE_RETURN.sub("\n", text)  # as some spreadsheets on macOS end their rows
     found = []
     for delimiter in _DELIMITERS:
-        if text.count(delimiter, start, min(stop, start + _SAMPLE_CHARS)) >= _MIN_ROWS:
-            matches = _RECORD[delimiter].finditer(text, start, min(stop, start + _SAMPLE_CHARS * (32 if named else 1)))
-            bounds = [match.span() for match, _ in zip(matches, range(_SAMPLE_RECORDS), strict=False)]
-            records = _parse([text[begin:end] for begin, end in bounds], delimiter)
-            padded = (
-                delimiter + " " in text[slice(*bounds[len(bounds) // 2])] and delimiter + " " in text[: bounds[0][1]]
-            )
-            # Tabs indent and bars draw gutters, so with those an empty first cell is no sign of a column.
-            indented = delimiter in "\t|" and sum(not any(record[:1]) for record in records) > len(records) / 2
-            if (named or not indented) and (header := _header(records, named=named, padded=padded)) is not None:
-                found.append((len(records[header]), delimiter, bounds[header], records[header]))
+        if text.count(delimiter, start, min(stop, start + _SAMPLE_CHARS)) < _MIN_ROWS:
+            continue
+        matches = _RECORD[delimiter].finditer(text, start, min(stop, start + _SAMPLE_CHARS * (32 if named else 1)))
+        bounds = [match.span() for match in islice(matches, _SAMPLE_RECORDS)]
+        written = [text[begin:end] for begin, end in bounds]
+        records = _parse(written, delimiter)
+        padded = delimiter + " " in written[0] and delimiter + " " in written[len(written) // 2]
+        # Tabs indent and bars draw gutters, so with those an empty first cell is no sign of a column.
+        indented = delimiter in "\t|" and sum(not any(record[:1]) for record in records) > len(records) / 2
+        if (named or not indented) and (header := _header(records, named=named, padded=padded)) is not None:
+            found.append((delimiter, bounds[header], records[header]))
     if not found:
         return None
-    _, delimiter, bound, names = max(found, key=lambda candidate: candidate[0])
+    delimiter, bound, names = max(found, key=lambda candidate: len(candidate[2]))  # the most columns
     if not _is_header(names, []):  # a file that is named as a table, but starts with data
         bound, names = (bound[0], bound[0]), [""] * len(names)
     rows = CsvRows(text, delimiter, bound, names, stop)
@@ -193,16 +198,19 @@ def _rows(request: Request) -> CsvRows:
 
 def _select(request: Request) -> Selection:
     rows = _rows(request)
-    heading = Span(*rows.header, tier=FRAME, text=f"[{counted(len(rows.starts) - 1, 'row')}]")
-    table = table_spans(rows, heading, request.query, request.max_tokens, rows.names)
-    asides = aside_spans(request, (text_start(request.text), rows.header[0]), (rows.starts[-1], len(request.text)))
-    bom = [Span(0, 1, tier=0, text="")] * text_start(request.text)
+    heading = Span(*rows.header, tier=STRUCTURE, text=f"[{counted(len(rows.starts) - 1, 'row')}]")
+    spans, abridged = table_spans(rows, heading, request.query, request.budget, rows.names)
+    start = text_start(request.text)
+    spans += aside_spans(request, (start, rows.header[0]), (rows.starts[-1], len(request.text)))
+    if start:  # a byte order mark is neither shown nor marked as a gap
+        spans.append(Span(0, start, text=""))
 
     def describe_gap(start: int, stop: int) -> str:
         count = rows_within(rows.starts, start, stop)
-        return "+" * (rows_within(rows.starts, start, start + 1) == 0) + counted(count, "row") if count else ""
+        sign = "" if rows_within(rows.starts, start, start + 1) else "+"  # the rest of a row, plus whole ones
+        return sign + counted(count, "row") if count else ""
 
-    return Selection(request.source, table.spans + asides + bom, describe_gap, inline_gaps=table.abridged)
+    return Selection(request.source, spans, describe_gap, inline_gaps=abridged)
 
 
 def _bloat(request: Request) -> float:
@@ -216,16 +224,12 @@ def _hoist(request: Request) -> str:
     """Write each constant column once, as "every row: name=value (column 3)" lines above the header."""
     rows = _rows(request)
     text = rows.text
-    count, fields = len(rows.starts) - 1, analyse(rows, notable=False)
+    count = len(rows.starts) - 1
+    fields = analyse(rows, notable=False)
     constant = [place for place, name in enumerate(rows.names) if name in fields and fields[name].is_constant(count)]
     names = _parse([text[slice(*rows.header)]], rows.delimiter)[0]
-    if (
-        rows.padded
-        or not constant
-        or len(names) != len(rows.names)
-        or len(names) - len(constant) < 2
-        or CONSTANTS in text
-    ):
+    is_plain = not rows.padded and len(names) == len(rows.names) and CONSTANTS not in text
+    if not (is_plain and 0 < len(constant) <= len(names) - 2):
         raise DeclinedError("no constant column to hoist")
     out = StringIO()
     out.write(text[text_start(text) : rows.header[0]])
@@ -238,9 +242,8 @@ def _hoist(request: Request) -> str:
         record = rows.records(index, index + 1)[0] if index >= 0 else names
         if len(record) != len(names) or rows.starts[index + 1] - rows.starts[index] > _MAX_RECORD_CHARS:
             raise DeclinedError("some rows are irregular")
-        out.write(
-            rows.delimiter.join([rows.spell(v) for place, v in enumerate(record) if place not in constant]) + "\n"
-        )
+        varying = [rows.spell(value) for place, value in enumerate(record) if place not in constant]
+        out.write(rows.delimiter.join(varying) + "\n")
     if rows.starts[-1] < len(text) or _delimiter(out.getvalue().rpartition(CONSTANTS)[2]) != rows.delimiter:
         raise DeclinedError("the table could not be told from the text around it")
     return out.getvalue()
@@ -253,7 +256,8 @@ def _delimiter(hoisted: str) -> str:
 def _restore(view: str) -> str:
     """The same records, with the least quoting and no empty rows."""
     constants = list(re.finditer(rf"^{CONSTANTS}([^=\n]*)=(.*) \(column (\d+)\)\n", view, re.MULTILINE))
-    delimiter, out = _delimiter(view[constants[-1].start() :]), StringIO()
+    delimiter = _delimiter(view[constants[-1].start() :])
+    out = StringIO()
     writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
     for index, record in enumerate(csv.reader(StringIO(view[constants[-1].end() :]), delimiter=delimiter)):
         for constant in constants:

@@ -5,6 +5,8 @@ from tinyjuice.compressors.json.document import Document, read_document
 from tinyjuice.compressors.json.outline import Outline
 from tinyjuice.compressors.json.reformat import invert, reformat
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_NESTING
 from tinyjuice.views.selection import Selection
 
 _SAMPLE_CHARS = 8000
@@ -15,7 +17,9 @@ _RECORDS_SHARE = 0.25
 def _document(request: Request) -> Document:
     document = request.shared(read_document)
     assert document
-    return document.checked()
+    if document.too_deep:
+        raise DeclinedError(f"the JSON nests deeper than {MAX_NESTING} levels")
+    return document
 
 
 def _shares(document: Document) -> tuple[float, float]:
@@ -38,7 +42,7 @@ def _commented_bloat(request: Request) -> float:
 
 def _select(request: Request) -> Selection:
     document = _document(request)
-    outline = Outline(document, request.query, request.max_tokens)
+    outline = Outline(document, request.query, request.budget)
     asides = aside_spans(request, (0, document.start), (document.stop, len(request.text)))
     note = "[comments are not shown]" if document.has_comments else ""
     spans = outline.spans + asides

@@ -11,7 +11,6 @@ from typing import Any
 
 from tinyjuice.compressors.asides import stdout_stop, text_start
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
 from tinyjuice.text.jsonc import COMMENT, STRING, blank_comments, blank_trailing_commas
 
@@ -24,10 +23,9 @@ _MAX_ASIDE_LINES = 40
 _MAX_ASIDE_SHARE = 0.2  # with more text around it than this, the JSON is part of a log
 
 _SPACE = rf"(?>\s++|{COMMENT})*+"
-_OPENING = re.compile(
-    rf'(?:\A\ufeff?|^)[ \t]*+(?=\{{{_SPACE}["}}]|\[{_SPACE}(?:["\[\]{{]|(?:-?\d[\d.eE+-]*+|true|false|null)\s*+[,\]]))',
-    re.MULTILINE,
-)
+_OBJECT_START = rf'\{{{_SPACE}["}}]'  # {" or {}
+_ARRAY_START = rf'\[{_SPACE}(?:["\[\]{{]|(?:-?\d[\d.eE+-]*+|true|false|null)\s*+[,\]])'  # [{ or [1, but not [INFO]
+_OPENING = re.compile(rf"(?:\A\ufeff?|^)[ \t]*+(?={_OBJECT_START}|{_ARRAY_START})", re.MULTILINE)
 _ONLY_COMMENTS = re.compile(rf"\ufeff?{_SPACE}")
 _UNREAD = re.compile(r"\s*+(?:/[/*]|[\[{])")  # more JSON, which a lenient reading may reach
 _WHITE = re.compile(r"[ \t\r\n]*+")
@@ -51,6 +49,10 @@ class Container:
     large: dict[int, "Container"] = field(default_factory=dict)
     """The members that are larger than the window, by the offset of their value."""
 
+    @property
+    def noun(self) -> str:
+        return "key" if self.opener == "{" else "item"
+
 
 @dataclass(slots=True)
 class Document:
@@ -61,11 +63,6 @@ class Document:
     root: Container
     has_comments: bool = False
     too_deep: bool = False
-
-    def checked(self) -> "Document":
-        if self.too_deep:
-            raise DeclinedError(f"the JSON nests deeper than {MAX_NESTING} levels")
-        return self
 
 
 def read_document(request: Request) -> Document | None:
@@ -81,7 +78,8 @@ def read_document(request: Request) -> Document | None:
             without_comments = blank_comments(text, start, stop)
             strict = blank_trailing_commas(without_comments, start, stop)
             if strict is not text and (lenient := _read(strict, start, stop)):
-                document, lenient.has_comments = lenient, without_comments is not text
+                document = lenient
+                document.has_comments = without_comments is not text
     except OverflowError:
         return None
     except RecursionError:
@@ -108,7 +106,9 @@ def _is_most(text: str, start: int, end: int, stop: int) -> bool:
 
 def _read(text: str, start: int, stop: int) -> Document | None:
     """The values that follow one another from `start`; None if there are none, or most of the text is not one."""
-    reader, stream, at = Reader(text), Container(""), start
+    reader = Reader(text)
+    stream = Container("")
+    at = start
     while at < stop and text[at] in "[{":
         try:
             end = reader.skip(at, stream, 0)
@@ -118,32 +118,39 @@ def _read(text: str, start: int, stop: int) -> Document | None:
         stream.close, at = end, _after(_WHITE, text, end)
     if not stream.starts or stream.close > stop:
         return None
-    root = stream if len(stream.starts) > 1 else stream.large.get(start) or reader.members(start)
+    root = stream if len(stream.starts) > 1 else reader.child(stream, start)
     rest = min(at, stop)
     begin = start if text[text_start(text) : start].strip() else 0
     return Document(text, begin, max(text.rfind("\n", stream.close, rest) + 1 or rest, stream.close), root)
 
 
 class Reader:
+    """Indexes containers. `window` is the text from `base` on that the parser may see at once."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.window, self.base = "", 0
 
-    def members(self, start: int, depth: int = 1) -> Container:
+    def child(self, parent: Container, start: int) -> Container:
+        return parent.large.get(start) or self._members(start, 1)
+
+    def _members(self, start: int, depth: int) -> Container:
         """Index the array or object at `start`. Raises ValueError or StopIteration if it is not valid."""
         if depth > MAX_NESTING:
             raise RecursionError
-        text, container = self.text, Container(self.text[start])
-        keyed, add, separator = container.opener == "{", container.starts.append, _SEPARATOR.match
-        at, closer = _after(_WHITE, text, start + 1), "}" if keyed else "]"
+        text = self.text
+        container = Container(text[start])
+        keyed = container.opener == "{"
+        closer = "}" if keyed else "]"
+        at = _after(_WHITE, text, start + 1)
         more = not text.startswith(closer, at)
         while more:
             if not keyed and len(container.starts) > _LONG_ARRAY:
                 at = self._skip_alike(at, container)
             if len(container.starts) > _MAX_MEMBERS:
                 raise OverflowError
-            add(at)
-            after = separator(text, self.skip(_after(_KEY, text, at) if keyed else at, container, depth))
+            container.starts.append(at)
+            after = _SEPARATOR.match(text, self.skip(_after(_KEY, text, at) if keyed else at, container, depth))
             assert after
             at, more = after.end(), bool(after[1])
         if not text.startswith(closer, at):
@@ -179,16 +186,16 @@ class Reader:
                     if at - self.base < WINDOW_CHARS // 2:
                         break
             self.window, self.base = self.text[at : at + WINDOW_CHARS], at
-        parent.large[at] = self.members(at, depth + 1)
+        parent.large[at] = self._members(at, depth + 1)
         return parent.large[at].close + 1
 
 
-def split_member(text: str, container: Container, index: int) -> tuple[str, int, int]:
-    """A member's key as written ("" in an array), the offset of its value, and that of the next member or the close."""
+def split_member(text: str, container: Container, index: int) -> tuple[str | int, int, int]:
+    """A member's key (its index in an array), the offset of its value, and that of the next member or the close."""
     start = container.starts[index]
     stop = container.starts[index + 1] if index + 1 < len(container.starts) else container.close
     key = _KEY.match(text, start) if container.opener == "{" else None
-    return (key[1], key.end(), stop) if key else ("", start, stop)
+    return (_skim(text, start)[0], key.end(), stop) if key else (index, start, stop)
 
 
 def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -198,6 +205,7 @@ def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 
 def _depth(text: str) -> int:
+    """The deepest nesting of the brackets outside strings, by methods of bytes, which are faster than a pattern."""
     data = text.encode()
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")

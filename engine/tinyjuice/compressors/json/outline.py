@@ -6,7 +6,7 @@ Spans tile the text: each reaches to the start of the next, over any commas and 
 import heapq
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -14,12 +14,12 @@ from itertools import count
 from tinyjuice.compressors.json.document import Container, Document, Reader, embedded_document, split_member
 from tinyjuice.compressors.json.records import JsonRows, has_records
 from tinyjuice.compressors.json.reformat import MIN_ROWS, heading
-from tinyjuice.compressors.json.values import EMBEDDED, cell, key_name, locator
+from tinyjuice.compressors.json.values import EMBEDDED, cell, child_name, locator
 from tinyjuice.compressors.query_hits import matching, term_patterns
-from tinyjuice.compressors.tables.choice import FRAME, NOTABLE, ORDINARY, URGENT
+from tinyjuice.compressors.tables.choice import NOTABLE, ORDINARY, STRUCTURE, URGENT
 from tinyjuice.compressors.tables.fields import reports_failure
-from tinyjuice.compressors.tables.rows import batches
-from tinyjuice.compressors.tables.spans import rows_within, table_spans
+from tinyjuice.compressors.tables.rows import batches, rows_within
+from tinyjuice.compressors.tables.spans import table_spans
 from tinyjuice.text.failures import failing
 from tinyjuice.text.json_text import EXACT, QUICK, compact
 from tinyjuice.text.ranking import relevance
@@ -38,7 +38,9 @@ _FACT_CHARS = 40  # a wrapper's short values, such as a total or a cursor, outra
 _URGENT_LINES = 12
 _LINES_PER_TOKEN = 1.0  # several times more lines than could be shown, so that a query has some to choose from
 _HEAD_PIECES = 4
-_STRING_PIECE = re.compile(r"(?>[^\\]|\\u[dD][89abAB]..\\u....|\\u....|\\[^nu]){1,200}+(?>\\n)*+|(?>\\n)++", re.DOTALL)
+_TOKENS_PER_HEAD_PIECE = 200
+_CHARACTER = r"[^\\]|\\u[dD][89abAB]..\\u....|\\u....|\\[^nu]"  # plain, a surrogate pair, or any escape but \n
+_STRING_PIECE = re.compile(rf"(?>{_CHARACTER}){{1,200}}+(?>\\n)*+|(?>\\n)++", re.DOTALL)  # a line, or part of one
 _IN_STRING = "(a string of JSON)"
 _INDENT_CHARS = 2 * _INLINE_CHARS
 
@@ -55,19 +57,18 @@ class _Node:
     parent: Span | None = None
     indent: str = ""
 
-    def line(self, text: str) -> str:
-        return f"{self.indent}{self.label}{': ' * bool(self.label)}{text}"
-
     def span(self, stop: int, text: str) -> Span:
-        tier = FRAME if self.weight >= _PROMINENT else ORDINARY
-        return Span(self.start, stop, self.weight, tier, self.line(text), self.parent)
+        tier = STRUCTURE if self.weight >= _PROMINENT else ORDINARY
+        line = f"{self.label}: {text}" if self.label else text
+        return Span(self.start, stop, self.weight, tier, self.indent + line, self.parent)
 
 
 class Outline:
-    def __init__(self, document: Document, query: str, max_tokens: int, root: _Node | None = None) -> None:
-        self.text, self.query, self.max_tokens = document.text, query, max_tokens
+    def __init__(self, document: Document, query: str, budget: Budget, root: _Node | None = None) -> None:
+        self.text, self.query, self.budget = document.text, query, budget
         self.size = document.stop - document.start
-        self.reader, self.wanted = Reader(self.text), term_patterns(query)
+        self.reader = Reader(self.text)
+        self.wanted = term_patterns(query)
         self.spans: list[Span] = []
         self.abridged = False
         self._lines: list[tuple[str, Span]] = []
@@ -76,9 +77,9 @@ class Outline:
         self._queue: list[tuple[float, int, _Node, Container, int]] = []
         self._order = count()
         self._open(root or _Node("", "", document.start, document.stop, 1.0), document.root)
-        while self._queue and len(self.spans) < max_tokens * _LINES_PER_TOKEN + _MAX_LISTED_KEYS:
+        while self._queue and len(self.spans) < budget.limit * _LINES_PER_TOKEN + _MAX_LISTED_KEYS:
             *_, node, parent, start = heapq.heappop(self._queue)
-            self._open(node, parent.large.get(start) or self.reader.members(start))
+            self._open(node, self.reader.child(parent, start))
         self._promote()
         self._groups.sort(key=lambda group: group[0][0])
 
@@ -86,8 +87,12 @@ class Outline:
         """Counts the members of each container that the gap starts inside, from the innermost out."""
         held = self._groups[: bisect_right(self._groups, start, key=lambda group: group[0][0])]
         counts = [(rows_within(starts, start, stop), noun) for starts, noun in reversed(held) if start < starts[-1]]
-        more = bool(held) and held[-1][0][min(bisect_left(held[-1][0], start), len(held[-1][0]) - 1)] > start
-        return "+" * (more and any(n for n, _ in counts)) + ", then ".join(counted(n, noun) for n, noun in counts if n)
+        described = ", then ".join(counted(number, noun) for number, noun in counts if number)
+        if not described:
+            return ""
+        innermost = held[-1][0]
+        starts_midway = start < innermost[-1] and not rows_within(innermost, start, start + 1)
+        return f"+{described}" if starts_midway else described  # the rest of a member, plus whole ones
 
     def _open(self, node: _Node, container: Container) -> None:
         text = self.text
@@ -95,30 +100,29 @@ class Outline:
             key, start, _ = split_member(text, container, 0)
             if text[start] not in "[{":
                 break
-            name = key_name(EXACT.decode(key)) if key else "[0]"
-            node = replace(node, label=_joined(node.label, name), path=_joined(node.path, name))
-            container = container.large.get(start) or self.reader.members(start)
+            node = replace(node, label=child_name(node.label, key), path=child_name(node.path, key))
+            container = self.reader.child(container, start)
         if not container.starts:
             self.spans.append(node.span(node.stop, "{}" if container.opener == "{" else "[]"))
             return
         starts = self._bounds(container, node)
-        noun = "row" if self._is_table(container) else "key" if container.opener == "{" else "item"
+        is_table = self._is_table(container)
+        noun = "row" if is_table else container.noun
         title = node.span(starts[0], heading(container, noun))
         self._groups.append((starts, noun))
         self._lines.append((node.path, title))
-        if noun == "row":
+        if is_table:
             self._add_table(node, JsonRows(text, container, starts), title)
             return
         self.spans.append(title)
         for index in range(len(container.starts)):
             key, start, stop = split_member(text, container, index)
-            name = key_name(EXACT.decode(key)) if key else f"[{index}]"
             # Small members describe the large ones, so size earns only part of the weight.
             share = (1 / len(container.starts) + (stop - start) / (node.stop - node.start)) / 2
             if node.weight == 1 and len(container.starts) <= _MAX_WRAPPER_KEYS:
                 share = max(share, _PROMINENT)
-            bounds = starts[index], starts[index + 1]
-            member = _Node(name, _joined(node.path, name), *bounds, node.weight * share, title, node.indent + " ")
+            label, path = child_name("", key), child_name(node.path, key)
+            member = _Node(label, path, starts[index], starts[index + 1], node.weight * share, title, node.indent + " ")
             self._add_member(member, container, start, stop)
 
     def _bounds(self, container: Container, node: _Node) -> "array[int]":
@@ -145,14 +149,14 @@ class Outline:
 
     def _add_table(self, node: _Node, rows: JsonRows, title: Span) -> None:
         share = min(max(1.5 * (node.stop - node.start) / self.size, 0.3), 1)
-        table = table_spans(rows, title, self.query, int(self.max_tokens * share))
-        for span in table.spans[1:]:
+        spans, abridged = table_spans(rows, title, self.query, self.budget.share(share))
+        for span in spans[1:]:
             if span.tier == ORDINARY:
                 span.score *= node.weight
             elif node.weight < _PROMINENT and span.score < 1:  # the ends of a minor table are no news
                 span.tier, span.score = ORDINARY, span.score * node.weight
-        self.spans += table.spans
-        self.abridged |= table.abridged
+        self.spans += spans
+        self.abridged |= abridged
 
     def _add_member(self, node: _Node, parent: Container, start: int, stop: int) -> None:
         text = self.text
@@ -160,11 +164,12 @@ class Outline:
             value = EXACT.raw_decode(text, start)[0]
             shown = cell(value) if isinstance(value, str) and cell(value).startswith(EMBEDDED + "{") else compact(value)
             if len(shown) <= _INLINE_CHARS or text[start] not in '[{"':
-                self.spans.append(span := node.span(node.stop, shown))
+                span = node.span(node.stop, shown)
+                self.spans.append(span)
                 self._lines.append((f"{node.path} {shown}", span))
                 if reports_failure(node.path, QUICK.raw_decode(text, start)[0]):
                     self._failures.append(span)
-                elif span.tier == FRAME and len(shown) <= _FACT_CHARS:
+                elif span.tier == STRUCTURE and len(shown) <= _FACT_CHARS:
                     span.tier, span.score = URGENT, 0.7
                 return
         if text[start] == '"':
@@ -183,10 +188,12 @@ class Outline:
         if document is None:
             return False
         root = replace(node, label=f"{node.label} {_IN_STRING}", path=node.path + _IN_STRING, start=0, stop=len(value))
-        inner, locate = Outline(document, self.query, self.max_tokens, root), locator(self.text, start + 1, stop - 1)
+        inner = Outline(document, self.query, self.budget, root)
+        locate = locator(self.text, start + 1, stop - 1)
+        ends = {0: node.start, len(value): node.stop}
 
         def place(offset: int) -> int:
-            return node.start if not offset else node.stop if offset == len(value) else locate(offset)
+            return ends[offset] if offset in ends else locate(offset)
 
         for span in inner.spans:
             span.start, span.stop = place(span.start), place(span.stop)
@@ -206,34 +213,36 @@ class Outline:
         def piece(index: int) -> str:
             return text[starts[index] : starts[index + 1]]
 
-        first = node.span(starts[1] if last else node.stop, '"' + piece(0) + '"' * (not last))
+        first = node.span(starts[1], f'"{piece(0)}') if last else node.span(node.stop, f'"{piece(0)}"')
         self.spans.append(first)
         self._lines.append((f"{node.path} {piece(0)}", first))
         if reports_failure(node.path, piece(0)):
             self._failures.append(first)
-        room = Budget(self.max_tokens).dense_chars
-        shown = last if close - start < 2 * room else min(last, max(_HEAD_PIECES, self.max_tokens // 200))
+        room = self.budget.dense_chars
+        shown = (
+            last
+            if close - start < 2 * room
+            else min(last, max(_HEAD_PIECES, self.budget.limit // _TOKENS_PER_HEAD_PIECE))
+        )
         picks = {index: (ORDINARY, node.weight / (index + 1)) for index in range(1, shown + 1)}
-        picks[last] = (NOTABLE if first.tier == FRAME else ORDINARY, node.weight / 2)
-        failures = [
-            begin + index
-            for begin, end in (batches(starts) if first.tier == FRAME else ())
-            for index in failing([piece(index) for index in range(begin, end)])
-        ]
+        picks[last] = (NOTABLE if first.tier == STRUCTURE else ORDINARY, node.weight / 2)
+        failures: list[int] = []
+        if first.tier == STRUCTURE:
+            for begin, end in batches(starts):
+                failures += [begin + index for index in failing([piece(index) for index in range(begin, end)])]
         for rank, index in enumerate(dict.fromkeys(failures[:3] + failures[::-1][:_URGENT_LINES])):
             picks[index] = (NOTABLE, 1 / (rank + 1))
         for rank, index in enumerate(matching(self.query, text, starts, piece)[:_URGENT_LINES]):
             picks[index] = (URGENT, 1 + 1 / (rank + 1))
+        picks.pop(0, None)
         for index, (tier, score) in picks.items():
-            if index:
-                end, shown_text = (
-                    (node.stop, piece(index) + '"') if index == last else (starts[index + 1], piece(index))
-                )
-                self.spans.append(Span(starts[index], end, score, tier, shown_text, first))
+            end, quote = (node.stop, '"') if index == last else (starts[index + 1], "")
+            self.spans.append(Span(starts[index], end, score, tier, piece(index) + quote, first))
 
     def _promote(self) -> None:
+        """Move failures, and lines that match the query, to earlier tiers."""
         for span in heapq.nlargest(_URGENT_LINES, self._failures, key=lambda span: span.score):
-            span.tier, span.score = (URGENT, 1.0) if span.tier == FRAME else (NOTABLE, span.score)
+            span.tier, span.score = (URGENT, 1.0) if span.tier == STRUCTURE else (NOTABLE, span.score)
         scores = relevance(self.query, [line for line, _ in self._lines]) if self.query else []
         best = max(scores, default=0)
         matched = {span: score for (_, span), score in zip(self._lines, scores, strict=False) if score > best / 2}
@@ -243,7 +252,3 @@ class Outline:
         for rank, span in enumerate(sorted(matched, key=lambda span: (-matched[span], span.start))):
             tier = URGENT if rank < _URGENT_LINES or span in members else NOTABLE
             span.tier, span.score = min(tier, span.tier), 1 + 1 / (rank + 1)
-
-
-def _joined(path: str, name: str) -> str:
-    return f"{path}.{name}" if path and not name.startswith("[") else path + name

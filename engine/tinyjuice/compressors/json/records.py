@@ -8,7 +8,7 @@ from math import nan
 from typing import Any
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, split_member
-from tinyjuice.compressors.json.values import cell, key_name
+from tinyjuice.compressors.json.values import cell, child_name
 from tinyjuice.compressors.tables.rows import KEY, MISSING, VALUE, Columns, sample
 from tinyjuice.text.json_text import EXACT, QUICK
 
@@ -23,6 +23,7 @@ _NO_FIELDS: dict[Any, Any] = {}
 
 class JsonRows:
     delimiter = ","
+    spell = staticmethod(cell)
 
     def __init__(self, text: str, container: Container, starts: Sequence[int] = ()) -> None:
         """`starts` are the rows' bounds as spans, which may reach over white space and brackets."""
@@ -32,7 +33,7 @@ class JsonRows:
         self._open("", [self._quick(index) for index in sample(len(container.starts), _SAMPLE_ROWS)], 0)
 
     def columns(self, first: int, stop: int) -> Columns:
-        container, columns = self.container, Columns()
+        container = self.container
         bounds = [*container.starts[first : stop + 1], container.close][: stop - first + 1]
         values: list[Any] = []
         if bounds[-1] - bounds[0] < 2 * WINDOW_CHARS:  # one call to the parser for them all
@@ -44,6 +45,7 @@ class JsonRows:
             values = list(QUICK.decode(f"{{{members}}}").values()) if keyed else QUICK.decode(f"[{members}]")
         if len(values) != stop - first:
             values = list(map(self._quick, range(first, stop)))
+        columns = Columns()
         self._spread("", values, columns)
         return columns
 
@@ -57,15 +59,12 @@ class JsonRows:
 
     def cells(self, index: int) -> dict[str, str]:
         key, start, stop = split_member(self.text, self.container, index)
-        cells = {KEY: cell(EXACT.decode(key))} if key else {}
+        cells = {KEY: cell(key)} if isinstance(key, str) else {}
         if stop - start > WINDOW_CHARS and self.text[start] != '"':
             cells[VALUE] = " ".join(self.text[start : start + WINDOW_CHARS].split())
         else:
             self._flatten("", EXACT.raw_decode(self.text, start)[0], cells)
         return cells
-
-    def spell(self, value: Any) -> str:
-        return cell(value)
 
     def _quick(self, index: int) -> Any:
         _, start, stop = split_member(self.text, self.container, index)
@@ -80,11 +79,11 @@ class JsonRows:
             if len(keys) <= _MAX_KEYS and (uniform or (not depth and keys.total() >= 2 * len(keys))):
                 self.opened[name] = dict
                 for key in keys:
-                    self._open(_child(name, key), [value[key] for value in objects if key in value], depth + 1)
+                    self._open(child_name(name, key), [value[key] for value in objects if key in value], depth + 1)
         elif depth < _MAX_DEPTH and _are_tuples(arrays, depth):
             self.opened[name] = list
             for position, column in enumerate(zip(*arrays, strict=True)):
-                self._open(_child(name, position), list(column), depth + 1)
+                self._open(child_name(name, position), list(column), depth + 1)
 
     def _spread(self, name: str, values: Sequence[Any], columns: Columns) -> None:
         kind = self.opened.get(name)
@@ -99,16 +98,16 @@ class JsonRows:
         # Where every row has keys of its own, a column for each would cost rows times keys.
         affordable = min(_SPARSE_KEYS + _SPARSE_KEYS * sum(map(len, values)) // len(values), _MAX_KEYS)
         for key in islice(dict.fromkeys(chain.from_iterable(values)), affordable):
-            self._spread(_child(name, key), list(map(dict.get, values, repeat(key), repeat(MISSING))), columns)
+            self._spread(child_name(name, key), list(map(dict.get, values, repeat(key), repeat(MISSING))), columns)
 
     def _flatten(self, name: str, value: Any, cells: dict[str, str]) -> None:
         kind = self.opened.get(name)
         if kind is dict and type(value) is tuple and 0 < len(value) == len(dict(value)):
             for key, member in value:
-                self._flatten(_child(name, key), member, cells)
+                self._flatten(child_name(name, key), member, cells)
         elif kind is list and type(value) is list and value:
             for position, member in enumerate(value):
-                self._flatten(_child(name, position), member, cells)
+                self._flatten(child_name(name, position), member, cells)
         else:
             cells[name or VALUE] = cell(value)
 
@@ -117,13 +116,9 @@ def _are_tuples(arrays: list[list[Any]], depth: int) -> bool:
     """Rows of one length, or the lists of one object that many APIs wrap a value in."""
     if len(arrays) < 2 or len(set(map(len, arrays))) > 1:
         return False
-    return [*map(type, arrays[0])] == [dict] if depth else 0 < len(arrays[0]) <= _MAX_POSITIONS
-
-
-def _child(name: str, key: str | int) -> str:
-    if isinstance(key, int):
-        return f"{name}[{key}]"
-    return f"{name}.{key_name(key)}" if name else key_name(key)
+    if depth:
+        return [*map(type, arrays[0])] == [dict]
+    return 0 < len(arrays[0]) <= _MAX_POSITIONS
 
 
 def has_records(text: str, container: Container) -> bool:

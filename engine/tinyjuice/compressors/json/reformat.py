@@ -3,20 +3,23 @@
 The inverse gives the same values, with numbers as written and repeated keys. Only the order of a row's keys may differ.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from io import StringIO
+from itertools import pairwise
 from typing import Any
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, Document, Reader, split_member
 from tinyjuice.compressors.json.records import JsonRows, has_records
-from tinyjuice.compressors.json.values import EMBEDDED, LITERAL, key_name
+from tinyjuice.compressors.json.values import EMBEDDED, LITERAL, child_name
 from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import BUCKET_TAGS, CONSTANTS, plan_table
 from tinyjuice.compressors.tables.rows import KEY, VALUE
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.json_text import EXACT, compact, quoted
 from tinyjuice.text.jsonc import STRING
+from tinyjuice.text.wording import counted
 
 LEGEND = "[all of the JSON, with records as tables; an empty cell is a missing key]\n"
 MIN_ROWS = 3
@@ -24,15 +27,15 @@ MIN_ROWS = 3
 _MIN_TABLE_CHARS = 120
 _MAX_OPENED_MEMBERS = 2000
 _BRACKETS = {"[": "[{}]", "{": "{{{}}}", "": "[{}, one JSON value each]"}
-_SOLID = re.compile(rf'(?>{STRING}|[^ \t\r\n"]++)++')
-_HEADING = re.compile(r"([\[{])(\d+) (row|item|key)s?(?: of (\d) kinds)?(, one JSON value each)?[\]}]")
-_STEP = re.compile(rf"\.?({STRING}|[\w@$/-]+)|\[(\d+)\]")
+_SOLID = re.compile(rf'(?>{STRING}|[^ \t\r\n"]++)++')  # up to white space outside a string
+_HEADING = re.compile(r"([\[{])(\d+) (row|item|key)s?(?: of (\d) kinds)?(, one JSON value each)?[\]}]")  # [3 rows]
+_STEP = re.compile(rf"\.?(?:({STRING})|([\w@$/-]+))|\[(\d+)\]")  # .name, ."any key" or [0]
 _NAME = re.compile(rf"\(key\)|\(value\)|(?:{_STEP.pattern})+")
 
 
 def heading(container: Container, noun: str, kinds: int = 1) -> str:
-    count = len(container.starts)
-    return _BRACKETS[container.opener].format(f"{count} {noun}{'s' * (count != 1)}{f' of {kinds} kinds' * (kinds > 1)}")
+    size = counted(len(container.starts), noun)
+    return _BRACKETS[container.opener].format(f"{size} of {kinds} kinds" if kinds > 1 else size)
 
 
 def reformat(document: Document, original: str) -> str:
@@ -42,14 +45,14 @@ def reformat(document: Document, original: str) -> str:
     before, after = original[: document.start], original[document.stop :]
     if LEGEND in before:
         raise DeclinedError("already reformatted")
-    lines = _Writer(text).opened(root, "", "")
-    if lines is None:
-        members = [split_member(text, root, index)[1:] for index in range(len(root.starts))] if not root.opener else []
-        whole = text.rindex(root.opener, 0, root.starts[0] if root.starts else root.close), root.close + 1
-        body = "\n".join(_minified(text, *bounds) for bounds in members or [whole])
-    else:
+    if lines := _table_lines(Reader(text), root, "", ""):
         body = LEGEND + "\n".join(lines)
-    return before + body + "\n" * bool(after) + after
+    elif root.opener:
+        start = text.rindex(root.opener, 0, root.starts[0] if root.starts else root.close)
+        body = _minified(text, start, root.close + 1)
+    else:
+        body = "\n".join(_minified(text, start, stop) for start, stop in pairwise([*root.starts, root.close]))
+    return f"{before}{body}\n{after}" if after else before + body
 
 
 def _minified(text: str, start: int, stop: int) -> str:
@@ -58,38 +61,33 @@ def _minified(text: str, start: int, stop: int) -> str:
     return out.getvalue().removesuffix(",")
 
 
-class _Writer:
-    def __init__(self, text: str) -> None:
-        self.text, self.reader = text, Reader(text)
-
-    def opened(self, container: Container, label: str, indent: str) -> list[str] | None:
-        """The lines of a container that is or holds a table; None for any other."""
-        text, count = self.text, len(container.starts)
-        members = (split_member(text, container, index) for index in range(count))
-        if count >= MIN_ROWS and has_records(text, container) and all(b - a <= WINDOW_CHARS for _, a, b in members):
-            rows = JsonRows(text, container)
-            plan = plan_table(rows, analyse(rows, notable=False))
-            if plan.buckets[0]:
-                title = indent + label + heading(container, "row", len(plan.buckets))
-                return [title, *plan.header(), *(plan.row(rows.cells(index)) for index in range(count))]
-        if count > _MAX_OPENED_MEMBERS:
-            return None
-        lines, has_table = [indent + label + heading(container, "key" if container.opener == "{" else "item")], False
-        parts: list[list[str] | tuple[str, int, int]] = []
-        for index in range(count):
-            key, start, stop = split_member(text, container, index)
-            name, inner = f"{key_name(EXACT.decode(key)) if key else f'[{index}]'}: ", None
-            if text[start] in "[{" and stop - start >= _MIN_TABLE_CHARS:
-                inner = self.opened(container.large.get(start) or self.reader.members(start), name, indent + " ")
-            has_table |= inner is not None
-            parts.append(inner or (name, start, stop))
-        for part in parts if has_table else ():
-            lines += part if isinstance(part, list) else [f"{indent} {part[0]}{self._value(*part[1:])}"]
-        return lines if has_table else None
-
-    def _value(self, start: int, stop: int) -> str:
-        # Only a line end written raw inside a string is left, and it would end the line.
-        return _minified(self.text, start, stop).replace("\n", "\\n")
+def _table_lines(reader: Reader, container: Container, label: str, indent: str) -> list[str]:
+    """The lines of a container that is or holds a table; none for any other."""
+    text, count = reader.text, len(container.starts)
+    members = (split_member(text, container, index) for index in range(count))
+    if count >= MIN_ROWS and has_records(text, container) and all(b - a <= WINDOW_CHARS for _, a, b in members):
+        rows = JsonRows(text, container)
+        plan = plan_table(rows, analyse(rows, notable=False))
+        if plan.buckets[0]:
+            title = indent + label + heading(container, "row", len(plan.buckets))
+            return [title, *plan.header(), *(plan.row(rows.cells(index)) for index in range(count))]
+    if count > _MAX_OPENED_MEMBERS:
+        return []
+    listed = [split_member(text, container, index) for index in range(count)]
+    tables = {
+        start: _table_lines(reader, reader.child(container, start), f"{child_name('', key)}: ", indent + " ")
+        for key, start, stop in listed
+        if text[start] in "[{" and stop - start >= _MIN_TABLE_CHARS
+    }
+    if not any(tables.values()):
+        return []
+    lines = [indent + label + heading(container, container.noun)]
+    for key, start, stop in listed:
+        if tables.get(start):
+            lines += tables[start]
+        else:  # only a line end written raw inside a string is left, and it would end the line
+            lines.append(f"{indent} {child_name('', key)}: " + _minified(text, start, stop).replace("\n", "\\n"))
+    return lines
 
 
 def invert(view: str) -> str:
@@ -106,21 +104,25 @@ def _restore(head: str, lines: Iterator[str]) -> str:
     if not opening:
         return head
     opener, count, noun, kinds, stream = opening.groups()
-    members = []
     if noun == "row":
         members = list(_restore_rows(int(count), int(kinds or 1), lines))
-    for _ in range(0 if noun == "row" else int(count)):
-        line = next(lines).lstrip(" ")
-        name, stop = _read_name(line, 0)
-        members.append(f"{quoted(str(_steps(name)[0]))}:" * (opener == "{") + _restore(line[stop + 2 :], lines))
-    return "\n".join(members) if stream else opener + ",".join(members) + ("}" if opener == "{" else "]")
+    else:
+        members = []
+        for _ in range(int(count)):
+            line = next(lines).lstrip(" ")
+            name, stop = _read_name(line, 0)
+            key = f"{quoted(str(_steps(name)[0]))}:" if opener == "{" else ""
+            members.append(key + _restore(line[stop + 2 :], lines))
+    return "\n".join(members) if stream else _BRACKETS[opener].format(",".join(members))
 
 
 def _restore_rows(count: int, kinds: int, lines: Iterator[str]) -> Iterator[str]:
-    line, tag_chars = next(lines), 2 * (kinds > 1)
+    line = next(lines)
+    tag_chars = len("A,") if kinds > 1 else 0
     constants: dict[str, Any] = {}
     if line.startswith(CONSTANTS):
-        constants, line = _read_cells(line.removeprefix(CONSTANTS), []), next(lines)
+        constants = _read_cells(line.removeprefix(CONSTANTS), [])
+        line = next(lines)
     headers = [line, *(next(lines) for _ in range(kinds - 1))]
     buckets = [[name[0] for name in _NAME.finditer(header, tag_chars)] for header in headers]
     for _ in range(count):
@@ -165,8 +167,9 @@ def _read_name(line: str, at: int) -> tuple[str, int]:
 
 
 def _steps(name: str) -> list[str | int]:
+    """The keys and indexes in a column's name."""
     steps = _STEP.findall(name) if name != VALUE else []
-    return [int(position) if position else EXACT.decode(key) if key[0] == '"' else key for key, position in steps]
+    return [bare or json.loads(written or position) for written, bare, position in steps]
 
 
 def _exact(node: Any) -> Any:

@@ -11,9 +11,10 @@ from tinyjuice.text.json_text import QUICK, compact, quoted
 EMBEDDED = "json"  # opens a cell that holds a string of JSON, shown without its escapes
 LITERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity")
 
-_BARE_CELL = re.compile(rf'(?![ \[{{]|{EMBEDDED}[\[{{]|(?:{LITERAL.pattern})$)[^,"]+(?<! )')
+_MISREAD = rf"[ \[{{]|{EMBEDDED}[\[{{]|(?:{LITERAL.pattern})$"  # as padding, a container, json{...}, 12 or true
+_BARE_CELL = re.compile(rf'(?!{_MISREAD})[^,"]+(?<! )')
 _BARE_KEY = re.compile(r"[\w@$/-]+")
-_ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")
+_ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")  # a surrogate pair, \u00e9 or \n
 
 
 def cell(value: Any) -> str:
@@ -26,8 +27,12 @@ def cell(value: Any) -> str:
     return compact(value)
 
 
-def key_name(key: str) -> str:
-    return key if _BARE_KEY.fullmatch(key) else quoted(key)
+def child_name(parent: str, key: str | int) -> str:
+    """As in user.name and tags[0]."""
+    if isinstance(key, int):
+        return f"{parent}[{key}]"
+    name = key if _BARE_KEY.fullmatch(key) else quoted(key)
+    return f"{parent}.{name}" if parent else name
 
 
 def locator(text: str, start: int, stop: int) -> Callable[[int], int]:

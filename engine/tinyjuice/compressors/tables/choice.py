@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from tinyjuice.compressors.tables.fields import KIND_FIELD, MAX_CATEGORIES, Field, Tally
 from tinyjuice.compressors.tables.rows import MISSING, Missing
 
-# Tier 0 is for asides, such as stderr.
-URGENT, FRAME, NOTABLE, REPEAT, ORDINARY = 1, 2, 3, 4, 5
+# Tiers, filled in this order. Tier 0 is for asides, such as stderr; STRUCTURE is for headers and a document's top keys.
+URGENT, STRUCTURE, NOTABLE, REPEAT, ORDINARY = 1, 2, 3, 4, 5
 
 _BEST_MATCHES = 10
 _EXAMPLED_CATEGORIES = 10  # a field with this few values shows a row of each
 _ROWS_PER_LATE_ROW = 4  # the first rows show the pattern; the last are often the newest
 _RARE_SHARE = 0.05
 _MIN_ROWS_FOR_STATISTICS = 12
-_ROWS_PER_CATEGORY = 3  # with fewer on average, every value is rare
 _URGENT_FAILURE_KINDS = 12  # with more, a field may be prose or code that only mentions failures
 _URGENT_MENTIONS = 2  # so the rest of those share the budget with the other notable rows
 
@@ -41,11 +40,13 @@ def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordina
     for rank, row in enumerate(matches):
         pick(row, URGENT if rank < _BEST_MATCHES else NOTABLE, 1 + 1 / (rank + 1))
     for found in fields.values():
-        for row, tier, score in _failures(found) if not found.is_constant(count) else ():
-            pick(row, tier, score, found.name)
-    for found in fields.values() if count >= _MIN_ROWS_FOR_STATISTICS else ():
-        for row, tier, score in _oddities(found, count):
-            pick(row, tier, score, found.name if tier == NOTABLE else "")
+        if not found.is_constant(count):
+            for row, tier, score in _failures(found):
+                pick(row, tier, score, found.name)
+    if count >= _MIN_ROWS_FOR_STATISTICS:
+        for found in fields.values():
+            for row, tier, score in _oddities(found, count):
+                pick(row, tier, score, found.name if tier == NOTABLE else "")
     # The ends come before all but the best of these, however many there are.
     pick(0, URGENT, 0.9)
     pick(count - 1, URGENT, 0.9)
@@ -67,16 +68,14 @@ def _failures(found: Field) -> Iterator[tuple[int, int, float]]:
 
 def _oddities(found: Field, count: int) -> Iterator[tuple[int, int, float]]:
     yield from _rare(found.types, count)
-    if found.values and is_categorical(found):
-        kinds = len(found.values.counts)
-        if kinds <= MAX_CATEGORIES:
+    if found.values and found.is_categorical:
+        counts = found.values.counts
+        if len(counts) <= MAX_CATEGORIES:
             yield from _rare(found.values, count)
-        if kinds <= _EXAMPLED_CATEGORIES:
+        if len(counts) <= _EXAMPLED_CATEGORIES:
             yield from ((rows[0], REPEAT, 0.3) for rows in found.values.rows.values())
         elif KIND_FIELD.search(found.name):  # the summary counts the commonest kinds, and a row says what each is
-            common = [
-                value for value, _ in found.values.counts.most_common(_EXAMPLED_CATEGORIES) if value is not MISSING
-            ]
+            common = [value for value, _ in counts.most_common(_EXAMPLED_CATEGORIES) if value is not MISSING]
             yield from ((found.values.rows[value][0], NOTABLE, 2 / (rank + 2)) for rank, value in enumerate(common))
     if found.spread.quantiles:
         for rank, row in enumerate(found.spread.outliers()):
@@ -91,7 +90,3 @@ def _rare(tally: Tally, count: int) -> Iterator[tuple[int, int, float]]:
         for repeat, row in enumerate(tally.rows[thing], 1):
             # An absent field says less than an unexpected one.
             yield row, NOTABLE if repeat <= 2 else REPEAT, (0.7 if thing is Missing else 0.9) / (repeat + rank)
-
-
-def is_categorical(found: Field) -> bool:
-    return found.values is not None and 1 < len(found.values.counts) <= found.present / _ROWS_PER_CATEGORY

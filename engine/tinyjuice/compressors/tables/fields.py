@@ -14,6 +14,7 @@ from tinyjuice.text.failures import FAILURE, failing
 _MAX_FIELDS = 400
 MAX_CATEGORIES = 40  # a field with more values than this is free text or an identifier
 _MAX_KINDS = 300  # unless its name says that it sorts rows into kinds, as a linter's rule does
+_ROWS_PER_CATEGORY = 3  # with fewer on average, every value is rare
 _ROWS_PER_VALUE = 8
 _EXTREMES = 8
 _QUANTILES_PER_BATCH = 64
@@ -21,38 +22,22 @@ _FENCE = 3.0  # Tukey's "far out", in interquartile ranges
 _MAX_FAILURE_KINDS = 300
 _ROWS_PER_FAILURE = 60
 
-_FAILURE_FIELD = re.compile(
-    r"(?i)(?:^|[._ ])(?:err(?:ors?)?|exceptions?|failures?|failed|exit_?code)(?:$|\.|_?message)"
-)
-_SUCCESS_FIELD = re.compile(r"(?i)(?:^|[._ ])(?:ok|success|succeeded|passed|healthy|ready)$")
+_WORD_START = r"(?i)(?:^|[._ ])"
+_FAILURE_FIELD = re.compile(rf"{_WORD_START}(?:err(?:ors?)?|exceptions?|failures?|failed|exit_?code)(?:$|\.|_?message)")
+_SUCCESS_FIELD = re.compile(rf"{_WORD_START}(?:ok|success|succeeded|passed|healthy|ready)$")
 _STATUS_FIELD = re.compile(r"(?i)(?:status|status_?code|http_?code)$")
 KIND_FIELD = re.compile(
-    r"(?i)(?:state|status|phase|level|severity|type|kind|reason|result|conclusion|category"
-    r"|(?:^|[._ ])(?:code|rule(?:_?id)?|file(?:_?name|_?path)?))$"
+    r"(?i)(?:state|status|phase|level|severity|type|kind|reason|result|conclusion|category"  # also in eventType
+    r"|(?:^|[._ ])(?:code|rule(?:_?id)?|file(?:_?name|_?path)?))$"  # only as a word: rule_id, but not barcode
 )
 _DESCRIBING = r"description|title|subject|name|url|path|file|body|comment|keywords|tags|\bid"
 _DESCRIBING_FIELD = re.compile(rf"(?i)(?:{_DESCRIBING})$")
 _DESCRIBING_MEMBER = re.compile(rf"""(?i)(?:{_DESCRIBING})': (?:'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+")""")  # in a repr
-_NOTHING: tuple[object, ...] = (
-    MISSING,
-    None,
-    False,
-    "",
-    b"0",
-    "0",
-    "-",
-    "false",
-    "FALSE",
-    "False",
-    "null",
-    "none",
-    "None",
-    [],
-    {},
-)
-_NO = (False, "false", "FALSE", "False", "no")
+_FALSE = (False, "false", "FALSE", "False")
+_NO_FAILURE: tuple[object, ...] = (*_FALSE, MISSING, None, b"0", [], {}, "", "0", "-", "null", "none", "None")
+_NO_SUCCESS = (*_FALSE, "no")
 _HTTP_FAILURES = frozenset(spelling for code in range(400, 600) for spelling in (str(code), b"%d" % code))
-_PARTICULARS = re.compile(r"\d[\da-f-]*")
+_PARTICULARS = re.compile(r"\d[\da-f-]*")  # numbers and ids, in which failures of one kind differ
 
 
 @dataclass(slots=True)
@@ -65,7 +50,8 @@ class Tally:
     def add(self, things: Sequence[Any], counts: dict[Any, int], first: int) -> None:
         self.counts.update(counts)
         for thing, count in counts.items():
-            rows, at = self.rows.setdefault(thing, []), -1
+            rows = self.rows.setdefault(thing, [])
+            at = -1
             for _ in range(min(count, _ROWS_PER_VALUE - len(rows))):
                 at = things.index(thing, at + 1)
                 rows.append(first + at)
@@ -76,6 +62,7 @@ class Spread:
     quantiles: list[float] = field(default_factory=list)
     lowest: list[tuple[float, int]] = field(default_factory=list)
     highest: list[tuple[float, int]] = field(default_factory=list)
+    """Each with its row. The highest are negated, so that both lists start with the most extreme."""
 
     def add(self, numbers: list[float], first: int) -> None:
         ordered = sorted(filterfalse(isnan, numbers) if isnan(sum(numbers)) else numbers)
@@ -121,6 +108,10 @@ class Field:
     @property
     def present(self) -> int:
         return self.types.counts.total() - self.types.counts[Missing]
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.values is not None and 1 < len(self.values.counts) <= self.present / _ROWS_PER_CATEGORY
 
     def is_constant(self, row_count: int) -> bool:
         return self.values is not None and len(self.values.counts) == 1 and self.present == row_count
@@ -171,10 +162,10 @@ def _add_values(found: Field, values: Sequence[Any], types: set[type], first: in
 
 def _add_failures(found: Field, values: Sequence[Any], types: set[type], first: int) -> None:
     failed: list[int] = []
-    if _FAILURE_FIELD.search(found.name):
-        failed = [index for index, value in enumerate(values) if value not in _NOTHING]
+    if found.holds_failures:
+        failed = [index for index, value in enumerate(values) if value not in _NO_FAILURE]
     elif _SUCCESS_FIELD.search(found.name):
-        failed = [index for index, value in enumerate(values) if value in _NO]
+        failed = [index for index, value in enumerate(values) if value in _NO_SUCCESS]
     elif types & {str, list, dict} and not _DESCRIBING_FIELD.search(found.name):
         failed = failing(values if types == {str} else list(map(str, values)))
         if types & {list, dict}:  # a nested name or path reports no more than a column of them does

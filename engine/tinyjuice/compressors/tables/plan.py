@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field
 from tinyjuice.compressors.tables.rows import KEY, VALUE, Rows, sample
@@ -24,10 +25,8 @@ _MIN_BUCKET_ROWS = 3
 _MIN_CELL_CHARS = 60
 _MAX_NAMED_CHARS = 300
 
-_NAMING = re.compile(
-    r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version|line|row)$|^\("
-)
-_OPAQUE = re.compile(r'"?(?:https?://|[\w+/=-]*\d[\w+/=-]{19,}"?$)')
+_NAMING = re.compile(r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version|line|row)$")
+_OPAQUE = re.compile(r'"?(?:https?://|[\w+/=-]*\d[\w+/=-]{19,}"?$)')  # a link or a hash
 
 
 @dataclass(slots=True)
@@ -82,7 +81,8 @@ def plan_table(rows: Rows, fields: dict[str, Field], names: Sequence[str] = ()) 
         constants.pop(next(iter(sampled[0])), "")  # so that no row is an empty line
     shapes = [[name for name in cells if name not in constants] for cells in ([names] if names else sampled)]
     buckets = _buckets(shapes)
-    widths, opaque = {}, set()
+    widths = {}
+    opaque = set()
     for name in dict.fromkeys(name for bucket in buckets for name in bucket):
         column = [cells[name] for cells in sampled if name in cells]
         widths[name] = sum(map(len, column)) / max(len(column), 1)
@@ -93,16 +93,16 @@ def plan_table(rows: Rows, fields: dict[str, Field], names: Sequence[str] = ()) 
 
 
 def _buckets(shapes: list[list[str]]) -> list[list[str]]:
-    groups: list[tuple[tuple[str, ...], Counter[str], list[int]]] = []
+    """The columns of each group of rows that have much the same fields, the largest group first."""
+    groups: dict[tuple[str, ...], list[tuple[str, ...]]] = {}  # by the commonest shape in each
     for shape, seen in Counter(map(tuple, shapes)).most_common():
-        group = next((group for group in groups if _likeness(shape, group[0]) >= _SAME_BUCKET), None)
-        if group is None:
-            groups.append(group := (shape, Counter(), []))
-        group[1].update(dict.fromkeys(shape, seen))
-        group[2].append(seen)
-    groups.sort(key=lambda group: -sum(group[2]))
-    large = [group for group in groups if sum(group[2]) >= _MIN_BUCKET_ROWS][: len(BUCKET_TAGS)] or groups[:1]
-    buckets = [[name for name in names if names[name] >= _COLUMN_SHARE * sum(sizes)] for _, names, sizes in large]
+        leader = next((leader for leader in groups if _likeness(shape, leader) >= _SAME_BUCKET), shape)
+        groups.setdefault(leader, []).extend(repeat(shape, seen))
+    by_size = sorted(groups.values(), key=len, reverse=True)
+    buckets = []
+    for group in [group for group in by_size if len(group) >= _MIN_BUCKET_ROWS][: len(BUCKET_TAGS)] or by_size[:1]:
+        names = Counter(chain.from_iterable(group))
+        buckets.append([name for name, rows in names.items() if rows >= _COLUMN_SHARE * len(group)])
     return [bucket for bucket in buckets if bucket] or [[]]
 
 
@@ -118,9 +118,14 @@ def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]], label:
 
     def priority(name: str) -> tuple[bool, int, float]:
         asked = sum(bool(pattern.search(name)) for pattern in wanted)
-        telling = 2.5 * bool(_NAMING.search(name) or KIND_FIELD.search(name))
-        dull = 4 * (name in plan.opaque) + 2 * (name in plan.sparse)
-        return name not in (KEY, VALUE, label), -asked, name.count(".") + name.count("[") - telling + dull
+        dullness: float = name.count(".") + name.count("[")  # how deep it lies
+        if name.startswith("(") or _NAMING.search(name) or KIND_FIELD.search(name):
+            dullness -= 2.5
+        if name in plan.opaque:
+            dullness += 4
+        if name in plan.sparse:
+            dullness += 2
+        return name not in (KEY, VALUE, label), -asked, dullness
 
     # One link or hash identifies a row; more only crowd out its text.
     spare = [name for name in plan.widths if name in plan.opaque and priority(name)[:2] == (True, 0)]
@@ -154,6 +159,7 @@ def dropped_line(plan: Plan, room: int) -> str:
         groups.setdefault(name.partition(".")[0], []).append(name)
     names = [members[0] if len(members) == 1 else f"{group}.*" for group, members in groups.items()]
     named = ",".join(names)
-    if len(named) > (most := min(room, _MAX_NAMED_CHARS)):
+    most = min(room, _MAX_NAMED_CHARS)
+    if len(named) > most:
         named = named[:most].rpartition(",")[0] + ",…"
     return f"{counted(len(plan.dropped), 'more field')}, in the range after each row: {named}"

@@ -26,7 +26,7 @@ class Rows(Protocol):
     delimiter: str
 
     def columns(self, first: int, stop: int) -> Columns:
-        """The values of these rows by field, one for each row."""
+        """By field, one value for each row: text, bytes that spell a number, bool, None, list, dict or MISSING."""
 
     def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
         """The values of a column of numbers, with NaN where a row has none; None for any other column."""
@@ -44,6 +44,12 @@ def batches(starts: Sequence[int]) -> Iterator[tuple[int, int]]:
         stop = min(bisect_left(starts, starts[first] + _BATCH_CHARS, first + 1), count)
         yield first, stop
         first = stop
+
+
+def rows_within(starts: Sequence[int], start: int, stop: int) -> int:
+    """How many rows begin in a gap."""
+    last = len(starts) - 1
+    return bisect_left(starts, stop, 0, last) - bisect_left(starts, start, 0, last)
 
 
 def sample(count: int, size: int) -> list[int]:

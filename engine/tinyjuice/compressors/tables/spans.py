@@ -1,18 +1,18 @@
 """A table as spans: its header, a summary of its fields, and the rows worth showing, each with its source range."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from tinyjuice.compressors.query_hits import matching, term_patterns
-from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows, is_categorical
+from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
 from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
 from tinyjuice.text.failures import FAILURE
-from tinyjuice.text.wording import counted
+from tinyjuice.text.wording import counted, join_lines
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Span
 
@@ -31,21 +31,23 @@ _SUMMARY_VALUE_CHARS = 40
 _MAX_QUERY_WORDS = 8
 _MAX_WORD_HITS = 1000
 _MAX_NAMED_ROWS = 60
-# The first line of several, the first cell or bracket, or the first character.
-_ROW_OPENINGS = [re.compile(each) for each in (r".{0,80}\n(?=.*\n)", r"[^{,;|\t]{0,80}[{,;|\t]", r"(?s:.)")]
+_ROW_OPENINGS = (
+    re.compile(r".{0,80}\n(?=.*\n)"),  # the first line of several
+    re.compile(r"[^{,;|\t]{0,80}[{,;|\t]"),  # the first cell or bracket
+    re.compile(r"(?s:.)"),  # the first character
+)
 _WORD = re.compile(r"\w+")
 
 
-@dataclass(slots=True)
-class Table:
-    spans: list[Span]
-    abridged: bool
-    """Some row is shown in part, so the marker for its rest belongs on its line."""
+def table_spans(
+    rows: Rows, heading: Span, query: str, budget: Budget, names: Sequence[str] = ()
+) -> tuple[list[Span], bool]:
+    """The spans, and whether some row is shown in part, so that the marker for its rest belongs on its line.
 
-
-def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: Sequence[str] = ()) -> Table:
-    """Add the header to the text of `heading`, which ends where the rows start, and make it their parent."""
-    starts, count, room = rows.starts, len(rows.starts) - 1, Budget(max_tokens).dense_chars
+    Adds the header to the text of `heading`, which ends where the rows start, and makes it their parent.
+    """
+    starts, count = rows.starts, len(rows.starts) - 1
+    room = budget.dense_chars
     fields = analyse(rows)
     plan = plan_table(rows, fields, names)
     wanted = term_patterns(query)
@@ -55,16 +57,21 @@ def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: S
         cell_chars = narrow(plan, row_chars, wanted, names[0] if names else "")
     header = [] if plan.header() == [VALUE] else plan.header()
     dropped = dropped_line(plan, room // 8) if plan.dropped else ""
-    heading.text = "\n".join(filter(None, [heading.text, dropped, *header]))
+    heading.text = join_lines(heading.text or "", dropped, *header)
 
     matches = matching(query, rows.text, starts, lambda index: plan.row(rows.cells(index))[: 4 * room])
     matches = list(dict.fromkeys(_named_rows(rows, query, matches) + matches))
     size = count * min(plan.row_chars, row_chars)
-    ordinary = max(max_tokens // _TOKENS_PER_ORDINARY_ROW, int(_ORDINARY_SHARE * room * count / (size + 4 * count)), 3)
-    ordinary = count if size <= _NEARLY_FITS * room else ordinary
+    if size <= _NEARLY_FITS * room:
+        ordinary = count
+    else:
+        within_share = int(_ORDINARY_SHARE * room * count / (size + 4 * count))
+        ordinary = max(budget.limit // _TOKENS_PER_ORDINARY_ROW, within_share, 3)
     picks = choose_rows(fields, count, matches, ordinary)
-    table = Table([heading], abridged=False)
-    reach, matched = 3 * room, set(matches)
+    spans = [heading]
+    abridged = False
+    matched = set(matches)
+    chars_to_offer = 3 * room
     for index, pick in sorted(picks.items(), key=lambda item: (item[1].tier, -item[1].score, item[0])):
         cells = shown = rows.cells(index)
         if not (index in matches[:_WHOLE_MATCHES] and len(plan.row(cells)) < room // 4):
@@ -72,25 +79,20 @@ def table_spans(rows: Rows, heading: Span, query: str, max_tokens: int, names: S
         text = plan.row(shown) or '""'
         start, end = starts[index], starts[index + 1]
         stop = end if shown == cells else _opening_stop(rows.text, start, end, text)
-        table.abridged |= shown != cells
-        table.spans.append(Span(start, stop, pick.score, pick.tier, text, heading))
-        reach -= len(text) + 1
-        if reach < 0:
+        abridged |= shown != cells
+        spans.append(Span(start, stop, pick.score, pick.tier, text, heading))
+        chars_to_offer -= len(text) + 1
+        if chars_to_offer < 0:
             break
     if size > room / 2 and (summary := _summary(rows, fields, plan, int(room * _SUMMARY_SHARE))):
-        table.spans.append(Span(starts[-1], starts[-1], _SUMMARY_SCORE, URGENT, summary, heading))
-    return table
-
-
-def rows_within(starts: Sequence[int], start: int, stop: int) -> int:
-    """How many rows begin in a gap."""
-    last = len(starts) - 1
-    return bisect_left(starts, stop, 0, last) - bisect_left(starts, start, 0, last)
+        spans.append(Span(starts[-1], starts[-1], _SUMMARY_SCORE, URGENT, summary, heading))
+    return spans, abridged
 
 
 def _named_rows(rows: Rows, query: str, matches: list[int]) -> list[int]:
     """Rows with a cell that is just a word of the query, which other rows may only mention. The rarest word first."""
-    starts, named = rows.starts, []
+    starts = rows.starts
+    named = []
     for word in query.split()[:_MAX_QUERY_WORDS]:
         hits = re.compile(rf'{re.escape(word)}(?=["\r\n,;|\t}}]|\Z)').finditer(rows.text, starts[0], starts[-1])
         near = dict.fromkeys(bisect_right(starts, hit.start()) - 1 for hit in islice(hits, _MAX_WORD_HITS))
@@ -115,35 +117,43 @@ def _abridged(
 ) -> dict[str, str]:
     """The cells to show: the plan's columns, and any others that are the reason for showing the row."""
     columns = {name for bucket in plan.buckets for name in bucket}
-    shown, extras = {}, 0
-    room = max(cell_chars, _EXCERPT_CHARS) * _MAX_EXTRAS
+    shown = {}
+    extras = 0
+    excerpt_chars = max(cell_chars, _EXCERPT_CHARS)
+    room = excerpt_chars * _MAX_EXTRAS  # for fields that have no column
     for name, cell in cells.items():
         hit = next(filter(None, (pattern.search(cell) for pattern in wanted)), None)
         if plan.constants.get(name) == cell:
             shown[name] = cell
         elif (hit or name in pick.fields[:_MAX_EXTRAS]) and extras < 2 * _MAX_EXTRAS:
             hit = hit or FAILURE.search(cell)
-            shown[name] = clip(cell, max(cell_chars, _EXCERPT_CHARS), hit.start() if hit else 0)
+            shown[name] = _clip(cell, excerpt_chars, hit.start() if hit else 0)
             extras += 1
-        elif name in columns or (not plan.dropped and (room := room - len(name) - min(len(cell), cell_chars) - 2) > 0):
-            shown[name] = clip(cell, cell_chars)
+        elif name in columns:
+            shown[name] = _clip(cell, cell_chars)
+        elif not plan.dropped:
+            room -= len(name) + min(len(cell), cell_chars) + 2
+            if room > 0:
+                shown[name] = _clip(cell, cell_chars)
     return shown
 
 
-def clip(cell: str, chars: int, focus: int = 0) -> str:
+def _clip(cell: str, chars: int, focus: int = 0) -> str:
     if len(cell) <= chars:
         return cell
     if not focus and " " not in cell[:chars] and not cell.startswith(("[", "{")):
         return f"{cell[: chars // 3]}…{cell[-(chars * 2 // 3) :]}"  # a path or a link differs from the next at its end
     start = 0 if focus < chars * 2 // 3 else min(focus - chars // 3, len(cell) - chars)
-    quote = '"' * cell.startswith('"')
-    return (quote + "…") * (start > 0) + cell[start : start + chars] + ("…" + quote) * (start + chars < len(cell))
+    quote = '"' if cell.startswith('"') else ""
+    opening = f"{quote}…" if start > 0 else ""
+    closing = f"…{quote}" if start + chars < len(cell) else ""
+    return opening + cell[start : start + chars] + closing
 
 
 def _summary(rows: Rows, fields: dict[str, Field], plan: Plan, room: int) -> str:
     """Exact counts of categories and ranges of numbers, over all rows."""
     facts = []
-    ends: dict[int, dict[str, str]] = {}
+    cells = cache(rows.cells)  # one row is often the extreme of several fields
 
     def priority(found: Field) -> tuple[bool, ...]:
         return not KIND_FIELD.search(found.name), not found.failures, found.name in plan.dropped
@@ -151,30 +161,29 @@ def _summary(rows: Rows, fields: dict[str, Field], plan: Plan, room: int) -> str
     for found in sorted(fields.values(), key=priority):
         fact = _categories(rows, found)
         if not fact and found.spread.is_exact and found.name not in plan.constants:
-            extremes = found.spread.lowest[0][1], found.spread.highest[0][1]
-            low, high = (ends.get(row) or ends.setdefault(row, rows.cells(row)) for row in extremes)
+            low, high = cells(found.spread.lowest[0][1]), cells(found.spread.highest[0][1])
             fact = f"{low[found.name]} to {high[found.name]}" if found.name in low.keys() & high.keys() else ""
-        if fact:
-            if (left := room - len(found.name) - len(fact) - 4) < 0:
-                continue
-            room = left
+        size = len(found.name) + len(fact) + 4
+        if fact and size <= room:
+            room -= size
             facts.append(f"{found.name}: {fact}" if found.name != VALUE else fact)
     return f"[over all {len(rows.starts) - 1} rows: {'; '.join(facts)}]" if facts else ""
 
 
 def _categories(rows: Rows, found: Field) -> str:
-    if not found.values or not is_categorical(found) or {list, dict} & found.types.counts.keys():
+    if not found.values or not found.is_categorical or {list, dict} & found.types.counts.keys():
         return ""
     counts = [(value, seen) for value, seen in found.values.counts.most_common() if value is not MISSING]
     is_kind = KIND_FIELD.search(found.name)
     if len(counts) > _SUMMARY_VALUES and found.spread.quantiles and not is_kind:
         return ""
     spelled = [(rows.spell(value) or '""', seen) for value, seen in counts]
-    if len(counts) > 2 * _SUMMARY_VALUES or any(
-        len(text) > _SUMMARY_VALUE_CHARS or "\n" in text for text, _ in spelled
-    ):
-        if not is_kind or any("\n" in text for text, _ in spelled):
-            return f"{len(counts)} distinct" if len(counts) > 1 else ""
-        top = [f"{clip(text, _SUMMARY_VALUE_CHARS)} ×{seen}" for text, seen in spelled[:_SUMMARY_VALUES]]
-        return ", ".join(top + [counted(len(counts) - len(top), "other")] * (len(counts) > len(top)))
-    return ", ".join(f"{text} ×{seen}" for text, seen in spelled)
+    has_lines = any("\n" in text for text, _ in spelled)
+    is_long = len(counts) > 2 * _SUMMARY_VALUES or any(len(text) > _SUMMARY_VALUE_CHARS for text, _ in spelled)
+    if has_lines or (is_long and not is_kind):
+        return f"{len(counts)} distinct" if len(counts) > 1 else ""
+    listed = spelled[:_SUMMARY_VALUES] if is_long else spelled
+    parts = [f"{_clip(text, _SUMMARY_VALUE_CHARS)} ×{seen}" for text, seen in listed]
+    if len(counts) > len(listed):
+        parts.append(counted(len(counts) - len(listed), "other"))
+    return ", ".join(parts)
