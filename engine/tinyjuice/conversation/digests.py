@@ -24,19 +24,17 @@ _JSON_STRING = re.compile(rf"({STRING})(\s*+:)?")  # a key has the colon
 def digest(messages: Sequence[Message], protection: Protection, archive: Archive) -> tuple[list[Message], int]:
     """The history with the same messages in the same order, and how many parts shrank."""
     calls = {place: exchange.call for exchange in exchanges(messages) for place in exchange.results}
-    digested, count = list(messages), 0
+    digested = list(messages)
+    count = 0
     seen_later: set[str] = set()
     for index in reversed(range(len(messages))):
         parts = list(messages[index].parts)
         for position, part in reversed(list(enumerate(parts))):
-            repeated = isinstance(part, ToolResult) and part.text in seen_later
             if isinstance(part, ToolResult):
+                if index not in protection.verbatim:
+                    parts[position] = _result(part, calls[index, position], archive, repeated=part.text in seen_later)
                 seen_later.add(part.text)
-            if index in protection.verbatim:
-                continue
-            if isinstance(part, ToolResult):
-                parts[position] = _result(part, calls[index, position], archive, repeated=repeated)
-            elif index != protection.ask:
+            elif index not in protection.verbatim and index != protection.ask:
                 parts[position] = _other(part, archive)
         if changed := sum(new is not old for new, old in zip(parts, messages[index].parts, strict=True)):
             digested[index] = replace(messages[index], parts=tuple(parts))
@@ -50,14 +48,14 @@ def _result(result: ToolResult, call: ToolCall, archive: Archive, *, repeated: b
     tokens = sum(map(part_tokens, result.parts))
     if loads_tools or notes.read_digest(result.text) or (tokens < _LARGE_TOKENS and not repeated):
         return result
-    others = [
-        part.kind if isinstance(part, Media) else part.type for part in result.parts if not isinstance(part, Text)
-    ]
+    others = {
+        each.kind if isinstance(each, Media) else each.type for each in result.parts if not isinstance(each, Text)
+    }
     token, size = (None if others else archive.behind_view(result.text)) or ("", "")
     action = action_of(call)
     facts = describe(action, outcome_of(action, result), size)
     if others:
-        facts += f", with {', '.join(sorted(set(others)))}"
+        facts += f", with {', '.join(sorted(others))}"
     elif repeated:
         facts += REPEATED
     if part_tokens(notes.digest(facts, _COSTLIEST_TOKEN)) >= tokens:
