@@ -4,7 +4,6 @@ A wrong mask destroys evidence for good, since the retrieval is masked too. So `
 weighs what a name says, `forms` and `columns` find its value, and `values` tells a secret from code or a placeholder.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tinyjuice.secrets.signs import Secret, next_sign
@@ -34,30 +33,28 @@ def masking_note(shown: str) -> str:
 
 
 def _masked(text: str, *, known_keys_only: bool) -> Masked:
-    data, total = text.encode(), 0
+    data = text.encode()
+    total = 0
     # A mask changes how the text beside it reads, and masked text must not change when it is masked again.
     for _ in range(_MOST_PASSES):
-        if not (secrets := _secrets(data, known_keys_only)):
+        if not (first := next_sign(data, 0, known_keys_only)):
+            break
+        # Most text has no sign, and a hook's short life should not go on compiling patterns for it.
+        from tinyjuice.secrets.scan import find_secrets
+
+        if not (secrets := find_secrets(data, first, known_keys_only)):
             break
         data, count = _replaced(data, secrets)
         total += count
     return Masked(data.decode() if total else text, total)
 
 
-def _secrets(data: bytes, known_keys_only: bool) -> list[Secret]:
-    if not (first := next_sign(data, 0, known_keys_only)):
-        return []
-    # Most text has no sign, and a hook's short life should not go on compiling patterns for it.
-    from tinyjuice.secrets.scan import find_secrets
-
-    return find_secrets(data, first, known_keys_only)
-
-
-def _replaced(data: bytes, secrets: Iterable[Secret]) -> tuple[bytes, int]:
+def _replaced(data: bytes, secrets: list[Secret]) -> tuple[bytes, int]:
     """The masked text and a count of its masks. Places that overlap become one, of the kind that starts first."""
     places = sorted((*place, number, kind) for number, (kind, places) in enumerate(secrets) for place in places)
     pieces: list[bytes] = []
-    counted, copied = set(), 0
+    counted = set()
+    copied = 0
     for start, stop, number, kind in places:
         if start >= copied:
             pieces += data[copied:start], f"[REDACTED:{kind}]".encode()

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from tinyjuice.secrets.lines import PREFIXES, Place, line_before, line_end, lines_after
+from tinyjuice.secrets.lines import PREFIXES, REST_OF_LINE, Place, line_before, lines_after, skip
 from tinyjuice.secrets.names import Meaning, Name, meaning_of
 from tinyjuice.secrets.values import is_code, is_secret, is_unmistakable
 
-_BARS, _GAP = (b"|", "│".encode()), b"  "
+_BARS = (b"|", "│".encode())
+_GAP = b"  "
 _DELIMITER_AFTER = re.compile(rb"""["']? {0,80}([,;\t|]|\xe2\x94\x82)""")
 _DELIMITER_BEFORE = re.compile(rb"""([,;\t|])[\w "']{0,80}\Z""")
 _ALIGNED_BEFORE, _ALIGNED_AFTER = re.compile(rb"[A-Za-z]  +\Z"), re.compile(rb"  +[A-Z]")
 _PREFIXES = [re.compile(prefix) for prefix in (*PREFIXES, b"")]
+# User Name, #, or size(kb); the first may follow a byte order mark.
 _HEADING = re.compile(rb"(?:\xef\xbb\xbf\"?)?(?:[A-Za-z_#\x80-\xff][\w\x80-\xff ./#-]{0,60}(?:\(\w+\))?)?\"?")
 _REST_OF_HEADER = re.compile(rb"[^\r\n=:{}\[\]<>]{0,200}+(?![=:{}\[\]<>])")  # a quick way to rule out most code
 _RULE = re.compile(rb"[-+|:= ]*--[-+|:= ]*|(?:\xe2[\x94\x95].)+")  # or box-drawing characters
@@ -31,19 +33,19 @@ class Tables:
     def secret_cells(self, name: Name) -> list[Place]:
         """Those of every secret column, if the name is in a table's header."""
         data = self._data
-        if name.start < self._read or name.meaning.is_faint or not _REST_OF_HEADER.match(data, name.stop):
+        if name.start < self._read or name.meaning.is_generic or not _REST_OF_HEADER.match(data, name.stop):
             return []
         if not (delimiter := _delimiter_beside(data, name)):
             return []
-        start, stop = name.start - len(line_before(data, name.start, _HEADER_BYTES)), line_end(data, name.stop)
-        self._read = stop
+        start = name.start - len(line_before(data, name.start, _HEADER_BYTES))
+        stop = self._read = skip(REST_OF_LINE, data, name.stop)
         prefix = next(prefix for prefix in _PREFIXES if prefix.match(data, start, name.stop))
         table = _Table(data, prefix, delimiter)
         headings = table.headings(start, stop)
         if not headings or table.is_row_above(start, len(headings)):
             return []
         columns = {index: meaning for index, heading in enumerate(headings) if (meaning := meaning_of(heading))}
-        columns = {index: meaning for index, meaning in columns.items() if not meaning.is_faint}
+        columns = {index: meaning for index, meaning in columns.items() if not meaning.is_generic}
         return list(self._cells_below(table, (start, stop), len(headings), columns))
 
     def _cells_below(self, table: "_Table", header: Place, width: int, columns: dict[int, Meaning]) -> Iterator[Place]:
@@ -52,9 +54,8 @@ class Tables:
         is_data = table.delimiter not in (*_BARS, _GAP) and table.delimiter + b" " not in data[header[0] : header[1]]
         odd_lines = 0
         for start, stop in lines_after(data, header[1]):
-            if _BETWEEN_ROWS.fullmatch(data, start, stop) or _RULE.fullmatch(
-                data, table.after_prefix(start, stop), stop
-            ):
+            is_rule = _RULE.fullmatch(data, table.after_prefix(start, stop), stop)
+            if is_rule or _BETWEEN_ROWS.fullmatch(data, start, stop):
                 is_data = is_data or (table.delimiter in _BARS and self._read == header[1])
                 continue
             cells = table.cells(start, stop)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from tinyjuice.secrets.lines import PREFIXES, Place, lines_after
+from tinyjuice.secrets.lines import PREFIXES, Place, lines_after, pattern, skip
 from tinyjuice.secrets.names import Name
 from tinyjuice.secrets.values import is_code, is_random, is_secret, is_unmistakable, reads_as_words
 
@@ -17,15 +17,11 @@ class _Value(NamedTuple):
     """Whether a plain word there is text, and not a variable, a type or prose."""
 
 
-def _pattern(source: bytes) -> re.Pattern[bytes]:
-    return re.compile(source, re.VERBOSE)
-
-
 _PREFIX = rb"(?:%b)?" % b"|".join(prefix.replace(b" ", rb"\ ") for prefix in PREFIXES)
-_STARTS_LINE = _pattern(_PREFIX + rb"(?:\xef\xbb\xbf)? [ \t+\#-]* (?:export\ )?")
-_ENDS_LINE = _pattern(rb"[ \t]{0,80} (?:[\r\n\#]|\Z)")
+_STARTS_LINE = pattern(_PREFIX + rb"(?:\xef\xbb\xbf)? [ \t+\#-]* (?:export\ )?")  # "+  # export "
+_ENDS_LINE = pattern(rb"[ \t]{0,80} (?:[\r\n\#]|\Z)")
 
-_QUOTED = _pattern(
+_QUOTED = pattern(
     rb"""(?:[bfruLNE@]|br|rb|u8)?
     (?: (?P<triple>\"\"\"|''') (?P<long>[^\r\n"']+) (?P=triple)
       | \\" (?P<escaped>[^"\\\r\n]*) \\"                  # inside a string whose start was cut off
@@ -37,29 +33,31 @@ _QUOTED = _pattern(
     )  # A password may hold two quotes, so what follows must read as code.
     (?= [\s,;)] | \Z | [^\w\s] (?:[\s,;)\]}<>"'`&|$]|[a-z]{2}|\Z) | \\[nr] | </ )"""
 )
-_BARE = _pattern(rb"[\w+/.-]*+ \S{0,256}+ [\x80-\xbf]{0,3}")  # the last part finishes a character
+_BARE = pattern(rb"[\w+/.-]*+ \S{0,256}+ [\x80-\xbf]{0,3}")  # the last part finishes a character
 # SecretStr("x"), []byte("x"), Field(default="x")
-_CONVERSION = _pattern(
+_CONVERSION = pattern(
     rb"""(?:new\ )? (?: [\w.:]{0,30} (?:Secret\w*|String|Some|from|decode|[Ff]ield) | \[\]byte )? \(
     (?:default\ ?=\ ?)? | [\w.]{1,30} \(default\ ?=\ ? | ConvertTo-SecureString\ """
 )
-_DEFAULT = _pattern(rb"\$\{ [\w.]{1,80} (?::?[-=]|:(?![?+]))")  # ${PW:-x}, and Spring's ${pw:x}
-_DEFAULT_END = _pattern(rb"""\S{0,512}? (?=\}(?:["']?(?:\s|\Z)|[@/:,;](?:[a-z]{2}|\$\{)|["'][,\])}]))""")
-_QUERY_END = _pattern(rb"""[&\#"'<>\\]|[),.]*\Z""")
-_NEXT_FIELD = _pattern(
-    rb"(?:[;,&]|&amp;|\\r\\n|\\n) (?P<key>[A-Za-z][\w\ .-]{3,30}|(?i:uid|dsn|url|ssl)) [=:]"
-)  # ;User Id=
-_IN_CONNECTION_STRING = _pattern(rb"\w=[^;]*;\ ?\Z")
+_DEFAULT = pattern(rb"\$\{ [\w.]{1,80} (?::?[-=]|:(?![?+]))")  # ${PW:-x}, and Spring's ${pw:x}
+_DEFAULT_VALUE = pattern(
+    rb"""\S{0,512}? (?= \} (?: ["']?(?:\s|\Z) | [@/:,;](?:[a-z]{2}|\$\{) | ["'][,\])}] ) )  # to a clear end: }" or }@db
+    | [^\s}]{1,511} (?=\})                                                              # or else to the first brace"""
+)
+_QUERY_END = pattern(rb"""[&\#"'<>\\]|[),.]*\Z""")  # the next parameter, or the end of the URL
+_FIELD_NAME = rb"[A-Za-z][\w\ .-]{3,30} | (?i:uid|dsn|url|ssl)"
+_NEXT_FIELD = pattern(rb"(?:[;,&]|&amp;|\\r\\n|\\n) (?P<key>%b) [=:]" % _FIELD_NAME)  # ;User Id=
+_IN_CONNECTION_STRING = pattern(rb"\w=[^;]*;\ ?\Z")  # after server=db;
 
 _PATH_OR_ID = (b"/", b":", b"image: ")  # /etc/passwd:root, arn:aws:...:secret:db, image: vault-secret:3f9a1c2b
 _LISTS = (b"keys", b"tokens", b"secrets", b"passwords")
-_ASSIGNMENT = _pattern(
+_ASSIGNMENT = pattern(
     rb"""(?P<closing> \\?["'`]? (?:\ ?\]|\}(?=\ =))? | \*\* )  # "password", config['password'], **Password**
     (?P<operator> [ \t]{0,40} (?: :=|\?=|=>(?![^\s"'\[])|<-\ |\|\|=|\?\?= | =(?!=) | :(?!:)(?:\*\*\ )? ) [ \t]{0,40}
                 | (?<=\w) = (?==(?!=?["']\w*["'])\S{7}) )             # a value may start with "="
     """
 )
-_TYPED_ASSIGNMENT = _pattern(
+_TYPED_ASSIGNMENT = pattern(
     rb"""(?: # : string, : Optional[str], : &'static str
              [?!]?\ ?:\ ? (?: [\w.:?&'*|\ ] | \[[^]\r\n]{0,60}\]{1,2} | <[^>\r\n=]{0,40}>{1,2} ){1,40}?
            | \ + (?:As\ )? [\w*]{1,20} (?:\(\d+\))?       # Go's string, Visual Basic's As String, SQL's text
@@ -67,72 +65,71 @@ _TYPED_ASSIGNMENT = _pattern(
            | \ \{[\w;\ ]{1,30}\}                          # C#'s { get; set; }
         ) [ \t]{0,40} :?= \s{0,80}"""
 )
-_CONTINUED = _pattern(rb"(?:[|>][-+]?|\(|\\)? [ \t]* (?=[\r\n])")  # YAML's block, or a line that was too long
-_ITEM_MARK = _pattern(rb"(?:-\ )?")
-_ANCHOR = _pattern(rb"(?:(?<=:\ )&[a-z][\w-]*\ (?=\S+(?:[\r\n]|\Z)))?")  # YAML's password: &db x
-_CHANGED_TO = _pattern(rb'"\ ->\ ')  # a Terraform plan's "old" -> "new"
-_INDENT = _pattern(_PREFIX + rb"[ \t]*")
-_FALLBACK = _pattern(
+_CONTINUED = pattern(rb"(?:[|>][-+]?|\(|\\)? [ \t]* (?=[\r\n])")  # YAML's block, or a line that was too long
+_ITEM_MARK = pattern(rb"(?:-\ )?")
+_ANCHOR = pattern(rb"(?:(?<=:\ )&[a-z][\w-]*\ (?=\S+(?:[\r\n]|\Z)))?")  # YAML's password: &db x
+_CHANGED_TO = pattern(rb'"\ ->\ ')  # a Terraform plan's "old" -> "new"
+_INDENT = pattern(_PREFIX + rb"[ \t]*")
+_FALLBACK = pattern(
     rb"""["']?[\])]? \s{0,80} (?:\|\||\?\?|\?:|or) \s{1,80}  # env.DB_PASSWORD || "x"
     | \ ?\|\ ?default[\ (]                                   # {{ password | default "x" }}
     | ["'],\ (?:default|fallback)=                           # get("db", "password", fallback="x")
     | ["']\) (?:\.unwrap_or(?:_else)?\((?:\|_?\|\ )? | \.orElse\( | \ \{\ )  # var("DB_PASSWORD").unwrap_or("x")"""
 )
-_NEXT_ARGUMENT = _pattern(rb"""["'] [ \t]? , \s{0,80} (?:default\ ?[=:]\ ?)?""")  # getenv("DB_PASSWORD", "x")
+_NEXT_ARGUMENT = pattern(rb"""["'] [ \t]? , \s{0,80} (?:default\ ?[=:]\ ?)?""")  # getenv("DB_PASSWORD", "x")
 _SETS_VARIABLE = re.compile(rb"""(?:env|environ\.\w+|ENV\.fetch|define|property)\( ?["']\Z""", re.IGNORECASE)
 
-_ELEMENT = _pattern(
+_ELEMENT = pattern(
     rb"""(?: ["'] )? (?:\ [^<>\r\n]{0,200})? (?<!/) > \s{0,80}    # <password type="plain">, <entry key="password">
     (?: <!\[CDATA\[ (?P<raw>[^\r\n]{1,4096}?) \]\]> | (?P<text>[^\s<]++) \s{0,80} </ )"""
 )
-_OPENS_ELEMENT = _pattern(rb"""< (?:\w+:)? \Z | <[\w:]+ [^<>]* \b(?:name|key|id)=["'] \Z""")
-_LABEL = _pattern(
+_OPENS_ELEMENT = pattern(rb"""< (?:\w+:)? \Z | <[\w:]+ [^<>]* \b(?:name|key|id)=["'] \Z""")  # <, <entry key="
+_LABEL = pattern(
     rb"""(?i: (?:name|key|variable) \\?["']? [ \t]* [:=\ ] [ \t]* \\?["']? [\w/:]*  # name: DB_PASSWORD, key="ApiKey"
             | [<-](?:name|key)> ) \Z"""
 )
-_OPENS_MAPPING = _pattern(rb"""["']? : \ ? (?:\{|(?=[\r\n]))""")  # "adminPassword": {
-_REST_OF_LABEL = _pattern(rb"(?:</[\w-]+>)? (?P<rest>[^\r\n]{0,1000})")
-_VALUE_LABEL = _pattern(
+_OPENS_MAPPING = pattern(rb"""["']? : \ ? (?:\{|(?=[\r\n]))""")  # "adminPassword": {
+_CLOSING_TAG = pattern(rb"(?:</[\w-]+>)?")
+_REST_OF_LABEL = pattern(rb"[^\r\n]{0,1000}")
+_VALUE_LABEL = pattern(
     rb"""(?<![\w.]) (?i:(?:parameter|option)?_?value|default) \\?["']? (?P<operator> [ \t]{0,40} [:=] [ \t]{0,40} )
     | <(?:value|string|param-value)> (?P<text>[^\s<]++) </"""
 )
-_NEXT_ENTRY = _pattern(
-    rb"""(?i: (?<![\w.]) (?:parameter)?(?:name|key) \\?["']? [ \t]* [:=>] ) | valueFrom | [}] | /> | <input"""
-)
+_NEXT_ENTRY = pattern(rb"""(?i: (?<![\w.]) (?:parameter)?(?:name|key) \\?["']? [ \t]* [:=>] )|valueFrom|}|/>|<input""")
 _LINES_TO_VALUE = 4
-_VALUE_BEFORE_LABEL = _pattern(
+_VALUE_BEFORE_LABEL = pattern(
     rb"""(?: <[\w:-]+ [^<>]* [\ :]value="(?P<attribute>[^"<>\r\n]*)" [^<>]* [\ :](?:name|key)="
        | -\ value:\ ["']? (?P<item>\S+?) ["']? \r?\n [^\r\n]* \ \ name:\ ["']? ) \Z"""
 )
 
-_INSERTED_COLUMNS = _pattern(rb"(?i:INSERT\ INTO) \ [^()]+ \( (?P<before>[^()]*) \Z")
-_BEFORE_ROWS = _pattern(rb"[^()\r\n]{0,1000} \) \s{1,80} (?i:VALUES)")
-_SQL_CELL = _pattern(rb"(?> '[^'\r\n]*' | \([^()\r\n]*\) | [^,'()\r\n] )++")  # 'a,b', now(), 12
-_SQL_ROW = _pattern(rb",? (?:\r?\n %b)? [ \t]{0,80} \( (?P<cells> (?>%b|,)++ ) \)" % (_PREFIX, _SQL_CELL.pattern))
+_INSERTED_COLUMNS = pattern(rb"(?i:INSERT\ INTO) \ [^()]+ \( (?P<before>[^()]*) \Z")  # INSERT INTO users (name,
+_BEFORE_ROWS = pattern(rb"[^()\r\n]{0,1000} \) \s{1,80} (?i:VALUES)")  # , role) VALUES
+_SQL_CELL = pattern(rb"(?> '[^'\r\n]*' | \([^()\r\n]*\) | [^,'()\r\n] )++")  # 'a,b', now(), 12
+_SQL_ROW = pattern(rb",? (?:\r?\n %b)? [ \t]{0,80} \( (?P<cells> (?>%b|,)++ ) \)" % (_PREFIX, _SQL_CELL.pattern))
 
-_SPACE = _pattern(rb"[ \t]{1,40} (?:\|[ \t]{1,40})? | [({]")  # --password x, | password | x |, setPassword("x")
-_SETTER = _pattern(rb"(?:\A|\.) (?:[sS]et|[wW]ith)[A-Z_] | \.(?:password|secret|apiKey|token)\Z")
-_DECLARES = _pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx|config(?:ure)?\ set)[ \t]+ \Z")
-_LISTS_SETTINGS = _pattern(rb"(?:login\ \S+\ |\|\ +) \Z")  # .netrc, or a table with a setting on each row
+_SPACE = pattern(rb"[ \t]{1,40} (?:\|[ \t]{1,40})? | [({]")  # --password x, | password | x |, setPassword("x")
+_SETTER = pattern(rb"(?:\A|\.) (?:[sS]et|[wW]ith)[A-Z_] | \.(?:password|secret|apiKey|token)\Z")  # .withToken
+_DECLARES = pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx|config(?:ure)?\ set)[ \t]+ \Z")
+_LISTS_SETTINGS = pattern(rb"(?:login\ \S+\ |\|\ +) \Z")  # .netrc, or a table with a setting on each row
 
-_VARIABLE_OR_TYPE = _pattern(
+_VARIABLE_OR_TYPE = pattern(
     rb"""(?! .*\d[a-z] | .*\d\Z )                       # but not MyPassw0rd or Summer2026
     (?: [A-Z]\w* | (?=.*[_A-Z]) \w+ )                   # Ed25519PrivateKey, db_pw, dbPw
     | [A-Z][A-Za-z]* (?:8|16|32|64|128|256|448|512|2048|4096|25519)  # Bytes32
     """
 )
 # A password's type has one of a few words in it, so `password: CorrectHorse` is a setting.
-_PASSWORD_TYPE = _pattern(rb"Pass|Secret|Str|Text|Byte|Char|Array|Buffer|Field|Input|Type|Hash|Option|Value|Ref|Column")
+_PASSWORD_TYPE = pattern(rb"Pass|Secret|Str|Text|Byte|Char|Array|Buffer|Field|Input|Type|Hash|Option|Value|Ref|Column")
 # A key's type is built of words and a size or version, which make it look random.
-_KEY_TYPE = _pattern(
+_KEY_TYPE = pattern(
     rb"""(?:\w+(?:::|\.))* (?: [A-Z]\w* (?:Key|Token|Secret) (?:V\d)?          # k256::Secp256k1PrivateKey
     | (?:[A-Z][a-z]{2,})+ (?:8|16|32|64|128|256|384|512|V\d) (?:[A-Z][a-z]{2,})* )  # Aes256Gcm
     [,;]?"""
 )
-_PARSER_COMPLAINS = _pattern(rb"(?i: expected | illegal | unrecogni[sz]ed | offending ) \ \Z")
-_ALREADY_MASKED = _pattern(rb"""["']? \ ?[:=]\ ? ["']? \[REDACTED:""")
-_SMALL_NUMBER = _pattern(rb"-?\d{1,7}")
-_RETRIEVAL_TOKEN = _pattern(rb"[0-9a-f]{16}")
+_PARSER_COMPLAINS = pattern(rb"(?i: expected | illegal | unrecogni[sz]ed | offending ) \ \Z")  # Unexpected token
+_ALREADY_MASKED = pattern(rb"""["']? \ ?[:=]\ ? ["']? \[REDACTED:""")
+_SMALL_NUMBER = pattern(rb"-?\d{1,7}")
+_RETRIEVAL_TOKEN = pattern(rb"[0-9a-f]{16}")  # in the footer of one of our own views
 _SHORTEST_PIN = 4
 
 
@@ -167,7 +164,7 @@ def _is_secret(data: bytes, name: Name, value: _Value) -> bool:
         return False
     if data[value.start - 2 : value.start] in (b'r"', b"r'") and b"\\" in text and not meaning.is_sure:
         return False  # a lexer's regular expression
-    if meaning.is_faint or not (meaning.is_sure_as_variable or name.text.isupper() or name.text.startswith(b"--")):
+    if meaning.is_generic or not (meaning.is_sure_as_variable or name.text.isupper() or name.text.startswith(b"--")):
         return is_unmistakable(text)
     if b" " in text:  # a message, unless the name is that of a setting
         is_about_itself = text[:1].isupper() and any(word in text.lower() for word in meaning.words)
@@ -192,7 +189,8 @@ def _assigned(data: bytes, name: Name) -> Iterator[_Value]:
     assignment = _ASSIGNMENT.match(data, name.stop)
     if not assignment or name.lead.endswith((b'? "', b"? '", b"? ", b"${")):  # shown ? "password" : "text"
         return
-    operator, start = assignment["operator"], _after(_ANCHOR, data, assignment.end())
+    operator = assignment["operator"]
+    start = skip(_ANCHOR, data, assignment.end())
     if _CONTINUED.match(data, start):
         yield from _continued(data, name, start)
     elif name.text.lower().endswith(_LISTS) and data.startswith(b"[", start):
@@ -209,12 +207,12 @@ def _assigned(data: bytes, name: Name) -> Iterator[_Value]:
 def _continued(data: bytes, name: Name, position: int) -> Iterator[_Value]:
     """A value that has the next line to itself, or each line of YAML's block."""
     is_block = data[position : position + 1] in (b"|", b">")
-    depth = _indent(name.lead)
+    depth = skip(_INDENT, name.lead)
     for line_start, stop in lines_after(data, position):
-        start = line_start + _indent(data[line_start:stop])
+        start = line_start + skip(_INDENT, data[line_start:stop])
         if start - line_start <= depth:
             return
-        start = _after(_ITEM_MARK, data, start)
+        start = skip(_ITEM_MARK, data, start)
         text = data[start:stop].rstrip()
         if quoted := _quoted(data, start):
             if data[quoted.stop + 1 : stop].strip() in (b"", b",", b";"):
@@ -223,16 +221,6 @@ def _continued(data: bytes, name: Name, position: int) -> Iterator[_Value]:
             yield _Value(start, start + len(text), is_data=False)
         if b" " in text or not (is_block or data.endswith(b"- ", 0, start)):
             return
-
-
-def _indent(line: bytes) -> int:
-    return _after(_INDENT, line, 0)
-
-
-def _after(optional: re.Pattern[bytes], data: bytes, position: int) -> int:
-    found = optional.match(data, position)
-    assert found
-    return found.end()
 
 
 def _element(data: bytes, name: Name) -> Iterator[_Value]:
@@ -248,11 +236,11 @@ def _labelled(data: bytes, name: Name) -> Iterator[_Value]:
     is_parent = name.meaning.is_sure and bool(_OPENS_MAPPING.match(data, name.stop))  # password: and then default: x
     if not (is_parent or (name.lead.strip() and _LABEL.search(name.lead[-60:]))):
         return
-    rest = _REST_OF_LABEL.match(data, name.stop)
-    assert rest
-    for start, stop in [rest.span("rest"), *islice(lines_after(data, name.stop), _LINES_TO_VALUE)]:
+    rest = skip(_CLOSING_TAG, data, name.stop)
+    rest_end = skip(_REST_OF_LABEL, data, rest)
+    for start, stop in [(rest, rest_end), *islice(lines_after(data, name.stop), _LINES_TO_VALUE)]:
         # One column deeper is not enough, since a line number in front can grow by a digit.
-        if is_parent and start > rest.end() and _indent(data[start:stop]) <= _indent(name.lead) + 1:
+        if is_parent and start > rest_end and skip(_INDENT, data[start:stop]) <= skip(_INDENT, name.lead) + 1:
             return
         label = _VALUE_LABEL.search(data, start, stop)
         if _NEXT_ENTRY.search(data, start, label.start() if label else stop):
@@ -266,7 +254,7 @@ def _labelled(data: bytes, name: Name) -> Iterator[_Value]:
         else:
             lead = b"{" if b"{" in name.lead else b""  # in {name: a, value: x} the brace is no part of the value
             yield from _bare(data, name._replace(lead=lead), label["operator"], label.end())
-        if _NEXT_ENTRY.search(data, label.end(), stop) and start == rest.start("rest"):
+        if _NEXT_ENTRY.search(data, label.end(), stop) and start == rest:
             return
 
 
@@ -293,14 +281,11 @@ def _argument(data: bytes, name: Name) -> Iterator[_Value]:
     """getenv("DB_PASSWORD", "x"), env.DB_PASSWORD || "x" """
     if (fallback := _FALLBACK.match(data, name.stop)) and (value := _quoted(data, fallback.end())):
         yield value
-    elif not (name.text.startswith(b"--") or (name.meaning.is_sure_as_variable and _is_first_argument(name))):
-        return  # in ["password", "email"] the next string is another name
     elif (comma := _NEXT_ARGUMENT.match(data, name.stop)) and (value := _quoted(data, comma.end())):
-        yield value._replace(is_data=bool(_SETS_VARIABLE.search(name.lead[-40:])))
-
-
-def _is_first_argument(name: Name) -> bool:
-    return name.lead.rstrip(b"\"' ").endswith(b"(")
+        # Only after a flag or a call's first argument: in ["password", "email"] the next string is another name.
+        is_first_argument = name.lead.rstrip(b"\"' ").endswith(b"(")
+        if name.text.startswith(b"--") or (name.meaning.is_sure_as_variable and is_first_argument):
+            yield value._replace(is_data=bool(_SETS_VARIABLE.search(name.lead[-40:])))
 
 
 def _spaced(data: bytes, name: Name) -> Iterator[_Value]:
@@ -341,32 +326,26 @@ def _default(data: bytes, position: int) -> Iterator[_Value]:
     if opening := _DEFAULT.match(data, position):
         if quoted := _quoted(data, opening.end()):
             yield quoted
-        elif value := _DEFAULT_END.match(data, opening.end()):
+        elif value := _DEFAULT_VALUE.match(data, opening.end()):
             yield _Value(*value.span(), is_data=True)
-        else:
-            closing = data.find(b"}", opening.end(), opening.end() + 512)
-            if closing > 0 and data[opening.end() : closing].split() == [data[opening.end() : closing]]:
-                yield _Value(opening.end(), closing, is_data=True)
 
 
 def _bare(data: bytes, name: Name, operator: bytes, start: int) -> Iterator[_Value]:
     """An unquoted value, which runs to the next space unless another field starts before that."""
-    word = _BARE.match(data, start)
-    assert word
-    stop = word.end()
-    if (
-        operator == b"="
-        and name.lead.endswith((b"?", b"&", b"&amp;"))
-        and (end := _QUERY_END.search(data, start, stop))
-    ):
+    stop = skip(_BARE, data, start)
+    is_query = operator == b"=" and name.lead.endswith((b"?", b"&", b"&amp;"))
+    if is_query and (end := _QUERY_END.search(data, start, stop)):
         yield _Value(start, end.start(), is_data=not is_code(data[start : end.start()]))
         return
     stop = _next_field(data, start, stop)
-    if operator == b"=" and data.startswith(b";", stop - 1):
-        stop -= name.text.isupper() or name.text.istitle() or bool(_IN_CONNECTION_STRING.search(name.lead))
+    is_capitalised = name.text.isupper() or name.text.istitle()
+    ends_field = operator == b"=" and data.startswith(b";", stop - 1)
+    if ends_field and (is_capitalised or _IN_CONNECTION_STRING.search(name.lead)):
+        stop -= 1
     text = data[start:stop]
-    is_setting = operator == b"=" and (name.text.isupper() or name.text.istitle() or name.text.startswith(b"--"))
-    if is_code(text) and not (is_setting and _is_unfinished(text)):
+    is_setting = operator == b"=" and (is_capitalised or name.text.startswith(b"--"))
+    # A setting that starts like code may still end like a password, as dfm(-vw&S1T does.
+    if is_code(text) and not (is_setting and not text.endswith((b"(", b")", b"]", b",", b";")) and is_random(text)):
         return
     if operator.strip() == b":" and not name.meaning.is_password and _KEY_TYPE.fullmatch(text):
         return
@@ -374,11 +353,6 @@ def _bare(data: bytes, name: Name, operator: bytes, start: int) -> Iterator[_Val
     if not is_whole_line:
         stop = start + len(_without_closing_marks(text))
     yield _Value(start, stop, is_setting or _is_plain_text(name, operator, text, is_whole_line))
-
-
-def _is_unfinished(text: bytes) -> bool:
-    """Whether text that starts like code ends like a password, as `dfm(-vw&S1T` does."""
-    return not text.endswith((b"(", b")", b"]", b",", b";")) and is_random(text)
 
 
 def _without_closing_marks(text: bytes) -> bytes:

@@ -18,7 +18,18 @@ PREFIXES = (
 _REACH_BYTES = 300
 _LONGEST_LINE_BYTES = 8192
 _LINE = re.compile(rb"(?:\r*\n|\r)([^\r\n]{0,%d}+)(?![^\r\n])" % _LONGEST_LINE_BYTES)
-_REST = re.compile(rb"[^\r\n]{0,%d}" % _LONGEST_LINE_BYTES)
+REST_OF_LINE = re.compile(rb"[^\r\n]{0,%d}" % _LONGEST_LINE_BYTES)
+
+
+def pattern(source: bytes) -> re.Pattern[bytes]:
+    return re.compile(source, re.VERBOSE)
+
+
+def skip(optional: re.Pattern[bytes], data: bytes, position: int = 0) -> int:
+    """The offset after a pattern that cannot fail, since it may match nothing."""
+    found = optional.match(data, position)
+    assert found
+    return found.end()
 
 
 def line_before(data: bytes, position: int, reach: int = _REACH_BYTES) -> bytes:
@@ -27,15 +38,9 @@ def line_before(data: bytes, position: int, reach: int = _REACH_BYTES) -> bytes:
     return window[max(window.rfind(b"\n"), window.rfind(b"\r")) + 1 :]
 
 
-def line_end(data: bytes, position: int) -> int:
-    rest = _REST.match(data, position)
-    assert rest
-    return rest.end()
-
-
 def lines_after(data: bytes, position: int) -> Iterator[Place]:
     """The lines below the one that holds `position`, without their endings, as far as one that is too long."""
-    position = line_end(data, position)
+    position = skip(REST_OF_LINE, data, position)
     while line := _LINE.match(data, position):
         yield line.span(1)
         position = line.end()

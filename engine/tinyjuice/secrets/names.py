@@ -4,31 +4,29 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from tinyjuice.secrets.lines import line_before
+from tinyjuice.secrets.lines import line_before, pattern, skip
 from tinyjuice.secrets.signs import KEY_KINDS
 from tinyjuice.secrets.values import WORD
 
 _LONGEST_NAME = 120
 _NAME_BACKWARDS = re.compile(rb"(?:(?!-\d+-)[\w.-]){0,80}")  # not into grep's app.env-13-
-_SECRET = re.compile(
+_SECRET = pattern(
     rb"""(?P<before> .*? )
     (?: (?P<password> pass_?(?:word|wd|phrase) )
       | (?P<short> (?<![a-z])(?:db|my|pg)?(?:pass|pw) | pwd )
       | (?P<key> (?:%b)_?key (?:_base|_data)? | secret (?:_access)? (?:_key)? (?:_base)? )
       | (?P<token> token )
-      | credential | authorization | (?P<faint> (?<![a-z]) (?:key|auth|salt|psk) \Z )
+      | credential | authorization | (?P<generic> (?<![a-z]) (?:key|auth|salt|psk) \Z )
     ) (?P<plural> s )? (?: _ (?P<after> .+ ) )?"""
-    % KEY_KINDS.encode(),
-    re.VERBOSE,
+    % KEY_KINDS.encode()
 )
-_NOT_A_CREDENTIAL = re.compile(
+_NOT_A_CREDENTIAL = pattern(
     rb"""(?: (?:next|page|continuation|pagination|cancel[a-z]*|sync|resume|idempotency)  # a position or a handle
            | start|end|eos|bos|pad|unk|sep|mask|cls|unexpected|expected                  # a lexer's or a model's
            | public_key                                                                  # a .NET assembly's
         ) _?token
     | (?: pub|public|publishable|site|gpg|host|cache|idempotency|primary|foreign|partition|sort|object ) _key \Z
-    | (?<![a-z]) (?:first|second|last|single|one|two|render|should|must|proxy|fastcgi|uwsgi|grpc)_pass \Z""",
-    re.VERBOSE,
+    | (?<![a-z]) (?:first|second|last|single|one|two|render|should|must|proxy|fastcgi|uwsgi|grpc)_pass \Z"""
 )
 # A word after the secret one that makes the value a fact about the secret: password_file, token_count.
 _DESCRIBING_WORDS = frozenset(
@@ -62,7 +60,7 @@ class Meaning(NamedTuple):
     is_sure_as_variable: bool
     """Enough for an environment variable: CODECOV_TOKEN=x."""
     is_password: bool
-    is_faint: bool
+    is_generic: bool
     """Most values of such a name, even in capitals, are no secrets: STORAGE_KEY, USE_AUTH."""
     is_doubted: bool
     """It reads as a count, a status or a test's name."""
@@ -80,10 +78,8 @@ class Name(NamedTuple):
 def name_at(data: bytes, sign_start: int, sign_stop: int) -> Name | None:
     """The whole name around a sign, unless its value cannot be a secret."""
     before = line_before(data, sign_start)
-    backwards = _NAME_BACKWARDS.match(before[::-1])
-    assert backwards
-    start = sign_start - backwards.end()
-    lead, text = before[: len(before) - backwards.end()], data[start:sign_stop]
+    start = sign_start - skip(_NAME_BACKWARDS, before[::-1])
+    lead, text = before.removesuffix(data[start:sign_start]), data[start:sign_stop]
     meaning = meaning_of(text[-_LONGEST_NAME:])
     if meaning is None or lead.endswith(b"[REDACTED:"):
         return None
@@ -115,7 +111,7 @@ def meaning_of(name: bytes) -> Meaning | None:
         is_sure=is_plain and is_sure,
         is_sure_as_variable=is_plain and (is_sure or (is_vague and len(words) > 1)),
         is_password=bool(parts["password"] or parts["short"]),
-        is_faint=bool(parts["faint"]),
+        is_generic=bool(parts["generic"]),
         is_doubted=is_doubted,
     )
 
@@ -123,8 +119,9 @@ def meaning_of(name: bytes) -> Meaning | None:
 def _last_secret_word(joined: bytes) -> re.Match[bytes] | None:
     """In token_signing_secret the last one says what the value is."""
     parts = _SECRET.fullmatch(joined)
-    while parts and parts["after"] and (later := _SECRET.fullmatch(joined, parts.start("after"))):
-        if later["faint"]:
+    while parts and parts["after"]:
+        later = _SECRET.fullmatch(joined, parts.start("after"))
+        if not later or later["generic"]:
             break
         parts = later
     return parts

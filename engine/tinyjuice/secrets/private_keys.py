@@ -40,7 +40,7 @@ class Keys:
     def _after(self, begin: int) -> list[Place]:
         boundary = self._data.find(b"-----", begin, begin + _LONGEST_KEY_BYTES)
         stop = boundary if boundary >= 0 else begin + _LONGEST_KEY_BYTES
-        lines = _unbroken(self._full_lines(begin, stop), begin, _BEFORE_KEY_BYTES)
+        lines = _unbroken(self._full_lines(begin, stop), begin)
         self._read = lines[-1][1] if lines else begin
         if lines and self._data.startswith(_END, stop) and stop - self._read < _BEFORE_KEY_BYTES:
             lines += self._last_line(self._read, stop)
@@ -49,7 +49,7 @@ class Keys:
 
     def _before(self, end: int) -> list[Place]:
         floor = max(self._read, end - _LONGEST_KEY_BYTES)
-        lines = _unbroken(reversed(list(self._full_lines(floor, end))), end, _BEFORE_KEY_BYTES)[::-1]
+        lines = _unbroken(reversed(list(self._full_lines(floor, end))), end)[::-1]
         if lines:
             return lines + self._last_line(lines[-1][1], end)
         # With no full line above it, the word before END could as well be code that mentions the marker.
@@ -66,14 +66,14 @@ class Keys:
         return [line.span("line") for line in pattern.finditer(self._data, start, end)][-1:]
 
 
-def _unbroken(lines: Iterable[Place], marker: int, reach: int) -> list[Place]:
+def _unbroken(lines: Iterable[Place], marker: int) -> list[Place]:
     """The lines that follow one another away from a marker, in either direction."""
-    run, near = [], (marker, marker)
+    run: list[Place] = []
     for line in lines:
+        near, reach = (run[-1], _BETWEEN_LINES_BYTES) if run else ((marker, marker), _BEFORE_KEY_BYTES)
         if max(line[0] - near[1], near[0] - line[1]) > reach:
             break
-        run.append(near := line)
-        reach = _BETWEEN_LINES_BYTES
+        run.append(line)
     return run
 
 

@@ -32,17 +32,17 @@ _KNOWN_KEYS = (
 _PRIVATE_KEY = r"(-----(?:BEGIN|END) [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"
 _GREP_HIGHLIGHT = r"(\x1b\[01;31m\x1b\[K)"  # it can fall in the middle of a key or a name
 
-_NOT_A_PORT = r"""(?:\d?[^\d\s]|\d{2,}[^\d\s/?#"',)\\])"""
+_NOT_A_PORT = r"""(?:\d?[^\d\s]|\d{2,}[^\d\s/?#"',)\\])"""  # as in ://db:5432/app
 _CREDENTIALS = (
     # Authorization: Basic x, or headers["authorization"] = "Bearer x"
     ("authorization", r"""((?i:authorization)[\\"'\]]*[ \t]*(?:[:=,]|=>)[ \t\\"'\[]*(?i:bearer|basic|token) +)"""),
-    ("authorization", _START + r"([Bb]earer +)[\w.~+/=-]{12}"),
-    ("password", r"""(://[^\s/:"'\[\]]*:)""" + _NOT_A_PORT),  # postgres://app:x@db
-    ("password", r"(://)[\w-]{20,}@"),  # https://x@github.com, where a token stands for the user
-    ("password", r"( (?:-u|--user)[ =]+['\"]?[\w.@-]*:)[^\s]{3}"),  # curl -u app:x
+    ("bearer", _START + r"([Bb]earer +)[\w.~+/=-]{12}"),
+    ("url-password", r"""(://[^\s/:"'\[\]]*:)""" + _NOT_A_PORT),  # postgres://app:x@db
+    ("url-user", r"(://)[\w-]{20,}@"),  # https://x@github.com, where a token stands for the user
+    ("curl-user", r"( (?:-u|--user)[ =]+['\"]?[\w.@-]*:)[^\s]{3}"),  # curl -u app:x
     ("argument", _key("mysql(?:dump|admin)?|mariadb|sshpass|mongo(?:sh|dump)?|login|redis-cli") + r" (?:[\w.:]+ )?-"),
-    ("argument", r"(IDENTIFIED|storepass|keypass|requirepass) "),
-    ("argument", r"""([Aa]uth)(?: ?= ?)?\(\\?["']"""),
+    ("argument", r"(IDENTIFIED|storepass|keypass|requirepass) "),  # SQL, keytool and Redis
+    ("argument", r"""([Aa]uth)(?: ?= ?)?\(\\?["']"""),  # auth=("app", "x")
     ("before-host", r"(@(?:tcp|unix)\()"),  # Go's app:x@tcp(db)
 )
 
@@ -72,10 +72,10 @@ _NAMES = (
     r"""((?i:authorization))\\?["']?:""",  # with no scheme before the value
     r"[,;] ((?i:password)), ",  # id, password, role
     r"""\b(pass)["']? ?[:=]""",  # by itself this word is mostly a statement or a test's result
-    r"\b(PASS)=",
-    r"[<,;](pass)[>,;\r\n\\\x1b]",
+    r"\b(PASS)=",  # but not a test's PASS:
+    r"[<,;](pass)[>,;\r\n\\\x1b]",  # <pass>, or a column's heading
     r"""(_KEY|_AUTH|_SALT|"auth|\b(?:_auth|psk|credentials?))\\?["']?\]? ?[:=]""",  # MAPBOX_KEY=
-    r"[?&](key)=",
+    r"[?&](key)=",  # in a URL
 )
 
 _KNOWN_SIGNS = (*_KNOWN_KEYS, ("private-key", _PRIVATE_KEY), ("colour", _GREP_HIGHLIGHT))

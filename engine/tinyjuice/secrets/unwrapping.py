@@ -5,18 +5,16 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from tinyjuice.secrets.lines import Place, line_before
+from tinyjuice.secrets.lines import Place, line_before, skip
 
 _COLOUR = re.compile(rb"(\x1b\[[0-9;]*[mK])")
 _COLOUR_OR_CARET = re.compile(rb"((?:\x1b|\^\[)\[[0-9;]*[mK])")  # as `cat -v` and `gh run view --log` spell it
 _COLOUR_AHEAD = re.compile(rb"[^\r\n\x1b^]{0,300}+(?:\x1b|\^\[)\[")
 
-_ESCAPE = re.compile(rb"""(\\(?:[nrt"'\\/]|(?:u00|x)[0-7][0-9A-Fa-f]))""")
+_ESCAPE = re.compile(rb"""(\\(?:[nrt"'\\/]|(?:u00|x)[0-7][0-9A-Fa-f]))""")  # \n, \", \u003d, \x3d
 _ESCAPED_SPACES = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 _BEFORE_OPENING_QUOTE = re.compile(rb"(?:\A|[\s\[{(,:=+>-])[bfru@$]{0,2}\Z")  # x = f"
-_STRING_REST = {
-    quote: re.compile(rb"(?>[^%b\\\r\n]++|\\[^\r\n])*+" % quote) for quote in (b'"', b"'")
-}  # up to the closing quote
+_TO_CLOSING = {quote: re.compile(rb"(?>[^%b\\\r\n]++|\\[^\r\n])*+" % quote) for quote in (b'"', b"'")}
 _AFTER_STRING = re.compile(rb"""["'](?:[\s,;:.+%)\]}>/\\]|\Z)|[\r\n]|\Z""")  # or the line was cut short
 
 
@@ -36,10 +34,8 @@ class Unwrapped:
     @cached_property
     def _starts(self) -> tuple[list[int], list[int]]:
         """Of each piece, in `data` and in the original."""
-        return (
-            list(accumulate(map(len, self._meanings), initial=0)),
-            list(accumulate(map(len, self._pieces), initial=self._start)),
-        )
+        starts = list(accumulate(map(len, self._meanings), initial=0))
+        return starts, list(accumulate(map(len, self._pieces), initial=self._start))
 
 
 def is_coloured(data: bytes, position: int) -> bool:
@@ -71,17 +67,17 @@ class Strings:
         self._searched = 0  # no stretch is searched twice, which keeps a huge line linear
 
     def around(self, start: int, stop: int) -> Place | None:
-        floor, self._searched = self._searched, stop
-        floor = max(floor, self._data.rfind(b"\n", floor, start) + 1)
-        for quote, rest in _STRING_REST.items():
+        floor = max(self._searched, self._data.rfind(b"\n", self._searched, start) + 1)
+        self._searched = stop
+        for quote, to_closing in _TO_CLOSING.items():
             opening = self._last_unescaped(quote, floor, start)
             if opening < 0 or not _BEFORE_OPENING_QUOTE.search(line_before(self._data, opening, reach=3)):
                 continue
-            body = rest.match(self._data, opening + 1)
+            closing = skip(to_closing, self._data, opening + 1)
             # In "password": "x" the string is only the name.
-            if body and body.end() > stop and _AFTER_STRING.match(self._data, body.end()):
-                self._searched = body.end() + 1
-                return body.span()
+            if closing > stop and _AFTER_STRING.match(self._data, closing):
+                self._searched = closing + 1
+                return opening + 1, closing
         return None
 
     def _last_unescaped(self, quote: bytes, floor: int, stop: int) -> int:

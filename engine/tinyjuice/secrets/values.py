@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from tinyjuice.secrets.lines import pattern
 from tinyjuice.text.tokens import count_tokens
 
 _SHORTEST_SECRET = 3
@@ -15,14 +16,13 @@ _LONGEST_NUMBER_IN_NAME = 5  # Ed25519
 
 WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 # Names too abbreviated for the vocabulary still show by their build.
-_NAME = re.compile(
+_NAME = pattern(
     rb"""[a-z]{0,10}+\d{0,3}+ (?: [_-]++ [a-z]{1,10}+\d{0,3}+ ){1,8} _*   # db_pw_b64, x-api-key
     | [A-Z]{0,10}+\d{0,3}+ (?: _++ [A-Z]{1,10}+\d{0,3}+ ){1,8} _*         # DB_PW_B64
     | [\w.]{1,40} (?:Key|Token|Secret|Password|Credential)s?             # x25519.X25519PrivateKey
-    """,
-    re.VERBOSE,
+    """
 )
-_NEVER_SECRET = re.compile(
+_NEVER_SECRET = pattern(
     rb"""[-+~]? \d[\d,_]* (?: \.\d+(?:e[-+]?\d+)? | ,\d{3} | /\d+ | e-\d+ ) [a-z/%]{0,8}  # 9.532, 1,200, 3/4
     | [(\[]? \d{1,7} (?: [num]?s | min | [hm%] | [kKMG]i?B ) (?:/[a-z]+)? [)\]]?  # 120ms, 85%
     | (?=.*[.:/]\d)                                                              # 1m30.5s, 0:01:12, 3/4(75%), and
@@ -40,26 +40,24 @@ _NEVER_SECRET = re.compile(
     | [a-z][a-z0-9+]{1,20} :// .*                                                # a URL: its password is found apart
     | .* \[ \^? (?: \\[wds][]\\] | [^]]*(?:a-z|A-Z|0-9) | :[a-z]+:\] ) .*          # a regular expression's class
     | .* \(\?(?::|P<) .*                                                         # or its group
-    """,
-    re.VERBOSE,
+    """
 )
-_KEYWORD = re.compile(
-    rb"""true|false|null|none|nil|undefined|yes|no|on|off|empty|unset|not[ _-]?set|n/a|default|auto  # constants
+_KEYWORD = pattern(
+    rb"""(?i)true|false|null|none|nil|undefined|yes|no|on|off|empty|unset|not[ _-]?set|n/a|default|auto  # constants
     | str|string!?|bytes|text|any|int|integer|bool|boolean|number|object|unknown|void|never|varchar  # types
     | required|optional|inherit|read|write|enabled|disabled|include|omit|same-origin                 # settings
     | ok|pass|passed|fail|failed|failure|error|skip|skipped|success|pending|ignored|xfail|xpass      # results
     | done|completed|succeeded|passing|failing|errored|broken|flaky|running|timeout|cancell?ed
     | valid|invalid|missing|expired|set|present|found|changed|unchanged|updated|created|incorrect    # states
     | redacted|hidden|masked|filtered|sensitive|change[_-]?me|todo|tbd|value|password|your[a-z]+     # stand-ins
-    """,
-    re.VERBOSE | re.IGNORECASE,
+    """
 )
 _PLACEHOLDER_WORDS = frozenset(
     b"your yours here example placeholder sample dummy change insert replace enter paste redacted xxx xxxx".split()
 )
 _SECRET_WORDS = frozenset(b"password passwd passphrase pass pwd secret token key apikey".split())
 _FILLER_WORDS = frozenset(b"my the a an some test fake x".split())
-_REFERENCE = re.compile(
+_REFERENCE = pattern(
     rb"""\\?\$ (?:env:)? (?: [A-Z_]+\d{0,2} | [a-z_]+\d{0,2} | \{\w{1,4}\} )  # $DB_PW, $pw, ${P}
     | \$[a-z_]{4,} [\[:/.-] [\w$\[\]:/.>'-]*                              # $creds[1]
     | \$\{ [A-Z_]{3} .* | \$\( [a-z]{2,} (?:\ .*)?                        # ${DB_PW:?}, $(cat file)
@@ -67,34 +65,31 @@ _REFERENCE = re.compile(
     | [\w\ :/=.$\#-]* \{ [a-z_]{2} [\w.()\[\]\ ]* \} [\w\ :/=.$\#{}-]*    # Bearer {self.token}
     | (?: (?: %[-\d.]*[sdrvq] | \$\d | \$?\{\d?\} ) [-:,./\ ]? )+         # %s:%s, $1, {}
     | <[a-z_\ -]+> | %[A-Z_]+% | <%=? (?:\ .*)?                           # <pw>, %PW%, <%= pw %>
-    """,
-    re.VERBOSE,
+    """
 )
+# $var, <name, [x, {x, %x, (x, !tag, `cmd, /path, ~/path, ../path, #{x, @var, __NAME and DB_NAME
 _REFERENCE_START = re.compile(rb"[$<\[{%(!`/~]|\.{1,2}/|[\#@]\{|[@*&:][a-z_]+\Z|__[A-Z]|[A-Z]+(?:_[A-Z]+)+\Z")
-_CODE_START = re.compile(
+_CODE_START = pattern(
     rb"""[-&*!@$:=>(\[{]{0,3} (?:[A-Za-z_][\w$]*|\d{1,4})
     (?: [(\[<]                                    # ask(, config[, Option<
       | (?:\??\.|->|::) [A-Za-z_\#$]               # self.password
       | [?!]? [,;)\]}] )                          # the end of an argument or statement
-    """,
-    re.VERBOSE,
+    """
 )
-_CLEAR_CODE = re.compile(
+_CLEAR_CODE = pattern(
     rb"""(?: [a-z_]{3,}+\d{0,5} | [a-z]{1,2}\d{3,5} )
       (?: [(\[] | \.[A-Za-z_]\w*(?:[(\[.,;)]|\Z) )                     # hmac.HMAC(, list[PyJWK], x509.Name
     | [(\[{]+ (["']) [\w+./-]* (?:\1|\Z)                               # ["a",
-    """,
-    re.VERBOSE,
+    """
 )
-_METHOD_CALL = re.compile(rb"\.[a-z_]{4,}\(")
+_METHOD_CALL = re.compile(rb"\.[a-z_]{4,}\(")  # .strip(
 _IDENTIFIER = re.compile(rb"[A-Za-z0-9]+")
-_PLAIN_IDENTIFIER = re.compile(rb"[a-z]{1,4}\d?|\d+")
-_NOT_IN_CODE = re.compile(
+_PLAIN_IDENTIFIER = re.compile(rb"[a-z]{1,4}\d?|\d+")  # too short to judge as words: db, x1, 42
+_NOT_IN_CODE = pattern(
     rb"""[\#^~`\\] | \w[@$]      # signs that code seldom has
     | [(\[] [}|%>] | [)\]] ["\w]  # brackets out of order: (}, )a
     | \b\d+[A-Za-z]{2}           # a name that starts with a digit
-    """,
-    re.VERBOSE,
+    """
 )
 _MINIFIED = re.compile(rb"[(){};].*[(){};].*[(){};]")
 _LONGEST_PASSWORD = 80
@@ -106,9 +101,7 @@ def is_secret(value: bytes, *, expected: bool, name_words: frozenset[bytes] = fr
         return False
     if _REFERENCE.fullmatch(value[:_SAMPLE_BYTES]) or b"[REDACTED:" in value:
         return False
-    if is_random(value):
-        return True
-    return expected and not _is_placeholder(value, name_words)
+    return is_random(value) or (expected and not _is_placeholder(value, name_words))
 
 
 def is_unmistakable(value: bytes) -> bool:
