@@ -17,12 +17,11 @@ class _SkipNumpy:
             raise ModuleNotFoundError(name)
 
 
-_finders = sys.meta_path
-sys.meta_path = [_SkipNumpy(), *_finders]
+sys.meta_path = [_SkipNumpy(), *sys.meta_path]  # a new list, since another thread may be walking the old one
 try:
     import sqlite_utils
 finally:
-    sys.meta_path = _finders
+    sys.meta_path = [finder for finder in sys.meta_path if not isinstance(finder, _SkipNumpy)]
 
 
 class _ExistingTable(sqlite_utils.db.Table):
