@@ -103,13 +103,12 @@ def test_entries_dated_in_the_future_go_before_fresh_ones_and_still_expire(path,
     assert store.entries() == []
 
 
-def test_a_purge_of_more_originals_than_one_statement_takes_removes_all(path, monkeypatch):
-    monkeypatch.setattr(originals, "_TOKENS_PER_DELETE", 2)
+def test_a_purge_leaves_no_block(path):
     store = SqliteStore(path)
     tokens = [store.put(str(number)).token for number in range(5)]
     assert store.purge() == 5
     assert not any(token in store for token in tokens)
-    assert store._database.read(lambda db: db["blocks"].count) == 0
+    assert store._database.run(lambda db: db["blocks"].count) == 0
 
 
 def test_a_write_that_fails_halfway_changes_nothing(path, monkeypatch):
@@ -121,9 +120,14 @@ def test_a_write_that_fails_halfway_changes_nothing(path, monkeypatch):
     assert store.get(token).text == "kept"
 
 
-def test_the_store_does_not_load_numpy_and_leaves_it_importable(path):
-    script = f"{WRITER}\nimport importlib.util\nassert 'numpy' not in sys.modules and importlib.util.find_spec('numpy')"
-    subprocess.run([sys.executable, "-c", script, path, "a", "1"], check=True, capture_output=True)
+def test_the_store_skips_numpy_and_leaves_later_imports_working(path):
+    checks = """
+import importlib.util
+assert "numpy" not in sys.modules and importlib.util.find_spec("numpy")
+if "six" in sys.modules:  # sqlite-utils brings it, and it adds an import finder of its own
+    import six.moves.urllib.parse
+"""
+    subprocess.run([sys.executable, "-c", WRITER + checks, path, "a", "1"], check=True, capture_output=True)
 
 
 def test_four_processes_open_one_new_store(path):

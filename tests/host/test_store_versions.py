@@ -57,7 +57,7 @@ def test_a_released_store_opens_whole(version, with_a_later_format, tmp_path, mo
     assert runtime.ledger.usage()["input_tokens"] == 1200
     assert engine.retrieve(runtime.store.put("new").token).text == "new"
     if with_a_later_format:
-        assert runtime.store._database.read(lambda db: db["later"].exists())
+        assert runtime.store._database.run(lambda db: db["later"].exists())
 
 
 def test_new_files_have_the_format_of_the_newest_fixture(tmp_path):

@@ -5,10 +5,10 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tinyjuice import StoreError
 
@@ -37,11 +37,29 @@ class Database:
         self.path, self._migrations, self._wait_seconds = path, migrations, wait_seconds
         self._lock = threading.RLock()
         self._db: Connection | None = None
+        self._close: Callable[[], object] = lambda: None
         self._inode = 0
 
-    def read(self, action: Action[T]) -> T:
-        with self._lock, self._as_store_errors():
-            return action(self._connected())
+    def run(self, action: Action[T]) -> T:
+        with self._lock:
+            try:
+                return action(self._connected())
+            except sqlite3.DatabaseError as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                    raise self._set_aside() from error
+                if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                    raise StoreError(_LOCKED) from error
+                is_full = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+                raise StoreError(_FULL if is_full else _UNWRITABLE) from error
+            except TimeoutError as error:
+                raise StoreError(_LOCKED) from error
+            except OSError as error:
+                raise StoreError(f"{_UNWRITABLE} ({error.strerror})") from error
+
+    def rows(self, table: str, where: str, *values: object, **options: Any) -> list[dict[str, Any]]:
+        """`options` are those of sqlite-utils' `rows_where`."""
+        return self.run(lambda db: list(db.existing(table).rows_where(where, values, **options)))
 
     def write(self, action: Action[T], *, patient: bool = True) -> T:
         """Run `action` in a transaction, which has committed when this returns. A corrupt file is replaced first."""
@@ -53,37 +71,17 @@ class Database:
                 return action(db)
 
         try:
-            return self.read(transact)
+            return self.run(transact)
         except _SetAsideError:
-            return self.read(transact)
-
-    def _close(self) -> None:
-        if self._db:
-            self._db.close()
-        self._db = None
-
-    @contextmanager
-    def _as_store_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise self._set_aside() from error
-            if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-                raise StoreError(_LOCKED) from error
-            raise StoreError(_FULL if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else _UNWRITABLE) from error
-        except TimeoutError as error:
-            raise StoreError(_LOCKED) from error
-        except OSError as error:
-            raise StoreError(f"{_UNWRITABLE} ({error.strerror})") from error
+            return self.run(transact)
 
     def _connected(self) -> "Connection":
         # Another process may have set the file aside, and tokens written to that file would be dead.
         if self._db is None or self._inode != self._current_inode():
             self._close()
+            self._db = None  # in case opening fails
             self._db = self._open()
-            weakref.finalize(self, self._db.close)
+            self._close = weakref.finalize(self, self._db.close)
         return self._db
 
     def _open(self) -> "Connection":
@@ -147,6 +145,7 @@ class Database:
 
     def _set_aside(self) -> StoreError:
         self._close()
+        self._db = None
         aside = f"{self.path}.corrupt-{time.time_ns()}"
         try:
             with self._file_lock():

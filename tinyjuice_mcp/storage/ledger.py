@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tinyjuice import StoreError
 from tinyjuice_mcp.storage.database import Database
@@ -64,18 +64,13 @@ class Ledger:
 
     def calls(self, since: float = 0) -> list[Call]:
         """The oldest first."""
-        return [Call(**row) for row in self._rows_since("calls", since)]
+        return [Call(**row) for row in self._database.rows("calls", "at >= ?", since, order_by="rowid")]
 
     def usage(self, since: float = 0) -> dict[str, int]:
         sums = ", ".join(["count(*) AS requests", *(f"total({name}) AS {name}" for name in _USAGE_COLUMNS)])
-        [totals] = self._rows_since("usage", since, sums)
+        [totals] = self._database.rows("usage", "at >= ?", since, select=sums)
         return {name: int(total) for name, total in totals.items()}
 
-    def _rows_since(self, table: str, since: float, select: str = "*") -> list[dict[str, Any]]:
-        return self._database.read(lambda db: list(db.existing(table).rows_where("at >= ?", [since], "rowid", select)))
-
     def _append(self, table: str, row: dict[str, object]) -> None:
-        def append(db: "Connection") -> None:
-            db.existing(table).insert(row).delete_where("rowid <= last_insert_rowid() - ?", [MAX_RECORDS])
-
-        self._database.write(append)
+        too_old = "rowid <= last_insert_rowid() - ?"
+        self._database.write(lambda db: db.existing(table).insert(row).delete_where(too_old, [MAX_RECORDS]))

@@ -1,13 +1,13 @@
 """The store on disk: each original once, in compressed blocks, bounded by size and by time since last use."""
 
 import json
+import math
 import time
 import zlib
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from tinyjuice import Original, Receipt, StoreError, TokenError
 from tinyjuice.store import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 
 DAY_SECONDS = 86_400
 _WAIT_SECONDS = 5
-_JUST_BEFORE_SECONDS = 1
 _ROW_OVERHEAD_BYTES = 200
-_TOKENS_PER_DELETE = 500  # SQLite limits a statement's parameters
 _FAST_COMPRESSION = 1  # every compaction waits for it
 
 
@@ -37,8 +35,7 @@ def _version_1(db: "Connection") -> None:
 _MIGRATIONS = (_version_1,)  # append a step to change the format; released ones never change
 
 
-@dataclass(frozen=True, slots=True)
-class StoredOriginal:
+class StoredOriginal(NamedTuple):
     token: str
     size: int
     disk_size: int
@@ -62,7 +59,7 @@ class SqliteStore:
 
         def save(db: "Connection") -> None:
             # Writing a known text again also mends a damaged copy, so the receipt is always true.
-            _delete(db, [receipt.token])
+            _delete(db, receipt.token)
             self._make_room(db, disk_size)
             sizes = {"size": len(data), "disk_size": disk_size, "block_newlines": json.dumps(newlines)}
             db.existing("originals").insert({"token": receipt.token, "used_at": time.time(), **sizes})
@@ -73,9 +70,9 @@ class SqliteStore:
         return receipt
 
     def get(self, token: str) -> Original:
-        rows = self._rows("originals", "token = ?", token)
+        rows = self._database.rows("originals", "token = ?", token)
         if not rows or rows[0]["used_at"] < self._oldest_use():
-            known = rows or self._rows("expired", "token = ?", token)
+            known = rows or self._database.rows("expired", "token = ?", token)
             raise TokenError.expired(token) if known else TokenError.unknown(token)
         with suppress(StoreError):  # a store that cannot be written can still be read
             # Table.update reads the row and the schema again, and raises if another process has just expired the row.
@@ -84,11 +81,11 @@ class SqliteStore:
         return Original(rows[0]["size"], json.loads(rows[0]["block_newlines"]), partial(self._block, token))
 
     def __contains__(self, token: str) -> bool:
-        return bool(self._rows("originals", "token = ? AND used_at >= ?", token, self._oldest_use()))
+        return bool(self._database.rows("originals", "token = ? AND used_at >= ?", token, self._oldest_use()))
 
     def entries(self) -> list[StoredOriginal]:
         """The most recently used first."""
-        rows = self._rows("originals", "used_at >= ?", self._oldest_use(), order_by="used_at DESC")
+        rows = self._database.rows("originals", "used_at >= ?", self._oldest_use(), order_by="used_at DESC")
         return [StoredOriginal(row["token"], row["size"], row["disk_size"], row["used_at"]) for row in rows]
 
     def sweep(self) -> None:
@@ -97,21 +94,13 @@ class SqliteStore:
             self._database.write(lambda db: self._make_room(db, 0), patient=False)
 
     def purge(self) -> int:
-        def expire_all(db: "Connection") -> int:
-            tokens = [row["token"] for row in db.existing("originals").rows_where(select="token")]
-            _expire(db, tokens)
-            return len(tokens)
-
-        count = self._database.write(expire_all)
+        count = self._database.write(lambda db: self._make_room(db, math.inf))
         # The write-ahead log holds copies of the pages just wiped.
-        self._database.read(lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
+        self._database.run(lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
         return count
 
-    def _rows(self, table: str, where: str, *values: object, order_by: str | None = None) -> list[dict[str, Any]]:
-        return self._database.read(lambda db: list(db.existing(table).rows_where(where, values, order_by)))
-
     def _block(self, token: str, position: int) -> bytes:
-        rows = self._rows("blocks", "token = ? AND position = ?", token, position)
+        rows = self._database.rows("blocks", "token = ? AND position = ?", token, position)
         if not rows:
             raise TokenError.expired(token)
         try:
@@ -122,33 +111,29 @@ class SqliteStore:
     def _oldest_use(self) -> float:
         return time.time() - self.max_seconds
 
-    def _make_room(self, db: "Connection", needed: int) -> None:
+    def _make_room(self, db: "Connection", needed: float) -> int:
+        """Expire what is too old, then the least recently used, until `needed` bytes are free. Says how many went."""
         # After the clock is set back, entries dated ahead of it would never expire, and would push out newer ones.
-        now = time.time()  # sqlite-utils updates only by primary key
-        db.execute("UPDATE originals SET used_at = ? WHERE used_at > ?", (now - _JUST_BEFORE_SECONDS, now))
+        # They move to just before now, in SQL because Table.update takes only a primary key.
+        db.execute("UPDATE originals SET used_at = :now - 1 WHERE used_at > :now", {"now": time.time()})
         originals = db.existing("originals")
         [total] = originals.rows_where(select="total(disk_size) AS bytes")
         excess = total["bytes"] + needed - self.max_bytes
-        oldest_use = self._oldest_use()
         tokens = []
         with closing(originals.rows_where(select="token, disk_size, used_at", order_by="used_at")) as rows:
             for row in rows:
-                if excess <= 0 and row["used_at"] >= oldest_use:
+                if excess <= 0 and row["used_at"] >= self._oldest_use():
                     break
                 tokens.append(row["token"])
                 excess -= row["disk_size"]
+        for token in tokens:
+            _delete(db, token)
         if tokens:
-            _expire(db, tokens)
+            expired = db.existing("expired").insert_all(({"token": token} for token in tokens), replace=True)
+            expired.delete_where("rowid <= (SELECT max(rowid) FROM expired) - ?", [REMEMBERED_EXPIRIES])
+        return len(tokens)
 
 
-def _delete(db: "Connection", tokens: list[str]) -> None:
-    for table in (db.existing("originals"), db.existing("blocks")):
-        for start in range(0, len(tokens), _TOKENS_PER_DELETE):
-            batch = tokens[start : start + _TOKENS_PER_DELETE]
-            table.delete_where(f"token IN ({', '.join('?' * len(batch))})", batch)
-
-
-def _expire(db: "Connection", tokens: list[str]) -> None:
-    _delete(db, tokens)
-    expired = db.existing("expired").insert_all(({"token": token} for token in tokens), replace=True)
-    expired.delete_where("rowid <= (SELECT max(rowid) FROM expired) - ?", [REMEMBERED_EXPIRIES])
+def _delete(db: "Connection", token: str) -> None:
+    for table in ("originals", "blocks"):
+        db.existing(table).delete_where("token = ?", [token])
