@@ -32,7 +32,7 @@ class MessageHeaders:
             method, params = message.method, message.params or {}
         version = members(params, "_meta").get(VERSION_KEY)
         if not version:
-            negotiated = self._version and method != "initialize"
+            negotiated = bool(self._version) and method != "initialize"
             return {inbound.MCP_PROTOCOL_VERSION_HEADER: self._version} if negotiated else {}
         headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: str(version), inbound.MCP_METHOD_HEADER: method}
         if isinstance(name := params.get(_NAME_PARAMETERS.get(method, "")), str):

@@ -11,7 +11,7 @@ from typing import Any
 
 from tinyjuice import StoreError
 from tinyjuice.views.result import SHORT_BYTES
-from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, text_only
+from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, parse, text_only
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.blocks import compact_blocks, is_text, text_block
 from tinyjuice_mcp.tools import specs
@@ -67,9 +67,10 @@ class Relay:
 
     def from_upstream(self, line: bytes) -> None:
         message = parse(line)
-        is_response = "method" not in message and _is_id(message.get("id"))
-        request = self._pending.pop(message["id"], None) if is_response else None
-        method, params = (request["method"], members(request, "params")) if request else ("", {})
+        request: Json = {}
+        if "method" not in message and _is_id(message.get("id")):
+            request = self._pending.pop(message["id"], {})
+        method, params = request.get("method"), members(request, "params")
         if message.get("method") == "notifications/tasks":
             self._answer_call(line, message, ("params", "result"), self._call_of_task(members(message, "params")))
         elif method == "tools/list" and members(message, "result"):
@@ -97,8 +98,7 @@ class Relay:
 
     def _listed(self, params: Json, result: Json) -> Json:
         self._upstream_tools.update(tool["name"] for tool in result["tools"])
-        first_page = not params.get("cursor")
-        return result | {"tools": listing(result["tools"], self._filter, first_page=first_page)}
+        return result | {"tools": listing(result["tools"], self._filter, first_page=not params.get("cursor"))}
 
     def _remember_task(self, call: Json, result: Json) -> None:
         task = result if result.get("resultType") == "task" else members(result, "task")
@@ -137,14 +137,14 @@ class Relay:
                 self._compacted(call, result)
 
     def _compacted(self, call: Json, result: Json) -> Json:
-        result, context = text_only(result), self._runtime.context(client=self._client)
+        result = text_only(result)
+        context = self._runtime.context(client=self._client)
         blocks = compact_blocks(self._runtime, context, result["content"], call["name"], members(call, "arguments"))
         return result | {"content": blocks}
 
     def _answer(self, line: bytes, message: Json, place: _Place, rewrite: Callable[[Json], Json]) -> None:
         try:
-            rewritten = _rewritten(message, place, rewrite)
-            if rewritten != message:
+            if (rewritten := _rewritten(message, place, rewrite)) != message:
                 line = _line(rewritten)
         except Exception as error:  # neither an odd result nor a fault of ours may cost the client its answer
             print(f"tinyjuice: a result passed unchanged after {type(error).__name__}.", file=sys.stderr)
@@ -177,16 +177,8 @@ class Relay:
             self._workers.submit(work, *arguments)
 
 
-def parse(line: bytes) -> Json:
-    """Empty for anything but one JSON object. Such a line is relayed for its receiver to judge."""
-    try:
-        message = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return message if isinstance(message, dict) else {}
-
-
 def members(parent: Json, key: str) -> Json:
+    """The object under `key`. Empty if it is missing, or is any other value."""
     return child if isinstance(child := parent.get(key), dict) else {}
 
 

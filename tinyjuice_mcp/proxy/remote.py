@@ -5,21 +5,22 @@ import queue
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent import futures
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from mcp import types
 from pydantic import ValidationError
 
 from tinyjuice import InputError
-from tinyjuice_mcp.proxy.relay import parse
 from tinyjuice_mcp.proxy.renewal import RenewingSession
 from tinyjuice_mcp.proxy.session import Endpoint, failure
+from tinyjuice_mcp.proxy.tools import parse
 
 _FINISH_SECONDS = 2
 
 
 class Remote:
-    """Only `stop` ends its lines. A fault of the server fails the requests that meet it."""
+    """`lines` ends only at `stop`. A fault of the server fails the requests that meet it, and not the proxy."""
 
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         self._endpoint = Endpoint(url, _host_of(url), dict(headers))
@@ -82,10 +83,8 @@ class Remote:
 
 
 def _host_of(url: str) -> str:
-    try:
+    with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname:
             return f"{parts.hostname}:{parts.port}" if parts.port else parts.hostname
-    except ValueError:
-        pass
     raise InputError("--url takes a Streamable HTTP address, such as https://example.com/mcp.")

@@ -1,7 +1,7 @@
 """One session with a server behind a URL. The SDK carries the messages; this sees that each request gets an answer."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterable, Callable
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from uuid import uuid4
@@ -13,11 +13,10 @@ from mcp.shared.dispatcher import coerce_request_id
 from mcp.shared.message import ClientMessageMetadata, SessionMessage
 
 from tinyjuice_mcp.proxy.headers import MessageHeaders
-from tinyjuice_mcp.proxy.relay import parse
-from tinyjuice_mcp.proxy.tools import Json
+from tinyjuice_mcp.proxy.tools import Json, parse
 
 Answer = types.JSONRPCResponse | types.JSONRPCError
-Unasked = types.JSONRPCRequest | types.JSONRPCNotification
+RequestOrNotification = types.JSONRPCRequest | types.JSONRPCNotification
 
 _CONNECT_SECONDS = 30  # a request's answer has no limit: how long a tool may take is the host's choice
 _ACKNOWLEDGE_SECONDS = 5  # the SDK sends nothing more until a notification or a response has been accepted
@@ -37,13 +36,6 @@ class Endpoint:
         return f"The upstream server ({self.host}) {what}"
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    answer: Answer
-    turned_away: bool = False
-    """The server did not know the session, so the request has not run."""
-
-
 @dataclass(slots=True)
 class _Call:
     answer: asyncio.Future[Answer] = field(default_factory=asyncio.Future)
@@ -52,21 +44,21 @@ class _Call:
 
 
 class _NotAnAnswerError(httpx2.RequestError):
-    pass
+    """A POST's body is not its request's answer. The SDK would pass it on, and leave the request waiting."""
 
 
 class Session:
-    """`on_message` gets the server's requests and notifications. `on_doubt` hears of a refused GET stream."""
+    """`on_message` gets the server's requests and notifications. `on_stream_refused` hears of a refused GET."""
 
     def __init__(
         self,
         endpoint: Endpoint,
         headers: MessageHeaders,
-        on_message: Callable[["Session", Unasked], None],
-        on_doubt: Callable[["Session"], None],
+        on_message: Callable[["Session", RequestOrNotification], None],
+        on_stream_refused: Callable[["Session"], object],
     ) -> None:
         self._endpoint, self._headers = endpoint, headers
-        self._on_message, self._on_doubt = on_message, on_doubt
+        self._on_message, self._on_stream_refused = on_message, on_stream_refused
         self._outgoing: asyncio.Queue[types.JSONRPCMessage | None] = asyncio.Queue()
         self._calls: dict[types.RequestId, _Call] = {}
         self._ending = "closed the connection."
@@ -76,20 +68,22 @@ class Session:
     def tell(self, message: types.JSONRPCMessage) -> None:
         self._outgoing.put_nowait(message)
 
-    async def ask(self, request: types.JSONRPCRequest) -> Outcome:
+    async def ask(self, request: types.JSONRPCRequest) -> tuple[Answer, bool]:
+        """The answer, and whether the server did not know the session and so turned the request away unrun."""
         call = await self._call(request)
         answer = call.answer.result()
         if isinstance(answer, types.JSONRPCResponse):
             self._headers.learn(request.method, answer.result)
         elif call.status == HTTPStatus.BAD_REQUEST and call.session_refused:
-            return Outcome(answer, turned_away=await self.is_forgotten())
-        return Outcome(answer, turned_away=call.session_refused)
+            return answer, await self.is_forgotten()
+        return answer, call.session_refused
 
     async def ask_for_proxy(self, method: str, params: Json) -> Answer:
         """A request that the client knows nothing of, and so would never cancel."""
         request = _own_request(method, params)
         try:
-            return (await asyncio.wait_for(self.ask(request), _OWN_REQUEST_SECONDS)).answer
+            answer, _ = await asyncio.wait_for(self.ask(request), _OWN_REQUEST_SECONDS)
+            return answer
         except TimeoutError:
             return failure(request.id, self._endpoint.says(f"did not answer {method}."))
 
@@ -151,16 +145,7 @@ class Session:
             self._endpoint.url, http_client=client, max_sse_event_size=None, keep_open_on_network_error=True
         )
         async with client, transport as (received, sent):
-
-            async def receive() -> None:
-                try:
-                    async for each in received:
-                        if isinstance(each, SessionMessage):
-                            self._receive(each)
-                finally:
-                    self.close()
-
-            receiving = asyncio.create_task(receive())
+            receiving = asyncio.create_task(self._receive(received))
             try:
                 while message := await self._outgoing.get():
                     await sent.send(SessionMessage(message, ClientMessageMetadata(headers=self._headers.of(message))))
@@ -172,7 +157,7 @@ class Session:
         request = response.request
         session_refused = MCP_SESSION_ID in request.headers and response.status_code in _SESSION_REFUSALS
         if request.method == "GET" and session_refused:
-            self._on_doubt(self)
+            self._on_stream_refused(self)
         if request.method != "POST":
             return
         if session_refused and response.status_code == HTTPStatus.NOT_FOUND:
@@ -185,13 +170,19 @@ class Session:
         if response.is_success and response.headers.get("content-type", "").lower().startswith("application/json"):
             body = parse(await response.aread())
             if "method" in body or ("result" in body and body.get("id") not in (request_id, str(request_id))):
-                raise _NotAnAnswerError("the SDK would pass this on, and leave the request waiting")
+                raise _NotAnAnswerError("not the answer")
 
-    def _receive(self, received: SessionMessage) -> None:
-        if isinstance(received.message, Answer):
-            self._resolve(received.message, getattr(received.metadata, "cause", None))
-        else:
-            self._on_message(self, received.message)
+    async def _receive(self, received: AsyncIterable[SessionMessage | Exception]) -> None:
+        try:
+            async for each in received:
+                if isinstance(each, Exception):
+                    continue
+                if isinstance(each.message, Answer):
+                    self._resolve(each.message, getattr(each.metadata, "cause", None))
+                else:
+                    self._on_message(self, each.message)
+        finally:
+            self.close()
 
     def _resolve(self, answer: Answer, cause: Exception | None) -> None:
         if answer.id is None:

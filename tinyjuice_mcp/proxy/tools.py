@@ -53,6 +53,7 @@ def text_only(result: Json) -> Json:
 
 
 def _not_in(blocks: list[Any], structured: Any) -> Any:
+    """The part of `structured` that `blocks` do not repeat, as text or as JSON."""
     texts = [block["text"] for block in blocks if is_text(block)]
     values = [_parsed(text) for text in texts]
     whole = "\n".join(texts)
@@ -69,7 +70,12 @@ def _not_in(blocks: list[Any], structured: Any) -> Any:
     return structured
 
 
-def _parsed(text: str) -> Any:
+def parse(line: bytes) -> Json:
+    """Empty for anything but one JSON object. Such a line is relayed for its receiver to judge."""
+    return message if isinstance(message := _parsed(line), dict) else {}
+
+
+def _parsed(text: str | bytes) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
