@@ -1,5 +1,6 @@
 """A summary for people: in the terminal, or as one self-contained page."""
 
+from dataclasses import asdict
 from datetime import date, timedelta
 from html import escape
 from typing import Any
@@ -31,11 +32,11 @@ svg { width: 100% } svg text { font-size: 12px; fill: var(--soft) } line { strok
 
 def print_report(summary: Summary) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    if not _has_records(summary):
+    if not (sections := _sections(summary)):
         console.print(_EMPTY)
         return
     console.print(_headline(summary), style="bold")
-    for title, table in _sections(summary):
+    for title, table in sections:
         shown = TerminalTable(
             title=Text(f"\n{title}", "bold"),
             title_justify="left",
@@ -45,7 +46,7 @@ def print_report(summary: Summary) -> None:
             pad_edge=False,
         )
         for column, value in table.rows[0].items():
-            # A word a line keeps figures narrow, so that names fit in 80 columns.
+            # One word on each line keeps columns of figures narrow, so that names fit in 80 characters.
             heading = "\n".join([*column.split("_"), table.bases[column]]) if column in table.bases else column
             shown.add_column(Text(heading), justify="left" if isinstance(value, str) else "right", overflow="fold")
         for row in table.rows:
@@ -56,17 +57,13 @@ def print_report(summary: Summary) -> None:
 
 def page(summary: Summary) -> str:
     body = [f"<h1>{_EMPTY}</h1>"]
-    if _has_records(summary):
+    if sections := _sections(summary):
         body = [f"<h1>{escape(_headline(summary))}</h1><p>{escape(BASES)}</p>", _chart(summary.days)]
-        body += [f"<h2>{title}</h2><section>{_html_table(table)}</section>" for title, table in _sections(summary)]
+        body += [f"<h2>{title}</h2><section>{_html_table(table)}</section>" for title, table in sections]
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f"<title>TinyJuice savings</title><style>{_STYLE}</style>\n" + "\n".join(body) + "\n</html>\n"
     )
-
-
-def _has_records(summary: Summary) -> bool:
-    return any(figure.value for figure in summary.totals.values())
 
 
 def _headline(summary: Summary) -> str:
@@ -76,9 +73,9 @@ def _headline(summary: Summary) -> str:
 
 
 def _sections(summary: Summary) -> list[tuple[str, Table]]:
-    totals = [
-        {"figure": _words(name), "value": each.value, "basis": each.basis} for name, each in summary.totals.items()
-    ]
+    if not any(figure.value for figure in summary.totals.values()):
+        return []
+    totals = [{"figure": name.replace("_", " "), **asdict(figure)} for name, figure in summary.totals.items()]
     sections = {
         "Totals": Table({}, totals),
         "By compressor": summary.compressors,
@@ -86,10 +83,6 @@ def _sections(summary: Summary) -> list[tuple[str, Table]]:
         "Recent calls": summary.recent,
     }
     return [(title, table) for title, table in sections.items() if table.rows]
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def _cell(value: Any) -> str:
@@ -101,7 +94,7 @@ def _html_table(table: Table) -> str:
         return f"<{tag}{'' if isinstance(value, str) else ' class=number'}>{content}</{tag}>"
 
     head = (
-        cell("th", f"{_words(column)}<small>{table.bases.get(column, '')}</small>", value)
+        cell("th", f"{column.replace('_', ' ')}<small>{table.bases.get(column, '')}</small>", value)
         for column, value in table.rows[0].items()
     )
     rows = ("".join(cell("td", escape(_cell(value)), value) for value in row.values()) for row in table.rows)

@@ -80,6 +80,7 @@ def _totals(calls: Sequence[Call]) -> dict[str, Figure]:
 
 
 def _by_compressor(calls: Sequence[Call]) -> Table:
+    """A retrieval counts against the compressor that made the latest view of its text."""
     groups: dict[str, list[Call]] = defaultdict(list)
     latest_view: dict[str, Call] = {}
     retrieved: dict[str, set[int]] = defaultdict(set)
