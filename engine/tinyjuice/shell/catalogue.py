@@ -35,13 +35,6 @@ class Definition:
         return list(dict.fromkeys(command for _, entry in self.entries for command in entry.commands))
 
 
-@dataclass(frozen=True, slots=True)
-class _Index:
-    definitions: dict[str, Definition]
-    by_program: dict[str, list[tuple[Argv, Layer, str]]]
-    """Each command's other words, its layer and its rule's name. The most specific comes last."""
-
-
 class Catalogue:
     def __init__(self, user: tuple[str, ...] = (), project: tuple[str, ...] = ()) -> None:
         """`user` and `project` are TOML documents. One that is not valid raises InputError."""
@@ -51,7 +44,7 @@ class Catalogue:
 
     @property
     def definitions(self) -> dict[str, Definition]:
-        return _index(*self._documents).definitions
+        return _Index(*self._documents).definitions
 
     def match(self, argv: Argv, *, passed: bool = False) -> Rule | None:
         """The rule for one run of a command. Unless the run `passed`, a project's entries cannot demote any line."""
@@ -64,23 +57,24 @@ class Catalogue:
         summary, failure, warning, noise = (_line_test(entries, key, allowance) for key in PATTERN_KEYS)
         # Of each setting, the last entry that gives it wins.
         settings = {key: getattr(entry, key) for entry in own for key in _SETTINGS if getattr(entry, key) is not None}
-        return Rule(names[-1], is_summary=summary, is_failure=failure, is_warning=warning, is_noise=noise, **settings)
+        return Rule(names[-1], summary, failure, warning, noise, **settings)
 
     def names_for(self, argv: Argv) -> list[str]:
         """The most specific rule of each layer, so that no layer displaces what an earlier one knows."""
         argv = command_proper(argv)
-        candidates = _index(*self._documents).by_program.get(argv[0], []) if argv else []
+        candidates = _Index(*self._documents).by_program.get(argv[0], []) if argv else []
         best = {layer: name for words, layer, name in candidates if _has_words(argv[1:_MATCHED_WORDS], words)}
         return list(dict.fromkeys(best[layer] for layer in _LAYERS if layer in best))
 
     def entries_of(self, names: list[str]) -> Iterator[tuple[Layer, RuleEntry]]:
         """The entries under `names` and all that they include. What a project includes counts as the project's."""
-        definitions = self.definitions
         pending = [(name, False) for name in names]
-        for name, borrowed in pending:
-            for layer, entry in definitions[name].entries if name in definitions else ():
-                yield "project" if borrowed else layer, entry
-                included = ((other, borrowed or layer == "project") for other in entry.includes)
+        for name, via_project in pending:  # grows as includes are found
+            if name not in self.definitions:
+                continue
+            for layer, entry in self.definitions[name].entries:
+                yield ("project" if via_project else layer), entry
+                included = ((other, via_project or layer == "project") for other in entry.includes)
                 pending += [each for each in included if each not in pending]
 
 
@@ -90,46 +84,43 @@ def captured_rules() -> frozenset[str]:
     return frozenset(_packaged("captured.txt").split())
 
 
-@cache
-def _built_in(family: str) -> list[RuleEntry]:
-    """A test validates these, so that no start has to."""
-    return [RuleEntry(name, **table) for name, table in tomllib.loads(_packaged(f"{family}.toml")).items()]
-
-
 def _packaged(name: str) -> str:
     from importlib.resources import files
 
     return (files(__package__) / "rules" / name).read_text("utf-8")
 
 
-@lru_cache(maxsize=8)
-def _index(user: tuple[str, ...], project: tuple[str, ...]) -> _Index:
-    layered: list[tuple[Layer, str, RuleEntry]] = [
-        ("built-in", family, entry) for family in _FAMILIES for entry in _built_in(family)
-    ]
-    layered += [("user", "user", entry) for document in user for entry in read_entries(document)]
-    layered += [("project", "project", entry) for document in project for entry in read_entries(document)]
-    index = _Index({}, {})
-    for layer, family, entry in layered:
-        index.definitions.setdefault(entry.name, Definition(entry.name, family)).entries.append((layer, entry))
-        for command in entry.commands:
-            argv = command_proper(tuple(command.split()))
-            index.by_program.setdefault(argv[0], []).append((argv[1:], layer, entry.name))
-    for candidates in index.by_program.values():
-        candidates.sort(key=lambda candidate: len(candidate[0]))
-    return index
+@lru_cache(maxsize=8)  # engines with the same documents share one
+class _Index:
+    def __init__(self, user: tuple[str, ...], project: tuple[str, ...]) -> None:
+        self.definitions: dict[str, Definition] = {}
+        # Each command's other words, its layer and its rule's name. The most specific comes last.
+        self.by_program: dict[str, list[tuple[Argv, Layer, str]]] = {}
+        for family in _FAMILIES:  # a test validates these, so that no start has to
+            tables = tomllib.loads(_packaged(f"{family}.toml"))
+            self._add("built-in", family, [RuleEntry(name, **table) for name, table in tables.items()])
+        for layer, documents in zip(_LAYERS[1:], (user, project), strict=True):
+            self._add(layer, layer, [entry for document in documents for entry in read_entries(document)])
+        for candidates in self.by_program.values():
+            candidates.sort(key=lambda candidate: len(candidate[0]))
+
+    def _add(self, layer: Layer, family: str, entries: list[RuleEntry]) -> None:
+        for entry in entries:
+            self.definitions.setdefault(entry.name, Definition(entry.name, family)).entries.append((layer, entry))
+            for command in entry.commands:
+                argv = command_proper(tuple(command.split()))
+                self.by_program.setdefault(argv[0], []).append((argv[1:], layer, entry.name))
 
 
 def _has_words(arguments: Argv, words: Argv) -> bool:
-    """Options among `words` may stand anywhere. The rest lead the operands, not counting options' values."""
+    """Whether a rule's `words` match: its options anywhere, and the rest as the first operands, in order."""
     options = [word for word in words if word.startswith("-")]
     if not all(any(fnmatchcase(argument, option) for argument in arguments) for option in options):
         return False
     wanted = [word for word in words if word not in options]
     may_be_value = False
     for argument in arguments:
-        is_option = argument.startswith(("-", "+"))
-        if wanted and not is_option:
+        if wanted and not argument.startswith(("-", "+")):
             if fnmatchcase(argument.removeprefix("./"), wanted[0].removeprefix("./")):
                 del wanted[0]
             elif not may_be_value:
@@ -159,9 +150,10 @@ def _line_test(entries: list[tuple[Layer, RuleEntry]], key: str, allowance: _All
     )
     if allowance and key in ("noise", "warning"):  # to call a line a warning may demote it too
         project = ()
-    is_built_in, is_users, is_projects = _fast_search(built_in).match, linear_search(user), linear_search(project)
+    is_built_in = _fast_search(built_in).match
     if not user and not project:
         return lambda line: is_built_in(line, 0, _TESTED_CHARS) is not None
+    is_users, is_projects = linear_search(user), linear_search(project)
 
     def test(line: str) -> bool:
         start = line[:_TESTED_CHARS]

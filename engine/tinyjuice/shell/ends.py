@@ -7,19 +7,19 @@ from tinyjuice.text.source import Source
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 
-_PIECES_A_BUDGET = 32
-_PIECES_AN_END = 3 * _PIECES_A_BUDGET  # enough to fill the budget at many characters a token
+_PIECES_PER_BUDGET = 32
+_MAX_PIECES_PER_END = 3 * _PIECES_PER_BUDGET  # `Budget.chars` is an estimate, so offer more than it says will fit
 _LONGEST_WHOLE_LINE = 200
 
 
 def head_and_tail(text: str, budget: Budget, label: str) -> Selection:
     """Each piece needs the one before it, so both ends grow without holes. The tail goes first."""
-    size = max(budget.chars // _PIECES_A_BUDGET, 1)
+    size = max(budget.chars // _PIECES_PER_BUDGET, 1)
     middle = _cut_after(text, len(text) // 2)
     spans: list[Span] = []
     for score, pieces in ((2, _from_end(text, middle, size)), (1, _from_start(text, middle, size))):
         parent = None
-        for tier, (start, stop) in enumerate(islice(pieces, _PIECES_AN_END)):
+        for tier, (start, stop) in enumerate(islice(pieces, _MAX_PIECES_PER_END)):
             is_crlf = text.endswith("\r\n", start, stop) and (start == 0 or text[start - 1] == "\n")
             parent = Span(start, stop, score, tier, text[start : stop - 1] if is_crlf else None, parent)
             spans.append(parent)
@@ -44,4 +44,5 @@ def _from_end(text: str, limit: int, size: int) -> Iterator[tuple[int, int]]:
 
 
 def _cut_after(text: str, aim: int) -> int:
+    """The start of the next line if that is near, or else `aim` itself."""
     return text.find("\n", aim, aim + _LONGEST_WHOLE_LINE) + 1 or aim

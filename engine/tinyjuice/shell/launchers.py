@@ -4,11 +4,6 @@ import re
 
 Argv = tuple[str, ...]
 
-_UV_VALUES = (
-    "--with -w --with-editable --with-requirements --python -p --package --project --directory --extra --group "
-    "--only-group --no-group --env-file --from --index"
-)
-_CONDA_VALUES = "-n --name -p --prefix --cwd"
 # Each launcher, with those of its options that take a separate value.
 _LAUNCHERS = {
     tuple(name.split()): frozenset(values.split())
@@ -17,9 +12,10 @@ _LAUNCHERS = {
         "poetry run, pipenv run, pdm run, hatch run, rye run, bundle exec, composer exec, bun x": "",
         "yarn exec, yarn dlx, pnpm dlx, pnpm exec": "-p --package --filter -F -C --dir",
         "npx, npm exec": "-p --package -w --workspace --prefix",
-        "uv run, uvx, uv tool run": _UV_VALUES,
+        "uv run, uvx, uv tool run": "--with -w --with-editable --with-requirements --python -p --package --project "
+        "--directory --extra --group --only-group --no-group --env-file --from --index",
         "pipx run": "--spec --python",
-        "conda run, mamba run, micromamba run": _CONDA_VALUES,
+        "conda run, mamba run, micromamba run": "-n --name -p --prefix --cwd",
         "pixi run": "-e --environment --manifest-path",
         "coverage run": "--source --rcfile --include --omit --data-file",
         "env, cross-env": "-u --unset -C --chdir",
@@ -36,10 +32,10 @@ _LAUNCHERS = {
 _MAX_LAUNCHERS = 16
 _PYTHONS = {"python", "py", "pypy"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
-_PROGRAM_SUFFIX = re.compile(r"(?:@[\w.^~-]+|\.(?:exe|cmd|bat))$")
-_VERSIONED = re.compile(r"(python|pypy|pip|gcc|g\+\+|clang|clang\+\+|clang-tidy|pytest)-?[\d.]+")
-_ASSIGNMENT_OR_DURATION = re.compile(r"[A-Za-z_]\w*=|[\d.]+[smhd]?$")
-_SCRIPT_OPTION = re.compile(r"-[a-z]{0,4}c[a-z]{0,4}")
+_PROGRAM_SUFFIX = re.compile(r"(?:@[\w.^~-]+|\.(?:exe|cmd|bat))$")  # jest@29, npm.cmd
+_VERSIONED = re.compile(r"(python|pypy|pip|gcc|g\+\+|clang|clang\+\+|clang-tidy|pytest)-?[\d.]+")  # gcc-13
+_ASSIGNMENT_OR_DURATION = re.compile(r"[A-Za-z_]\w*=|[\d.]+[smhd]?$")  # env CI=1, timeout 30s
+_SCRIPT_OPTION = re.compile(r"-[a-z]{0,4}c[a-z]{0,4}")  # -c, -lc
 
 
 def program_name(word: str) -> str:
@@ -51,9 +47,9 @@ def program_name(word: str) -> str:
 
 def command_proper(argv: Argv) -> Argv:
     """`argv` past its launchers, with the program under its plain name."""
+    if not argv:
+        return argv
     for _ in range(_MAX_LAUNCHERS):
-        if not argv:
-            break
         argv = (program_name(argv[0]), *argv[1:])
         launched = _python_module(argv) if argv[0] in _PYTHONS else _launched(argv)
         if not launched:
@@ -85,6 +81,7 @@ def _python_module(argv: Argv) -> Argv:
     index = 1
     while index < len(argv) and argv[index].startswith("-") and argv[index] not in ("-c", "-"):
         if argv[index].startswith("-m"):
-            return tuple(filter(None, [argv[index][2:]])) + argv[index + 1 :]
+            module = argv[index].removeprefix("-m")  # -mpytest, or -m pytest
+            return (module, *argv[index + 1 :]) if module else argv[index + 1 :]
         index += 2 if argv[index] in ("-W", "-X") else 1
     return ()

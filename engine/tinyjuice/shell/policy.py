@@ -26,7 +26,9 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _Findings:
+    """What a command line shows. Each string is a reason not to compact, or is empty."""
+
     argv: Argv = ()
     piped: bool = False
     is_ours: bool = False
@@ -37,31 +39,31 @@ class _Reading:
 def decide(command: str, policy: ShellPolicy) -> Decision:
     if policy == "skip-all":
         return Decision(False, "policy skip-all")
-    reading = _read(command, _MAX_NESTED_SHELLS)
-    reasons = {
-        "compact-all": "",
-        "skip-file-content": reading.may_print_files,
-        "allow-safe-inventory": reading.may_print_files or reading.other_doubt,
-    }
-    # A retrieval must come back as the original under every policy.
-    reason = "TinyJuice's own output" if reading.is_ours else reasons[policy]
-    return Decision(not reason, reason, reading.argv, reading.piped)
+    findings = _read(command, _MAX_NESTED_SHELLS)
+    reason = ""
+    if findings.is_ours:  # a retrieval must come back as the original under every policy
+        reason = "TinyJuice's own output"
+    elif policy == "skip-file-content":
+        reason = findings.may_print_files
+    elif policy == "allow-safe-inventory":
+        reason = findings.may_print_files or findings.other_doubt
+    return Decision(not reason, reason, findings.argv, findings.piped)
 
 
-def _read(command: str, shells_left: int) -> _Reading:
+def _read(command: str, shells_left: int) -> _Findings:
     line = parse(command)
     if not line.understood or not shells_left:
-        return _Reading(may_print_files="shell syntax not understood")
+        return _Findings(may_print_files="shell syntax not understood")
     pipelines = _pipelines(line)
     stages = [
         _read_stage(argv, line, shells_left, is_fed=place > 0)
         for pipeline in pipelines
         for place, argv in enumerate(pipeline)
-        if not (place and programs.is_line_filter(argv))
+        if not (place > 0 and programs.is_line_filter(argv))
     ]
     if not stages:
-        return _Reading(other_doubt="no command")
-    single = stages[0] if len(stages) == 1 and not line.branches else _Reading()
+        return _Findings(other_doubt="no command")
+    single = stages[0] if len(stages) == 1 and not line.branches else _Findings()
     return replace(
         single,
         piped=single.piped or len(pipelines[0]) > 1,
@@ -84,16 +86,16 @@ def _pipelines(line: CommandLine) -> list[list[Argv]]:
     return pipelines
 
 
-def _read_stage(argv: Argv, line: CommandLine, shells_left: int, *, is_fed: bool) -> _Reading:
+def _read_stage(argv: Argv, line: CommandLine, shells_left: int, *, is_fed: bool) -> _Findings:
     argv = command_proper(argv)
     if not argv:
-        return _Reading()
+        return _Findings()
     if (script := inline_script(argv)) is not None:
         return _read(script, shells_left - 1)
     if argv[0] == "eval" or any(sign in argv[0] for sign in "$`"):
-        return _Reading(may_print_files="the program is not named")
+        return _Findings(may_print_files="the program is not named")
     is_content = programs.prints_file_content(argv, is_fed=is_fed) or (argv[0] in _ECHOES and line.substitutes)
-    return _Reading(
+    return _Findings(
         argv,
         is_ours=argv[0] in _OURS,
         may_print_files="file content" if is_content else "",

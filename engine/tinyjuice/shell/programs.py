@@ -1,6 +1,7 @@
 """What a command does with files: print them, list them, act on them, or only filter its input."""
 
 import re
+from itertools import pairwise
 
 from tinyjuice.shell.launchers import Argv, command_proper, program_name
 
@@ -12,10 +13,10 @@ _READERS = {
 }
 _OPERANDS_BEFORE_FILES = {"sed": 1, "gsed": 1, "awk": 1, "gawk": 1, "jq": 1, "yq": 1, "tee": 1, "tr": 2}
 _PRINTING_OPTIONS = {
-    **dict.fromkeys(("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"), r"-[a-z]*c[a-z]*|--stdout"),
+    **dict.fromkeys(("gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"), r"-[a-z]*c[a-z]*|--stdout"),  # -dc
     "unzip": r"-[pc]",
-    "tar": r"-?[a-z]*O[a-z]*|--to-stdout",
-    **dict.fromkeys(("perl", "ruby"), r"-[la0-9]*[np][lae]*"),
+    "tar": r"-?[a-z]*O[a-z]*|--to-stdout",  # -xOf
+    **dict.fromkeys(("perl", "ruby"), r"-[la0-9]*[np][lae]*"),  # -ne, -lpe
 }
 _SEARCHERS = {"grep", "egrep", "ggrep", "rg"}
 _MATCHES_EVERY_LINE = {"", "^", "$", ".*", "^.*$", "--passthru", "--passthrough"}  # a way to number a file's lines
@@ -23,24 +24,20 @@ _RUNS_ANOTHER = {"xargs", "parallel", "ssh", "chroot", "wsl", "adb"}
 _CONTAINER_TOOLS = {"docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc"}
 _CONTENT_SUBCOMMANDS = {
     "git": {"cat-file", "blame", "annotate"},
-    "hg": {"cat"},
-    "svn": {"cat"},
-    "gsutil": {"cat"},
-    "rclone": {"cat"},
+    **{program: {"cat"} for program in ("hg", "svn", "gsutil", "rclone")},
 }
 _GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--format", "--pretty", "--date"}
 _FIND_ACTIONS = {"-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls"}
-_FD_ACTION = re.compile(r"-[HIisgFalLpu01q]*[xX].*|--exec(?:-batch)?(?:=.*)?", re.DOTALL)
+_FD_ACTION = re.compile(r"-[HIisgFalLpu01q]*[xX].*|--exec(?:-batch)?(?:=.*)?", re.DOTALL)  # -x, -HX, --exec=rm
 # Each filter, with those of its options that take a separate value.
 _FILTERS = {
-    "head": {"-n", "-c", "--lines", "--bytes"},
-    "tail": {"-n", "-c", "--lines", "--bytes"},
+    **{name: {"-n", "-c", "--lines", "--bytes"} for name in ("head", "tail")},
     "sort": {"-k", "-t", "-S", "--key", "--field-separator"},
     "uniq": {"-f", "-s", "-w"},
     "wc": set(),
 }
-_ADDRESS = r"(?:[+~]?\d+|\$|/(?:[^/\\]|\\.)*/)"
-_PRINTS_LINES = re.compile(rf"(?:\s*{_ADDRESS}(?:[,~]{_ADDRESS})?\s?[pq](?:;|$))+")
+_ADDRESS = r"(?:[+~]?\d+|\$|/(?:[^/\\]|\\.)*/)"  # sed's 12, +3, $ or /pattern/
+_PRINTS_LINES = re.compile(rf"(?:\s*{_ADDRESS}(?:[,~]{_ADDRESS})?\s?[pq](?:;|$))+")  # 1,20p;40q
 _SILENT_SETUP = {"cd", "pushd", "export", "unset", "set", "umask", "ulimit"}
 
 
@@ -91,5 +88,5 @@ def is_silent_setup(argv: Argv) -> bool:
 
 
 def _operands(arguments: Argv, takes_value: set[str]) -> list[str]:
-    following = zip(("", *arguments), arguments, strict=False)
-    return [word for before, word in following if not word.startswith("-") and before not in takes_value]
+    pairs = pairwise(("", *arguments))
+    return [word for before, word in pairs if not word.startswith("-") and before not in takes_value]

@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
 
 # The parser is quadratic in a pipeline's length, and superlinear in recovering from errors.
 _MAX_BYTES = 2**15
@@ -20,8 +19,8 @@ _JOINERS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&", ";": ";"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _EXPANSIONS = {"simple_expansion", "expansion", "arithmetic_expansion", "ansi_c_string", "brace_expression"}
 _NOT_FILES = {"/dev/null", "/dev/stdout", "/dev/stderr"}
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_QUOTED_ESCAPE = re.compile(r'\\(?:\n|([$`"\\]))')
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)  # a\ b
+_QUOTED_ESCAPE = re.compile(r'\\(?:\n|([$`"\\]))')  # "a \$b", or a line continued inside quotes
 _CONTINUED_WORD = re.compile(r"\S\\\n\S")  # one word to Bash, two to the grammar
 
 
@@ -51,13 +50,17 @@ class CommandLine:
 
 
 def parse(command: str) -> CommandLine:
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
     source = command.encode(errors="replace")
     if len(source) > _MAX_BYTES or source.count(b"|") > _MAX_PIPES:
         return CommandLine(understood=False)
-    root = _syntax_tree(source)
+    root = Parser(Language(tree_sitter_bash.language())).parse(source).root_node
     line = CommandLine(understood=not root.has_error and not _CONTINUED_WORD.search(command))
     # The grammar hangs a redirect or a pipe on all that precedes it, so only the order of nodes is trusted.
-    joiner, pending = "", [(root, False, True)]
+    joiner = ""
+    pending = [(root, False, True)]
     while pending:
         node, substituted, is_statement = pending.pop()
         if is_statement and node.type in _STATEMENTS:
@@ -75,20 +78,6 @@ def parse(command: str) -> CommandLine:
         inner = substituted or node.type in _SUBSTITUTIONS
         pending += [(child, inner, holds_statements) for child in reversed(node.children)]
     return line
-
-
-@lru_cache(maxsize=1)
-def _language() -> "Language":
-    import tree_sitter_bash
-    from tree_sitter import Language
-
-    return Language(tree_sitter_bash.language())
-
-
-def _syntax_tree(source: bytes) -> "Node":
-    from tree_sitter import Parser
-
-    return Parser(_language()).parse(source).root_node
 
 
 def _argv(statement: "Node") -> tuple[str, ...]:

@@ -5,18 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-_COMMAND_KEYS = ("command", "cmd")
-_QUERY_KEYS = ("query", "pattern", "q", "search", "prompt")
-_PATH_KEYS = ("path", "file_path", "filePath", "absolute_path", "filename", "file")
-
 # Hosts prefix a server's name, as in mcp__files__read_file, so only the end of the name counts.
 _EXACT_TOOL = re.compile(
     r"(?:^|[_./:-])(?:tokenjuice_retrieve|retrieve_tool_output|file_read|search_read|str_replace_based_edit_tool"
-    r"|str_replace_editor|(?:read|view|open|get|cat)_?(?:text_|media_|multiple_|many_)?files?(?:_contents?)?)$"
-    r"|^(?:read|view|cat|notebookread)$",
+    r"|str_replace_editor"
+    r"|(?:read|view|open|get|cat)_?(?:text_|media_|multiple_|many_)?files?(?:_contents?)?)$"  # read_many_files
+    r"|^(?:read|view|cat|notebookread)$",  # a host's own tool, such as Read
     re.IGNORECASE,
 )
-_GIT_TOOL = re.compile(r"(?:^|[_./:-])git_([a-z]+)$")
+_GIT_TOOL = re.compile(r"(?:^|[_./:-])git_([a-z]+)$")  # mcp__git__git_diff
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +24,11 @@ class Hints:
 
 
 def hints_from(arguments: Mapping[str, Any]) -> Hints:
-    def first(keys: tuple[str, ...]) -> str:
+    def first(*keys: str) -> str:
         return next((value for key in keys if isinstance(value := arguments.get(key), str)), "")
 
-    return Hints(first(_COMMAND_KEYS), first(_QUERY_KEYS), first(_PATH_KEYS))
+    path = first("path", "file_path", "filePath", "absolute_path", "filename", "file")
+    return Hints(first("command", "cmd"), first("query", "pattern", "q", "search", "prompt"), path)
 
 
 def implied_argv(tool: str) -> tuple[str, ...]:
