@@ -6,7 +6,6 @@ import os
 import shlex
 import shutil
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -53,19 +52,18 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
     context = for_one_run(
         runtime.context(client="claude-code" if runtime.caller.variables.get("CLAUDECODE") == "1" else "")
     )
-    is_off = context.settings.tool_profiles.get("run", context.profile) == "off"
     streams = viewed_streams()
     variables = _variables_as_given(runtime.caller)
     decision = decide(command, context.settings.shell_policy)
-    if is_off or not streams or not decision.compact:
+    if context.is_off("run") or not streams or not decision.compact:
         become(argv, variables)
     # A command that is still running may need many views.
     interim_tokens = max((max_tokens or context.settings.budgets.view) // 2, MIN_TOKENS)
 
     def view(stdout: str, stderr: str, exit_code: int | None) -> tuple[str | None, str]:
-        started = time.perf_counter()
         try:
-            result = context.engine.compact(
+            result = runtime.compact(
+                context,
                 stdout,
                 stderr=stderr,
                 command=command,
@@ -73,11 +71,8 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
                 query=query,
                 max_tokens=interim_tokens if exit_code is None else max_tokens,
                 tool="run",
-                profile=context.profile,
+                recorded_as=FAILED_RUN if exit_code else "run",
             )
-            seconds = time.perf_counter() - started
-            tool = FAILED_RUN if exit_code else "run"
-            runtime.record(tool, result.report, seconds=seconds, token=result.token, client=context.client)
         except Exception as error:  # no fault of ours may cost the caller the output
             return None, f"[not compacted: failed with {type(error).__name__}]"
         return result.text if result.report.compressor else None, result.report.warning

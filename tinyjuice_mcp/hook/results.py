@@ -9,7 +9,7 @@ from tinyjuice.shell.policy import decide
 from tinyjuice.views.result import SHORT_BYTES
 from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
-from tinyjuice_mcp.runtime.blocks import compact_and_record, compact_blocks, text_block
+from tinyjuice_mcp.runtime.blocks import compact_blocks, text_block, view_of
 from tinyjuice_mcp.system.caller import Caller
 
 Json = dict[str, Any]
@@ -29,8 +29,8 @@ def replacement(event: Json, caller: Caller) -> Any:
     if tool == "Bash":
         return _bash(runtime, context, arguments, response)
     if tool == "Grep":
-        result = compact_and_record(runtime, context, response["content"], tool=tool, arguments=arguments)
-        return result and response | {"content": result.text}
+        view = view_of(runtime, context, response["content"], tool=tool, arguments=arguments)
+        return None if view is None else response | {"content": view}
     return _mcp(runtime, context, tool, arguments, response)
 
 
@@ -47,7 +47,7 @@ def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -
             return None
         stdout = path.read_bytes().decode("utf-8", "replace")
     notices = stderr if len(stderr) < SHORT_BYTES else ""  # such as the host's own word that it reset the folder
-    result = compact_and_record(
+    view = view_of(
         runtime,
         context,
         stdout,
@@ -57,10 +57,10 @@ def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -
         # The host also counts exit 1 of grep or diff as success, and does not say which it was.
         exit_code=None if response.get("returnCodeInterpretation") else 0,
     )
-    if result is None or (spilled and len(result.text) > _INLINE_CHARS):
+    if view is None or (spilled and len(view) > _INLINE_CHARS):
         return None
     kept = {field: value for field, value in response.items() if field not in _SPILL_FIELDS}
-    return kept | {"stdout": result.text, "stderr": notices}
+    return kept | {"stdout": view, "stderr": notices}
 
 
 def _mcp(runtime: Runtime, context: Context, tool: str, arguments: Json, response: Any) -> Any:

@@ -42,7 +42,7 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Ca
     if not caller.has_program(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
         return None  # an alias or a function, which only the host's shell has
     runtime = hook_runtime(caller)
-    if runtime is None or runtime.settings.tool_profiles.get("run", runtime.context(client=CLIENT).profile) == "off":
+    if runtime is None or runtime.context(client=CLIENT).is_off("run"):
         return None
     if not decide(original, runtime.settings.shell_policy).compact:
         return None

@@ -1,11 +1,10 @@
 """Compact another server's tool result, given as MCP content blocks. The proxy and the hook both come through here."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tinyjuice import InputError, Result
+from tinyjuice import InputError
 from tinyjuice.store import ReplyStore
 from tinyjuice.views.result import SHORT_BYTES
 from tinyjuice_mcp.runtime.state import Context, Runtime
@@ -35,26 +34,23 @@ def compact_blocks(
         long = [[place] for place in places if len(blocks[place]["text"].encode(errors="replace")) >= SHORT_BYTES]
         groups = long or [[place] for place in places[:1]]  # a short result is still one call in the ledger
     context = replace(context, store=ReplyStore(context.store))
-    replaced: dict[int, Block | None] = {}
-    for group in groups:
-        text = _joined([blocks[place]["text"] for place in group])
-        if result := compact_and_record(runtime, context, text, tool=tool, arguments=arguments):
-            replaced |= dict.fromkeys(group) | {group[0]: blocks[group[0]] | {"text": result.text}}
-    return [
-        replaced.get(place, block) for place, block in enumerate(blocks) if place not in replaced or replaced[place]
-    ]
+    compacted = dict(enumerate(blocks))
+    for first, *others in groups:
+        text = _joined([blocks[place]["text"] for place in (first, *others)])
+        if (view := view_of(runtime, context, text, tool=tool, arguments=arguments)) is not None:
+            compacted[first] = blocks[first] | {"text": view}
+            for place in others:
+                del compacted[place]
+    return list(compacted.values())
 
 
-def compact_and_record(runtime: Runtime, context: Context, text: str, *, tool: str, **hints: Any) -> Result | None:
+def view_of(runtime: Runtime, context: Context, text: str, **hints: Any) -> str | None:
     """None when the text should pass unchanged."""
-    started = time.perf_counter()
     try:
-        result = context.engine.compact(text, tool=tool, profile=context.profile, **hints)
+        result = runtime.compact(context, text, **hints)
     except InputError:  # over the size limit
         return None
-    seconds = time.perf_counter() - started
-    runtime.record(tool, result.report, seconds=seconds, token=result.token, client=context.client)
-    return result if result.report.compressor else None
+    return result.text if result.report.compressor else None
 
 
 def _reaches_model(block: Block) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tinyjuice import Engine, MemoryStore, Report, Store, TinyJuiceError
+from tinyjuice import Engine, MemoryStore, Report, Result, Store, TinyJuiceError
 from tinyjuice.engine import Profile
 from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice_mcp.runtime.clients import automatic_profile, shown_at_most
@@ -73,6 +73,9 @@ class Context:
         """The profile for automatic compaction."""
         return automatic_profile(self.client) if self.settings.profile == "auto" else self.settings.profile
 
+    def is_off(self, tool: str) -> bool:
+        return self.settings.tool_profiles.get(tool, self.profile) == "off"
+
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise CancelledError("The call was cancelled.")
@@ -110,9 +113,36 @@ class Runtime:
         workspace = Workspace(tuple(real_roots), settings.allow_credential_files)
         return Context(settings, self.store, workspace, caller, client)
 
+    def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:
+        """`Engine.compact` under the context's profile, timed and added to the savings ledger."""
+        started = time.perf_counter()
+        result = context.engine.compact(text, tool=tool, profile=context.profile, **hints)
+        seconds = time.perf_counter() - started
+        self.record(recorded_as or tool, result.report, seconds=seconds, token=result.token, client=context.client)
+        return result
+
     def record(self, tool: str, report: Report, *, seconds: float, token: str | None = None, client: str = "") -> None:
         """Add one call to the savings ledger. Never raises."""
-        self.ledger.add(_call_of(tool, report, seconds, token, client))
+        baseline = shown_at_most(client, tool, report.tokens_in, report.bytes_in)
+        call = Call(
+            at=time.time(),
+            seconds=seconds,
+            tool=tool,
+            kind=report.kind,
+            compressor=report.compressor,
+            rule=report.rule,
+            skip_reason=report.skip_reason,
+            bytes_in=report.bytes_in,
+            bytes_out=report.bytes_out,
+            tokens_in=report.tokens_in,
+            tokens_out=report.tokens_out,
+            lossy=report.lossy,
+            has_token=report.has_token,
+            baseline_tokens=0 if report.kind == RETRIEVAL else baseline,
+            shown_tokens=shown_at_most(client, tool, report.tokens_out, report.bytes_out),
+            view_key=hashlib.sha256(token.encode()).hexdigest()[:12] if token else "",
+        )
+        self.ledger.add(call)
 
     def _follow_settings(self) -> None:
         settings = self.settings
@@ -136,25 +166,3 @@ def _implied_roots(caller: Caller) -> list[Path]:
         return []
     folder = caller.folder("working").resolve()
     return [] if folder in (Path(folder.anchor), caller.expanded("~").resolve()) else [folder]
-
-
-def _call_of(tool: str, report: Report, seconds: float, token: str | None, client: str) -> Call:
-    baseline = shown_at_most(client, tool, report.tokens_in, report.bytes_in)
-    return Call(
-        time.time(),
-        seconds,
-        tool,
-        report.kind,
-        report.compressor,
-        report.rule,
-        report.skip_reason,
-        report.bytes_in,
-        report.bytes_out,
-        report.tokens_in,
-        report.tokens_out,
-        0 if report.kind == RETRIEVAL else baseline,
-        shown_at_most(client, tool, report.tokens_out, report.bytes_out),
-        report.lossy,
-        report.has_token,
-        hashlib.sha256(token.encode()).hexdigest()[:12] if token else "",
-    )
