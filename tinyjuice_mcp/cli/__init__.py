@@ -12,10 +12,10 @@ from tinyjuice.text.source import well_formed
 # A command is the attribute of its own name in the module given here.
 _MODULES = {
     "serve": "serve",
-    "read": "twins",
-    "search": "twins",
-    "fetch": "twins",
-    "retrieve": "twins",
+    "read": "tools",
+    "search": "tools",
+    "fetch": "tools",
+    "retrieve": "tools",
     "compact": "compact",
     "run": "run",
     "reduce-json": "reduce_json",
