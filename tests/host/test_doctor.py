@@ -7,8 +7,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from tinyjuice_mcp import doctor
 from tinyjuice_mcp.cli import cli
+from tinyjuice_mcp.doctor import installation
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime
@@ -30,8 +30,8 @@ def in_project(root, monkeypatch):
 def started(monkeypatch):
     """Stands in for the trials, where a test is about something else."""
     commands = []
-    monkeypatch.setattr(doctor, "try_server", lambda argv, _: commands.append(argv) or "answered")
-    monkeypatch.setattr(doctor, "try_hook", lambda argv, _: commands.append(argv) or "answered")
+    monkeypatch.setattr(installation, "try_server", lambda argv, _: commands.append(argv) or "answered")
+    monkeypatch.setattr(installation, "try_hook", lambda argv, _: commands.append(argv) or "answered")
     return commands
 
 
