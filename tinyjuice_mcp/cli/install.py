@@ -2,14 +2,8 @@
 
 import click
 
-from tinyjuice_mcp.installers.changes import (
-    Change,
-    apply,
-    backup_path,
-    entries_left_alone,
-    plan_install,
-    plan_uninstall,
-)
+from tinyjuice_mcp.installers import changes
+from tinyjuice_mcp.installers.entries import written_flags
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS, Host
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
@@ -52,16 +46,15 @@ def install(
         raise click.UsageError("--hook and --rewrite are for claude-code. For other hosts, see tinyjuice proxy.")
     if not all(prefix.split() and "*" not in prefix for prefix in prefixes):
         raise click.UsageError('--rewrite takes the first words of a command, such as "npm test", with no wildcard.')
-    flags = [word for root in roots for word in ("--root", _existing_folder(root, caller))]
-    flags += [word for each in private_hosts for word in ("--allow-host", each)]
-    flags += ["--allow-shell"] if allow_shell else []
-    changes = plan_install(
+    folders = [_existing_folder(root, caller) for root in roots]
+    flags = written_flags(folders, private_hosts, allow_shell=allow_shell)
+    planned = changes.plan_install(
         host, caller.folder("working") if project else None, caller, flags, hook=hook, prefixes=prefixes
     )
-    if not _make(host, changes, dry_run, "add to", "Added to"):
-        click.echo(f"Already installed in {changes[0].path}")
+    if not _carry_out(host, planned, dry_run, "add to", "Added to"):
+        click.echo(f"Already installed in {planned[0].path}")
     elif not dry_run:
-        if host is CLAUDE_DESKTOP and "--root" not in changes[0].snippet:
+        if host is CLAUDE_DESKTOP and "--root" not in planned[0].snippet:
             click.echo(f"{host.title} has no project folder. To read files, run this again with --root DIR.")
         if host is CODEX and project:
             click.echo(f"{host.title} reads this file only in a project that you have marked as trusted.")
@@ -87,8 +80,8 @@ def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
     caller = Caller.of_this_process()
     if hook and host is not CLAUDE_CODE:
         raise click.UsageError("--hook is for claude-code.")
-    changes = plan_uninstall(host, caller.folder("working") if project else None, caller, only_hooks=hook)
-    if not _make(host, changes, dry_run, "remove from", "Removed from"):
+    planned = changes.plan_uninstall(host, caller.folder("working") if project else None, caller, only_hooks=hook)
+    if not _carry_out(host, planned, dry_run, "remove from", "Removed from"):
         click.echo(f"Nothing to remove from {host.title}'s {'project' if project else 'user'} settings.")
 
 
@@ -99,15 +92,16 @@ def _existing_folder(root: str, caller: Caller) -> str:
     return str(folder.resolve())
 
 
-def _make(host: Host, changes: list[Change], dry_run: bool, to_do: str, done: str) -> bool:
-    for place in entries_left_alone(host, changes):
+def _carry_out(host: Host, planned: list[changes.Change], dry_run: bool, to_do: str, done: str) -> bool:
+    """Returns whether there was anything to change."""
+    for place in changes.entries_left_alone(host, planned):
         click.echo(f"Left as it is: your own entry that names tinyjuice, under {place}")
-    changes = [change for change in changes if change.after != change.before]
-    for change in changes:
+    needed = [change for change in planned if change.after != change.before]
+    for change in needed:
         if dry_run:
             click.echo(f"Would {to_do} {change.path}:\n{change.snippet}")
             continue
-        apply(change)
-        backup = "" if change.backup is None else f" (backup: {backup_path(change.path).name})"
+        changes.apply(change)
+        backup = "" if change.backup is None else f" (backup: {changes.backup_path(change.path).name})"
         click.echo(f"{done} {change.path}{backup}")
-    return bool(changes)
+    return bool(needed)

@@ -1,6 +1,6 @@
 """Check the server and the hooks that one host has, for the user or for one project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,9 +59,13 @@ class Installation:
             raise InputError(f"In {file.path}, the env of {entries.SERVER_NAME} is not an object.")
         variables = {name: str(value) for name, value in written.items()}
 
-        def repair(*new_flags: str) -> str:
-            is_ours = commands.is_our_server(entry)  # installing leaves a wrapper as it is
-            return self._install(*new_flags) if is_ours else edit_command(file.path, self.caller)
+        def repair(new_roots: Sequence[str] = ()) -> str:
+            if not commands.is_our_server(entry):  # installing leaves a wrapper as it is
+                return edit_command(file.path, self.caller)
+            if not new_roots:
+                return self._install()
+            hosts = entries.flag_values(flags, "--allow-host")
+            return self._install(*entries.written_flags(new_roots, hosts, allow_shell="--allow-shell" in flags))
 
         if refusal := self._cannot_run(subject, argv, "serve", variables, repair()):
             yield refusal
@@ -70,9 +74,9 @@ class Installation:
         here = [str(self.caller.folder("working"))]
         if missing := [root for root in roots if "${" not in root and not self.caller.expanded(root).is_dir()]:
             kept = [root for root in roots if root not in missing] or here
-            yield Finding(subject, f"the root {missing[0]} is not a folder", repair(*_with_roots(kept, flags)))
+            yield Finding(subject, f"the root {missing[0]} is not a folder", repair(kept))
         elif self.host is CLAUDE_DESKTOP and not (roots or self.settings.root or variables.get("TINYJUICE_ROOT")):
-            yield Finding(subject, "no root, so no file can be read", repair(*_with_roots(here, flags)))
+            yield Finding(subject, "no root, so no file can be read", repair(here))
         if own_store := _own_store(entry):
             yield check_store(f"{subject} store", self._store_path(own_store), self.caller)
         try:
@@ -147,13 +151,6 @@ class Installation:
 
     def _subject(self, part: str = "") -> str:
         return " ".join(filter(None, [self.host.name, part, "(project)" if self.project else ""]))
-
-
-def _with_roots(roots: list[str], flags: list[str]) -> list[str]:
-    """The flags for installing again, with `roots` in place of the old ones."""
-    words = [word for root in roots for word in ("--root", root)]
-    words += [word for host in entries.flag_values(flags, "--allow-host") for word in ("--allow-host", host)]
-    return [*words, "--allow-shell"] if "--allow-shell" in flags else words
 
 
 def _own_store(entry: dict[str, Any]) -> str:

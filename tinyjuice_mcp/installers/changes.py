@@ -57,9 +57,9 @@ def plan_install(
 
 
 def plan_uninstall(host: Host, project: Path | None, caller: Caller, *, only_hooks: bool) -> list[Change]:
-    files: list[tuple[Path, Find]] = (
-        [] if only_hooks else [(host.file(project, caller), partial(entries.find_server, host=host))]
-    )
+    files: list[tuple[Path, Find]] = []
+    if not only_hooks:
+        files.append((host.file(project, caller), partial(entries.find_server, host=host)))
     if host is CLAUDE_CODE:
         files.append((claude_settings_file(project, caller), entries.find_hooks))
     return [_removing(path, find) for path, find in files if mentions_us(path)]
@@ -69,15 +69,15 @@ def entries_left_alone(host: Host, changes: Sequence[Change]) -> list[str]:
     """Where the user's own entries are that could be taken for ours. Their commands may hold secrets."""
     places = []
     for change in changes:
-        for keys in entries.left_alone(ConfigFile.of(change.path, change.before), host):
-            places.append(f"{'.'.join(map(str, keys[:2]))} in {change.path}")
+        file = ConfigFile.of(change.path, change.before)
+        if file.get(entries.server_keys(host)) is not None and not entries.find_server(file, host):
+            places.append(f"{host.servers_key}.{entries.SERVER_NAME} in {change.path}")
+        places += [f"hooks.{keys[1]} in {change.path}" for keys in entries.wrapped_hooks(file)]
     return list(dict.fromkeys(places))
 
 
 def apply(change: Change) -> None:
     path, backup = change.path, backup_path(change.path)
-    if change.after == change.before:
-        return
     if read_bytes(path) != change.before:
         raise InputError(f"{path} changed just now. Close its host and run this again.")
     try:

@@ -1,7 +1,6 @@
 """One config file of a host: read it, and edit it with proof that nothing else changed."""
 
 import codecs
-import copy
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,9 +32,9 @@ class ConfigFile:
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8, which is what its host reads. Save it as UTF-8.") from None
         has_crlf = 0 < text.count("\r\n") == text.count("\n")
-        file = cls(
-            path, text.replace("\r\n", "\n") if has_crlf else text, content.startswith(codecs.BOM_UTF8), has_crlf
-        )
+        if has_crlf:
+            text = text.replace("\r\n", "\n")
+        file = cls(path, text, content.startswith(codecs.BOM_UTF8), has_crlf)
         if not isinstance(file.get(()), dict):
             raise InputError(f"{path} does not hold an object at its top level.")
         return file
@@ -70,10 +69,12 @@ class ConfigFile:
             return self
         parent = expected = self.get(())
         for key, inner in zip(keys, [*keys[1:], None], strict=True):
-            if not _can_hold(parent, key):
+            if not isinstance(parent, dict if isinstance(key, str) else list):
                 kind = "an object" if isinstance(key, str) else "a list"
                 raise InputError(f"In {self.path}, what should hold {'.'.join(map(str, keys))} is not {kind}.")
-            fresh = copy.deepcopy(value) if inner is None else {} if isinstance(inner, str) else []
+            fresh: Any = {} if isinstance(inner, str) else []
+            if inner is None:
+                fresh = value
             if key == len(parent):
                 parent.append(fresh)
             elif inner is None or (isinstance(key, str) and key not in parent):
@@ -96,10 +97,6 @@ class ConfigFile:
             if implied | edited.get(()) == expected:
                 return edited
         raise InputError(f"{self.path} is laid out in a way that cannot be edited safely.")
-
-
-def _can_hold(parent: Any, key: str | int) -> bool:
-    return isinstance(parent, dict if isinstance(key, str) else list)
 
 
 def read_bytes(path: Path) -> bytes | None:

@@ -45,8 +45,9 @@ def with_server(file: ConfigFile, host: Host, flags: Sequence[str], default_flag
         return file
     kept = server_flags(existing) or []
     command, *arguments = launcher()
-    arguments += ["serve", *([*flags, *_added_by_hand(kept)] if flags else kept or default_flags)]
-    entry = ({"type": "stdio"} if host.names_transport else {}) | {"command": command, "args": arguments}
+    new_flags = [*flags, *_added_by_hand(kept)] if flags else kept or default_flags
+    entry: dict[str, Any] = {"type": "stdio"} if host.names_transport else {}
+    entry |= {"command": command, "args": [*arguments, "serve", *new_flags]}
     if existing is None:
         return file.put(keys, entry)
     for key, value in entry.items():
@@ -54,8 +55,18 @@ def with_server(file: ConfigFile, host: Host, flags: Sequence[str], default_flag
     return file
 
 
+def written_flags(roots: Sequence[str], private_hosts: Sequence[str], *, allow_shell: bool) -> list[str]:
+    flags = _repeated("--root", roots) + _repeated("--allow-host", private_hosts)
+    return [*flags, "--allow-shell"] if allow_shell else flags
+
+
+def _repeated(flag: str, values: Sequence[str]) -> list[str]:
+    return [word for value in values for word in (flag, value)]
+
+
 def _added_by_hand(flags: Sequence[str]) -> list[str]:
-    words, is_by_hand = [], False
+    words = []
+    is_by_hand = False
     for word in flags:
         if word.startswith("--"):
             is_by_hand = word.partition("=")[0] not in SERVER_FLAGS
@@ -74,13 +85,6 @@ def has_user_keys(file: ConfigFile, keys: Keys) -> bool:
     entry = file.get(keys)
     hooks = entry["hooks"] if "command" not in entry else []
     return any(each.keys() - _WRITTEN_KEYS for each in (entry, *hooks))
-
-
-def left_alone(file: ConfigFile, host: Host) -> list[Keys]:
-    """The user's own entries that could be taken for ours."""
-    server = file.get(server_keys(host))
-    servers = [] if server is None or is_our_server(server) else [server_keys(host)]
-    return servers + wrapped_hooks(file)
 
 
 def _every_hook(file: ConfigFile) -> Iterator[tuple[Keys, Any]]:
@@ -115,7 +119,7 @@ def find_hooks(file: ConfigFile) -> list[Keys]:
 def with_hooks(file: ConfigFile, *, after_tools: bool, prefixes: Sequence[str]) -> ConfigFile:
     """Our hooks that are already there stay, and are pointed at this installation."""
     wanted: dict[str, list[str]] = {"PostToolUse": []} if after_tools else {}
-    rewrites = [word for prefix in prefixes for word in ("--rewrite", prefix)]
+    rewrites = _repeated("--rewrite", prefixes)
     if rewrites:
         wanted["PreToolUse"] = rewrites
     for keys, hook in installed_hooks(file).items():

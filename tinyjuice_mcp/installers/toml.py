@@ -2,17 +2,14 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
 
 from tinyjuice_mcp.system.jsonc import Keys
 
-_HEADER = re.compile(r"\s*\[")
-
-
-def load(text: str) -> Any:
-    return tomllib.loads(text)
+load = tomllib.loads
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
@@ -21,12 +18,11 @@ def put(text: str, keys: Keys, value: Any) -> str:
     for key in reversed(keys):
         nested = {key: nested}
     if isinstance(value, dict):
-        appended = text + ("\n" if text.endswith("\n") else "\n\n" if text else "") + tomlkit.dumps(nested)
-        try:
+        before = text.removesuffix("\n") + "\n\n" if text else ""
+        appended = before + tomlkit.dumps(nested)
+        with suppress(tomllib.TOMLDecodeError):  # its parent is an inline table, which a header cannot extend
             load(appended)
             return appended
-        except tomllib.TOMLDecodeError:
-            pass  # its parent is an inline table, which a header cannot extend
     document = tomlkit.parse(text)
     parent = _parent(document, keys)
     if isinstance(value, dict):
@@ -67,7 +63,7 @@ def _parent(document: Any, keys: Keys) -> Any:
 
 
 def _header_path(line: str) -> list[str] | None:
-    if not _HEADER.match(line):
+    if not line.lstrip().startswith("["):
         return None
     try:
         table: Any = load(line)
