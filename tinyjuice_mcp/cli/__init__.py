@@ -9,38 +9,23 @@ from tinyjuice import TinyJuiceError
 from tinyjuice.secrets import mask
 from tinyjuice.text.source import well_formed
 
-# A command is the attribute of its own name in the module given here.
-_MODULES = {
-    "serve": "serve",
-    "read": "tools",
-    "search": "tools",
-    "fetch": "tools",
-    "retrieve": "tools",
-    "compact": "compact",
-    "run": "run",
-    "reduce-json": "reduce_json",
-    "proxy": "proxy",
-    "history": "history",
-    "stats": "stats",
-    "store": "store",
-    "rules": "rules",
-    "install": "install",
-    "uninstall": "install",
-    "hook": "hook",
-    "doctor": "doctor",
-    "demo": "demo",
-}
+_COMMANDS = (
+    *("serve", "read", "search", "fetch", "retrieve", "compact", "run", "reduce-json", "proxy", "history"),
+    *("stats", "store", "rules", "install", "uninstall", "hook", "doctor", "demo"),
+)
+# Every other command is in the module of its own name.
+_MODULES = {"read": "tools", "search": "tools", "fetch": "tools", "retrieve": "tools", "uninstall": "install"}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"{__name__}.{_MODULES.get(name, name)}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -7,8 +7,7 @@ from typing import Any, BinaryIO
 import click
 
 from tinyjuice.text.wording import join_lines
-from tinyjuice_mcp.cli.one_run import for_one_run
-from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
+from tinyjuice_mcp.cli.options import max_tokens_option, one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.files import decode_whole
 
@@ -23,7 +22,7 @@ from tinyjuice_mcp.system.files import decode_whole
 @with_runtime("store", "profile")
 def compact(runtime: Runtime, file: BinaryIO, report: bool, **hints: Any) -> None:
     """Compact FILE, or standard input."""
-    context = for_one_run(runtime.context())
+    context = one_run_context(runtime)
     decoded = decode_whole(file, "The input")
     arguments = {"path": str(getattr(file, "name", ""))}
     result = runtime.compact(context, decoded.text, tool="compact", arguments=arguments, **hints)

@@ -1,7 +1,7 @@
 """Compact a conversation, or report on a subagent's transcript."""
 
 import json
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -9,10 +9,9 @@ from tinyjuice import InputError, conversation, limits
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.window import text_tokens
 from tinyjuice.text import json_text
-from tinyjuice_mcp.cli.one_run import for_one_run
-from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime, write
+from tinyjuice_mcp.cli.options import Command, max_tokens_option, one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.system.decoding import decode
+from tinyjuice_mcp.system.files import decode_whole
 
 _CONVERTERS = {
     "openai": (conversation.from_openai, conversation.to_openai),
@@ -42,7 +41,7 @@ def history() -> None:
 @click.option("--allow-fallback", is_flag=True, help="Use the deterministic summary if the model answers badly.")
 @with_runtime("store")
 def compact(
-    runtime: Runtime, file: IO[bytes], max_tokens: int, allow_fallback: bool, summary_url: str, summary_model: str
+    runtime: Runtime, file: BinaryIO, max_tokens: int, allow_fallback: bool, summary_url: str, summary_model: str
 ) -> None:
     """Print FILE, a JSON list of OpenAI or Anthropic messages, compacted and in the same format.
 
@@ -52,18 +51,18 @@ def compact(
     request = document if isinstance(document, dict) else {"messages": document}
     if not isinstance(request.get("messages"), list):
         raise InputError('Expected a JSON list of messages, or an object with a "messages" list.')
-    read, written = _CONVERTERS[detect_format(request["messages"])]
+    to_messages, from_messages = _CONVERTERS[detect_format(request["messages"])]
     overhead = sum(text_tokens(json_text.dumps(request[key])) for key in _BESIDE_MESSAGES if key in request)
     if overhead >= max_tokens:
         raise InputError(f"The system prompt and tools alone are over budget, at {overhead:,} tokens.")
     outcome = conversation.compact(
-        read(request["messages"]),
-        for_one_run(runtime.context()).store,
+        to_messages(request["messages"]),
+        one_run_context(runtime).store,
         conversation.ContextBudget(max_tokens, overhead_tokens=overhead, trigger=1, recent_turns=None),
         provider=_provider(summary_url, summary_model),
         allow_fallback=allow_fallback,
     )
-    messages = written(outcome.messages)
+    messages = from_messages(outcome.messages)
     if isinstance(document, dict):
         output = json_text.dumps(document | {"messages": messages})
     else:
@@ -82,11 +81,11 @@ def compact(
 @max_tokens_option
 @_provider_options
 @with_runtime("store")
-def report(runtime: Runtime, file: IO[bytes], max_tokens: int | None, summary_url: str, summary_model: str) -> None:
+def report(runtime: Runtime, file: BinaryIO, max_tokens: int | None, summary_url: str, summary_model: str) -> None:
     """Print the conclusion, findings and evidence of FILE: a JSON Lines transcript, or a JSON list of messages."""
     result = conversation.report(
         _as_lines(_read(file)),
-        for_one_run(runtime.context()).store,
+        one_run_context(runtime).store,
         max_tokens=max_tokens or limits.VIEW_TOKENS,
         provider=_provider(summary_url, summary_model),
     )
@@ -96,11 +95,8 @@ def report(runtime: Runtime, file: IO[bytes], max_tokens: int | None, summary_ur
             click.echo(f"The deterministic report stands, because {step.reason}.", err=True)
 
 
-def _read(file: IO[bytes]) -> str:
-    data = file.read(limits.MAX_TEXT_BYTES + 1)
-    if len(data) > limits.MAX_TEXT_BYTES:
-        raise InputError(f"The file is over {limits.MAX_TEXT_BYTES >> 20} MiB.")
-    decoded = decode(data)
+def _read(file: BinaryIO) -> str:
+    decoded = decode_whole(file, "The file")
     if decoded.note:
         click.echo(decoded.note, err=True)
     if not decoded.text.strip():
@@ -112,7 +108,7 @@ def _parsed(text: str) -> Any:
     try:
         return json_text.loads(text)
     except json.JSONDecodeError as error:
-        hint = " For a JSON Lines transcript, use `tinyjuice history report`." * (error.msg == "Extra data")
+        hint = " For a JSON Lines transcript, use `tinyjuice history report`." if error.msg == "Extra data" else ""
         raise InputError(f"The file is not JSON: {error}.{hint}") from None
     except ValueError as error:
         raise InputError(str(error)) from None

@@ -1,14 +1,16 @@
-"""Options and output that the commands share."""
+"""Options, context and output that the commands share."""
 
 import functools
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from tinyjuice import limits
-from tinyjuice_mcp.runtime import Runtime
+from tinyjuice import MemoryStore, StoreError, limits
+from tinyjuice.store import Receipt
+from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.system.caller import Caller
 
 Command = Callable[..., Any]
@@ -37,12 +39,10 @@ def with_runtime(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def invoke(**options: Any) -> Any:
-            given = {name: options.pop(name) for name in names}
-            overrides = {
-                name: list(value) if isinstance(value, tuple) else value
-                for name, value in given.items()
-                if value not in (None, ())
-            }
+            overrides = {}
+            for name in names:
+                if (value := options.pop(name)) not in (None, ()):
+                    overrides[name] = list(value) if isinstance(value, tuple) else value
             return command(runtime=Runtime(overrides, Caller.of_this_process()), **options)
 
         for name in reversed(names):
@@ -51,6 +51,17 @@ def with_runtime(*names: str) -> Callable[[Command], Command]:
         return invoke
 
     return decorate
+
+
+class _RefusingStore(MemoryStore):
+    def put(self, text: str) -> Receipt:
+        raise StoreError("a store in memory ends with this command, so give --store a path")
+
+
+def one_run_context(runtime: Runtime, client: str = "") -> Context:
+    """For a command that answers and exits. A store in memory takes nothing, so that no dead token is printed."""
+    context = runtime.context(client=client)
+    return replace(context, store=_RefusingStore()) if isinstance(context.store, MemoryStore) else context
 
 
 def write(text: str) -> None:

@@ -10,7 +10,7 @@ from tinyjuice_mcp.proxy.child import Child
 from tinyjuice_mcp.proxy.tools import ToolFilter
 from tinyjuice_mcp.runtime import Runtime
 
-_HEADER = re.compile(r"([\w-]+):([ -~]*)", re.ASCII)
+_HEADER = re.compile(r"([\w-]+):([ -~]*)", re.ASCII)  # X-Team: web
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

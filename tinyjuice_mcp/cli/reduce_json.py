@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 import time
 from typing import Any, BinaryIO
 
@@ -14,13 +15,12 @@ from tinyjuice.secrets import mask
 from tinyjuice.shell.policy import decide
 from tinyjuice.store import keep
 from tinyjuice.text.source import well_formed
-from tinyjuice.text.wording import describe_problems
-from tinyjuice_mcp.cli.one_run import for_one_run
-from tinyjuice_mcp.cli.options import with_runtime, write
+from tinyjuice.text.wording import describe_problems, join_lines
+from tinyjuice.views.budget import Budget
+from tinyjuice_mcp.cli.options import one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.system.files import decode_whole
 
-_CHARS_PER_TOKEN = 4
 _FITTING_ROUNDS = 4
 
 
@@ -46,7 +46,7 @@ class _Input(_Shape):
 
     @property
     def text(self) -> str:
-        return self.combined_text or "\n".join(filter(None, [self.stdout, self.stderr]))
+        return self.combined_text or join_lines(self.stdout or "", self.stderr or "")
 
 
 class _Options(_Shape):
@@ -68,7 +68,8 @@ class _Envelope(_Shape):
 @with_runtime("store", "profile")
 def reduce_json(runtime: Runtime, file: BinaryIO) -> None:
     """Compact a tool result given as JSON, and answer in JSON."""
-    started, context = time.perf_counter(), for_one_run(runtime.context())
+    started = time.perf_counter()
+    context = one_run_context(runtime)
     request = _read(decode_whole(file, "The request").text)
     given, options = request.input, request.options or _Options.model_validate({})
     result = _compact(given, options, context)
@@ -86,20 +87,22 @@ def _read(text: str) -> _Envelope:
         raise InputError(f"The request is not JSON: {error}.") from error
     if not isinstance(payload, dict):
         raise InputError('The request must be an object: {"toolName": ...} or {"input": {...}, "options": {...}}.')
+    is_bare = "toolName" in payload or "input" not in payload
     try:
-        return _Envelope.model_validate(
-            {"input": payload} if "toolName" in payload or "input" not in payload else payload
-        )
+        return _Envelope.model_validate({"input": payload} if is_bare else payload)
     except ValidationError as error:
         raise InputError(f"{describe_problems(error, 'field')}.") from error
 
 
 def _compact(given: _Input, options: _Options, context: Context) -> Result:
     """`maxInlineChars` is met by lowering the token budget, as far as the smallest budget allows."""
-    engine, profile, limit = context.engine, context.profile, options.max_inline_chars
-    if options.raw or (options.no_omit and profile == "full"):
-        profile = "off" if options.raw else "light"
-    tokens = limit and limit // _CHARS_PER_TOKEN
+    engine, profile = context.engine, context.profile
+    if options.raw:
+        profile = "off"
+    elif options.no_omit and profile == "full":
+        profile = "light"
+    limit = options.max_inline_chars
+    tokens = None if limit is None else int(Budget.tokens_in(min(limit, sys.maxsize)))
     for _ in range(_FITTING_ROUNDS):
         budget = None if tokens is None else min(max(tokens, limits.MIN_TOKENS), limits.MAX_TOKENS)
         result = engine.compact(
@@ -134,7 +137,13 @@ def _response(given: _Input, options: _Options, result: Result, context: Context
         },
         "classification": {**matched, "confidence": 1 if report.rule else 0, "matchedCommand": given.command_line},
     }
-    if token := result.token or (options.store and _stored(original, context)):
+    token = result.token
+    if not token and options.store:
+        try:
+            token = keep(context.store, mask(well_formed(original)).text).token
+        except StoreError as error:
+            click.echo(f"[not stored: {error}]", err=True)
+    if token:
         response["rawRef"] = {"id": token, "storage": "tinyjuice"}
     if options.trace:
         argv = decide(given.command_line, context.settings.shell_policy).argv
@@ -145,11 +154,3 @@ def _response(given: _Input, options: _Options, result: Result, context: Context
             "skipReason": report.skip_reason,
         }
     return response
-
-
-def _stored(text: str, context: Context) -> str | None:
-    try:
-        return keep(context.store, mask(well_formed(text)).text).token
-    except StoreError as error:
-        click.echo(f"[not stored: {error}]", err=True)
-        return None

@@ -11,6 +11,7 @@ from tinyjuice import InputError
 from tinyjuice.shell.catalogue import Catalogue, captured_rules
 from tinyjuice.shell.documents import PATTERN_KEYS, read_entries
 from tinyjuice.shell.policy import decide
+from tinyjuice.text.wording import counted
 from tinyjuice_mcp.cli.options import with_runtime, write
 from tinyjuice_mcp.runtime import Runtime, rule_files
 
@@ -24,11 +25,12 @@ def rules() -> None:
 @with_runtime("root")
 def list_rules(runtime: Runtime) -> None:
     """List each rule with its commands. A * marks those tested on captured output."""
-    definitions, lines = runtime.context().catalogue.definitions.values(), []
+    definitions = runtime.context().catalogue.definitions.values()
+    lines = []
     for family, members in groupby(definitions, key=lambda definition: definition.family):
         lines.append(family)
         for definition in members:
-            name = definition.name + "*" * (definition.name in captured_rules())
+            name = f"{definition.name}*" if definition.name in captured_rules() else definition.name
             later = dict.fromkeys(layer for layer, _ in definition.entries if layer not in ("built-in", family))
             lines.append(f"  {name:<18} {', '.join(definition.commands)}{''.join(f' (+{each})' for each in later)}")
     commands = {command for definition in definitions for command in definition.commands}
@@ -51,8 +53,8 @@ def check(runtime: Runtime, files: tuple[Path, ...]) -> None:
     catalogue = Catalogue(
         (*rule_files.user_rules(runtime.caller), *rule_files.project_rules(roots), *documents.values())
     )
-    problems += [f"{path}: {each}" for path, document in documents.items() for each in _loose_ends(document, catalogue)]
-    _print([*problems, f"{len(places)} checked, {len(problems)} {'problem' if len(problems) == 1 else 'problems'}"])
+    problems += [f"{path}: {each}" for path, document in documents.items() for each in _mistakes(document, catalogue)]
+    _print([*problems, f"{len(places)} checked, {counted(len(problems), 'problem')}"])
     if problems:
         raise SystemExit(1)
 
@@ -62,7 +64,8 @@ def check(runtime: Runtime, files: tuple[Path, ...]) -> None:
 @with_runtime("root")
 def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
     """Say what would be done with a command's output, without running it. Quote a whole command line."""
-    policy, catalogue = runtime.settings.shell_policy, runtime.context().catalogue
+    policy = runtime.settings.shell_policy
+    catalogue = runtime.context().catalogue
     decision = decide(words[0] if len(words) == 1 else shlex.join(words), policy)
     lines = [f"output: {'compacted' if decision.compact else f'raw ({decision.reason})'}", f"policy: {policy}"]
     if decision.argv:
@@ -79,14 +82,14 @@ def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
     _print(lines)
 
 
-def _loose_ends(document: str, catalogue: Catalogue) -> Iterator[str]:
+def _mistakes(document: str, catalogue: Catalogue) -> Iterator[str]:
     """Mistakes that leave a valid entry without effect."""
     definitions = catalogue.definitions
     included = {name for each in definitions.values() for _, entry in each.entries for name in entry.includes}
     for entry in read_entries(document):
-        yield from (
-            f"[{entry.name}] includes: no rule is named {name}" for name in entry.includes if name not in definitions
-        )
+        for name in entry.includes:
+            if name not in definitions:
+                yield f"[{entry.name}] includes: no rule is named {name}"
         if not definitions[entry.name].commands and entry.name not in included:
             yield f"[{entry.name}] has no commands, and no other rule has this name"
 

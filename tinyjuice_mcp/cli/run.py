@@ -16,17 +16,16 @@ from tinyjuice import TinyJuiceError
 from tinyjuice.limits import MIN_TOKENS
 from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
-from tinyjuice_mcp.cli.one_run import for_one_run
-from tinyjuice_mcp.cli.options import Command, max_tokens_option, with_runtime
+from tinyjuice_mcp.cli.options import Command, max_tokens_option, one_run_context, with_runtime
 from tinyjuice_mcp.running.command import become, run_with_view
 from tinyjuice_mcp.running.streams import viewed_streams
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.clients import FAILED_RUN
+from tinyjuice_mcp.runtime.clients import CLAUDE_CODE, FAILED_RUN
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.processes import shell_argv
 
 
-def _unaided_on_bad_settings(command: Command) -> Command:
+def _uncompacted_on_bad_settings(command: Command) -> Command:
     @functools.wraps(command)
     def invoke(**options: Any) -> None:
         try:
@@ -44,14 +43,13 @@ def _unaided_on_bad_settings(command: Command) -> Command:
 @click.option("-c", "script", metavar="SCRIPT", help="Run one string in the shell, in place of COMMAND.")
 @click.option("--query", default="", help="What to keep in long output.")
 @max_tokens_option
-@_unaided_on_bad_settings
+@_uncompacted_on_bad_settings
 @with_runtime("store", "profile")
 def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str, max_tokens: int | None) -> NoReturn:
     """Run a command, print a view of its output, and exit with its code."""
-    argv, command = _argv(words, script), script or shlex.join(words)
-    context = for_one_run(
-        runtime.context(client="claude-code" if runtime.caller.variables.get("CLAUDECODE") == "1" else "")
-    )
+    argv = _argv(words, script)
+    command = script or shlex.join(words)
+    context = one_run_context(runtime, CLAUDE_CODE if runtime.caller.variables.get("CLAUDECODE") == "1" else "")
     streams = viewed_streams()
     variables = _variables_as_given(runtime.caller)
     decision = decide(command, context.settings.shell_policy)

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import click
 
 from tinyjuice import MemoryStore
+from tinyjuice.text.wording import join_lines
 from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools import specs
@@ -74,9 +75,9 @@ def _call(runtime: Runtime, spec: specs.Spec, arguments: dict[str, Any]) -> None
     # A pipe gets the exact text; at a terminal, the prompt should not land on its last line.
     text = reply.text.removesuffix("\n") + "\n" if sys.stdout.isatty() else reply.text
     write(text)
-    notes = [reply.note]
+    note = reply.note
     # The file or page is still where it was, so the view is worth more than a refusal.
     if isinstance(runtime.store, MemoryStore) and any(report.has_token for report in reply.reports):
-        notes.append("[a store in memory ends with this command, and its tokens with it]")
-    if note := "\n".join(filter(None, notes)):
+        note = join_lines(note, "[a store in memory ends with this command, and its tokens with it]")
+    if note:
         click.echo(("" if text.endswith("\n") else "\n") + note, err=True)

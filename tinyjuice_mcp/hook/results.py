@@ -7,9 +7,10 @@ from typing import Any
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.shell.policy import decide
 from tinyjuice.views.result import SHORT_BYTES
-from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
+from tinyjuice_mcp.hook.runtime import hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.runtime.blocks import compact_blocks, text_block, view_of
+from tinyjuice_mcp.runtime.clients import CLAUDE_CODE
 from tinyjuice_mcp.system.caller import Caller
 
 Json = dict[str, Any]
@@ -25,7 +26,7 @@ def replacement(event: Json, caller: Caller) -> Any:
     runtime = hook_runtime(caller)
     if runtime is None:
         return None
-    context = runtime.context(client=CLIENT)
+    context = runtime.context(client=CLAUDE_CODE)
     if tool == "Bash":
         return _bash(runtime, context, arguments, response)
     if tool == "Grep":

@@ -11,7 +11,8 @@ from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
 from tinyjuice.shell.syntax import parse
 from tinyjuice_mcp.hook.permissions import Call, is_restricted
-from tinyjuice_mcp.hook.runtime import CLIENT, hook_runtime
+from tinyjuice_mcp.hook.runtime import hook_runtime
+from tinyjuice_mcp.runtime.clients import CLAUDE_CODE
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
 
@@ -42,7 +43,7 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Ca
     if not caller.has_program(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
         return None  # an alias or a function, which only the host's shell has
     runtime = hook_runtime(caller)
-    if runtime is None or runtime.context(client=CLIENT).is_off("run"):
+    if runtime is None or runtime.context(client=CLAUDE_CODE).is_off("run"):
         return None
     if not decide(original, runtime.settings.shell_policy).compact:
         return None

@@ -3,8 +3,6 @@
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.caller import Caller
 
-CLIENT = "claude-code"
-
 
 def hook_runtime(caller: Caller) -> Runtime | None:
     """None with a store in memory: it would end with this process, and every token would be dead."""

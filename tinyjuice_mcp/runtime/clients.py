@@ -10,6 +10,7 @@ _CODING_AGENT = re.compile(
     re.IGNORECASE,
 )
 
+CLAUDE_CODE = "claude-code"
 FAILED_RUN = "run (failed)"  # in the ledger, since a host may show less of a command that failed
 
 _DEFAULT_CAP_TOKENS = 25_000  # Claude Code's, and assumed of hosts that document none
@@ -29,7 +30,7 @@ def shown_at_most(client: str, tool: str, tokens: int, size: int) -> int:
     """The tokens of a result that the client would put before the model rather than cut or spill to a file."""
     client = client.lower().replace(" ", "-")
     cap_bytes = size
-    if "claude-code" in client:
+    if CLAUDE_CODE in client:
         cap_bytes = _CLAUDE_CODE_COMMAND_CAP_BYTES.get(tool, _CLAUDE_CODE_CAP_BYTES)
     elif "gemini-cli" in client:
         cap_bytes = _GEMINI_CAP_BYTES
