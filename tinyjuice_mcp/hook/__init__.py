@@ -20,17 +20,16 @@ def main(argv: list[str]) -> None:
         print(f"tinyjuice: left as it was after {type(error).__name__}. Run tinyjuice doctor.", file=sys.stderr)
 
 
-def _read_event() -> object:
+def _read_event() -> dict[str, object]:
     try:
-        return json.loads(sys.stdin.buffer.read())
+        event = json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError):
-        return None
+        return {}
+    return event if isinstance(event, dict) else {}
 
 
-def _answer(event: object, argv: list[str]) -> dict[str, object] | None:
+def _answer(event: dict[str, object], argv: list[str]) -> dict[str, object] | None:
     """An event of any other shape is no fault: VS Code runs these hooks too, and ignores their matchers."""
-    if not isinstance(event, dict):
-        return None
     match event:
         case {"hook_event_name": "PostToolUse", "tool_response": response}:
             if len(json.dumps(response, ensure_ascii=False)) < SHORT_CHARS or not _has_known_result(event):

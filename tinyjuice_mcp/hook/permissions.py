@@ -15,13 +15,13 @@ from tinyjuice.shell.launchers import Argv, command_proper, program_name
 from tinyjuice_mcp.hook.scopes import every_settings
 from tinyjuice_mcp.system.caller import Caller
 
-_RULE = re.compile(r"\s*([^()]+?)\s*(?:\((.*)\))?\s*", re.DOTALL)
+_RULE = re.compile(r"\s*([^()]+?)\s*(?:\((.*)\))?\s*", re.DOTALL)  # Bash, or Bash(git push *)
 _FILE_TOOLS = ("Read", "Edit", "Write")
 _WALKS_FOLDERS = {"grep", "egrep", "fgrep", "rg", "find", "ls", "tree", "du", "diff", "git", "cp", "mv", "rm"}
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class BashCall:
     tool_input: dict[str, Any]
     spellings: tuple[str, ...]
     """The line and its parts as written, before and after the rewrite."""
@@ -30,7 +30,7 @@ class Call:
     caller: Caller
 
 
-def is_restricted(call: Call, cwd: Path) -> bool:
+def is_restricted(call: BashCall, cwd: Path) -> bool:
     """Raises when some settings cannot be read, since they may hold such a rule."""
     for settings in every_settings(cwd, call.caller):
         permissions = settings.get("permissions", {})
@@ -42,7 +42,7 @@ def is_restricted(call: Call, cwd: Path) -> bool:
     return False
 
 
-def _could_match(rule: str, call: Call) -> bool:
+def _could_match(rule: str, call: BashCall) -> bool:
     parts = _RULE.fullmatch(rule)
     if parts is None:
         return True
@@ -58,7 +58,7 @@ def _matches_parameter(specifier: str, tool_input: dict[str, Any]) -> bool:
     return value is not None and _wildcard_match(value if isinstance(value, str) else json.dumps(value), pattern)
 
 
-def _matches_command(specifier: str, call: Call) -> bool:
+def _matches_command(specifier: str, call: BashCall) -> bool:
     pattern = " ".join(re.sub(r"\\([()*\\])", r"\1", specifier).split())
     # A trailing " *" or ":*" also matches the bare command.
     patterns = [pattern, pattern[:-2], pattern[:-2] + " *"] if pattern.endswith((" *", ":*")) else [pattern]
@@ -73,7 +73,7 @@ def _matches_command(specifier: str, call: Call) -> bool:
     )
 
 
-def _matches_file(specifier: str, call: Call) -> bool:
+def _matches_file(specifier: str, call: BashCall) -> bool:
     """Rules on files reach the commands that name them. Only the last name in a rule is compared."""
     argv = call.commands[-1]
     names = [name for name in specifier.split("/") if name.strip("*.~")]

@@ -10,18 +10,25 @@ from typing import Any
 from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import decide
 from tinyjuice.shell.syntax import parse
-from tinyjuice_mcp.hook.permissions import Call, is_restricted
+from tinyjuice_mcp.hook.permissions import BashCall, is_restricted
 from tinyjuice_mcp.hook.runtime import hook_runtime
 from tinyjuice_mcp.runtime.clients import CLAUDE_CODE
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
 
 _MAX_CHARS = 2000  # each rule is tried from each word
-_WORD = r"""(?>[^\s'"\\;&|<>()#]|\\.|'[^'\n]*'|"(?>[^"\\\n]|\\.)*+")++"""
+_WORD = r"""(?>
+    [^\s'"\\;&|<>()\#]      # tests/a.py: nothing that ends a word or a command
+  | \\.                     # my\ folder
+  | '[^'\n]*'               # 'a and b'
+  | "(?>[^"\\\n]|\\.)*+"    # "say \"hi\" twice"
+)++"""
 # One command, whose output goes only to the model. A `cd` stays outside, where it lasts to the next call.
 _PLAIN_LINE = re.compile(
-    rf" *+(?:cd ++(?P<folder>{_WORD}) *+&& *+)?(?P<command>(?P<variables>(?>[A-Za-z_]\w*+={_WORD} ++)*+)"
-    rf"(?>(?!2>&1){_WORD} *+)++)(?:2>&1)?\s*+"
+    rf"""[ ]*+ (?: cd[ ]++ (?P<folder>{_WORD}) [ ]*+&&[ ]*+ )?           # cd web &&
+    (?P<command> (?P<variables> (?> [A-Za-z_]\w*+={_WORD} [ ]++ )*+ )    # CI=1
+                 (?> (?!2>&1) {_WORD} [ ]*+ )++ ) (?:2>&1)? \s*+         # npm test 2>&1""",
+    re.VERBOSE,
 )
 
 
@@ -31,7 +38,8 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Ca
     if tool_input.get("run_in_background") or event.get("permission_mode") == "dontAsk":
         return None
     original = tool_input["command"]
-    shape, line = len(original) <= _MAX_CHARS and _PLAIN_LINE.fullmatch(original), parse(original)
+    shape = _PLAIN_LINE.fullmatch(original) if len(original) <= _MAX_CHARS else None
+    line = parse(original)
     if not shape or not line.understood or line.substitutes or line.expands or line.branches:
         return None
     argv = line.commands[-1].argv
@@ -48,9 +56,10 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Ca
     if not decide(original, runtime.settings.shell_policy).compact:
         return None
 
+    start = shape.start("command")
     # Through env, a variable such as PYTHONPATH reaches the command and not us.
-    wrapped = f"{run_prefix()}{' env' if shape['variables'] else ''} {original[shape.start('command') :]}"
-    rewritten = original[: shape.start("command")] + wrapped
-    spellings = (original, shape["command"], original[shape.start("command") :], wrapped, rewritten)
-    call = Call(tool_input, spellings, tuple(command.argv for command in line.commands), folder, caller)
+    wrapped = f"{run_prefix()}{' env' if shape['variables'] else ''} {original[start:]}"
+    rewritten = original[:start] + wrapped
+    spellings = (original, shape["command"], original[start:], wrapped, rewritten)
+    call = BashCall(tool_input, spellings, tuple(command.argv for command in line.commands), folder, caller)
     return None if is_restricted(call, Path(event["cwd"])) else tool_input | {"command": rewritten}

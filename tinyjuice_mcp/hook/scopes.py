@@ -1,13 +1,17 @@
 """Read every place on this machine where Claude Code may keep permission rules."""
 
+import json
+import os
 import plistlib
+import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from tinyjuice_mcp.hook.session import session_settings
 from tinyjuice_mcp.system import jsonc
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import claude_folder
@@ -19,12 +23,15 @@ _MANAGED_FOLDERS = {
 }
 _MANAGED_PREFERENCES = Path("/Library/Managed Preferences")
 _PREFERENCES_FILE = "com.anthropic.claudecode.plist"
+_DENY_FLAG = re.compile(r"\s--disallowed-?tools[=\s]", re.IGNORECASE)  # --disallowedTools, --disallowed-tools
+_SETTINGS_FLAG = re.compile(r"\s--settings[=\s]\s*(?:(?=\{)|(?P<path>.+?\.json\b|\S+))")  # before {...}, or a path
+_RULE_OR_FLAG = re.compile(r"[^\s,(]+(?:\([^()]*\))?")  # a rule that this cannot read counts as its whole tool
 
 
 def every_settings(cwd: Path, caller: Caller) -> Iterator[dict[str, Any]]:
     """More than the host itself would load, which for deny and ask rules is the safe side."""
     project = Path(caller.variables.get("CLAUDE_PROJECT_DIR") or cwd)
-    yield from session_settings(caller.absolute(project), caller)
+    yield from _given_as_flags(caller.absolute(project), caller)
     for path in dict.fromkeys(_files(cwd, project, caller)):
         with suppress(FileNotFoundError, NotADirectoryError):
             yield jsonc.load(path.read_text("utf-8-sig"))
@@ -58,3 +65,25 @@ def _main_checkout(folder: Path) -> list[Path]:
         return []
     git_folder = (folder / link.read_text("utf-8").removeprefix("gitdir:").strip()).resolve()
     return [parent.parent for parent in git_folder.parents if parent.name == ".git"]
+
+
+def _given_as_flags(project: Path, caller: Caller) -> Iterator[dict[str, Any]]:
+    """Rules on Claude Code's own command line, which are in no settings file."""
+    line = _command_line(caller.variables.get("CLAUDE_PID"))
+    for flag in _DENY_FLAG.finditer(line):
+        words = _RULE_OR_FLAG.findall(line, flag.end())
+        yield {"permissions": {"deny": list(takewhile(lambda word: not word.startswith("-"), words))}}
+    for flag in _SETTINGS_FLAG.finditer(line):
+        if flag["path"]:
+            yield jsonc.load((project / flag["path"]).read_text("utf-8-sig"))
+        else:
+            yield json.JSONDecoder().raw_decode(line, flag.end())[0]
+
+
+def _command_line(pid: str | None) -> str:
+    """With spaces between the arguments, which is all that ps tells. Windows has no quick way to ask."""
+    if not pid or sys.platform == "win32":
+        return ""
+    if sys.platform == "linux":  # where containers often lack ps
+        return os.fsdecode(Path("/proc", pid, "cmdline").read_bytes()).replace("\0", " ")
+    return os.fsdecode(subprocess.check_output(["/bin/ps", "-ww", "-o", "args=", "-p", pid]))
