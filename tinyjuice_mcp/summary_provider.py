@@ -18,7 +18,7 @@ API_KEY_VARIABLE = "TINYJUICE_SUMMARY_API_KEY"
 
 _MAX_RESPONSE_BYTES = 4 * 2**20
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_KEY = re.compile(r"[!-~]*")
+_KEY = re.compile(r"[!-~]*")  # printable ASCII, with no space
 _UNAVAILABLE = (408, 429, 502, 503, 504)
 
 
@@ -62,7 +62,8 @@ class OpenAICompatibleProvider:
         if not _KEY.fullmatch(key):
             raise SummaryError(f"{self._api_key_variable} holds characters that no key has", "auth")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        deadline, received = time.monotonic() + self._timeout, bytearray()
+        deadline = time.monotonic() + self._timeout
+        received = bytearray()
         with (
             httpx2.Client(timeout=self._timeout, trust_env=self._url.host not in _LOOPBACK) as client,
             client.stream("POST", self._url, json=body, headers=headers) as response,
@@ -91,7 +92,8 @@ def _answer(body: bytes) -> Mapping[str, Any]:
     try:
         content = json.loads(body)["choices"][0]["message"]["content"]
         # Local models may think aloud first, or put a code fence around the object.
-        content = content.rpartition("</think>")[2] if not content.lstrip().startswith("{") else content
+        if not content.lstrip().startswith("{"):
+            content = content.rpartition("</think>")[2]
         answer: Mapping[str, Any] = json.loads(content[content.index("{") : content.rindex("}") + 1])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise SummaryError("the answer is not a chat completion that holds a JSON object") from None

@@ -63,7 +63,9 @@ def run_proxy(runtime: Runtime, upstream: Upstream, tool_filter: ToolFilter) -> 
             upstream_left.set()
 
     try:
-        _exit_on_signals()
+        for name in ("SIGTERM", "SIGHUP"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
         for reader in (read_client, read_upstream):
             threading.Thread(target=reader, daemon=True).start()
         while not upstream_left.wait(_SIGNAL_POLL_SECONDS):
@@ -75,9 +77,3 @@ def run_proxy(runtime: Runtime, upstream: Upstream, tool_filter: ToolFilter) -> 
     relay.close(message)
     if crashed:
         raise TinyJuiceError(message)
-
-
-def _exit_on_signals() -> None:
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))

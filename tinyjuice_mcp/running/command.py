@@ -64,7 +64,9 @@ def run_with_view(
 
 
 def _spawn(argv: Sequence[str], variables: Variables, streams: list[int], own_group: bool) -> Process:
-    stderr = subprocess.PIPE if STDERR in streams else subprocess.STDOUT if streams_are_one() else None
+    stderr = subprocess.STDOUT if streams_are_one() else None
+    if STDERR in streams:
+        stderr = subprocess.PIPE
 
     def start(program: str | None, words: Sequence[str]) -> Process:
         return subprocess.Popen(

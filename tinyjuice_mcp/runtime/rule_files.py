@@ -14,8 +14,6 @@ MAX_FILE_BYTES = 2**16
 
 RuleFiles = dict[Path, Path | None]  # each with the root of its project, or None for the user's own
 
-_log = logging.getLogger(__name__)
-
 
 def user_rules(caller: Caller) -> tuple[str, ...]:
     return _documents(_user_files(caller))
@@ -72,4 +70,4 @@ def _documents(files: RuleFiles) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _warn_once(path: Path) -> None:
-    _log.warning("Skipped the rule file %s. `tinyjuice rules check` says why.", path)
+    logging.getLogger(__name__).warning("Skipped the rule file %s. `tinyjuice rules check` says why.", path)

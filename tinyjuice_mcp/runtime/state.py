@@ -152,7 +152,7 @@ class Runtime:
             if location != self._location:
                 self._location = location
                 self._store = SqliteStore(location) if location else MemoryStore()
-                self._ledger = Ledger(location and location.with_name(f"{location.stem}-savings.db"))
+                self._ledger = Ledger(location.with_name(f"{location.stem}-savings.db") if location else None)
             self._store.max_bytes = int(settings.retention.max_mib * 2**20)
             if isinstance(self._store, SqliteStore):
                 self._store.max_seconds = settings.retention.max_days * DAY_SECONDS

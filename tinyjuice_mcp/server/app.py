@@ -14,6 +14,7 @@ from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from tinyjuice.text.wording import join_lines
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots
@@ -29,6 +30,7 @@ INSTRUCTIONS = (
     "tokenjuice_retrieve returns them."
 )
 STATS_URI = "tinyjuice://stats"
+_STATS = types.Resource(uri=STATS_URI, name="stats", description="Context saved, net", mime_type="application/json")
 
 
 def build_server(runtime: Runtime, *, trust_client_roots: bool = True) -> Server[Any]:
@@ -57,11 +59,10 @@ class _Handlers:
         self.shell_listed = runtime.settings.allow_shell
         self.problem_told = ""
 
-    async def list_tools(self, request: Request, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
         self.shell_listed = self.runtime.settings.allow_shell
-        return types.ListToolsResult(
-            tools=[_tool(spec) for spec in specs.ALWAYS_LISTED + (specs.SHELL,) * self.shell_listed]
-        )
+        listed = (*specs.ALWAYS_LISTED, specs.SHELL) if self.shell_listed else specs.ALWAYS_LISTED
+        return types.ListToolsResult(tools=[_tool(spec) for spec in listed])
 
     async def call_tool(
         self, request: Request, params: types.CallToolRequestParams
@@ -88,21 +89,14 @@ class _Handlers:
         if params.name not in specs.BY_NAME:
             raise MCPError(types.INVALID_PARAMS, reply.text)
         roots_note = f"[{roots.problem}]" if roots.problem else ""
-        note = "\n".join(filter(None, [reply.note, roots_note, self._new_config_problem()]))
+        note = join_lines(reply.note, roots_note, self._new_config_problem())
         blocks = [reply.text, note] if note else [reply.text]
         return types.CallToolResult(content=[types.TextContent(text=text) for text in blocks], is_error=reply.is_error)
 
-    async def list_resources(
-        self, request: Request, _: types.PaginatedRequestParams | None
-    ) -> types.ListResourcesResult:
-        stats = types.Resource(
-            uri=STATS_URI, name="stats", description="Context saved, net", mime_type="application/json"
-        )
-        return types.ListResourcesResult(resources=[stats])
+    async def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[_STATS])
 
-    async def list_resource_templates(
-        self, request: Request, _: types.PaginatedRequestParams | None
-    ) -> types.ListResourceTemplatesResult:
+    async def list_resource_templates(self, request: Request, _: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def read_resource(
@@ -112,9 +106,8 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, f"Unknown resource. The only one is {STATS_URI}.")
         summary = await anyio.to_thread.run_sync(summarise, self.runtime.ledger)
         text = json.dumps(summary.as_json())
-        return types.ReadResourceResult(
-            contents=[types.TextResourceContents(uri=STATS_URI, mime_type="application/json", text=text)]
-        )
+        stats = types.TextResourceContents(uri=STATS_URI, mime_type=_STATS.mime_type, text=text)
+        return types.ReadResourceResult(contents=[stats])
 
     def _new_config_problem(self) -> str:
         """Hosts hide stderr, so a bad edit is told once in a result."""

@@ -21,7 +21,10 @@ def serve_http(runtime: Runtime, host: str, port: int, token: str) -> None:
 
 
 def http_app(runtime: Runtime, host: str, token: str) -> ASGIApp:
-    address = _address(host)
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:  # a name
+        address = None
     if not token:
         if runtime.settings.allow_shell or not (address.is_loopback if address else host == "localhost"):
             raise InputError(
@@ -39,13 +42,6 @@ def http_app(runtime: Runtime, host: str, token: str) -> ASGIApp:
     # A client that could name its own roots could read the whole machine.
     app = build_server(runtime, trust_client_roots=False).streamable_http_app(transport_security=security)
     return _requiring_token(app, token) if token else app
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None
 
 
 def _requiring_token(app: ASGIApp, token: str) -> ASGIApp:

@@ -111,15 +111,12 @@ def path_of(uri: str, *, windows: bool, distribution: str) -> PurePath | None:
     is_local = host.lower() in ("", "localhost")
     found: PurePath | None
     if windows:
-        found = _windows_path(path if is_local else f"//{host}{path}")
+        path = path if is_local else f"//{host}{path}"
+        on_drive = _DRIVE.fullmatch(path)
+        found = PureWindowsPath(on_drive[1] if on_drive else path)
     else:
         found = PurePosixPath(path) if is_local else _wsl_path(host, path, distribution)
     return found if found and found.is_absolute() else None
-
-
-def _windows_path(path: str) -> PurePath:
-    on_drive = _DRIVE.fullmatch(path)
-    return PureWindowsPath(on_drive[1] if on_drive else path)
 
 
 def _wsl_path(host: str, path: str, own_distribution: str) -> PurePath | None:

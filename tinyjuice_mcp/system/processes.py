@@ -24,7 +24,7 @@ Process = subprocess.Popen[bytes]
 class Capture:
     """Drains a pipe in a thread, keeping its head and its tail."""
 
-    def __init__(self, pipe: IO[bytes] | None) -> None:
+    def __init__(self, pipe: IO[bytes]) -> None:
         self.size = 0
         self._head = bytearray()
         self._tail: deque[bytes] = deque()
@@ -48,9 +48,7 @@ class Capture:
             gap = f"\n[{self.lost} bytes of output were not captured]\n".encode() if self.lost else b""
             return b"".join([self._head, gap, b"".join(self._tail)[-KEPT_BYTES:]])
 
-    def _drain(self, pipe: IO[bytes] | None) -> None:
-        if pipe is None:
-            return
+    def _drain(self, pipe: IO[bytes]) -> None:
         with pipe:
             while chunk := pipe.read(2**16):
                 with self._lock:
@@ -94,10 +92,12 @@ def shell_argv(script: str) -> Sequence[str]:
 
 def run_unattended(argv: Sequence[str], cwd: Path, timeout: float, on_poll: Callable[[float, int], None]) -> Outcome:
     """Run with no input. `on_poll` gets the seconds and bytes so far, and may raise to abandon the command."""
-    started, pipe = time.monotonic(), subprocess.PIPE
+    started = time.monotonic()
+    pipe = subprocess.PIPE
     process = subprocess.Popen(
         argv, bufsize=0, cwd=cwd, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
     )
+    assert process.stdout and process.stderr
     stdout, stderr = Capture(process.stdout), Capture(process.stderr)
     with group_dies_with_us(process):
         try:
