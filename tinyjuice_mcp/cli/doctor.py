@@ -14,12 +14,12 @@ from tinyjuice_mcp.system.caller import Caller
 def doctor(names: tuple[str, ...], project: bool, store: str | None) -> None:
     """Start each installed server and hook, call it, and check the store. Exits 1 on a problem."""
     healthy = True
-    hosts = [HOSTS[name] for name in names]
-    for finding in examine(hosts, Caller.of_this_process(), store, trust_project=project):
+    caller = Caller.of_this_process()
+    for finding in examine([HOSTS[name] for name in names], caller, store, trust_project=project):
         status = click.style("problem", fg="red") if finding.repair else click.style("ok     ", fg="green")
         click.echo(f"{status} {finding.subject}: {finding.detail}")
         if finding.repair:
-            click.echo(f"        repair: {finding.repair}")
+            click.echo(f"        repair: {finding.repair_command(caller)}")
             healthy = False
     if not healthy:
         raise SystemExit(1)

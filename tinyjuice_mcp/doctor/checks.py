@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tinyjuice import InputError
-from tinyjuice_mcp.doctor.findings import Finding, edit_command
+from tinyjuice_mcp.doctor.findings import Finding
 from tinyjuice_mcp.doctor.installation import Installation
 from tinyjuice_mcp.doctor.store import check_store
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, HOSTS, Host
@@ -18,7 +18,7 @@ def examine(hosts: Sequence[Host], caller: Caller, store: str | None, *, trust_p
     try:
         settings = load_settings({"store": store} if store else {}, caller)
     except InputError as error:
-        yield Finding("config", str(error), edit_command(config, caller))
+        yield Finding("config", str(error), config)
         return  # no server would start, and each would report the same fault
     exists = caller.absolute(config).exists()
     yield Finding("config", str(config) if exists else f"{config} does not exist, so the defaults apply")
@@ -27,7 +27,7 @@ def examine(hosts: Sequence[Host], caller: Caller, store: str | None, *, trust_p
         try:
             rule_files.read_rule_file(path, root)
         except InputError as error:
-            yield Finding("rules", f"{path} is skipped: {error}", edit_command(path, caller))
+            yield Finding("rules", f"{path} is skipped: {error}", path)
     yield check_store("store", store_path(settings, caller), caller)
     found = False
     for host in hosts or HOSTS.values():

@@ -13,13 +13,14 @@ from tinyjuice_mcp.system.caller import Caller
 class Finding:
     subject: str
     detail: str
-    repair: str = ""
-    """A command. Empty when all is well."""
+    repair: str | Path = ""
+    """A command to run, or a file to edit. Empty when all is well."""
 
-
-def edit_command(path: Path, caller: Caller) -> str:
-    editor = caller.variables.get("EDITOR") or {"win32": "notepad", "darwin": "open -t"}.get(sys.platform, "vi")
-    return f"{editor} {command_line(path)}"
+    def repair_command(self, caller: Caller) -> str:
+        if isinstance(self.repair, str):
+            return self.repair
+        editor = caller.variables.get("EDITOR") or {"win32": "notepad", "darwin": "open -t"}.get(sys.platform, "vi")
+        return f"{editor} {command_line(self.repair)}"
 
 
 def command_line(*words: str | Path) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tinyjuice import InputError, TinyJuiceError
-from tinyjuice_mcp.doctor.findings import Finding, command_line, edit_command
+from tinyjuice_mcp.doctor.findings import Finding, command_line
 from tinyjuice_mcp.doctor.store import check_store
 from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
 from tinyjuice_mcp.installers import commands, entries
@@ -38,14 +38,12 @@ class Installation:
                 if mentions_us(path):
                     yield from check(ConfigFile.of(path, read_bytes(path)))
             except TinyJuiceError as error:
-                yield Finding(self._subject(), str(error), edit_command(path, self.caller))
+                yield Finding(self._subject(), str(error), path)
 
     def install_needed(self, subject: str, detail: str) -> Finding:
         path = self.host.file(self.project, self.caller)
         if self._server_in(path) is not None:  # then installing would refuse
-            return Finding(
-                subject, f"{detail}, and another server has the name tinyjuice", edit_command(path, self.caller)
-            )
+            return Finding(subject, f"{detail}, and another server has the name tinyjuice", path)
         return Finding(subject, detail, self._install())
 
     def _server(self, file: ConfigFile) -> Iterator[Finding]:
@@ -59,9 +57,9 @@ class Installation:
             raise InputError(f"In {file.path}, the env of {entries.SERVER_NAME} is not an object.")
         variables = {name: str(value) for name, value in written.items()}
 
-        def repair(new_roots: Sequence[str] = ()) -> str:
+        def repair(new_roots: Sequence[str] = ()) -> str | Path:
             if not commands.is_our_server(entry):  # installing leaves a wrapper as it is
-                return edit_command(file.path, self.caller)
+                return file.path
             if not new_roots:
                 return self._install()
             hosts = entries.flag_values(flags, "--allow-host")
@@ -83,7 +81,7 @@ class Installation:
             yield Finding(subject, try_server(argv, variables))
         except TrialError as error:
             is_current = argv[: len(launcher()) + 1] == [*launcher(), "serve"]  # then installing again changes nothing
-            yield Finding(subject, str(error), edit_command(file.path, self.caller) if is_current else repair())
+            yield Finding(subject, str(error), file.path if is_current else repair())
 
     def _hooks(self, file: ConfigFile) -> Iterator[Finding]:
         server = self._server_entry()
@@ -96,20 +94,14 @@ class Installation:
             if refusal := self._cannot_run(subject, argv, "hook", variables, self._install()):
                 yield refusal
             elif file.get(("disableAllHooks",)):
-                yield Finding(subject, "disableAllHooks is on", edit_command(file.path, self.caller))
+                yield Finding(subject, "disableAllHooks is on", file.path)
             elif store is None:
-                yield Finding(
-                    subject,
-                    "it does nothing while the store is in memory",
-                    edit_command(config_path(self.caller), self.caller),
-                )
+                yield Finding(subject, "it does nothing while the store is in memory", config_path(self.caller))
             elif server is None:
                 yield self.install_needed(subject, "no server is installed to retrieve what it leaves out")
             elif store != self._store_path(_own_store(server) or shared_store):
-                detail = (
-                    f"the server cannot retrieve from its store, {store}. Set store in the config, and nowhere else"
-                )
-                yield Finding(subject, detail, edit_command(config_path(self.caller), self.caller))
+                detail = f"the server cannot retrieve from its store, {store}"
+                yield Finding(subject, f"{detail}. Set store in the config, and nowhere else", config_path(self.caller))
             else:
                 try:
                     yield Finding(subject, try_hook(argv, self.caller.variables))
@@ -117,7 +109,7 @@ class Installation:
                     yield Finding(subject, str(error), self._install())
 
     def _cannot_run(
-        self, subject: str, argv: list[str], command: str, variables: dict[str, str], repair: str
+        self, subject: str, argv: list[str], command: str, variables: dict[str, str], repair: str | Path
     ) -> Finding | None:
         if not self.caller.has_program(argv[0]):
             return Finding(subject, f"{argv[0]} is missing or not executable", repair)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from tinyjuice import StoreError
-from tinyjuice_mcp.doctor.findings import Finding, command_line, edit_command
+from tinyjuice_mcp.doctor.findings import Finding, command_line
 from tinyjuice_mcp.installers.writing import is_root
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.config import config_path
@@ -28,7 +28,7 @@ def check_store(subject: str, path: Path | None, caller: Caller) -> Finding:
     return Finding(subject, f"wrote and read {path}")
 
 
-def _store_repair(path: Path, problem: str, caller: Caller) -> str:
+def _store_repair(path: Path, problem: str, caller: Caller) -> str | Path:
     nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
     blocker = next((each for each in (nearest, nearest.parent) if not os.access(each, os.W_OK)), None)
     if blocker and sys.platform != "win32" and blocker.stat().st_uid == os.getuid():
@@ -37,4 +37,4 @@ def _store_repair(path: Path, problem: str, caller: Caller) -> str:
         return command_line("tinyjuice", "store", "purge", "--store", path)
     if path.is_file() and path.parent == caller.folders.get("data") and "locked" not in problem:
         return command_line("move" if sys.platform == "win32" else "mv", path, f"{path}.old")
-    return edit_command(config_path(caller), caller)
+    return config_path(caller)
