@@ -17,7 +17,6 @@ _CONVERTERS = {
     "openai": (conversation.from_openai, conversation.to_openai),
     "anthropic": (conversation.from_anthropic, conversation.to_anthropic),
 }
-_BESIDE_MESSAGES = ("system", "tools")
 _OVER_BUDGET_STATUS = 3
 
 
@@ -52,7 +51,7 @@ def compact(
     if not isinstance(request.get("messages"), list):
         raise InputError('Expected a JSON list of messages, or an object with a "messages" list.')
     to_messages, from_messages = _CONVERTERS[detect_format(request["messages"])]
-    overhead = sum(text_tokens(json_text.dumps(request[key])) for key in _BESIDE_MESSAGES if key in request)
+    overhead = sum(text_tokens(json_text.dumps(request[key])) for key in ("system", "tools") if key in request)
     if overhead >= max_tokens:
         raise InputError(f"The system prompt and tools alone are over budget, at {overhead:,} tokens.")
     outcome = conversation.compact(

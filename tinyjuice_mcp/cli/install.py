@@ -46,11 +46,9 @@ def install(
         raise click.UsageError("--hook and --rewrite are for claude-code. For other hosts, see tinyjuice proxy.")
     if not all(prefix.split() and "*" not in prefix for prefix in prefixes):
         raise click.UsageError('--rewrite takes the first words of a command, such as "npm test", with no wildcard.')
-    folders = [_existing_folder(root, caller) for root in roots]
-    flags = written_flags(folders, private_hosts, allow_shell=allow_shell)
-    planned = changes.plan_install(
-        host, caller.folder("working") if project else None, caller, flags, hook=hook, prefixes=prefixes
-    )
+    flags = written_flags([_existing_folder(root, caller) for root in roots], private_hosts, allow_shell=allow_shell)
+    folder = caller.folder("working") if project else None
+    planned = changes.plan_install(host, folder, caller, flags, hook=hook, prefixes=prefixes)
     if not _carry_out(host, planned, dry_run, "add to", "Added to"):
         click.echo(f"Already installed in {planned[0].path}")
     elif not dry_run:

@@ -136,7 +136,8 @@ class Installation:
             return None
 
     def _install(self, *flags: str) -> str:
-        return command_line("tinyjuice", "install", self.host.name, *(["--project"] if self.project else []), *flags)
+        scope = ["--project"] if self.project else []
+        return command_line("tinyjuice", "install", self.host.name, *scope, *flags)
 
     def _store_path(self, store: str) -> Path | None:
         return store_path(self.settings.model_copy(update={"store": store or self.settings.store}), self.caller)

@@ -11,8 +11,6 @@ from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.config import config_path
 from tinyjuice_mcp.system.caller import Caller
 
-_STORE_PROBE = "tinyjuice doctor wrote this to check the store.\n"
-
 
 def check_store(subject: str, path: Path | None, caller: Caller) -> Finding:
     if path is None:
@@ -22,7 +20,7 @@ def check_store(subject: str, path: Path | None, caller: Caller) -> Finding:
         return Finding(subject, f"{path} is another user's, so it was not opened. To check it, run this as that user")
     store = Runtime({"store": str(path)}, caller).store
     try:
-        store.get(store.put(_STORE_PROBE).token)
+        store.get(store.put("tinyjuice doctor wrote this to check the store.\n").token)
     except StoreError as error:
         return Finding(subject, f"{path}: {error}", _store_repair(path, str(error), caller))
     return Finding(subject, f"wrote and read {path}")

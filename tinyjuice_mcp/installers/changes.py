@@ -19,7 +19,6 @@ from tinyjuice_mcp.installers.writing import write_backup, write_config
 from tinyjuice_mcp.system.caller import Caller
 
 Find = Callable[[ConfigFile], list[Keys]]
-Edit = Callable[[ConfigFile], ConfigFile]
 
 _MAY_HOLD_SECRETS = ("env", "headers", "http_headers", "url")
 
@@ -96,7 +95,7 @@ def apply(change: Change) -> None:
             path.parent.rmdir()  # only if it is empty
 
 
-def _adding(path: Path, find: Find, edit: Edit) -> Change:
+def _adding(path: Path, find: Find, edit: Callable[[ConfigFile], ConfigFile]) -> Change:
     try:
         before = read_bytes(path)
         file = ConfigFile.of(path, before)
@@ -120,19 +119,17 @@ def _removing(path: Path, find: Find) -> Change:
         _require_writable(path)
         # What the user added to our entry, such as a key in `env`, goes with it, and so needs a backup.
         needs_backup = any(entries.has_user_keys(file, keys) for keys in find(file))
-        if not needs_backup and _is_only_addition(file, backup, find) and (backup is not None or not _is_linked(path)):
+        is_linked = path.is_symlink() or path.stat().st_nlink > 1  # if deleted, it would live on with our entry
+        if not needs_backup and _is_only_addition(file, backup, find) and (backup is not None or not is_linked):
             return Change(path, before, backup, None, _ours(file, find))
-        edited, earlier = file, _parsed_or_empty(path, backup)
+        edited, earlier = file, ConfigFile(path)
+        with suppress(InputError):  # a backup that cannot be parsed tells nothing
+            earlier = ConfigFile.of(path, backup)
         while found := find(edited):
             edited = _without(edited, found[-1], earlier)
     except InputError as error:
         raise InputError(f"{error} Nothing was changed. Remove its tinyjuice entries by hand.") from error
     return Change(path, before, edited.content, before, _ours(file, find))
-
-
-def _is_linked(path: Path) -> bool:
-    """Then deleting it would leave our entry in the file, under its other name."""
-    return path.is_symlink() or path.stat().st_nlink > 1
 
 
 def _without(file: ConfigFile, keys: Keys, earlier: ConfigFile) -> ConfigFile:
@@ -159,13 +156,6 @@ def _is_only_addition(file: ConfigFile, backup: bytes | None, find: Find) -> boo
     except (InputError, IndexError):
         return False
     return rebuilt.content == file.content
-
-
-def _parsed_or_empty(path: Path, content: bytes | None) -> ConfigFile:
-    try:
-        return ConfigFile.of(path, content)
-    except InputError:
-        return ConfigFile(path)
 
 
 def _ours(file: ConfigFile, find: Find) -> str:

@@ -69,8 +69,9 @@ class ConfigFile:
             return self
         parent = expected = self.get(())
         for key, inner in zip(keys, [*keys[1:], None], strict=True):
-            container, kind = (dict, "an object") if isinstance(key, str) else (list, "a list")
-            if type(parent) is not container:
+            can_hold = isinstance(parent, dict if isinstance(key, str) else list)
+            if not can_hold:
+                kind = "an object" if isinstance(key, str) else "a list"
                 raise InputError(f"In {self.path}, what should hold {'.'.join(map(str, keys))} is not {kind}.")
             fresh: Any = {} if isinstance(inner, str) else []
             if inner is None:

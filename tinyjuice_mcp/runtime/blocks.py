@@ -54,7 +54,8 @@ def view_of(runtime: Runtime, context: Context, text: str, **hints: Any) -> str 
 
 
 def _reaches_model(block: Block) -> bool:
-    return "assistant" in ((block.get("annotations") or {}).get("audience") or ["assistant"])
+    audience = (block.get("annotations") or {}).get("audience")
+    return not audience or "assistant" in audience
 
 
 def _joined(texts: list[str]) -> str:

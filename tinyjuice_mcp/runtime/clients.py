@@ -2,9 +2,7 @@
 
 import re
 
-from tinyjuice.engine import Profile
-
-_CODING_AGENT = re.compile(
+CODING_AGENT = re.compile(
     r"claude[- ]?code|codex|cursor|visual studio code|vscode|copilot|gemini[- ]cli|windsurf|cline|roo[- ]code|kilo"
     r"|continue|\bzed\b|opencode|goose|aider|\bamp\b|kiro|junie|jetbrains|qwen[- ]code",
     re.IGNORECASE,
@@ -19,11 +17,6 @@ _CLAUDE_CODE_CAP_BYTES = 50_000
 _CLAUDE_CODE_COMMAND_CAP_BYTES = {"Bash": 30_000, "run": 30_000, FAILED_RUN: 10_000}
 _GEMINI_CAP_BYTES = 40_000
 _VS_CODE_CAP_BYTES = 8 * 1024
-
-
-def automatic_profile(client: str) -> Profile:
-    """Coding agents edit from what they read, so they get only lossless views unasked."""
-    return "light" if _CODING_AGENT.search(client) else "full"
 
 
 def shown_at_most(client: str, tool: str, tokens: int, size: int) -> int:

@@ -16,7 +16,7 @@ RuleFiles = dict[Path, Path | None]  # each with the root of its project, or Non
 
 
 def user_rules(caller: Caller) -> tuple[str, ...]:
-    return _documents(_user_files(caller))
+    return _documents(every_file(caller, roots=()))
 
 
 def project_rules(roots: Iterable[Path]) -> tuple[str, ...]:
@@ -24,7 +24,7 @@ def project_rules(roots: Iterable[Path]) -> tuple[str, ...]:
 
 
 def every_file(caller: Caller, roots: Iterable[Path]) -> RuleFiles:
-    return _user_files(caller) | _project_files(roots)
+    return dict.fromkeys(_files(caller.folder("config") / "rules")) | _project_files(roots)
 
 
 def read_rule_file(path: Path, root: Path | None) -> str:
@@ -41,10 +41,6 @@ def read_rule_file(path: Path, root: Path | None) -> str:
         raise InputError(f"it cannot be read ({type(error).__name__})") from error
     read_entries(document)
     return document
-
-
-def _user_files(caller: Caller) -> RuleFiles:
-    return dict.fromkeys(_files(caller.folder("config") / "rules"))
 
 
 def _project_files(roots: Iterable[Path]) -> RuleFiles:

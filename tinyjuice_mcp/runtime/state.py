@@ -12,7 +12,7 @@ from typing import Any
 from tinyjuice import Engine, MemoryStore, Report, Result, Store, TinyJuiceError
 from tinyjuice.engine import Profile
 from tinyjuice.shell.catalogue import Catalogue
-from tinyjuice_mcp.runtime.clients import automatic_profile, shown_at_most
+from tinyjuice_mcp.runtime.clients import CODING_AGENT, shown_at_most
 from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
 from tinyjuice_mcp.runtime.rule_files import project_rules, user_rules
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
@@ -70,8 +70,10 @@ class Context:
 
     @property
     def profile(self) -> Profile:
-        """The profile for automatic compaction."""
-        return automatic_profile(self.client) if self.settings.profile == "auto" else self.settings.profile
+        """For automatic compaction. Coding agents edit from what they read, so "auto" gives them lossless views."""
+        if self.settings.profile != "auto":
+            return self.settings.profile
+        return "light" if CODING_AGENT.search(self.client) else "full"
 
     def is_off(self, tool: str) -> bool:
         return self.settings.tool_profiles.get(tool, self.profile) == "off"
@@ -107,11 +109,10 @@ class Runtime:
 
     def context(self, *, client: str = "", client_roots: Sequence[Path] = ()) -> Context:
         settings = self.settings
-        caller = self.caller
-        roots = [caller.expanded(root) for root in settings.root] or client_roots or _implied_roots(caller)
-        real_roots = dict.fromkeys(Path(os.path.realpath(caller.absolute(root))) for root in roots)
+        roots = [self.caller.expanded(root) for root in settings.root] or client_roots or _implied_roots(self.caller)
+        real_roots = dict.fromkeys(Path(os.path.realpath(self.caller.absolute(root))) for root in roots)
         workspace = Workspace(tuple(real_roots), settings.allow_credential_files)
-        return Context(settings, self.store, workspace, caller, client)
+        return Context(settings, self.store, workspace, self.caller, client)
 
     def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:
         """`Engine.compact` under the context's profile, timed and added to the savings ledger."""

@@ -30,20 +30,16 @@ class Capture:
         self._tail: deque[bytes] = deque()
         self._tail_size = 0
         self._lock = threading.Lock()
-        self._thread = threading.Thread(target=self._drain, args=[pipe], daemon=True)
-        self._thread.start()
+        self.reader = threading.Thread(target=self._drain, args=[pipe], daemon=True)
+        self.reader.start()
 
     @property
     def lost(self) -> int:
         return max(0, self.size - 2 * KEPT_BYTES)
 
-    @property
-    def is_open(self) -> bool:
-        return self._thread.is_alive()
-
     def finish(self) -> bytes:
         """What was captured. A background process that still holds the pipe is not waited for."""
-        self._thread.join(_GRACE_SECONDS)
+        self.reader.join(_GRACE_SECONDS)
         with self._lock:
             gap = f"\n[{self.lost} bytes of output were not captured]\n".encode() if self.lost else b""
             return b"".join([self._head, gap, b"".join(self._tail)[-KEPT_BYTES:]])
@@ -112,7 +108,7 @@ def run_unattended(argv: Sequence[str], cwd: Path, timeout: float, on_poll: Call
         lost_bytes=stdout.lost + stderr.lost,
         timed_out=not ended,
         left_jobs=ended and had_members,
-        has_escaped_job=stdout.is_open or stderr.is_open,
+        has_escaped_job=stdout.reader.is_alive() or stderr.reader.is_alive(),
     )
 
 
