@@ -17,12 +17,13 @@ from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
 
 _MAX_CHARS = 2000  # each rule is tried from each word
-_WORD = r"""(?>
+_WORD_PART = r"""
     [^\s'"\\;&|<>()\#]      # tests/a.py: nothing that ends a word or a command
   | \\.                     # my\ folder
   | '[^'\n]*'               # 'a and b'
   | "(?>[^"\\\n]|\\.)*+"    # "say \"hi\" twice"
-)++"""
+"""
+_WORD = f"(?>{_WORD_PART})++"
 # One command, whose output goes only to the model. A `cd` stays outside, where it lasts to the next call.
 _PLAIN_LINE = re.compile(
     rf"""[ ]*+ (?: cd[ ]++ (?P<folder>{_WORD}) [ ]*+&&[ ]*+ )?           # cd web &&
