@@ -7,14 +7,12 @@ from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.failures import ERROR_LABELS, SEVERE_LEVELS
 from tinyjuice.text.terminal import clean_lines
-from tinyjuice.text.tokens import fits
 from tinyjuice.views.selection import Span
 
 LONG_LINE_CHARS = 400
 _PIECE_CHARS = 240
 _SMALL_PIECE_CHARS = 40
 _SMALL_BUDGET = 600  # tokens; under it, pieces are cut finer so that dense scripts still fit
-_CHARS_PER_TOKEN = 4
 _WHOLE_COLOURED_CHARS = 1000
 _LONGEST_ESCAPE = 24
 
@@ -62,11 +60,11 @@ def clipped(request: Request, log: Log, index: int, score: float) -> list[Span]:
 
 def _weights(request: Request, line: str, size: int) -> dict[int, float]:
     """The worth of the pieces near either end of a line."""
-    count, room = len(line) // size, request.max_tokens * _CHARS_PER_TOKEN
-    is_sentence = line.count(" ") * _CHARS_PER_WORD > len(line) and len(line) < room
-    is_sentence = is_sentence and fits(line, int(request.max_tokens * _SENTENCE_SHARE))
+    count, budget = len(line) // size, request.budget
+    has_spaces = line.count(" ") * _CHARS_PER_WORD > len(line)
+    is_sentence = has_spaces and len(line) < budget.chars and budget.share(_SENTENCE_SHARE).fits(line)
     fade = _MESSAGE_FADE if is_sentence or len(line) * 2 > len(request.text) else _FADE
-    reach = range(min(count, room // size + 1))
+    reach = range(min(count, budget.chars // size + 1))
     weights = {count - 1 - piece: _END_WEIGHT * fade**piece for piece in reach}
     return weights | {piece: max(fade**piece, weights.get(piece, 0)) for piece in reach}
 

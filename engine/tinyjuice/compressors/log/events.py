@@ -25,7 +25,7 @@ _MOST_MERGED = 3000
 _MOST_REMEMBERED = 20_000
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Event:
     first: int
     entry: Entry

@@ -1,8 +1,12 @@
-"""The lines that a view should hold, by tier and score, and the Selection that follows from them."""
+"""The lines that a view should hold, by tier and score, and the Selection that follows from them.
+
+The chooser does the fitting. A plan prices lines too, since what to rank first depends on what would fit: every
+failure's name if they all do, and otherwise a few failures in full.
+"""
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from tinyjuice.compressors.log import scoring
@@ -11,20 +15,17 @@ from tinyjuice.compressors.log.clipping import LONG_LINE_CHARS, clipped
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.ranking import relevance
-from tinyjuice.text.tokens import count_each
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 VERDICT, ASKED, NAMED, EXPLAINED, DETAIL = range(5)
 """The tiers: how the run ended, what the query asks for, what failed, a message for each cause, and the rest."""
 
-_FRAME_TOKENS = 70  # a view's first line and footer
-_MARKER_TOKENS = 8
-_CHARS_PER_TOKEN = 3.3  # logs are denser than prose
-_OFFERED_BUDGETS = 2  # the chooser needs some choice, but counts all that it is offered
-
+_OFFERED_BUDGETS = 2.2  # the chooser needs some choice, but counts all that it is offered
+_LINE_END_CHARS = 3  # a line end costs as much as a few letters
 _LENGTH_POWER = 0.5  # a line twice as long says more, but not twice as much
-_PASSAGE_TOKENS = 50
-_BRIDGE_TOKENS = 20  # lines that cost little more than their marker are better shown
+_PASSAGE_CHARS = 163
+_BRIDGE_CHARS = 65  # lines that cost little more than their marker are better shown
 _BRIDGE_SCORE = 0.05
 _MOST_BLANKS = 8
 _OPENS_PASSAGE = sign.FAILED | sign.ERROR | sign.DIAGNOSTIC
@@ -43,8 +44,9 @@ _EXPLAINED_GAP_LINES = 25  # a shorter gap is not worth the tokens of a reason
 class Plan:
     def __init__(self, request: Request, log: Log, scores: scoring.Scores | None = None) -> None:
         """Starts with the query's matches, if there is a query."""
-        self.request, self.log, self.scores = request, log, scores or {}
-        self.budget = request.max_tokens - _FRAME_TOKENS
+        self.request, self.log = request, log
+        self.scores = scores or {}
+        self.budget = request.budget.inside_frame
         self.tiers: dict[int, int] = {}
         self.spent = 0
         """Tokens that the promoted lines and their markers take."""
@@ -57,23 +59,25 @@ class Plan:
         if request.query.strip():
             self._ask()
 
-    def cost(self, index: int) -> float:
-        """A rough token count for the line, as it would be clipped."""
-        return min(len(self.log.lines[index].strip()), LONG_LINE_CHARS) / _CHARS_PER_TOKEN + 1
+    def length(self, index: int) -> int:
+        """The characters that the line would take, once clipped."""
+        return min(len(self.log.lines[index].strip()), LONG_LINE_CHARS) + _LINE_END_CHARS
 
-    def affords(self, groups: Iterable[Iterable[int]], share: float) -> bool:
+    @property
+    def spent_share(self) -> float:
+        return self.spent / self.budget.limit
+
+    def affords(self, groups: Iterable[Sequence[int]], share: float) -> bool:
         """Whether these lines and the markers between them would take at most `share` of the budget."""
-        room, placed = self.budget * share, set(self.tiers)
-        return all((room := room - self._place(group, placed)) >= 0 for group in groups)
+        return all(total <= self.budget.limit * share for _, total in self._priced(groups))
 
-    def promote(self, groups: Iterable[Iterable[int]], tier: int, share: float) -> None:
+    def promote(self, groups: Iterable[Sequence[int]], tier: int, share: float = 1) -> None:
         """Move groups of lines up to `tier`: the first, then as many more as keep within `share` of the budget."""
-        limit, placed = self.spent + self.budget * share, set(self.tiers)
-        for rank, group in enumerate(map(tuple, groups)):
-            price = self._place(group, placed)
-            if rank and self.spent + price > limit:
+        spent_before = self.spent
+        for rank, (group, total) in enumerate(self._priced(groups)):
+            if rank and total > self.budget.limit * share:
                 return
-            self.spent += price
+            self.spent = spent_before + total
             for index in group:
                 self.tiers[index] = min(tier, self.tiers.get(index, DETAIL))
                 self.scores[index] = max(1 + 1 / (1 + rank), self.scores.get(index, 0))
@@ -89,17 +93,19 @@ class Plan:
         scoring.raise_to(self.scores, scoring.discounted(self.log, context))
         self.promote(([index] for index in matches), ASKED, _QUERY_SHARE)
 
-    def _place(self, group: Iterable[int], placed: set[int]) -> int:
-        """Add the lines to `placed`, and give the tokens that this adds to a view."""
-        price = 0
-        for index in group:
-            if index not in placed:
+    def _priced(self, groups: Iterable[Sequence[int]]) -> Iterator[tuple[Sequence[int], int]]:
+        """Each group, with the tokens that it and those before it would add to the promoted lines."""
+        total, placed = 0, set(self.tiers)
+        for group in groups:
+            for index in group:
+                if index in placed:
+                    continue
                 if index not in self._tokens:
-                    self._tokens[index] = count_each([self._shown(index)[:LONG_LINE_CHARS] + "\n"])[0]
+                    self._tokens[index] = self.budget.measure(self._shown(index)[:LONG_LINE_CHARS] + "\n")
                 neighbours = sum(self._beside(index, step) in placed for step in (-1, 1))
-                price += self._tokens[index] + _MARKER_TOKENS * (1 - neighbours)
+                total += self._tokens[index] + self.budget.marker_size * (1 - neighbours)
                 placed.add(index)
-        return price
+            yield group, total
 
     def _beside(self, index: int, step: int) -> int:
         near = index + step
@@ -117,24 +123,25 @@ class Plan:
         return self._reasons[start, stop]
 
     def _offered(self) -> list[int]:
-        room, offered = float(self.request.max_tokens * _OFFERED_BUDGETS), set(self.tiers)
+        room = self.request.budget.dense_chars * _OFFERED_BUDGETS
+        offered = set(self.tiers)
         for index in sorted(self.scores, key=self.scores.__getitem__, reverse=True):
             if self.scores[index] < scoring.FLOOR or room < 0:
                 break
             offered.add(index)
-            room -= self.cost(index)
+            room -= self.length(index)
         return sorted(offered)
 
     def _passages(self) -> Iterator[list[int]]:
         """Neighbouring lines of like standing, which are shown together so that a block has no holes."""
         passage: list[int] = []
-        size = 0.0
+        size = 0
         for index in self._bridged(self._offered()):
-            if passage and (size > _PASSAGE_TOKENS or not self._continues(passage[-1], index)):
+            if passage and (size > _PASSAGE_CHARS or not self._continues(passage[-1], index)):
                 yield passage
                 passage, size = [], 0
             passage.append(index)
-            size += self.cost(index)
+            size += self.length(index)
         if passage:
             yield passage
 
@@ -142,7 +149,7 @@ class Plan:
         for index, following in pairwise([*indexes, len(self.log.lines)]):
             yield index
             between = range(index + 1, following)
-            if 0 < len(between) <= _MOST_BLANKS and sum(map(self.cost, between)) <= _BRIDGE_TOKENS:
+            if 0 < len(between) <= _MOST_BLANKS and sum(map(self.length, between)) <= _BRIDGE_CHARS:
                 self.scores.update(bridge := dict.fromkeys(self.log.said(between), _BRIDGE_SCORE))
                 yield from bridge
 
@@ -162,7 +169,7 @@ class Plan:
     def _spans(self, passage: list[int]) -> list[Span]:
         first, lines, starts = passage[0], self.log.lines, self.request.source.starts
         tier = self.tiers.get(first, DETAIL)
-        worth = sum(self.scores[index] * self.cost(index) ** _LENGTH_POWER for index in passage)
+        worth = sum(self.scores[index] * self.length(index) ** _LENGTH_POWER for index in passage)
         if len(lines[first]) > LONG_LINE_CHARS and (pieces := clipped(self.request, self.log, first, worth)):
             for piece in pieces:
                 piece.tier = DETAIL if piece.tier else tier
@@ -195,7 +202,7 @@ def _gap_reason(log: Log, lines: range) -> str:
         return sum(number for signs, number in kinds.items() if signs & wanted and not signs & sign.EPILOGUE)
 
     if errors := count(sign.FAILED | sign.ERROR):
-        return f"{errors} error line{'s' * (errors > 1)}"
+        return counted(errors, "error line")
     if (warnings := count(sign.WARNING)) > 1:
         return f"{warnings} warning lines"
     mostly = ((sign.PASSED, "passing"), (sign.PROGRESS, "progress"), (sign.FRAME, "frames"))

@@ -11,14 +11,12 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.shell.rule import Rule
 from tinyjuice.text.terminal import clean_lines
-from tinyjuice.text.tokens import fits
 
 _NUMBER = re.compile(r"\d[\da-f.]*")
 _SHAPE_CHARS = 200
 _RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")
 _BATCH_LINES = 2**14  # a line that repeats within a batch is read once
 _QUOTED_COMMAND_CHARS = 40
-_MOST_CHARS_PER_TOKEN = 16  # longer text is not worth counting
 _TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
 
 
@@ -66,10 +64,6 @@ def read(request: Request) -> Log:
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
     return Log(lines, signs, array("I", compress(count(), signs)))
-
-
-def fits_whole(request: Request) -> bool:
-    return len(request.text) <= request.max_tokens * _MOST_CHARS_PER_TOKEN and fits(request.text, request.max_tokens)
 
 
 def failed_steps(log: Log) -> list[range]:

@@ -9,7 +9,7 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
 from tinyjuice.compressors.log.failures import Failure, file_of, find_failures
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
-from tinyjuice.compressors.log.reading import Log, failed_steps, fits_whole, shape
+from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.compressors.transforms import Request
 
@@ -19,6 +19,7 @@ _ALL_NAMES_SHARE = 0.85  # naming every failure is worth nearly everything
 _SOME_NAMES_SHARE = 0.12  # when they cannot all be named, the detail of a few is worth more than a longer list
 _FINDINGS_SHARE = 0.7  # but a finding is fixed from its message and place, so those fill the view this far
 _EXAMPLES_SHARE = 0.25
+_REMAINDER_SHARE = 1.1  # what nearly fits is still worth offering whole
 
 # Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
 _TOKENS_PER_SUSPECT = 10
@@ -56,17 +57,19 @@ def plan_run(request: Request, log: Log) -> Plan:
 
 def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
     """Every line but the routine ones, if there is room for them all; or for one of each `likeness`."""
-    log, budget = plan.log, plan.request.max_tokens
-    if len(log.lines) - len(log.marked) > budget:
+    log, budget = plan.log, plan.request.budget
+    if len(log.lines) - len(log.marked) > budget.limit:
         return {}
     rest = (index for index in log.said(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE)
-    if fits_whole(plan.request):
+    if budget.fits(plan.request.text):
         return dict.fromkeys(rest, scoring.FLOOR)
     firsts: dict[str, int] = {}
-    room = float(budget)
+    room = budget.dense_chars * _REMAINDER_SHARE
     for index in rest:
-        if firsts.setdefault(likeness(log.lines[index]), index) == index and (room := room - plan.cost(index)) < 0:
-            return {}
+        if firsts.setdefault(likeness(log.lines[index]), index) == index:
+            room -= plan.length(index)
+            if room < 0:
+                return {}
     return dict.fromkeys(firsts.values(), scoring.FLOOR)
 
 
@@ -175,12 +178,12 @@ def _name(plan: Plan, failures: list[Failure]) -> None:
     """Give every failure its name, message and place; failing that, one example of each message and a list."""
     whole = [failure.essentials for failure in failures]
     if plan.affords(whole, _ALL_NAMES_SHARE):
-        plan.promote(whole, NAMED, 1)
+        plan.promote(whole, NAMED)
         return
     examples = _examples(plan.log, failures)
     names = _names(plan.log, failures)
     if plan.affords([*examples[:1], *names], _ALL_NAMES_SHARE):
-        plan.promote([*examples[:1], *names], NAMED, 1)
+        plan.promote([*examples[:1], *names], NAMED)
         plan.promote(examples, EXPLAINED, _EXAMPLES_SHARE)
     elif sum(_is_located_error(plan.log, failure) for failure in failures) * 2 > len(failures):
         plan.promote([*examples, *names], NAMED, _FINDINGS_SHARE)

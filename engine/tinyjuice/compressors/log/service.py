@@ -4,16 +4,17 @@ Events are shown as whole lines while they all fit. Past that, a marker and a ti
 its message, so most are listed by line number after the text.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
+from itertools import accumulate
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.columns import is_entry
 from tinyjuice.compressors.log.events import Event, find_events
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan, tally
-from tinyjuice.compressors.log.reading import Log, fits_whole
+from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.text.tokens import count_each
 from tinyjuice.views.selection import Selection, Span
 
 _FEWEST_LINES = 20
@@ -37,8 +38,9 @@ _TRACE_SCORE = 0.5
 _MESSAGE_CHARS = 320
 _TOKENS_PER_EVENT = 25  # what a listed event usually takes
 _TOKENS_PER_ROW = 3  # no row takes fewer
-_NOTE_TOKENS = 55
+_SPARE_MARKERS = 3  # room for the reasons that gaps give, which a plan does not price
 _PIECES = 20  # the list goes to the chooser in pieces, so that a slight excess costs only its end
+_NOTE = "[{} distinct events; ×N counts the lines like the one shown]"
 _LIST_HEADING = "[events by level and source, as first line number: message]"
 
 
@@ -49,7 +51,7 @@ def is_service_log(request: Request, log: Log) -> bool:
     sample = range(0, len(log.lines), len(log.lines) // _SAMPLE_LINES + 1)
     entries = [log.lines[index] for index in sample if log.lines[index][:1].strip()]
     stamped = sum(map(is_entry, entries)) > len(entries) * _STAMPED_SHARE
-    return stamped and not log.having(sign.STEP_FAILED) and not fits_whole(request)
+    return stamped and not log.having(sign.STEP_FAILED) and not request.budget.fits(request.text)
 
 
 def select_events(request: Request, log: Log) -> Selection:
@@ -57,19 +59,19 @@ def select_events(request: Request, log: Log) -> Selection:
     severe = sorted((event for event in events if event.is_severe), key=lambda event: event.count)
     plan = Plan(request, log)
     plan.counts = {event.first: event.count for event in events}
-    plan.promote([[log.last_said(len(log.lines))]], VERDICT, 1)
+    plan.promote([[log.last_said(len(log.lines))]], VERDICT)
     _add_traces(plan, severe[: request.max_tokens // _TOKENS_PER_EVENT])
     listed: list[Event] = []
-    if plan.affords(whole := [[event.first] for event in events], _WHOLE_SHARE - plan.spent / plan.budget):
-        plan.promote(whole, EXPLAINED, 1)
+    whole = [[event.first] for event in events]
+    if plan.affords(whole, _WHOLE_SHARE - plan.spent_share):
+        plan.promote(whole, EXPLAINED)
     else:
         plan.promote(([event.first] for event in severe), NAMED, _WHOLE_ERRORS_SHARE)
         listed = _affordable(plan, [event for event in events if event.first not in plan.tiers])
     left_out = sum(event.first not in plan.tiers for event in events) - len(listed)
     selection = plan.selection()
     selection.spans += _list_spans(listed, len(request.text))
-    shown = f"{len(events) - left_out} of " * (left_out > 0)
-    selection.note = f"[{shown}{len(events)} distinct events; ×N counts the lines like the one shown]"
+    selection.note = _NOTE.format(f"{len(events) - left_out} of {len(events)}" if left_out else len(events))
     return selection
 
 
@@ -96,11 +98,13 @@ def _trace_ends(log: Log, trace: tuple[int, ...]) -> list[int]:
 
 def _affordable(plan: Plan, events: list[Event]) -> list[Event]:
     """Those of `events` that the budget has room to list."""
-    room = plan.budget - plan.spent - _NOTE_TOKENS
+    budget = plan.budget
+    notes = budget.measure(_NOTE + _LIST_HEADING) + budget.marker_size * _SPARE_MARKERS
+    room = max(budget.limit - plan.spent - notes, 0)
     chosen, headings = [], set[str]()
-    for event, cost in _by_worth(plan.log, events, max(room, 0)):
+    for event, cost in _by_worth(plan, events, room).items():
         heading = _heading(event)
-        price = cost + (0 if heading in headings else count_each([heading + "\n"])[0])
+        price = cost if heading in headings else cost + budget.measure(heading + "\n")
         if price <= room:
             room -= price
             chosen.append(event)
@@ -121,28 +125,25 @@ def _list_spans(events: list[Event], end: int) -> list[Span]:
     return spans
 
 
-def _by_worth(log: Log, events: list[Event], room: int) -> list[tuple[Event, int]]:
+def _by_worth(plan: Plan, events: list[Event], room: int) -> dict[Event, int]:
     """Events with the tokens of their rows: the severe, the commonest, then the rest by worth per token."""
-    scores = _scores(log, events)
-    best = sorted(events, key=lambda event: (not event.is_severe, -scores[event.first]))[: room // _TOKENS_PER_ROW]
-    commonest = sorted(events, key=lambda event: -event.count)[:_COMMONEST]
-    offered = list({event.first: event for event in [*best, *commonest]}.values())
-    costs = dict(
-        zip((event.first for event in offered), count_each([_row(each) + "\n" for each in offered]), strict=True)
-    )
-    offered.sort(key=lambda event: -scores[event.first] / costs[event.first])
-    allowance = room * _LISTED_ERRORS_SHARE
-    severe = [event for event in offered if event.is_severe and (allowance := allowance - costs[event.first]) >= 0]
-    ordered = {event.first: event for event in [*severe, *commonest, *offered]}
-    return [(event, costs[first]) for first, event in ordered.items()]
+    by_count = sorted(events, key=lambda event: -event.count)
+    scores, commonest = _scores(plan.log, by_count), by_count[:_COMMONEST]
+    best = sorted(events, key=lambda event: (not event.is_severe, -scores[event]))[: room // _TOKENS_PER_ROW]
+    offered = list(dict.fromkeys(best + commonest))
+    costs = dict(zip(offered, plan.budget.measure_each([_row(event) + "\n" for event in offered]), strict=True))
+    offered.sort(key=lambda event: -scores[event] / costs[event])
+    severe = [event for event in offered if event.is_severe]
+    affordable = bisect_right(list(accumulate(costs[event] for event in severe)), room * _LISTED_ERRORS_SHARE)
+    return {event: costs[event] for event in severe[:affordable] + commonest + offered}
 
 
-def _scores(log: Log, events: list[Event]) -> dict[int, float]:
+def _scores(log: Log, by_count: list[Event]) -> dict[Event, float]:
     scores, seen = {}, set[str]()
-    for event in sorted(events, key=lambda event: -event.count):
+    for event in by_count:
         score = event.count**-_RARITY_POWER * (_FAMILIAR if seen.issuperset(event.words) else 1)
         alarming = event.is_severe or log.signs[event.first] & (sign.WARNING | sign.ALARM)
-        scores[event.first] = score * (_ALARMING if alarming else 1)
+        scores[event] = score * (_ALARMING if alarming else 1)
         seen.update(event.words)
     return scores
 

@@ -11,7 +11,6 @@ from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.markdown import Extent, Structure, pieces, without_links
 from tinyjuice.text.ranking import query_terms, relevance, terms
-from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Span
 
 _PASSAGE_CHARS = 400
@@ -38,7 +37,7 @@ _MAX_COMPARED = 5000
 def salient_spans(request: Request, tagged: list[Extent], root: Span | None) -> list[Span]:
     """Spans outside `tagged`, each under its heading, and all under `root`."""
     text, structure = request.text, Structure(request.source)
-    room = Budget(request.max_tokens).chars
+    room = request.budget.chars
     extents = [part for passage in _passages(structure, room) for part in outside(passage, tagged)]
     passages = [without_links(text[start:stop]) for start, stop in extents]
     owners = [structure.heading_index(start) for start, _ in extents]
