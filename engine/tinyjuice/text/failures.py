@@ -33,11 +33,12 @@ def failing(texts: Sequence[str]) -> list[int]:
         folded = joined.replace("\u0130", "I").lower()  # the one letter whose lower case is longer
     found = set()
     for stem in _FAILURE_STEMS:
-        index = counted = 0
+        index = scanned = 0
         at = folded.find(stem)
         while at >= 0:
             if FAILURE.match(joined, at):
-                index, counted = index + joined.count("\0", counted, at), at
+                index += joined.count("\0", scanned, at)
+                scanned = at
                 found.add(index)
             at = folded.find(stem, at + 1)
     return sorted(found)

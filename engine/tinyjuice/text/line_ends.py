@@ -34,7 +34,7 @@ _PROGRESS = re.compile(
     rf"|{_DRAWN.pattern}"
 )
 _ERASURE = re.compile(r"\x1b\[(?<!m\x1b\[)[012]?K")  # not the one that gcc and grep write after each colour
-_WIPE = re.compile(r"\r {16,}+(?=\r)")
+_WIPE = re.compile(r"\r {16,}+(?=\r)")  # a frame of spaces, which blanks the one before
 _RECORD = re.compile(
     r"^\W{0,3}(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d \d\d:)"  # 2025-03-04, 09:00:00, Mar  4 09:
     rf"|\b{any_of(*MILD_LEVELS, 'PASSED', 'SKIPPED')}\b"
@@ -103,8 +103,10 @@ def _is_one_bar(stretch: str, is_led_by_return: bool) -> bool:
     if all(map(_is_progress, overwritten)):
         return True
     # A counter with no unit, as in "Indexing 17".
-    openings = {(word := _OPENING_WORD.match(plain)) and word[0] for plain in overwritten}
-    return len(openings) == 1 and None not in openings and not _RECORD.search(overwritten[0])
+    opening = _OPENING_WORD.match(overwritten[0])
+    if opening is None or _RECORD.search(overwritten[0]):
+        return False
+    return all(plain.startswith(opening[0]) for plain in overwritten)
 
 
 def _sample(frames: list[str]) -> list[str]:
@@ -125,8 +127,8 @@ def _split(stretch: str, signs: re.Pattern[str]) -> str:
     frames = stretch.split("\r")
     ends = ["\n"] * (len(frames) - 1) + [""]
     wordings = {frame: _bar_wording(frame, signs) for frame in set(frames) if frame.strip()}
-    said = (index for index, frame in enumerate(frames) if frame in wordings)
-    for index, following in pairwise(said):
+    filled = (index for index, frame in enumerate(frames) if frame in wordings)
+    for index, following in pairwise(filled):
         wording = wordings[frames[index]]
         if wording is not None and wording == wordings[frames[following]]:
             ends[index:following] = "\r" * (following - index)

@@ -55,19 +55,23 @@ def clean_lines(text: str) -> list[str]:
             plain = stamp.sub(replacement, plain)
         found = plain.split("\n")[1:-1]
         if "\r" in plain:
-            found = [_last_frame(line) if "\r" in (line := raw.rstrip("\r")) else line for raw in found]
-        one_copy: dict[str, str] = {}
+            found = [line.rstrip("\r") for line in found]
+            found = [_last_frame(line) if "\r" in line else line for line in found]
+        one_copy: dict[str, str] = {}  # equal lines share their memory
         lines += map(one_copy.setdefault, found, found)
     return lines
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Whole lines between two line ends, which keep a first stamp and a last line of only colour like any other."""
+    """The text in pieces of whole lines, each with a "\\n" at both ends.
+
+    The stamps' patterns need one before the first line. One after the last keeps that line when cleaning empties it.
+    """
     start = 0
     while start < len(text):
         stop = text.find("\n", start + _PIECE_CHARS) + 1 or len(text)
         piece = text[start:stop] if start else text[:stop].removeprefix("\ufeff")
-        yield "\n" + piece + "\n" * (not piece.endswith("\n"))
+        yield "\n" + piece.removesuffix("\n") + "\n"
         start = stop
 
 
