@@ -2,8 +2,7 @@
 
 import heapq
 from bisect import bisect_left, insort
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Container, Sequence
 
 from tinyjuice.errors import DeclinedError
 from tinyjuice.store import token_for
@@ -13,6 +12,7 @@ from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import Draft, draft
 
 _CANDIDATE_BUDGETS = 12  # candidates past this many budgets' worth of text are never reached, so never counted
+_BLANK_CHARS = 8  # a longer stretch is taken for a gap without being read
 _FILL_ROUNDS = 3
 _FULL_ENOUGH = 0.985
 
@@ -21,9 +21,8 @@ def choose(selection: Selection, budget: Budget) -> Draft:
     """Fill the budget by estimate, then correct against the measured text. Raises DeclinedError if nothing fits."""
     token = token_for(selection.source.text)
     if selection.spans and sum(map(_length, selection.spans)) <= budget.chars:
-        everything = _with_parents(selection.spans)
-        view = draft(selection, everything, token, selection.focus)
-        if budget.measure(view.measured_text) <= budget.limit:
+        view = draft(selection, _with_parents(selection.spans), token, selection.focus)
+        if budget.fits(view.measured_text):
             return view
     chooser = _Chooser(selection, budget)
 
@@ -52,8 +51,9 @@ class _Chooser:
         self.text = selection.source.text
         self.candidates = _shortlist(selection, budget)
         spans = _with_parents(self.candidates)
-        shown = [shown_text(self.text, span) for span in spans]
-        self.sizes = dict(zip(spans, budget.measure_each([text and text + "\n" for text in shown]), strict=True))
+        shown = (shown_text(self.text, span) for span in spans)
+        rows = [f"{text}\n" if text else "" for text in shown]
+        self.sizes = dict(zip(spans, budget.measure_each(rows), strict=True))
         lines = self.text.count("\n") + 1
         self.marker_size = budget.measure(f"[... {lines}-{lines}]\n" if lines > 2 else "[... bytes 10000-20000]\n")
         self.chosen: dict[Span, int] = {}  # in the order taken, with the estimated cost of each
@@ -61,7 +61,8 @@ class _Chooser:
 
     def fill(self, room: int) -> bool:
         """Take spans worth up to `room`, and say whether any was taken."""
-        candidates, taken_before = self.candidates, len(self.chosen)
+        candidates = self.candidates
+        taken_before = len(self.chosen)
         heap = [self._priority(index) for index, span in enumerate(candidates) if span not in self.chosen]
         heapq.heapify(heap)
         while heap:
@@ -69,8 +70,10 @@ class _Chooser:
             span = candidates[index]
             if span in self.chosen or self._cost(span) > room:
                 continue
-            for needed in reversed(self._lacking(span)):
-                room -= self._take(needed)
+            for needed in reversed(_lacking(span, self.chosen)):
+                self.chosen[needed] = self._own_cost(needed)
+                insort(self.bounds, (needed.start, needed.stop))
+                room -= self.chosen[needed]
             for neighbour in (index - 1, index + 1):
                 if 0 <= neighbour < len(candidates) and candidates[neighbour] not in self.chosen:
                     heapq.heappush(heap, self._priority(neighbour))
@@ -99,10 +102,7 @@ class _Chooser:
     def _cost(self, span: Span) -> int:
         if span.parent is None or span.parent in self.chosen:
             return self._own_cost(span)
-        return sum(map(self._own_cost, self._lacking(span)))
-
-    def _lacking(self, span: Span) -> list[Span]:
-        return list(takewhile(lambda member: member not in self.chosen, _lineage(span)))
+        return sum(map(self._own_cost, _lacking(span, self.chosen)))
 
     def _own_cost(self, span: Span) -> int:
         place = bisect_left(self.bounds, (span.start, span.stop))
@@ -112,25 +112,22 @@ class _Chooser:
         return self.sizes[span] + markers * self.marker_size
 
     def _is_gap(self, start: int, stop: int) -> bool:
-        return stop - start > 8 or (stop > start and not self.text[start:stop].isspace())
-
-    def _take(self, span: Span) -> int:
-        self.chosen[span] = self._own_cost(span)
-        insort(self.bounds, (span.start, span.stop))
-        return self.chosen[span]
+        return stop - start > _BLANK_CHARS or (stop > start and not self.text[start:stop].isspace())
 
 
-def _lineage(span: Span | None) -> Iterator[Span]:
-    while span is not None:
-        yield span
+def _lacking(span: Span | None, held: Container[Span]) -> list[Span]:
+    """The span and its parents, from the nearest up, as far as the first that is held."""
+    lacking = []
+    while span is not None and span not in held:
+        lacking.append(span)
         span = span.parent
+    return lacking
 
 
 def _with_parents(spans: Sequence[Span]) -> list[Span]:
     found: dict[Span, None] = {}
     for span in spans:
-        for member in takewhile(lambda member: member not in found, _lineage(span)):
-            found[member] = None
+        found |= dict.fromkeys(_lacking(span, found))
     return list(found)
 
 
@@ -141,11 +138,12 @@ def _length(span: Span) -> int:
 def _shortlist(selection: Selection, budget: Budget) -> list[Span]:
     """The candidates that could be reached, in the order of the text."""
     room = budget.chars * _CANDIDATE_BUDGETS
-    too_long, shortlist = room, []
+    too_long = room
+    shortlist = []
     for span in sorted(selection.spans, key=lambda span: (span.tier, -span.score, span.start)):
         if _length(span) < too_long:
             shortlist.append(span)
-            room -= min(_length(span), budget.chars // 4) + 1
+            room -= min(_length(span), budget.chars // 4) + 1  # a long span may be passed over, so it counts for less
             if room < 0:
                 break
     return sorted(shortlist, key=lambda span: (span.start, span.stop))
