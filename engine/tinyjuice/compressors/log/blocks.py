@@ -46,16 +46,16 @@ def find_blocks(log: Log, heads: Iterable[int]) -> list[Block]:
     return blocks
 
 
-def _reach(log: Log, head: int, most: int = _MOST_LINES) -> range:
+def _reach(log: Log, head: int) -> range:
     """The lines below `head`, as far as a block may go."""
-    stop, signs = min(head + most, len(log.lines)), log.signs
+    stop, signs = min(head + _MOST_LINES, len(log.lines)), log.signs
     return range(head + 1, next((index for index in range(head + 1, stop) if signs[index] & _BOUNDARY), stop))
 
 
 def _report(log: Log, head: int) -> range:
     """A failed test's report lies under a banner, or is indented under its name, or came before its verdict."""
     below = _reach(log, head)
-    first = next((index for index in log.said(below) if not log.signs[index] & sign.ROUTINE), None)
+    first = next((index for index in log.non_blank(below) if not log.signs[index] & sign.ROUTINE), None)
     if first is not None and log.signs[head] & sign.BANNER:
         return range(head, below.stop)
     if first is not None and log.indent(first) > log.indent(head):
@@ -64,15 +64,18 @@ def _report(log: Log, head: int) -> range:
     if first is None or (start < head and _TEST_START.search(log.lines[start - 1])):
         return range(start, head + 1)
     unframed = below[:_MOST_UNFRAMED_LINES]
-    stop = next((index for index in unframed if log.signs[index] & sign.PROGRESS), None)
-    return range(head, stop or (_error_stop(log, unframed[-1]) if unframed != below else below.stop))
+    for index in unframed:
+        if log.signs[index] & sign.PROGRESS:
+            return range(head, index)
+    return range(head, below.stop if unframed == below else _error_stop(log, unframed[-1]))
 
 
 def _dedent(log: Log, lines: range, depth: int) -> int:
-    said = (
-        index for index in lines if not log.signs[index] & (_ALWAYS_INSIDE | sign.CHANGE) and log.body(index).strip()
-    )
-    return next((index for index in said if log.indent(index) <= depth), lines.stop)
+    for index in lines:
+        stays_inside = log.signs[index] & (_ALWAYS_INSIDE | sign.CHANGE) or not log.body(index).strip()
+        if not stays_inside and log.indent(index) <= depth:
+            return index
+    return lines.stop
 
 
 def _output_start(log: Log, verdict: int) -> int:
@@ -87,7 +90,7 @@ def _error_start(log: Log, head: int) -> int:
     """Node, Python and ShellCheck print a place, its source and a caret before the message."""
     if log.signs[head] & sign.LOCATION:
         # A compiler that fails inside a library's template names the user's own line just above.
-        inside = head and log.signs[head] & sign.LIBRARY and log.signs[head - 1] & sign.FRAME
+        inside = head > 0 and log.signs[head] & sign.LIBRARY and log.signs[head - 1] & sign.FRAME
         return head - 1 if inside else head
     has_caret = False
     for index in range(head, max(head - _MOST_LEAD_LINES, -1), -1):
@@ -98,7 +101,8 @@ def _error_start(log: Log, head: int) -> int:
 
 
 def _error_stop(log: Log, head: int) -> int:
-    depth, stop = log.indent(head), head + 1
+    depth = log.indent(head)
+    stop = head + 1
     in_traceback = TRACEBACK in log.lines[head]
     for index in range(head + 1, min(head + _MOST_LINES, len(log.lines))):
         signs = log.signs[index]
@@ -123,7 +127,8 @@ def _goes_on(log: Log, index: int) -> bool:
 
 
 def _diff_stop(log: Log, head: int) -> int:
-    changed, below = head, _reach(log, head)
+    changed = head
+    below = _reach(log, head)
     for index in below:
         if log.signs[index] & (sign.CHANGE | sign.DIFF):
             changed = index

@@ -1,6 +1,7 @@
 """Cut a long line into pieces, so that its start, its end and its telling parts can be shown without the rest."""
 
 import re
+from bisect import bisect_left
 from itertools import islice
 
 from tinyjuice.compressors.log.reading import Log
@@ -40,7 +41,7 @@ def clipped(request: Request, log: Log, index: int, score: float) -> list[Span]:
         return _coloured_ends(text, start, stop, score) if len(line) > _WHOLE_COLOURED_CHARS else []
     size = _PIECE_CHARS if request.max_tokens >= _SMALL_BUDGET else _SMALL_PIECE_CHARS
     last = len(line) // size - 1
-    telling = {0, last} if index == log.last_said(len(log.lines)) else {0}
+    telling = {0, last} if index == log.last_non_blank(len(log.lines)) else {0}
     for offset in _telling_offsets(request, log, index):
         telling |= {min(max(offset + shift, 0) // size, last) for shift in _AROUND_HIT}
     hidden = Span(start, at, text="") if at > start else None  # a timestamp, colour or earlier frames
@@ -50,7 +51,7 @@ def clipped(request: Request, log: Log, index: int, score: float) -> list[Span]:
             at + piece * size,
             at + (piece + 1) * size if piece < last else end,
             score * weight,
-            tier=piece not in telling,
+            tier=0 if piece in telling else 1,
             parent=hidden if piece == 0 else None,
         )
         for piece, weight in (_weights(request, line, size) | dict.fromkeys(telling, 1.0)).items()
@@ -83,11 +84,7 @@ def _telling_offsets(request: Request, log: Log, index: int) -> list[int]:
 
 
 def _first_difference(one: str, other: str) -> int:
-    low, high = 0, min(len(one), len(other))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
-    return low
+    return bisect_left(range(min(len(one), len(other))), True, key=lambda at: one[: at + 1] != other[: at + 1])
 
 
 def _coloured_ends(text: str, start: int, stop: int, score: float) -> list[Span]:
@@ -97,7 +94,8 @@ def _coloured_ends(text: str, start: int, stop: int, score: float) -> list[Span]
         escape = text.rfind("\x1b", max(offset - _LONGEST_ESCAPE, start), offset)
         return offset if escape < 0 else escape
 
-    head_stop, tail_start = outside_escape(start + LONG_LINE_CHARS), outside_escape(stop - _PIECE_CHARS)
+    head_stop = outside_escape(start + LONG_LINE_CHARS)
+    tail_start = outside_escape(stop - _PIECE_CHARS)
     return [
         Span(start, head_stop, score, text=clean_lines(text[start:head_stop])[0]),
         Span(tail_start, stop, score * _END_WEIGHT, tier=1, text=clean_lines(text[tail_start:stop])[0]),

@@ -5,12 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.columns import Entry, split_entry
+from tinyjuice.compressors.log.columns import Columns, split_entry
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.text.failures import FAILURE, SEVERE_LEVELS
 
 _VARIABLE = re.compile(
-    r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?>:[\da-f]{2}\b)*+"
+    r"(?<![\w.-])[A-Za-z_.-]*+\d[\w.-]*+(?>:[\da-f]{2}\b)*+"  # any word with a digit: blk_17, 0a:1b:2c
     r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b"
 )
 _WORD = re.compile(r"[^\W\d][\w./@-]*")
@@ -18,6 +18,7 @@ _HOST_OR_FILE = re.compile(r"[\w-]+(?:\.[a-z][a-z-]*)+")
 _HTTP_STATUS = re.compile(r'(?:HTTP/[\d.]+"? |status(?:_code)?"?[=:] ?)([1-5]\d\d)\b')
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
 
+_FAILING = sign.ERROR | sign.FAILED
 _VARIANTS = 5  # events that differ in one word alone are one event once there are this many
 _FEWEST_WORDS = 3  # in a shorter message, one word is the meaning
 _MOST_WORDS = 40
@@ -28,7 +29,7 @@ _MOST_REMEMBERED = 20_000
 @dataclass(slots=True, eq=False)
 class Event:
     first: int
-    entry: Entry
+    entry: Columns
     status: str
     """Of an HTTP response, which is a number that does tell events apart."""
     words: tuple[str, ...]
@@ -57,22 +58,19 @@ def _by_wording(log: Log) -> list[Event]:
         if not whole[:1].strip() or log.signs[index] & sign.FRAME:
             continue
         line = whole[: sign.READ_CHARS]
-        status = found[1] if ("HTTP/" in line or "status" in line) and (found := _HTTP_STATUS.search(line)) else ""
+        found = _HTTP_STATUS.search(line) if "HTTP/" in line or "status" in line else None
+        status = found[1] if found else ""
         key = line.encode().translate(_DIGITS) + status.encode()
         if (event := known.get(key)) is None:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
             entry = split_entry(line)
             words = tuple(_WORD.findall(_VARIABLE.sub("", entry.message)))
-            if (event := events.get(template := (entry.level, entry.source, status, *words))) is None:
-                event = events[template] = Event(index, entry, status, words, _is_severe(log, index, entry, status))
-            known[key] = event
+            is_severe = entry.level in SEVERE_LEVELS or status.startswith("5") or bool(log.signs[index] & _FAILING)
+            template = (entry.level, entry.source, status, *words)
+            event = known[key] = events.setdefault(template, Event(index, entry, status, words, is_severe))
         event.count += 1
     return list(events.values())
-
-
-def _is_severe(log: Log, index: int, entry: Entry, status: str) -> bool:
-    return entry.level in SEVERE_LEVELS or status.startswith("5") or bool(log.signs[index] & (sign.ERROR | sign.FAILED))
 
 
 def _without_hosts(events: list[Event]) -> list[Event]:

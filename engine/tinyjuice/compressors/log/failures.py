@@ -12,15 +12,13 @@ _DIFF_LINES = 16  # how far under its message an assertion's diff starts
 _MOST_COMPARED = 4
 _TITLE_LINES = 8
 _FILE_HEADING_LINES = 300
-_VERDICT = re.compile(
+_VERDICT = re.compile(  # what a runner writes round a test's name
     r"\b(?:FAIL(?:ED)?|ERROR(?: at \w+ of| collecting)?|not ok \d+|stdout|test)(?=[\s:]|$)|^\s*\d+\) "
-    r"|[\[(] *[\d.]+ ?(?:%|m?s)[\])]| \d+ms$"
+    r"|[\[(] *[\d.]+ ?(?:%|m?s)[\])]| \d+ms$"  # [ 40%], (0.02s), 12ms
 )
 _QUALIFIER = re.compile(r"::| › | > ")
 _LEGEND = re.compile(r"\s*[-+] (?:Expected|Received|expected|actual)\b")
-_PARTICULARS = re.compile(
-    r"""(?<!\S)[^\s:(]++[:(]\[?\d\S*|"[^"]*"|'[^']*'|`[^`]*`|‘[^’]*’"""
-)  # places and quoted names
+_PARTICULARS = re.compile(r"""(?<!\S)[^\s:(]++[:(]\[?\d\S*|"[^"]*"|'[^']*'|`[^`]*`|‘[^’]*’""")  # a.c:3, "name"
 _PATH = re.compile(r"(?<!\S)[^\s/]*+/\S+")
 _FILE = re.compile(r"(?<!\S)[^\s:(]++(?=[:(]\[?\d)")
 
@@ -28,12 +26,16 @@ _FILE = re.compile(r"(?<!\S)[^\s:(]++(?=[:(]\[?\d)")
 @dataclass(slots=True)
 class Failure:
     block: Block
+    signs: int
+    """Those of its head."""
     facts: tuple[int, ...]
     """The lines with its message, its compared values and its place, where the head lacks them."""
     message: str
     """What failures with one cause have in common."""
     listed: int
     """The line that names it most cheaply, which is one in a list of failures if there is such a list."""
+    weight: float = 1.0
+    """How likely it is to be the reason that the run failed."""
 
     @property
     def essentials(self) -> tuple[int, ...]:
@@ -94,13 +96,12 @@ def _name(line: str) -> str:
 
 def _failed_test(log: Log, block: Block) -> Failure:
     head = block.head
-    report = [index for index in log.said(block.lines) if index != head]
-    places = _own_places(log, report)
+    report = [index for index in log.non_blank(block.lines) if index != head]
+    places = list(filter(log.has_own_place, report))
     message = next((index for index in report if _is_message(log, index)), None)
     if message is None:
-        framed = report and (places or log.indent(report[0]) > log.indent(head))
-        if not framed:
-            return Failure(block, (), shape(log.lines[head].partition(" - ")[2]), head)
+        if not report or not (places or log.indent(report[0]) > log.indent(head)):
+            return Failure(block, log.signs[head], (), shape(log.lines[head].partition(" - ")[2]), head)
         message = next((index for index in places[:1] if log.signs[index] & sign.DIAGNOSTIC), report[0])
     facts = {message, *_compared(log, message, block), *_title(log, head, message)}
     if places:
@@ -109,7 +110,9 @@ def _failed_test(log: Log, block: Block) -> Failure:
         facts.add(above[-1] if above else places[0])
     if log.lines[message].rstrip().endswith((":", "|-")) and message + 1 in block.lines:
         facts.add(message + 1)
-    return Failure(block, tuple(sorted(facts)), shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS])), head)
+    return Failure(
+        block, log.signs[head], tuple(sorted(facts)), shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS])), head
+    )
 
 
 def _title(log: Log, head: int, message: int) -> range:
@@ -120,10 +123,6 @@ def _title(log: Log, head: int, message: int) -> range:
         if log.lines[index].endswith(":"):
             return range(head + 1, index + 1)
     return range(0)
-
-
-def _own_places(log: Log, indexes: list[int] | range) -> list[int]:
-    return [index for index in indexes if log.signs[index] & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION]
 
 
 def _is_message(log: Log, index: int) -> bool:
@@ -140,10 +139,13 @@ def _compared(log: Log, message: int, block: Block) -> list[int]:
 
 
 def _error(log: Log, block: Block) -> Failure:
-    head, below = block.head, range(block.head + 1, block.lines.stop)
-    said, facts = log.body(head), []
-    if TRACEBACK in said and below:
-        facts, said = [*_own_places(log, below[:-1])[-1:], below[-1]], log.lines[below[-1]]
+    head = block.head
+    below = range(head + 1, block.lines.stop)
+    message = log.body(head)
+    facts = []
+    if TRACEBACK in message and below:
+        facts = [*list(filter(log.has_own_place, below[:-1]))[-1:], below[-1]]
+        message = log.lines[below[-1]]
     elif log.signs[head] & sign.POSITION:  # ESLint and its like name the file once, above its problems
         above = range(head - 1, max(head - _FILE_HEADING_LINES, -1), -1)
         facts = next(([index] for index in above if not log.signs[index] & sign.POSITION), [])
@@ -152,5 +154,6 @@ def _error(log: Log, block: Block) -> Failure:
     elif below and log.signs[below[0]] & sign.POINTER:
         facts = [below[0]]
     elif not log.signs[head] & sign.LOCATION:
-        facts = sorted({*_own_places(log, below[:_NEARBY_LINES])[:1], *_compared(log, head, block)})
-    return Failure(block, tuple(facts), gist(said), head)
+        places = list(filter(log.has_own_place, below[:_NEARBY_LINES]))
+        facts = sorted({*places[:1], *_compared(log, head, block)})
+    return Failure(block, log.signs[head], tuple(facts), gist(message), head)

@@ -25,7 +25,7 @@ _OFFERED_BUDGETS = 2.2  # the chooser needs some choice, but counts all that it 
 _LINE_END_CHARS = 3  # a line end costs as much as a few letters
 _LENGTH_POWER = 0.5  # a line twice as long says more, but not twice as much
 _PASSAGE_CHARS = 163
-_BRIDGE_CHARS = 65  # lines that cost little more than their marker are better shown
+_BRIDGE_CHARS = 65
 _BRIDGE_SCORE = 0.05
 _MOST_BLANKS = 8
 _OPENS_PASSAGE = sign.FAILED | sign.ERROR | sign.DIAGNOSTIC
@@ -118,7 +118,8 @@ class Plan:
         if (start, stop) not in self._reasons:
             source = self.request.source
             first = source.line_at(start - 1) + 1 if start else 0
-            lines = range(first, source.line_at(stop) + (stop == len(source.text)))
+            end = source.line_at(stop) + 1 if stop == len(source.text) else source.line_at(stop)
+            lines = range(first, end)
             self._reasons[start, stop] = _gap_reason(self.log, lines) if len(lines) >= _EXPLAINED_GAP_LINES else ""
         return self._reasons[start, stop]
 
@@ -146,11 +147,13 @@ class Plan:
             yield passage
 
     def _bridged(self, indexes: list[int]) -> Iterator[int]:
+        """These lines, and any between them that are about as short as a marker."""
         for index, following in pairwise([*indexes, len(self.log.lines)]):
             yield index
             between = range(index + 1, following)
             if 0 < len(between) <= _MOST_BLANKS and sum(map(self.length, between)) <= _BRIDGE_CHARS:
-                self.scores.update(bridge := dict.fromkeys(self.log.said(between), _BRIDGE_SCORE))
+                bridge = dict.fromkeys(self.log.non_blank(between), _BRIDGE_SCORE)
+                self.scores.update(bridge)
                 yield from bridge
 
     def _continues(self, above: int, index: int) -> bool:
@@ -177,7 +180,9 @@ class Plan:
         # Blank lines ride along, since their timestamps would otherwise make each one a gap.
         below = range(passage[-1] + 1, min(passage[-1] + 1 + _MOST_BLANKS, len(lines)))
         stop = next((index for index in below if not self.log.is_blank(index) or index in self.tiers), below.stop)
-        text = "\n".join(map(self._shown, passage)) + "\n" * (stop > below.start)
+        text = "\n".join(map(self._shown, passage))
+        if stop > below.start:
+            text += "\n"
         return [Span(starts[first], starts[stop], worth, tier, text)]
 
 

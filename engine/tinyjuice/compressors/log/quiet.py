@@ -29,7 +29,7 @@ def has_passed(request: Request, log: Log) -> bool:
     if request.rule and request.rule.quiet_on_success:
         known = bool(log.having(sign.SUMMARY))
     else:
-        closing = islice(log.said(range(len(log.lines))[::-1]), _CLOSING_LINES)
+        closing = islice(log.non_blank(range(len(log.lines))[::-1]), _CLOSING_LINES)
         known = any(log.signs[index] & sign.TOTALS for index in closing)
     failing = sign.FAILED | sign.BAD_COUNT | sign.STEP_FAILED | (0 if request.exit_code == 0 else sign.ERROR)
     return known and not log.having(failing)
@@ -53,5 +53,5 @@ def plan_pass(request: Request, log: Log) -> Plan:
 def plan_head(request: Request, log: Log) -> Plan:
     """As much of the start as fits, with no holes."""
     plan = Plan(request, log)
-    plan.promote(([index] for index in log.said(range(len(log.lines)))), NAMED, 1 - plan.spent_share)
+    plan.promote(([index] for index in log.non_blank(range(len(log.lines)))), NAMED, 1 - plan.spent_share)
     return plan

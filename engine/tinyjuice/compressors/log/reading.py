@@ -14,7 +14,7 @@ from tinyjuice.text.terminal import clean_lines
 
 _NUMBER = re.compile(r"\d[\da-f.]*")
 _SHAPE_CHARS = 200
-_RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")
+_RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")  # ESC[31m or ESC[1;91m, and the rest of the line
 _BATCH_LINES = 2**14  # a line that repeats within a batch is read once
 _QUOTED_COMMAND_CHARS = 40
 _TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
@@ -34,15 +34,18 @@ class Log:
     def marked_in(self, indexes: range) -> "array[int]":
         return self.marked[bisect_left(self.marked, indexes.start) : bisect_left(self.marked, indexes.stop)]
 
+    def has_own_place(self, index: int) -> bool:
+        """Whether the line names a file and a line in the project's own code."""
+        return self.signs[index] & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION
+
     def is_blank(self, index: int) -> bool:
         return not self.lines[index] or self.lines[index].isspace()
 
-    def said(self, indexes: range) -> Iterator[int]:
-        """Those of `indexes` that are not blank."""
+    def non_blank(self, indexes: range) -> Iterator[int]:
         return (index for index in indexes if not self.is_blank(index))
 
-    def last_said(self, before: int) -> int:
-        return next(self.said(range(before - 1, 0, -1)), 0)
+    def last_non_blank(self, before: int) -> int:
+        return next(self.non_blank(range(before - 1, 0, -1)), 0)
 
     def body(self, index: int) -> str:
         """The line without what a wrapper wrote before it."""
@@ -55,7 +58,8 @@ class Log:
 
 
 def read(request: Request) -> Log:
-    lines, signs = clean_lines(request.text), array("I")
+    lines = clean_lines(request.text)
+    signs = array("I")
     for start in range(0, len(lines), _BATCH_LINES):
         signs.fromlist(_signs_of(lines[start : start + _BATCH_LINES], request.rule))
     for red in _RED.finditer(request.text):
@@ -109,9 +113,9 @@ def _with_rule(rule: Rule, line: str, signs: int) -> int:
 
 def _own_start(log: Log, starts: list[int], ending: int) -> int:
     """A step's output may echo commands too, so prefer the runner's own mark, or the command that the ending quotes."""
-    said = log.lines[ending][: sign.READ_CHARS]
+    verdict = log.lines[ending][: sign.READ_CHARS]
     for start in reversed(starts):
         line = log.lines[start]
-        if line.startswith("##[") or f'"{line[2:_QUOTED_COMMAND_CHARS].rstrip()}' in said:
+        if line.startswith("##[") or f'"{line[2:_QUOTED_COMMAND_CHARS].rstrip()}' in verdict:
             return start
     return starts[-1]

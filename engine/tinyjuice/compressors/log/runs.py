@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from itertools import zip_longest
+from typing import TypeVar
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
@@ -12,6 +13,8 @@ from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.compressors.transforms import Request
+
+T = TypeVar("T")
 
 # Shares of the budget.
 _VERDICT_SHARE = 0.15
@@ -39,7 +42,7 @@ _LOGGED_ERROR = 0.4  # beside failed tests, an error outside their reports was p
 _UNLEVELLED_FINDING = 0.7  # file:line with no word of error
 _SAME_MESSAGE_POWER = 0.8  # the nth failure with one message is divided by n to this power
 _LATER_POWER = 0.5  # one report read whole is worth more than the start of each, and later ones often follow from it
-_WARMTH_IN_REPORT = 0.5  # inside a block, its own weight counts for more than its surroundings
+_NEARBY_IN_REPORT = 0.5  # inside a block, its own weight counts for more than its surroundings
 _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail of a likelier one
 
 
@@ -48,7 +51,7 @@ def plan_run(request: Request, log: Log) -> Plan:
     scopes = steps or _streams(request, log)
     failures = _weighed(log, _failures(request, log, scopes), scopes)
     plan = Plan(request, log, _scores(request, log, scopes, failures))
-    plan.block_stops = {failure.block.lines.stop for failure, _ in failures}
+    plan.block_stops = {failure.block.lines.stop for failure in failures}
     plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
     _name(plan, _worth_naming(log, failures))
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
@@ -56,11 +59,11 @@ def plan_run(request: Request, log: Log) -> Plan:
 
 
 def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
-    """Every line but the routine ones, if there is room for them all; or for one of each `likeness`."""
+    """Every line but the routine ones, if they all fit. Otherwise the first of each `likeness`, if those all do."""
     log, budget = plan.log, plan.request.budget
     if len(log.lines) - len(log.marked) > budget.limit:
         return {}
-    rest = (index for index in log.said(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE)
+    rest = (index for index in log.non_blank(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE)
     if budget.fits(plan.request.text):
         return dict.fromkeys(rest, scoring.FLOOR)
     firsts: dict[str, int] = {}
@@ -73,7 +76,7 @@ def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
     return dict.fromkeys(firsts.values(), scoring.FLOOR)
 
 
-def _both_ends(items: list[range], most: int) -> list[range]:
+def _both_ends(items: list[T], most: int) -> list[T]:
     return items if len(items) <= most else items[: most // 2] + items[-most // 2 :]
 
 
@@ -84,56 +87,52 @@ def _streams(request: Request, log: Log) -> list[range]:
 
 
 def _failures(request: Request, log: Log, scopes: list[range]) -> list[Failure]:
-    most, heads = request.max_tokens // _TOKENS_PER_HEAD, set[int]()
+    heads: set[int] = set()
     inside = [index for index in log.having(HEADS) if any(index in scope for scope in scopes)]
     # Each kind has its own allowance, so that a flood of warnings or logged errors cannot hide a failed test.
     for kind in (sign.FAILED, sign.ERROR, HEADS):
         found = [index for index in inside if log.signs[index] & kind]
-        heads.update(found[: most // 2], found[-most // 2 :])
+        heads.update(_both_ends(found, request.max_tokens // _TOKENS_PER_HEAD))
     return find_failures(log, find_blocks(log, sorted(heads)))
 
 
-def _weighed(log: Log, failures: list[Failure], scopes: list[range]) -> list[tuple[Failure, float]]:
-    """Each failure with how likely it is to be the reason, likeliest first."""
-    tests_failed = any(log.signs[failure.block.head] & sign.FAILED and failure.facts for failure in failures)
-    likelihoods = [(failure, _likelihood(log, failure, scopes, tests_failed)) for failure in failures]
+def _weighed(log: Log, failures: list[Failure], scopes: list[range]) -> list[Failure]:
+    """The failures with their weights set, likeliest first."""
+    tests_failed = any(failure.signs & sign.FAILED and failure.facts for failure in failures)
+    for failure in failures:
+        failure.weight = _likelihood(log, failure, scopes, tests_failed)
+    failures = sorted(failures, key=lambda failure: -round(failure.weight, 1))
     messages: Counter[str] = Counter()
-    weighed = []
-    for failure, weight in sorted(likelihoods, key=lambda pair: -round(pair[1], 1)):
+    for failure in failures:
         messages[failure.message] += 1
-        weighed.append((failure, weight / messages[failure.message] ** _SAME_MESSAGE_POWER))
-    return sorted(weighed, key=lambda pair: -pair[1])
+        failure.weight /= messages[failure.message] ** _SAME_MESSAGE_POWER
+    return sorted(failures, key=lambda failure: -failure.weight)
 
 
 def _likelihood(log: Log, failure: Failure, scopes: list[range], tests_failed: bool) -> float:
-    signs = log.signs[failure.block.head]
-    if signs & sign.FAILED:
+    if failure.signs & sign.FAILED:
         return 1.0 if failure.facts else _UNLEVELLED_FINDING
     if _is_located_error(log, failure):
         return 1.0
-    weight = scoring.nearness(failure.block.lines[-1], scopes)
-    return weight * (_LOGGED_ERROR if tests_failed else 1) * (1 if signs & sign.ERROR else _UNLEVELLED_FINDING)
+    weight = scoring.nearness(failure.block.lines[-1], scopes) * (_LOGGED_ERROR if tests_failed else 1)
+    return weight if failure.signs & sign.ERROR else weight * _UNLEVELLED_FINDING
 
 
 def _is_located_error(log: Log, failure: Failure) -> bool:
     """A compiler's or a linter's error, which matters wherever in the output it stands."""
     located = any(log.signs[index] & (sign.DIAGNOSTIC | sign.POINTER) for index in failure.essentials)
-    signs = log.signs[failure.block.head]
-    return bool(signs & sign.ERROR) and (located or bool(signs & sign.POSITION))
+    return bool(failure.signs & sign.ERROR) and (located or bool(failure.signs & sign.POSITION))
 
 
-def _worth_naming(log: Log, failures: list[tuple[Failure, float]]) -> list[Failure]:
+def _worth_naming(log: Log, failures: list[Failure]) -> list[Failure]:
     """Failed tests, located errors and other likely errors; and a linter's bare findings, if nothing else failed."""
-    heads = [log.signs[failure.block.head] for failure, _ in failures]
-    wanted = sign.FAILED if any(signs & sign.FAILED for signs in heads) else sign.DIAGNOSTIC | sign.POSITION
+    wanted = sign.FAILED if any(each.signs & sign.FAILED for each in failures) else sign.DIAGNOSTIC | sign.POSITION
     return [
-        failure
-        for (failure, weight), signs in zip(failures, heads, strict=True)
-        if signs & wanted or weight >= _NAMED_WEIGHT or _is_located_error(log, failure)
+        each for each in failures if each.signs & wanted or each.weight >= _NAMED_WEIGHT or _is_located_error(log, each)
     ]
 
 
-def _scores(request: Request, log: Log, scopes: list[range], failures: list[tuple[Failure, float]]) -> Scores:
+def _scores(request: Request, log: Log, scopes: list[range], failures: list[Failure]) -> Scores:
     budget = request.max_tokens
     scores = scoring.spread(log, scoring.suspects(log, scopes, budget // _TOKENS_PER_SUSPECT), scoring.FLOOR)
     most = budget // _TOKENS_PER_EDGE_LINE
@@ -144,24 +143,18 @@ def _scores(request: Request, log: Log, scopes: list[range], failures: list[tupl
     if not failures:
         return scoring.discounted(log, scores)
     scoring.lower_repeated_warnings(log, scores)
-    reports = _reports(log, failures, budget // _TOKENS_PER_DETAIL_LINE)
-    scores.update({index: score + scores.get(index, 0) * _WARMTH_IN_REPORT for index, score in reports.items()})
-    return scoring.discounted(log, scores, reports)
-
-
-def _reports(log: Log, failures: list[tuple[Failure, float]], most: int) -> Scores:
-    """About `most` lines from the blocks of the likeliest failures."""
-    scores: Scores = {}
-    for rank, (failure, weight) in enumerate(failures, 1):
-        scoring.raise_to(scores, scoring.detail(log, failure, weight / rank**_LATER_POWER))
-        if len(scores) > most:
+    reports: Scores = {}  # the blocks of the likeliest failures
+    for rank, failure in enumerate(failures, 1):
+        scoring.raise_to(reports, scoring.detail(log, failure, failure.weight / rank**_LATER_POWER))
+        if len(reports) > budget // _TOKENS_PER_DETAIL_LINE:
             break
-    return scores
+    scores.update({index: score + scores.get(index, 0) * _NEARBY_IN_REPORT for index, score in reports.items()})
+    return scoring.discounted(log, scores, reports)
 
 
 def _verdicts(request: Request, log: Log, steps: list[range], scopes: list[range]) -> list[list[int]]:
     """What ran and how it ended, in the runner's own words."""
-    ends = [[step[0], step[-1]] for step in steps] or [[log.last_said(scope.stop)] for scope in scopes]
+    ends = [[step[0], step[-1]] for step in steps] or [[log.last_non_blank(scope.stop)] for scope in scopes]
     summaries = [
         index
         for index in log.having(sign.SUMMARY)
@@ -211,7 +204,7 @@ def _names(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
     above = ""
     for failure in sorted(failures, key=lambda failure: failure.listed):
         head = failure.block.head
-        if log.signs[head] & sign.FAILED:
+        if failure.signs & sign.FAILED:
             names.append((failure.listed,))
         else:
             names.append(failure.facts if failure.facts and log.lines[head] == above else failure.essentials)

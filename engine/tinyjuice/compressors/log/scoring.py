@@ -17,7 +17,7 @@ FLOOR = 0.01  # a line under this is noise, and stays out even when there is roo
 _STRENGTHS = (
     (sign.EPILOGUE | sign.STEP_FAILED, 0.08),  # only repeats that something failed
     (sign.BAD_COUNT, 0.6),  # runners print their reports beside their counts
-    (sign.FAILED | sign.ERROR, 0.6),  # its block is scored apart; this warms what lies round it
+    (sign.FAILED | sign.ERROR, 0.6),  # its block is scored apart; this raises the lines round it
     (sign.WARNING, 0.15),  # passing builds have them too
     (sign.DIAGNOSTIC | sign.DIFF, 0.5),
     (sign.RED, 0.5),  # the tool itself thought it bad
@@ -33,7 +33,7 @@ _FAR = 0.35  # a fatal error is seldom followed by much, so one far from the end
 _NEAR_LINES = 80  # the distance from the end at which half of the rest is lost
 _REPEAT_POWER = 0.6  # the nth suspect of one shape is divided by n to this power
 
-_DOWN = 0.88  # warmth kept from line to line: an explanation follows its error
+_DOWN = 0.88  # the share of a score that reaches the next line: an explanation follows its error
 _UP = 0.65  # more often than it leads up to it
 _ACROSS_BLANK = 0.95
 _ACROSS_ROUTINE = 0.4  # passing tests and progress mean that the failure's output is over
@@ -45,6 +45,7 @@ _LOOSE_LINE = 0.7  # of a block, beside a key line, a changed row or a frame of 
 _EDGE_HALF_LINES = 12
 _EDGE_SCAN = 8  # blank and skipped lines may be this many times the rest
 
+_STEP_EDGE = sign.STEP_START | sign.STEP_FAILED
 _IN_LIBRARY = sign.FRAME | sign.LIBRARY
 _NEVER_CHATTER = sign.FAILURE | sign.ALARM | sign.DIAGNOSTIC | sign.CHANGE | sign.RED | sign.FRAME
 _ROUTINE = 0.03
@@ -68,56 +69,57 @@ def suspects(log: Log, steps: list[range], most: int) -> Scores:
     """The `most` lines likeliest to speak of a failure."""
     signs = log.signs
     marked = [at for at in log.having(_SUSPECT) if signs[at] & _PLAIN_SPOKEN or any(at in step for step in steps)]
-    strengths = {found: _strength(found) for found in {signs[index] for index in marked}}
+    distinct = {signs[at] for at in marked}
+    strengths = {each: next(worth for wanted, worth in _STRENGTHS if each & wanted) for each in distinct}
     best = heapq.nlargest(most * _SHORTLIST, ((strengths[signs[at]] * nearness(at, steps), at) for at in marked))
     seen: Counter[str] = Counter()
     found: Scores = {}
     for score, index in best:
-        seen[key := shape(log.lines[index])] += 1
+        key = shape(log.lines[index])
+        seen[key] += 1
         found[index] = score / seen[key] ** _REPEAT_POWER
     return {index: found[index] for index in heapq.nlargest(most, found, key=found.__getitem__)}
 
 
 def spread(log: Log, sources: Scores, floor: float) -> Scores:
-    """Warm the lines round each source, as far as the edge of its CI step."""
+    """Give the lines round each source a fading share of its score, as far as the edge of its CI step."""
     scores, lines, signs = dict(sources), log.lines, log.signs
     for direction, kept, end in ((1, _DOWN, len(lines)), (-1, _UP, -1)):
         reached: Scores = {}
-        for source, warmth in sources.items():
+        for source, score in sources.items():
             for index in range(source + direction, end, direction):
-                warmth *= _ACROSS_ROUTINE if signs[index] & sign.ROUTINE else kept if lines[index] else _ACROSS_BLANK
-                if warmth < floor or reached.get(index, 0) >= warmth:
+                if signs[index] & sign.ROUTINE:
+                    score *= _ACROSS_ROUTINE
+                else:
+                    score *= kept if lines[index] else _ACROSS_BLANK
+                if score < floor or reached.get(index, 0) >= score or signs[index] & _STEP_EDGE:
                     break
-                if signs[index] & (sign.STEP_FAILED | sign.STEP_START):
-                    break
-                reached[index] = warmth
+                reached[index] = score
         raise_to(scores, reached)
     return scores
 
 
 def detail(log: Log, failure: Failure, weight: float) -> Scores:
     """Score a failure's block by nearness to its key lines: its head, its facts, errors, and source marked ">"."""
-    lines = list(log.said(failure.block.lines))
+    lines = list(log.non_blank(failure.block.lines))
     essentials = set(failure.essentials)
-    is_key = [
-        index in essentials or bool(log.signs[index] & sign.ERROR) or log.lines[index][0] == ">" for index in lines
-    ]
-    distances = map(min, _distances(is_key, 1), reversed(_distances(reversed(is_key), _LEAD_UP)))
-    return {
-        index: weight
-        / (1 + distance / _BLOCK_HALF_LINES)
-        * (1 if key or _is_telling(log.signs[index]) else _LOOSE_LINE)
-        for index, key, distance in zip(lines, is_key, distances, strict=True)
-    }
+    keys = [at in essentials or bool(log.signs[at] & sign.ERROR) or log.lines[at][0] == ">" for at in lines]
+    distances = map(min, _distances(keys, 1), reversed(_distances(reversed(keys), _LEAD_UP)))
+    scores: Scores = {}
+    for index, is_key, distance in zip(lines, keys, distances, strict=True):
+        is_telling = is_key or log.signs[index] & sign.CHANGE or log.has_own_place(index)
+        scores[index] = weight / (1 + distance / _BLOCK_HALF_LINES) * (1 if is_telling else _LOOSE_LINE)
+    return scores
 
 
 def edge(log: Log, indexes: range, weight: float, most: int) -> Scores:
     """Score the first `most` lines of `indexes` that say something, the earliest the most."""
     scores: Scores = {}
     distance = 0
-    for index in log.said(indexes[: most * _EDGE_SCAN]):
+    for index in log.non_blank(indexes[: most * _EDGE_SCAN]):
         scores[index] = weight / (1 + distance / _EDGE_HALF_LINES)
-        distance += not log.signs[index] & (sign.EPILOGUE | sign.LIBRARY)
+        if not log.signs[index] & (sign.EPILOGUE | sign.LIBRARY):
+            distance += 1
         if distance >= most:
             break
     return scores
@@ -156,7 +158,8 @@ def lower_repeated_warnings(log: Log, scores: Scores) -> None:
     heads = sorted(index for index in scores if log.signs[index] & (sign.WARNING | sign.FAILURE) == sign.WARNING)
     seen: Counter[str] = Counter()
     for block in reversed(find_blocks(log, heads)):
-        seen[key := gist(log.body(block.head))] += 1
+        key = gist(log.body(block.head))
+        seen[key] += 1
         for index in filter(scores.__contains__, block.lines):
             scores[index] *= _WARNING_BESIDE_FAILURE / seen[key] ** _CHATTER_POWER
 
@@ -176,17 +179,10 @@ def _kind_weight(log: Log, index: int) -> float:
     return _LIBRARY_FRAME if is_library_frame(log, index) else 1
 
 
-def _strength(signs: int) -> float:
-    return next(worth for wanted, worth in _STRENGTHS if signs & wanted)
-
-
-def _is_telling(signs: int) -> bool:
-    return bool(signs & sign.CHANGE) or signs & (sign.LOCATION | sign.LIBRARY) == sign.LOCATION
-
-
 def _distances(is_key: Iterable[bool], stride: float) -> list[float]:
     """For each line, how far back the last key line lies."""
-    distances, distance = [], float("inf")
+    distances = []
+    distance = float("inf")
     for key in is_key:
         distance = 0 if key else distance + stride
         distances.append(distance)

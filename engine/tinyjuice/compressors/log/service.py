@@ -6,7 +6,7 @@ its message, so most are listed by line number after the text.
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
@@ -59,7 +59,7 @@ def select_events(request: Request, log: Log) -> Selection:
     severe = sorted((event for event in events if event.is_severe), key=lambda event: event.count)
     plan = Plan(request, log)
     plan.counts = {event.first: event.count for event in events}
-    plan.promote([[log.last_said(len(log.lines))]], VERDICT)
+    plan.promote([[log.last_non_blank(len(log.lines))]], VERDICT)
     _add_traces(plan, severe[: request.max_tokens // _TOKENS_PER_EVENT])
     listed: list[Event] = []
     whole = [[event.first] for event in events]
@@ -87,7 +87,7 @@ def _add_traces(plan: Plan, severe: list[Event]) -> None:
 def _trace(log: Log, entry: int) -> list[int]:
     """The lines that continue an entry, such as its stack trace."""
     below = range(entry + 1, min(entry + _TRACE_LINES, len(log.lines)))
-    return list(log.said(range(below.start, next((at for at in below if is_entry(log.lines[at])), below.stop))))
+    return list(takewhile(lambda index: not is_entry(log.lines[index]), log.non_blank(below)))
 
 
 def _trace_ends(log: Log, trace: tuple[int, ...]) -> list[int]:
@@ -101,7 +101,8 @@ def _affordable(plan: Plan, events: list[Event]) -> list[Event]:
     budget = plan.budget
     notes = budget.measure(_NOTE + _LIST_HEADING) + budget.marker_size * _SPARE_MARKERS
     room = max(budget.limit - plan.spent - notes, 0)
-    chosen, headings = [], set[str]()
+    chosen = []
+    headings: set[str] = set()
     for event, cost in _by_worth(plan, events, room).items():
         heading = _heading(event)
         price = cost if heading in headings else cost + budget.measure(heading + "\n")
@@ -139,7 +140,8 @@ def _by_worth(plan: Plan, events: list[Event], room: int) -> dict[Event, int]:
 
 
 def _scores(log: Log, by_count: list[Event]) -> dict[Event, float]:
-    scores, seen = {}, set[str]()
+    scores = {}
+    seen: set[str] = set()
     for event in by_count:
         score = event.count**-_RARITY_POWER * (_FAMILIAR if seen.issuperset(event.words) else 1)
         alarming = event.is_severe or log.signs[event.first] & (sign.WARNING | sign.ALARM)
@@ -156,4 +158,6 @@ def _heading(event: Event) -> str:
 
 def _row(event: Event) -> str:
     message = event.entry.message.strip()
-    return f"{event.first + 1}: {message[:_MESSAGE_CHARS]}{'…' * (len(message) > _MESSAGE_CHARS)}{tally(event.count)}"
+    if len(message) > _MESSAGE_CHARS:
+        message = message[:_MESSAGE_CHARS] + "…"
+    return f"{event.first + 1}: {message}{tally(event.count)}"

@@ -23,6 +23,7 @@ from tinyjuice.text.terminal import strip_colour
 
 _HEADER = '[templates: "§1 a b" is §1 with a and b in place of each <*>; "§+9" is the line above, 9 more times]'
 _MARK, _SLOT, _AGAIN = "§", "<*>", "§+"
+# A word with a digit or a path in it (17, /orders, v1.2) or with "::" (cart::add).
 _VARIABLE = re.compile(r"(?<![\w./:-])((?=[^\W\d]*+[\d/]|[\w.-]*+::|[^\W\d]++(?>[.:-][^\W\d]*+)++[\d/])[\w./:-]++)")
 _PIECE = re.compile(r"\d+|[^\W\d_]+|.")
 _VERBATIM = sign.FAILURE | sign.FRAME | sign.SUMMARY | sign.QUOTE | sign.STEP_FAILED
