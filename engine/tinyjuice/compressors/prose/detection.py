@@ -1,9 +1,9 @@
 """Whether text is prose. In doubt it is not: the log compressor is the safer home for anything that a program wrote."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
+from tinyjuice.code.declarations import COMMON_KEYWORDS
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.failures import ERROR_LABELS, MILD_LEVELS, SEVERE_LEVELS, any_of
 
@@ -27,9 +27,10 @@ _SENTENCE_END = re.compile(r"[^\s.][.!?](?:\s|$)|[。！？।]")
 _MACHINE_LINE = re.compile(
     r"\s*+(?:\W{0,2}\d{1,4}[-/:.]\d\d[-/:.]\d|\w{3} +\d+ \d\d:\d\d|\[[\w .:/-]{1,40}\][ :]"  # stamps and [levels]
     rf"|{any_of(*MILD_LEVELS, _SEVERE, 'PASS', 'FAIL')}|(?i:warning|error|note|hint|npm \w+)[:!]"
-    r"|[\w./\\-]{1,200}+(?::\d+[:-]|\(\d+(?:,\d+)?\) ?:|: (?:error|warning|fatal))|commit [0-9a-f]{40}|\d++[:\t-]"
+    r"|[\w./\\-]{1,200}+(?::\d+[:-]|\(\d+(?:,\d+)?\) ?:|: (?:error|warning|fatal))"  # a.c:3:, a.ts(3,7):, ld: error
+    r"|commit [0-9a-f]{40}|\d++[:\t-]"  # git's log, and numbered lines
     r"|(?:- )?[a-z_-]{1,30}:(?: \S{1,30}| \".*)?\s*$"  # keys of a config file
-    r"|//|/\*|\*/|#[!a-z]|--\s|;;|(?:def|class|fn|func|function) \w+ ?[(:{<]|[\w.]{1,80} = )"
+    rf"|//|/\*|\*/|#[!a-z]|--\s|;;|(?:{COMMON_KEYWORDS}) \w+ ?[(:{{<]|[\w.]{{1,80}} = )"  # source
 )
 _SOURCE_FILE = re.compile(r"""^[ \t]*+(?:r?\"\"\"|'''|/\*|//[/! ]|#!/|<\?php|=head1 |package [\w.:]+;)""")
 _FAILURE = re.compile(
@@ -56,14 +57,12 @@ def is_prose(request: Request) -> bool:
 
 
 def _sample(text: str) -> list[str]:
-    windows = _windows(text) if len(text) > _WINDOWS * _WINDOW_CHARS else [_FENCED.sub("", text).partition("```")[0]]
+    if len(text) > _WINDOWS * _WINDOW_CHARS:
+        starts = ((len(text) - _WINDOW_CHARS) * index // (_WINDOWS - 1) for index in range(_WINDOWS))
+        windows = [text[start : start + _WINDOW_CHARS] for start in starts]
+    else:
+        windows = [_FENCED.sub("", text).partition("```")[0]]
     return [line for window in windows for line in _LINK_TARGET.sub("]", window).split("\n") if line.strip()]
-
-
-def _windows(text: str) -> Iterator[str]:
-    for index in range(_WINDOWS):
-        start = (len(text) - _WINDOW_CHARS) * index // (_WINDOWS - 1)
-        yield text[start : start + _WINDOW_CHARS]
 
 
 def _reads_as_prose(lines: list[str], min_share: float) -> bool:

@@ -15,6 +15,7 @@ from tinyjuice.views.selection import Span
 
 _PASSAGE_CHARS = 400
 _WHOLE_PARAGRAPH_CHARS = 800
+# `code`, --flag, snake_case or a.dotted/path, camelCase
 _IDENTIFIER = re.compile(r"`\S|(?<![\w-])--[a-z][\w-]++|\b[^\W_]++[_/.]\w\w++|\b[A-Z]?[a-z]++[A-Z]\w++")
 _NUMBER = re.compile(r"\d")
 _CUE = re.compile(
@@ -85,7 +86,7 @@ def _matches(query: str, passages: list[str], titles: list[str]) -> list[float]:
 def _facts(passage: str) -> float:
     """The tenth number in a passage adds less than the first."""
     weights = [*filter(None, map(_word_weight, set(passage.split())))]
-    if "o not " in passage:
+    if "o not " in passage:  # "Do not" or "do not"
         weights.append(_CUE_WEIGHT)
     return sum(weight * math.log1p(weights.count(weight)) for weight in sorted(set(weights)))
 
@@ -101,7 +102,7 @@ def _word_weight(word: str) -> float:
 
 def _distinct(ranked: list[int], passages: list[str], query: str, room: int) -> Iterator[int]:
     """The best passages, less those that repeat a better one. A word of the query or a negation is a difference."""
-    telling = {*query_terms(query), "not", "no", "never", "cannot", "t"}
+    telling = {*query_terms(query), "not", "no", "never", "cannot", "t"}  # "t" is the end of "don't"
     kept: list[set[str]] = []
     firsts: dict[str, int] = {}
     for index in ranked:
