@@ -23,7 +23,7 @@ _END_CHARS = 400  # a host puts the exit code at one end of the output
 _TOP_HITS = 3
 _VERDICT_LINES = 12  # timings and advice may follow a runner's count
 
-_EXIT = re.compile(
+_EXIT = re.compile(  # "[exit 1]", "Exit code 1", "Process exited with code 1", "<returncode>1"
     r"^(?:\[(?:partial: [^\n]{0,80}?)?exit "  # a bare "exit 1" is more likely a line of a script
     r"|[\[<]?(?:Error: )?(?:Process |Command )?(?:exit(?:ed with)?[ _](?:code|status)|return_?code)[:=> ] ?)"
     r"(-?\d{1,10})\b",
@@ -35,18 +35,18 @@ _MARKER = re.compile(r"\[(?:partial: |more: |\.\.\. |stderr\])")
 # The likeliest statement of a cause first.
 _ERROR_LINES = (
     re.compile(
-        r"^E {2,}\S|^[\w.]{0,80}(?:Error|Exception)\b.{0,20}: |\bpanicked at\b|^--- FAIL"
+        r"^E {2,}\S|^[\w.]{0,80}(?:Error|Exception)\b.{0,20}: |\bpanicked at\b|^--- FAIL"  # "E   assert", "KeyError: "
         rf"|\b{any_of(*ERROR_LABELS)}(?:\[\w+\]| \w+\d)?: \W?\w"  # error[E0308]: ..., error TS2322: ...
     ),
     re.compile(rf"^\W{{0,3}}(?:{any_of(*SEVERE_LEVELS)}|CONFLICT|FAIL(?:ED)?|E:|not ok)\W+\w|\bError\b"),
     re.compile(rf"\b(?:error|fail(?:ed|ure)?|{any_of(*CAUSES)})\b", re.IGNORECASE),
-    re.compile(r"\w\.\w{1,10}:\d+"),
+    re.compile(r"\w\.\w{1,10}:\d+"),  # cart.py:3
 )
 _VERDICT = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:passed|passing|failed|failing|errors?|warnings?|problems?)\b|^(?:OK|ok|FAILED)\b"
-    r"|\bBUILD (?:SUCCESS|FAIL)|^Tests run: \d|^. fail \d"
+    r"|\bBUILD (?:SUCCESS|FAIL)|^Tests run: \d|^. fail \d"  # Maven, and TAP's "# fail 1"
 )
-_HIT = re.compile(r"(?:\./)?([^\s:]{0,200}[./][^\s:]{1,100}?)(:\d+)?(?::|\s|$)")
+_HIT = re.compile(r"(?:\./)?([^\s:]{0,200}[./][^\s:]{1,100}?)(:\d+)?(?::|\s|$)")  # src/cart.py:3
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _SEARCH_TOOL = re.compile(r"grep|search|find|glob|^rg$", re.IGNORECASE)
 _SEARCH_COMMAND = re.compile(r"(?:git )?(?:grep|rg|ag) [^|;&]*(?:\| *head\b[^|;&]*)?$")
@@ -75,7 +75,7 @@ class Action:
         if self.command:
             subject = f"`{quote(self.command, _SUBJECT_CHARS)}`"
         elif self.query and self.searches:
-            subject = f'"{quote(self.query, _SUBJECT_CHARS)}"' + (paths and f" in {paths}")
+            subject = f'"{quote(self.query, _SUBJECT_CHARS)}"' + (f" in {paths}" if paths else "")
         elif paths:
             ranges = [f"{key}={self.arguments[key]}" for key in _RANGE_KEYS if self.arguments.get(key)]
             subject = " ".join([paths, quote(" ".join(ranges), _SUBJECT_CHARS)])
@@ -94,7 +94,9 @@ class Outcome:
 
     @property
     def status(self) -> str:
-        return f"exit {self.exit_code}" if self.exit_code is not None else "failed" * self.failed
+        if self.exit_code is not None:
+            return f"exit {self.exit_code}"
+        return "failed" if self.failed else ""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -135,10 +137,11 @@ def action_of(call: ToolCall) -> Action:
     command = hints.command or _joined(arguments.get("command"))
     verb = command if command in _EDITOR_VERBS else ""  # Anthropic's editor tool calls its verb "command"
     patched = _PATCHED.findall(str(arguments.get("input") or arguments.get("patch") or command))
-    writes = bool(patched) or (verb != "view" if verb else bool(_WRITE_TOOL.search(call.name)))
+    edits = verb != "view" if verb else bool(_WRITE_TOOL.search(call.name))
     named = hints.path or str(arguments.get("notebook_path") or "")
     paths = tuple(safe(path.strip()) for path in patched or [named] if path)
-    return Action(call.name, arguments, "" if verb or patched else command, hints.query, paths, writes and bool(paths))
+    writes = bool(paths) and (edits or bool(patched))
+    return Action(call.name, arguments, "" if verb or patched else command, hints.query, paths, writes)
 
 
 def outcome_of(action: Action, result: ToolResult) -> Outcome:
