@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tinyjuice.compressors.log import signs
 from tinyjuice.text.terminal import clean_lines
 from tinyjuice.text.tokens import count_tokens
 
@@ -231,3 +232,8 @@ def test_the_footer_offers_what_led_up_to_the_failed_step(engine):
 def test_a_progress_bar_with_no_line_end_shows_its_last_frame(engine):
     text = "".join(f"\rfetched {count} of 900 files" for count in range(901))
     assert "\nfetched 900 of 900 files\n" in view_of(engine, text, max_tokens=300)
+
+
+@pytest.mark.parametrize("path", ["/app/bower_components/a.js", r"C:\app\vendor\a.js", "/app/node_modules/a.js"])
+def test_a_frame_in_a_dependency_folder_is_a_library_frame(path):
+    assert signs.sign_reader()(f"    at run ({path}:3:7)") & signs.LIBRARY

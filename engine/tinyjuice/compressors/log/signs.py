@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 import re2
 
 from tinyjuice.text.failures import CAUSES, ERROR_LABELS, SEVERE_LEVELS, any_of
+from tinyjuice.text.paths import LIBRARY_PATH
 
 READ_CHARS = 600  # a line says what it is near its start
 _PATTERNS: dict[int, str] = {}
@@ -136,7 +137,7 @@ FRAME = _sign(  # of a stack trace
     r"^\s*#\d+ +(?:0x|/)|^\s+\d+: +(?:0x|\S+::|<.*>::)|^\t\S+\.go:\d+|^\s+Error Trace:",  # #1 0x4a2, Rust, Go
 )
 LIBRARY = _sign(  # a path or a name in someone else's code
-    r"node_modules[/\\]|(?:site|dist)-packages[/\\]|/vendor/",
+    LIBRARY_PATH,
     r"[/\\]lib[/\\]python\d|<frozen |/gems/|/pkg/mod/|/src/(?:runtime|testing)/",  # Python, Ruby, Go
     r"/rustc/|\.cargo/registry|^\s+\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|__rustc)::| as core::",  # Rust
     r"^\s+at (?:java|javax|jdk|sun|scala|kotlin|junit|org\.(?:junit|gradle|apache\.maven|springframework)|System)\.",
