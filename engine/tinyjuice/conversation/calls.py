@@ -13,6 +13,7 @@ from tinyjuice.text import json_text
 from tinyjuice.text.failures import CAUSES, ERROR_LABELS, SEVERE_LEVELS, any_of
 from tinyjuice.text.source import count_bytes, count_lines, well_formed
 from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.wording import counted as counted
 
 REPEATED = ", same as a later result"
 
@@ -92,12 +93,6 @@ class Outcome:
     exit_code: int | None
     failed: bool
 
-    @property
-    def status(self) -> str:
-        if self.exit_code is not None:
-            return f"exit {self.exit_code}"
-        return "failed" if self.failed else ""
-
     @cached_property
     def lines(self) -> list[str]:
         """The tool's own lines, without blanks, colour and markers."""
@@ -159,7 +154,11 @@ def outcome_of(action: Action, result: ToolResult) -> Outcome:
 
 def describe(action: Action, outcome: Outcome, size: str = "") -> str:
     """`size` stands in for the output's own when that is a view of something longer."""
-    facts = [outcome.status]
+    facts = []
+    if outcome.exit_code is not None:
+        facts.append(f"exit {outcome.exit_code}")
+    elif outcome.failed:
+        facts.append("failed")
     if action.searches and not outcome.failed:
         facts.append(_hits(outcome, size))
     else:
@@ -168,7 +167,7 @@ def describe(action: Action, outcome: Outcome, size: str = "") -> str:
             facts.append(f'error "{quote(error)}"')
         if action.command and outcome.verdict not in ("", error):
             facts.append(f'summary "{quote(outcome.verdict)}"')
-    return f"{action} -> {', '.join(filter(None, facts))}"
+    return f"{action} -> {', '.join(facts)}"
 
 
 def error_in(description: str) -> str:
@@ -182,10 +181,6 @@ def size_of(text: str) -> str:
 
 def extent(lines: int, size: int) -> str:
     return counted(lines, "line") + (f", {size / 1000:,.1f} KB" if size >= 1000 else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _hits(outcome: Outcome, size: str) -> str:
