@@ -26,19 +26,9 @@ class Span:
     """A span that must be shown whenever this one is, such as an enclosing header."""
 
 
-def line_span(
-    source: Source,
-    first: int,
-    last: int | None = None,
-    *,
-    score: float = 1.0,
-    tier: int = 0,
-    text: str | None = None,
-    parent: Span | None = None,
-) -> Span:
-    """The span of whole lines `first` to `last`, 0-based and inclusive."""
-    stop = source.starts[(first if last is None else last) + 1]
-    return Span(source.starts[first], stop, score, tier, text, parent)
+def line_span(source: Source, index: int, *, score: float = 1.0, tier: int = 0, parent: Span | None = None) -> Span:
+    """The span of one whole line, counted from 0."""
+    return Span(source.starts[index], source.starts[index + 1], score, tier, parent=parent)
 
 
 @dataclass(slots=True)
