@@ -77,21 +77,18 @@ def with_line_feeds(text: str) -> str:
             signs = _PROGRESS if may_be_bar or text[stop:] == "\n" else _DRAWN
             parts += [text[copied:start], _split(stretch, signs)]
             copied = stop
-    if not parts or _is_diff_of_returns(text):
+    # A diff shows the "\r" of the file that it compares inside its own lines.
+    if not parts or (_HUNK.search(text) and _NO_DIFF_LINE.search(text)):
         return text
     return "".join([*parts, text[copied:]])
-
-
-def _is_diff_of_returns(text: str) -> bool:
-    """A diff shows the "\\r" of the file that it compares inside its own lines."""
-    return bool(_HUNK.search(text) and _NO_DIFF_LINE.search(text))
 
 
 def _is_one_bar(stretch: str, is_led_by_return: bool) -> bool:
     """Judges all the text between two "\\n" by a sample, which is quick and allows for wording that changes."""
     if _has_alarm(stretch.rstrip("\r").rpartition("\r")[0]):
         return False
-    if _is_mostly_erased(stretch):
+    erasures = len(_ERASURE.findall(stretch)) + len(_WIPE.findall(stretch))
+    if erasures * _MOST_FRAMES_PER_ERASURE >= stretch.count("\r"):
         return True
     frames = [frame for frame in strip_fold_marks(stretch).split("\r") if frame.strip()]
     overwritten = [plain for plain in map(_plain, _sample(frames[:-1])) if plain]
@@ -115,11 +112,6 @@ def _sample(frames: list[str]) -> list[str]:
         shapes = "\r".join(frames).encode(errors="replace").translate(None, b"0123456789 .=#>-").split(b"\r")
         frames = list(dict(zip(shapes, frames, strict=True)).values())
     return frames[:: len(frames) // _SAMPLED_FRAMES + 1]
-
-
-def _is_mostly_erased(stretch: str) -> bool:
-    erasures = len(_ERASURE.findall(stretch)) + len(_WIPE.findall(stretch))
-    return erasures * _MOST_FRAMES_PER_ERASURE >= stretch.count("\r")
 
 
 def _split(stretch: str, signs: re.Pattern[str]) -> str:

@@ -7,6 +7,7 @@ failure's name if they all do, and otherwise a few failures in full.
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from tinyjuice.compressors.log import scoring
@@ -43,7 +44,7 @@ _EXPLAINED_GAP_LINES = 25  # a shorter gap is not worth the tokens of a reason
 
 class Plan:
     def __init__(self, request: Request, log: Log, scores: scoring.Scores | None = None) -> None:
-        """Starts with the query's matches, if there is a query."""
+        """If there is a query, starts by promoting its matches and offering the lines round them."""
         self.request, self.log = request, log
         self.scores = scores or {}
         self.budget = request.budget.inside_frame
@@ -55,17 +56,15 @@ class Plan:
         self.block_stops: set[int] = set()
         """The line after each failure's block, which must not weigh down the block's last lines."""
         self._tokens: dict[int, int] = {}
-        self._reasons: dict[tuple[int, int], str] = {}
         if request.query.strip():
-            self._ask()
+            matches = _matches(request, log)
+            context = scoring.spread(log, dict.fromkeys(matches, _MATCH_WEIGHT), _MATCH_CONTEXT_FLOOR)
+            scoring.raise_to(self.scores, scoring.discounted(log, context))
+            self.promote(([index] for index in matches), ASKED, _QUERY_SHARE)
 
     def length(self, index: int) -> int:
         """The characters that the line would take, once clipped."""
         return min(len(self.log.lines[index].strip()), LONG_LINE_CHARS) + _LINE_END_CHARS
-
-    @property
-    def spent_share(self) -> float:
-        return self.spent / self.budget.limit
 
     def affords(self, groups: Iterable[Sequence[int]], share: float) -> bool:
         """Whether these lines and the markers between them would take at most `share` of the budget."""
@@ -84,14 +83,7 @@ class Plan:
 
     def selection(self) -> Selection:
         spans = [span for passage in self._passages() for span in self._spans(passage)]
-        return Selection(self.request.source, spans, self._describe_gap, per_token=True)
-
-    def _ask(self) -> None:
-        """Put the query's matches first, and offer the lines round them."""
-        matches = _matches(self.request, self.log)
-        context = scoring.spread(self.log, dict.fromkeys(matches, _MATCH_WEIGHT), _MATCH_CONTEXT_FLOOR)
-        scoring.raise_to(self.scores, scoring.discounted(self.log, context))
-        self.promote(([index] for index in matches), ASKED, _QUERY_SHARE)
+        return Selection(self.request.source, spans, cache(self._describe_gap), per_token=True)
 
     def _priced(self, groups: Iterable[Sequence[int]]) -> Iterator[tuple[Sequence[int], int]]:
         """Each group, with the tokens that it and those before it would add to the promoted lines."""
@@ -115,13 +107,10 @@ class Plan:
         return self.log.lines[index] + tally(self.counts.get(index, 1))
 
     def _describe_gap(self, start: int, stop: int) -> str:
-        if (start, stop) not in self._reasons:
-            source = self.request.source
-            first = source.line_at(start - 1) + 1 if start else 0
-            end = source.line_at(stop) + 1 if stop == len(source.text) else source.line_at(stop)
-            lines = range(first, end)
-            self._reasons[start, stop] = _gap_reason(self.log, lines) if len(lines) >= _EXPLAINED_GAP_LINES else ""
-        return self._reasons[start, stop]
+        source = self.request.source
+        first = source.line_at(start - 1) + 1 if start else 0
+        end = source.line_at(stop) + 1 if stop == len(source.text) else source.line_at(stop)
+        return _gap_reason(self.log, range(first, end)) if end - first >= _EXPLAINED_GAP_LINES else ""
 
     def _offered(self) -> list[int]:
         room = self.request.budget.dense_chars * _OFFERED_BUDGETS

@@ -53,5 +53,5 @@ def plan_pass(request: Request, log: Log) -> Plan:
 def plan_head(request: Request, log: Log) -> Plan:
     """As much of the start as fits, with no holes."""
     plan = Plan(request, log)
-    plan.promote(([index] for index in log.non_blank(range(len(log.lines)))), NAMED, 1 - plan.spent_share)
+    plan.promote(([index] for index in log.non_blank(range(len(log.lines)))), NAMED, 1 - plan.spent / plan.budget.limit)
     return plan

@@ -48,7 +48,9 @@ _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail 
 
 def plan_run(request: Request, log: Log) -> Plan:
     steps = _both_ends(failed_steps(log), _MOST_STEPS) if request.exit_code != 0 else []
-    scopes = steps or _streams(request, log)
+    stderr = request.source.line_at(request.stderr_start) if request.stderr_start else 0
+    # Where no CI step failed, stdout and stderr each have an end of their own.
+    scopes = steps or [stream for stream in (range(stderr), range(stderr, len(log.lines))) if stream]
     failures = _weighed(log, _failures(request, log, scopes), scopes)
     plan = Plan(request, log, _scores(request, log, scopes, failures))
     plan.block_stops = {failure.block.lines.stop for failure in failures}
@@ -78,12 +80,6 @@ def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
 
 def _both_ends(items: list[T], most: int) -> list[T]:
     return items if len(items) <= most else items[: most // 2] + items[-most // 2 :]
-
-
-def _streams(request: Request, log: Log) -> list[range]:
-    """Stdout and stderr each have an end of their own."""
-    split = request.source.line_at(request.stderr_start) if request.stderr_start else 0
-    return [stream for stream in (range(split), range(split, len(log.lines))) if stream]
 
 
 def _failures(request: Request, log: Log, scopes: list[range]) -> list[Failure]:

@@ -141,7 +141,11 @@ def discounted(log: Log, scores: Scores, reports: Container[int] | None = None) 
         line, signs = log.lines[index].strip(), log.signs[index]
         if not line or (line in said and line == log.lines[index - 1].strip()):
             continue
-        score = scores[index] * _kind_weight(log, index)
+        score = scores[index]
+        if signs & (sign.ROUTINE | sign.EPILOGUE):
+            score *= _ROUTINE
+        elif is_library_frame(log, index):
+            score *= _LIBRARY_FRAME
         if line in said and len(line) > _SHORT_CHARS:
             lowered[index] = score * _SAID_BEFORE
             continue
@@ -171,12 +175,6 @@ def is_library_frame(log: Log, index: int) -> bool:
         return signs[index] & _IN_LIBRARY == _IN_LIBRARY
     frame = index - 2 if signs[index] & sign.QUOTE else index - 1
     return frame >= 0 and signs[frame] & _IN_LIBRARY == _IN_LIBRARY and log.indent(index) > log.indent(frame)
-
-
-def _kind_weight(log: Log, index: int) -> float:
-    if log.signs[index] & (sign.ROUTINE | sign.EPILOGUE):
-        return _ROUTINE
-    return _LIBRARY_FRAME if is_library_frame(log, index) else 1
 
 
 def _distances(is_key: Iterable[bool], stride: float) -> list[float]:

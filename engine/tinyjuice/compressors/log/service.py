@@ -63,7 +63,7 @@ def select_events(request: Request, log: Log) -> Selection:
     _add_traces(plan, severe[: request.max_tokens // _TOKENS_PER_EVENT])
     listed: list[Event] = []
     whole = [[event.first] for event in events]
-    if plan.affords(whole, _WHOLE_SHARE - plan.spent_share):
+    if plan.affords(whole, _WHOLE_SHARE - plan.spent / plan.budget.limit):
         plan.promote(whole, EXPLAINED)
     else:
         plan.promote(([event.first] for event in severe), NAMED, _WHOLE_ERRORS_SHARE)

@@ -12,7 +12,7 @@ Lines keep their order, and a failure's lines keep their own words.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, groupby, repeat
+from itertools import chain, groupby, repeat
 
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
@@ -125,7 +125,7 @@ def _shared(values: set[str]) -> str:
 
 
 def _body(lines: Sequence[str], verbatim: set[int], rows: dict[str, str]) -> Iterator[str]:
-    for (line, is_verbatim), run in groupby(zip(lines, map(verbatim.__contains__, count()), strict=False)):
+    for (line, is_verbatim), run in groupby((line, index in verbatim) for index, line in enumerate(lines)):
         times = sum(1 for _ in run)
         if is_verbatim or not line.strip():
             yield from repeat(line, times)
