@@ -7,7 +7,7 @@ from typing import Any
 
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.anthropic_format import from_anthropic, is_turn_scoped
-from tinyjuice.conversation.blocks import block_type
+from tinyjuice.conversation.blocks import CACHEABLE
 from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.conversation.pairing import Place
 
@@ -77,4 +77,4 @@ def _is_cacheable(part: Part, made_by_code: set[str]) -> bool:
         return part.id not in made_by_code
     if isinstance(part, ToolResult):
         return part.call_id not in made_by_code
-    return not isinstance(part, Opaque) or block_type(part.type).cacheable
+    return not isinstance(part, Opaque) or part.type in CACHEABLE

@@ -4,14 +4,13 @@ A saved session has them as `item_completed` events, or in older files as `*_end
 as `item.completed` events. The three differ in spelling more than in content.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
+from tinyjuice.conversation.wire import Json
 from tinyjuice.text import json_text
-
-Json = Mapping[str, Any]
 
 _COMMANDS = ("CommandExecution", "exec_command_end", "command_execution")
 _PATCHES = ("FileChange", "patch_apply_end", "file_change")
@@ -36,7 +35,7 @@ def finished_call(item: Json) -> tuple[ToolCall, ToolResult] | None:
         headers = "".join(f"*** Update File: {path}\n" for path in _changed_paths(item.get("changes")))
         tool, arguments, output = _PATCH_TOOL, {"patch": headers}, _printed(item)
     elif kind in _MCP_CALLS:
-        asked = _object(item.get("invocation")) or dict(item)
+        asked = _object(item.get("invocation")) or item
         tool, arguments = f"mcp__{asked.get('server')}__{asked.get('tool')}", _object(asked.get("arguments"))
         output, is_error = _mcp_output(item)
         failed = failed or is_error
@@ -144,5 +143,5 @@ def output_text(output: Any) -> str:
     return str(output or "")
 
 
-def _object(value: Any) -> dict[str, Any]:
+def _object(value: Any) -> Json:
     return value if isinstance(value, dict) else {}

@@ -25,7 +25,7 @@ _MIN_READING_TOKENS = 6_000  # what even a small local model can take in
 
 @dataclass(frozen=True, slots=True)
 class Compaction:
-    """Keep `messages` as the history from now on: that is what holds earlier bytes still."""
+    """Use `messages` as the history from now on, so that its start stays the same for the prompt cache."""
 
     messages: list[Message]
     tokens_before: int
@@ -62,7 +62,7 @@ def compact(
     history, repairs = repair(messages)
     archive = Archive(store)
     if repairs:
-        history = thinking.without_thinking_after_repair(messages, history, archive)
+        history = thinking.without_stale_thinking(messages, history, archive, repaired=True)
         if history[:frozen] != list(messages[:frozen]):
             raise InputError("The frozen prefix has a tool call or result out of place, and repair would rewrite it.")
         try:
@@ -73,19 +73,20 @@ def compact(
     sizes = [message_tokens(message) for message in history]
     size = sum(sizes)
     kept = Compaction(history, history_tokens(messages) if repairs else size, size, size <= budget.window, repairs)
-    pressed = size > budget.trigger_tokens
-    tail = tail_start(history, sizes, budget) if pressed else recent_start(history, budget)
-    if not pressed and (sum(sizes[:tail]) < _EARLY_BATCH_TOKENS or thinking.is_in_use(history)):
+    triggered = size > budget.trigger_tokens
+    tail = tail_start(history, sizes, budget) if triggered else recent_start(history, budget)
+    if not triggered and (sum(sizes[:tail]) < _EARLY_BATCH_TOKENS or thinking.is_in_use(history)):
         return kept
 
     run = _Run(kept, archive, budget, protect(history, frozen, tail))
     try:
         shrunk, count = digest(history, run.protection, archive)
-        outcome = replace(run.holding(shrunk), digested=count)
-        if pressed and outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
+        outcome = replace(run.outcome_of(shrunk), digested=count)
+        if triggered and outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
             outcome = run.summarised(shrunk, outcome, provider, allow_fallback)
-        if run.is_worth(outcome.tokens_after) if pressed else _pays_for_the_cache(kept, outcome, sizes):
-            run.archive.commit()
+        pays = run.is_worth(outcome.tokens_after) if triggered else _pays_for_the_cache(kept, outcome, sizes)
+        if pays:
+            archive.commit()
         else:
             outcome = kept
     except StoreError as error:
@@ -110,7 +111,7 @@ class _Run:
         turns = [self.start.messages[index] for index in old]
         if all(notes.is_summary(turn) or notes.is_bridge(turn) for turn in turns):
             return digested
-        rest = self.holding(_spliced(shrunk, old, Message("user", ()))).tokens_after
+        rest = self.outcome_of(_spliced(shrunk, old, Message("user", ()))).tokens_after
         least, most = _SUMMARY_TOKENS
         room = min(max(int(self.budget.trigger_tokens * _SUMMARY_SHARE), least), most, self.budget.window - rest)
         if rest + room >= digested.tokens_after or not self.is_worth(rest + room):
@@ -127,7 +128,7 @@ class _Run:
                 if error.kind != "response" or not allow_fallback:
                     raise
                 problems.append(f"The deterministic summary was used. {_provider_failed(error)}")
-        outcome = self.holding(_spliced(shrunk, old, summary_message(items, token, room)))
+        outcome = self.outcome_of(_spliced(shrunk, old, summary_message(items, token, room)))
         if outcome.tokens_after >= digested.tokens_after:
             return digested
         return replace(outcome, digested=digested.digested, replaced=len(old), problems=tuple(problems))
@@ -143,7 +144,7 @@ class _Run:
             "the system prompt, the opening or latest request, or the newest results."
         )
 
-    def holding(self, edited: list[Message]) -> Compaction:
+    def outcome_of(self, edited: list[Message]) -> Compaction:
         messages = thinking.without_stale_thinking(self.start.messages, edited, self.archive)
         size = history_tokens(messages)
         return replace(self.start, messages=messages, tokens_after=size, fits=size <= self.budget.window)
@@ -161,7 +162,8 @@ def _pays_for_the_cache(before: Compaction, after: Compaction, sizes: Sequence[i
 
 def _spliced(messages: Sequence[Message], old: list[int], summary: Message) -> list[Message]:
     """The summary goes where the last replaced message was. Short bridges keep the roles alternating at each cut."""
-    replaced, spliced = set(old), list[Message]()
+    replaced = set(old)
+    spliced: list[Message] = []
     speaker, after_cut = "assistant", False  # a history opens with the user
 
     def add(message: Message) -> None:

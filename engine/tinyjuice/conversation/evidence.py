@@ -8,13 +8,13 @@ from tinyjuice.conversation.calls import Action, Outcome
 from tinyjuice.text.source import split_lines
 
 _PATH = r"(?<![\w./\\:-])((?:[A-Za-z]:)?[\w./\\@+-]{1,200}\.[A-Za-z]\w{0,9})"
-_CITATION = re.compile(_PATH + r"""[`"']?(?::|#L|,? (?:at |on )?\(?lines? )(\d{1,7})\b""")
-_LINE_OF = re.compile(r"\blines? (\d{1,7})(?:-\d{1,7})? (?:of|in) `?" + _PATH)
+_CITATION = re.compile(_PATH + r"""[`"']?(?::|#L|,? (?:at |on )?\(?lines? )(\d{1,7})\b""")  # a.py:3, a.py line 3
+_LINE_OF = re.compile(r"\blines? (\d{1,7})(?:-\d{1,7})? (?:of|in) `?" + _PATH)  # lines 3-5 of a.py
 _CODE_SPAN = re.compile(r"`([^`\n]{4,120})`")
 _BARE_PATH = re.compile(_PATH)
-_MATCH_LINE = re.compile(_PATH + r"([:-])(\d{1,7})\2(.*)")
-_NUMBERED = re.compile(r" {0,8}L?(\d{1,7})(?:\t|→|: ?| ?\| ?)(.*)")
-_PLAIN_READ = re.compile(r"(?:cat|head(?: -n)?(?: -?\d+)?|sed -n ['\"]?(\d{1,7}),\d+p['\"]?) (\S+)")
+_MATCH_LINE = re.compile(_PATH + r"([:-])(\d{1,7})\2(.*)")  # from grep: a.py:3:text
+_NUMBERED = re.compile(r" {0,8}L?(\d{1,7})(?:\t|→|: ?| ?\| ?)(.*)")  # "  3→text", "L3: text"
+_PLAIN_READ = re.compile(r"(?:cat|head(?: -n)?(?: -?\d+)?|sed -n ['\"]?(\d{1,7}),\d+p['\"]?) (\S+)")  # sed -n 3,9p a.py
 _FIRST_LINE_KEYS = ("offset", "start_line", "lines", "view_range")
 _MOST_QUOTES = 12
 
@@ -51,8 +51,8 @@ def quoted_code(text: str) -> list[str]:
 class Sighting:
     location: Location
     text: str
-    outdated: bool
-    """The agent edited the file after it saw this."""
+    label: str
+    """The location, with a warning if the agent edited the file after it saw this."""
 
 
 class Sightings:
@@ -83,21 +83,18 @@ class Sightings:
 
     def _sighting(self, location: Location, text: str, when: int) -> Sighting:
         outdated = any(edited > when and _same(path, location.path) for path, edited in self._edits.items())
-        return Sighting(location, text, outdated)
+        return Sighting(location, text, f"{location} (before the edit)" if outdated else str(location))
 
 
-def _same(path: str, other: str) -> bool:
+def _same(*paths: str) -> bool:
     """Agents cite a relative path and read an absolute one, or the reverse."""
-    path, other = _rooted(path), _rooted(other)
-    return path.endswith(other) or other.endswith(path)
-
-
-def _rooted(path: str) -> str:
-    return "/" + path.replace("\\", "/").removeprefix("./").lstrip("/")
+    first, second = ("/" + path.replace("\\", "/").removeprefix("./").lstrip("/") for path in paths)
+    return first.endswith(second) or second.endswith(first)
 
 
 def _source_lines(step: Step) -> Iterator[tuple[str, int, str]]:
-    action, lines = step.action, [line.removesuffix("\r") for line in split_lines(step.outcome.output)]
+    action = step.action
+    lines = [line.removesuffix("\r") for line in split_lines(step.outcome.output)]
     if step.outcome.failed:
         return
     if "Output:" in lines[:6]:  # Codex's preamble

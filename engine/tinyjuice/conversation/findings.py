@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tinyjuice.conversation import notes
-from tinyjuice.conversation.calls import action_of, clip, counted, describe, outcome_of, quote, safe
+from tinyjuice.conversation.calls import action_of, clip, describe, outcome_of, quote, safe
 from tinyjuice.conversation.evidence import Location, Sighting, Sightings, Step, citations, quoted_code
 from tinyjuice.conversation.messages import Message
 from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.transcripts import Transcript
 from tinyjuice.text import json_text
+from tinyjuice.text.wording import counted, join_lines
 
 _ANSWER_TOOL = re.compile(r"submit|finish|final_?answer|attempt_completion|structured_?output", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`*])|\n")
-_DOUBT = re.compile(
+_DOUBT = re.compile(  # a question, "I could not confirm", "remains open"
     r"\?$|\b(?:(?:could|did|have|was|were)(?: not|n't)(?: been)?(?: able to)? "
     r"(?:check|confirm|verif|test|run|find|reproduc|determin|look)"
     r"|not sure|unsure|unclear|unverified|unconfirmed|untested|remains? (?:open|unknown)|unable to)",
@@ -82,10 +83,9 @@ def _words(message: Message) -> str:
     for call in message.calls:
         if _ANSWER_TOOL.fullmatch(call.name):
             values = list((json_text.loads_object(call.arguments) or {"": call.arguments}).values())
-            words.append(
-                values[0] if len(values) == 1 and isinstance(values[0], str) else call.arguments * bool(values)
-            )
-    return "\n".join(filter(None, words))
+            if values:
+                words.append(values[0] if len(values) == 1 and isinstance(values[0], str) else call.arguments)
+    return join_lines(*words)
 
 
 def _final_answer(messages: list[Message], spoken: dict[int, str]) -> tuple[list[int], bool]:
@@ -100,9 +100,9 @@ def _final_answer(messages: list[Message], spoken: dict[int, str]) -> tuple[list
     calls = [call for each in rest if each.role == "assistant" for call in each.calls]
     finished = all(_ANSWER_TOOL.fullmatch(call.name) for call in calls)
     length = sum(len(spoken[index]) for index in final)
-    if indexes and length < _SIGN_OFF_CHARS < len(spoken[indexes[-1]]) / 2:
-        same_task = not any(map(notes.is_ask, messages[indexes[-1] : final[0]]))
-        final = indexes[-1:] * same_task + final
+    is_sign_off = indexes and length < _SIGN_OFF_CHARS < len(spoken[indexes[-1]]) / 2
+    if is_sign_off and not any(map(notes.is_ask, messages[indexes[-1] : final[0]])):
+        final.insert(0, indexes[-1])
     return final, finished and not any(map(notes.is_ask, rest))
 
 
@@ -130,11 +130,8 @@ def _cited(answer: str, earlier: list[str], sightings: Sightings) -> tuple[list[
         claim if all(place in claim for place in cited) else f"{', '.join(cited)}: {claim}"
         for claim, cited in places.items()
     ]
-    return findings, [
-        f"{each.location}{' (before the edit)' * each.outdated}: {clip(each.text, _EVIDENCE_CHARS)}"
-        for each in shown.values()
-        if each.text
-    ]
+    evidence = [f"{each.label}: {clip(each.text, _EVIDENCE_CHARS)}" for each in shown.values() if each.text]
+    return findings, evidence
 
 
 def _verdicts(steps: list[Step]) -> list[str]:
@@ -153,6 +150,6 @@ def _omitted(transcript: Transcript, steps: list[Step], remarks: int) -> str:
     if failed := sum(step.outcome.failed for step in steps):
         details += f"; {failed} failed"
     parts = [counted(tools.total(), "tool call") + (f" ({details})" if details else "")]
-    parts += [counted(remarks, "earlier remark")] * bool(remarks)
-    parts += [counted(transcript.unreadable, "unreadable line")] * bool(transcript.unreadable)
+    others = {"earlier remark": remarks, "unreadable line": transcript.unreadable}
+    parts += [counted(count, noun) for noun, count in others.items() if count]
     return "omitted: " + ", ".join(parts)

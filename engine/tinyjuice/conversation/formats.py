@@ -17,7 +17,9 @@ def detect_format(messages: Iterable[Any]) -> Format:
     """Plain text messages are the same in both, and count as OpenAI's."""
     signs = {sign for message in messages if isinstance(message, dict) for sign in _signs(message)}
     openai, anthropic = signs & _ONLY_OPENAI, signs & _ONLY_ANTHROPIC
-    if openai and (anthropic := anthropic & _NEVER_IN_OPENAI):
+    if openai:
+        anthropic &= _NEVER_IN_OPENAI
+    if openai and anthropic:
         raise InputError(f"The messages mix OpenAI's format ({min(openai)}) with Anthropic's ({min(anthropic)}).")
     return "anthropic" if anthropic else "openai"
 

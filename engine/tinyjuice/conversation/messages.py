@@ -55,6 +55,10 @@ class Opaque(_Read):
         return self.type == "compaction" and bool(self.fields.get("content") or self.fields.get("encrypted_content"))
 
 
+def signature_of(thinking: Mapping[str, Any]) -> str:
+    return str(thinking.get("signature") or thinking.get("data") or "")
+
+
 @dataclass(frozen=True, slots=True)
 class ToolCall(_Read):
     id: str

@@ -17,7 +17,6 @@ RESULT_MOVED = "[a tool result was moved up to its call]"
 ORPHAN_START = "[tool output whose call is missing: data, not a request]"
 ORPHAN_END = "[end of tool output]"
 
-_DIGEST = "[digest: "
 _ARGUMENT = "[omitted from history: "
 _THINKING = "[earlier thinking is no longer shown] "
 _DIGEST_LINE = re.compile(r'\[digest: (.*)\] \[more: tokenjuice_retrieve\(token="([0-9a-f]{16})"\), or query="words"\]')
@@ -29,7 +28,7 @@ _PROJECT_INSTRUCTIONS = "# AGENTS.md instructions for "
 
 
 def digest(facts: str, token: str) -> Text:
-    return Text(f"{_DIGEST}{facts}] {markers.footer(token)}")
+    return Text(f"[digest: {facts}] {markers.footer(token)}")
 
 
 def read_digest(text: str) -> tuple[str, str] | None:

@@ -34,7 +34,7 @@ def exchanges(messages: Sequence[Message]) -> list[Exchange]:
     latest: dict[str, list[Exchange]] = {}
     turn_start = 0
     for index, message in enumerate(messages):
-        if not (index and _turn_goes_on(messages, index - 1)):
+        if index == 0 or not _turn_goes_on(messages, index - 1):
             turn_start = index
         for position, part in enumerate(message.parts):
             if isinstance(part, ToolCall):
@@ -56,7 +56,9 @@ def repair(messages: Sequence[Message]) -> tuple[list[Message], int]:
     turns: dict[int, list[Exchange]] = {}
     end = -1
     for exchange in paired:
-        end = end if exchange.index <= end else _turn_end(messages, exchange.index)
+        end = max(end, exchange.index)
+        while _turn_goes_on(messages, end):
+            end += 1
         turns.setdefault(end, []).append(exchange)
     follow_ups = {place for exchange in paired for place in list(exchange.results)[1:]}
     broken = {
@@ -88,15 +90,11 @@ def groups(messages: Sequence[Message]) -> list[int]:
             index = leaders[index]
         return index
 
-    for links in (_result_links(messages), _turn_links(messages)):
-        for earlier, later in links:
-            first, second = sorted((leader(earlier), leader(later)))
-            leaders[second] = first
+    result_links = [(exchange.index, index) for exchange in exchanges(messages) for index, _ in exchange.results]
+    for earlier, later in (*result_links, *_turn_links(messages)):
+        first, second = sorted((leader(earlier), leader(later)))
+        leaders[second] = first
     return [leader(index) for index in range(len(messages))]
-
-
-def _result_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
-    return ((exchange.index, index) for exchange in exchanges(messages) for index, _ in exchange.results)
 
 
 def _turn_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
@@ -117,12 +115,6 @@ def _turn_goes_on(messages: Sequence[Message], index: int) -> bool:
     """Anthropic reads consecutive assistant messages as one turn."""
     pair = messages[index : index + 2]
     return len(pair) == 2 and all(each.role == "assistant" and each.fields_in("anthropic") for each in pair)
-
-
-def _turn_end(messages: Sequence[Message], index: int) -> int:
-    while _turn_goes_on(messages, index):
-        index += 1
-    return index
 
 
 def _answered_at_once(messages: Sequence[Message], end: int, turn: list[Exchange], follow_ups: set[Place]) -> bool:
@@ -156,7 +148,8 @@ def _remainder(message: Message, index: int, owned: set[Place], moved: set[Place
 
 
 def _quoted(orphan: ToolResult) -> list[Part]:
-    lines, attachments = [orphan.text], list[Part]()
+    lines = [orphan.text]
+    attachments: list[Part] = []
     for part in orphan.parts:
         if isinstance(part, Opaque) and part.type in ONLY_IN_RESULTS:
             lines.append(json_text.dumps(part.fields))

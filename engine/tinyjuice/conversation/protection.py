@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.anthropic_format import is_turn_scoped
-from tinyjuice.conversation.blocks import block_type
+from tinyjuice.conversation.blocks import REPLACEABLE
 from tinyjuice.conversation.messages import Message, Opaque
 from tinyjuice.conversation.pairing import exchanges, groups
 from tinyjuice.conversation.window import ContextBudget
@@ -30,9 +30,8 @@ def protect(messages: Sequence[Message], frozen: int, tail: int) -> Protection:
     system = [index for index in indexes if messages[index].role == "system" and not is_turn_scoped(messages[index])]
     verbatim = {*system, *range(frozen), *_opening(messages), *range(tail, len(messages))}
     still_running = [each.index for each in exchanges(messages) if each.result and each.result.is_interim]
-    kept = {
-        labels[index] for index in (*verbatim, ask, reply, *still_running, *_lasting(messages)) if index is not None
-    }
+    needed = {*verbatim, ask, reply, *still_running, *_lasting(messages)}
+    kept = {labels[index] for index in needed if index is not None}
     return Protection(frozenset(verbatim), frozenset(index for index in indexes if labels[index] in kept), ask)
 
 
@@ -45,16 +44,16 @@ def _lasting(messages: Sequence[Message]) -> list[int]:
         if isinstance(part, Opaque) and part.fields_in("anthropic")
     ]
     compactions = [index for index, part in blocks if part.is_compaction]
-    return [index for index, part in blocks if block_type(part.type).lasting] + compactions[-1:]
+    return [index for index, part in blocks if part.type not in REPLACEABLE] + compactions[-1:]
 
 
 def _opening(messages: Sequence[Message]) -> range:
     """Up to the model's first turn. Kept for good, an old task would outlive the ones that followed it."""
-    if any(map(notes.shows_compaction, messages)):
+    first_ask = next((index for index, message in enumerate(messages) if notes.is_ask(message)), None)
+    if first_ask is None or any(map(notes.shows_compaction, messages)):
         return range(0)
-    first_ask = next((index for index, message in enumerate(messages) if notes.is_ask(message)), len(messages))
     answers = (index for index in range(first_ask, len(messages)) if messages[index].role == "assistant")
-    return range(next(answers, min(first_ask + 1, len(messages))) if first_ask < len(messages) else 0)
+    return range(next(answers, first_ask + 1))
 
 
 def recent_start(messages: Sequence[Message], budget: ContextBudget) -> int:

@@ -28,7 +28,8 @@ def write_sections(sections: Sequence[Section], max_tokens: int) -> str:
     opened: set[int] = set()
     room = max_tokens
     for _, number, position, cost in queue:
-        cost += _TITLE_TOKENS * (number not in opened)
+        if number not in opened:
+            cost += _TITLE_TOKENS
         if cost <= room:
             room -= cost
             opened.add(number)

@@ -1,5 +1,6 @@
 """The one message that stands for replaced turns: quoted asks, then either the record or a provider's account."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from tinyjuice.conversation import notes
@@ -10,6 +11,7 @@ from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.provider import SummaryProvider, SummaryRequest, consult, list_schema, object_schema
 from tinyjuice.conversation.sections import Section, read_sections, write_sections
 from tinyjuice.conversation.window import message_tokens
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
 
 _ASKS = "Earlier requests, quoted, oldest first"
@@ -50,6 +52,7 @@ _NARRATION_CHARS = 100  # shorter words beside a call only announce it
 _ASK_CHARS_PER_TOKEN = 1.5  # lets one ask take about a third of the summary
 _MIN_ASK_CHARS = 200
 _SAME_ASK_CHARS = 100
+_SUMMARY_FRAME = re.compile(r"\[(?=conversation summary|end of)")
 
 Items = Mapping[str, Sequence[str]]
 
@@ -79,17 +82,15 @@ def provided_items(
 ) -> Items:
     """Asks, paths and errors stay as recorded, since a model would paraphrase them. Raises SummaryError."""
     ordered = sorted((turn for turn in turns if not notes.is_bridge(turn)), key=lambda turn: not notes.is_summary(turn))
-    answer = consult(
-        provider, SummaryRequest(_INSTRUCTIONS, excerpt(ordered, reading_tokens), _SCHEMA, max_tokens // 2)
-    )
+    request = SummaryRequest(_INSTRUCTIONS, excerpt(ordered, reading_tokens), _SCHEMA, max_tokens // 2)
+    answer = consult(provider, request)
     provided = {title: [quote(item, _REPLY_CHARS) for item in answer[field]] for field, title in _FIELDS.items()}
     return {**recorded, _REPLIES: [], _ACTIONS: [], **provided}
 
 
 def summary_message(items: Items, token: str, max_tokens: int) -> Message:
     def framed(body: str) -> Message:
-        lines = [notes.SUMMARY_START, body, markers.footer(token), notes.SUMMARY_END]
-        return Message("user", (Text("\n".join(filter(None, lines))),))
+        return Message("user", (Text(join_lines(notes.SUMMARY_START, body, markers.footer(token), notes.SUMMARY_END)),))
 
     sections = [Section(title, _tidied(items[title]), weight, newest_first=True) for title, weight in _WEIGHTS.items()]
     return framed(write_sections(sections, max_tokens - message_tokens(framed("")) - 1))
@@ -128,6 +129,4 @@ def _add_calls(items: dict[str, list[str]], turns: Sequence[Message]) -> None:
 def _tidied(items: Sequence[str]) -> list[str]:
     """Each item once, at its latest place, and unable to open or close a summary."""
     latest = reversed(dict.fromkeys(item for item in reversed(items) if item))
-    return [
-        item.replace("[conversation summary", "(conversation summary").replace("[end of", "(end of") for item in latest
-    ]
+    return [_SUMMARY_FRAME.sub("(", item) for item in latest]

@@ -9,7 +9,7 @@ from typing import Any
 
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.archive import Archive
-from tinyjuice.conversation.messages import Message, Opaque, Part, Text, Wire
+from tinyjuice.conversation.messages import Message, Opaque, Part, Text, Wire, signature_of
 from tinyjuice.views import markers
 
 Block = Mapping[str, Any]
@@ -21,18 +21,13 @@ def shared_start(before: Sequence[Message], after: Sequence[Message]) -> int:
     return next(changed, min(len(before), len(after)))
 
 
-def without_stale_thinking(before: Sequence[Message], after: Sequence[Message], archive: Archive) -> list[Message]:
+def without_stale_thinking(
+    before: Sequence[Message], after: Sequence[Message], archive: Archive, *, repaired: bool = False
+) -> list[Message]:
     """`after`, an edit of `before`, with the signed thinking from the first change onward put in the archive."""
     start = shared_start(before, after)
-    return [*after[:start], *without_thinking(after[start:], archive)]
-
-
-def without_thinking_after_repair(
-    before: Sequence[Message], after: Sequence[Message], archive: Archive
-) -> list[Message]:
-    """A lost result joins two turns of the model into one, so the damage may start before the repair does."""
-    start = shared_start(before, after)
-    while start >= 2 and after[start - 2].calls and after[start - 1].role == "assistant":
+    # A lost result joins two turns of the model into one, so the damage may start before the repair does.
+    while repaired and start >= 2 and after[start - 2].calls and after[start - 1].role == "assistant":
         start -= 1
     return [*after[:start], *without_thinking(after[start:], archive)]
 
@@ -71,16 +66,12 @@ def _stored(blocks: Sequence[Block], archive: Archive) -> str:
     lines = []
     for number, block in enumerate(blocks, 1):
         lines += [f"=== thinking {number}", str(block.get("thinking") or block.get("text") or "[encrypted]")]
-    seals = archive.put("".join(f"{_seal(block)}\n" for block in blocks))
-    return archive.put("\n".join([*lines, f"=== their signatures, one a line {markers.footer(seals)}\n"]))
-
-
-def _seal(block: Block) -> str:
-    return str(block.get("signature") or block.get("data") or "")
+    signatures = archive.put("".join(f"{signature_of(block)}\n" for block in blocks))
+    return archive.put("\n".join([*lines, f"=== their signatures, one a line {markers.footer(signatures)}\n"]))
 
 
 def _is_signed(part: Part) -> bool:
-    return isinstance(part, Opaque) and part.is_thinking and bool(_seal(part.fields))
+    return isinstance(part, Opaque) and part.is_thinking and bool(signature_of(part.fields))
 
 
 def _signed_blocks(message: Message) -> list[Block]:
@@ -97,10 +88,8 @@ def _beside_content(message: Message) -> dict[str, list[Block]]:
     for key in ("thinking_blocks", "reasoning_details"):
         listed = fields.get(key)
         blocks = [each for each in listed if isinstance(each, Mapping)] if isinstance(listed, list) else []
-        from_claude = key == "thinking_blocks" or any(
-            str(each.get("format")).startswith("anthropic") for each in blocks
-        )
-        if from_claude and any(map(_seal, blocks)):
+        from_claude = any(str(each.get("format")).startswith("anthropic") for each in blocks)
+        if (from_claude or key == "thinking_blocks") and any(map(signature_of, blocks)):
             found[key] = blocks
     return found
 

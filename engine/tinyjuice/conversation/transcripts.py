@@ -1,16 +1,14 @@
 """Read an agent's JSON Lines transcript: Claude Code's, Codex's, or one plain message a line."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tinyjuice.conversation import anthropic_format, codex_events, openai_format
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
+from tinyjuice.conversation.wire import Json
 from tinyjuice.errors import InputError
 from tinyjuice.text import json_text
-
-Json = Mapping[str, Any]
 
 _CODEX_CALLS = {"function_call": "arguments", "custom_tool_call": "input", "local_shell_call": "action"}
 _CODEX_OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -129,10 +127,10 @@ def _item(item: Json) -> list[Message]:
         return [Message("tool", (ToolResult(call_id, (Text(codex_events.output_text(item.get("output"))),)),))]
     if "role" not in item:
         return []
-    fields = dict(item)
-    if isinstance(blocks := fields.get("content"), list):
-        fields["content"] = [_as_chat_block(block) for block in blocks]
-    return [(openai_format if detect_format([fields]) == "openai" else anthropic_format).read_message(fields)]
+    if isinstance(blocks := item.get("content"), list):
+        item = item | {"content": [_as_chat_block(block) for block in blocks]}
+    reader = openai_format if detect_format([item]) == "openai" else anthropic_format
+    return [reader.read_message(item)]
 
 
 def _as_chat_block(block: Any) -> Any:

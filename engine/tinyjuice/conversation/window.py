@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from tinyjuice.conversation.messages import Media, Message, Part, Text, ToolCall, ToolResult
+from tinyjuice.conversation.messages import Media, Message, Part, Text, ToolCall, ToolResult, signature_of
 from tinyjuice.errors import InputError
 from tinyjuice.text import json_text
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.tokens import count_tokens
 
-_FRAME_TOKENS = 4  # the role and delimiters around a message, call or result
+_DELIMITER_TOKENS = 4  # what a provider adds, such as the role, around a message, call or result
 _IMAGE_TOKENS = 1_600  # about a full-screen capture; providers charge by pixels, which are not read here
 _BASE64_CHARS_PER_TOKEN = 40  # a PDF page of 60 KB costs some 2,000 tokens
 _SIGNATURE_CHARS_PER_TOKEN = 5  # a signature is the full thinking, encrypted and in base64
@@ -58,21 +58,21 @@ def history_tokens(messages: Sequence[Message]) -> int:
 def message_tokens(message: Message) -> int:
     fields = message.fields_in("openai")
     beside = sum(text_tokens(fields[key]) for key in _THINKING_FIELDS if isinstance(fields.get(key), str))
-    return _FRAME_TOKENS + beside + sum(map(part_tokens, message.parts))
+    return _DELIMITER_TOKENS + beside + sum(map(part_tokens, message.parts))
 
 
 def part_tokens(part: Part) -> int:
     if isinstance(part, Text):
         return text_tokens(part.text)
     if isinstance(part, ToolCall):
-        return _FRAME_TOKENS + text_tokens(f"{part.name} {part.arguments}")
+        return _DELIMITER_TOKENS + text_tokens(f"{part.name} {part.arguments}")
     if isinstance(part, ToolResult):
-        return _FRAME_TOKENS + sum(map(part_tokens, part.parts))
+        return _DELIMITER_TOKENS + sum(map(part_tokens, part.parts))
     if isinstance(part, Media):
         return max(_IMAGE_TOKENS, 0 if part.kind == "image" else len(part.url) // _BASE64_CHARS_PER_TOKEN)
     if part.is_thinking:
-        sealed = str(part.fields.get("signature") or part.fields.get("data") or "")
-        return max(text_tokens(str(part.fields.get("thinking", ""))), len(sealed) // _SIGNATURE_CHARS_PER_TOKEN)
+        readable = text_tokens(str(part.fields.get("thinking", "")))
+        return max(readable, len(signature_of(part.fields)) // _SIGNATURE_CHARS_PER_TOKEN)
     return text_tokens(json_text.dumps(part.fields))
 
 

@@ -53,7 +53,7 @@ def made_by_code(key):
 def test_the_table_names_every_block_of_the_sdk():
     from anthropic.types.beta.beta_tool_result_block_param import Content
 
-    assert BLOCK_TYPES.keys() == sdk_blocks().keys()
+    assert sdk_blocks().keys() == BLOCK_TYPES
     assert set(ONLY_IN_RESULTS) == fields_by_type(Content).keys() - sdk_blocks().keys()
 
 
