@@ -3,29 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
-from tinyjuice.conversation.messages import (
-    Content,
-    Media,
-    Message,
-    Opaque,
-    Part,
-    Role,
-    Text,
-    ToolCall,
-    ToolResult,
-    Wire,
-)
-from tinyjuice.conversation.wire import (
-    Json,
-    as_object,
-    no_equivalent,
-    read_content,
-    read_messages,
-    string,
-    with_content,
-)
+from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult, Wire
+from tinyjuice.conversation.wire import Json, as_object, no_equivalent, read_content, read_each, string, with_content
 from tinyjuice.errors import InputError
 from tinyjuice.text import json_text
 
@@ -35,7 +16,7 @@ _NOT_IN_ID = re.compile(r"[^a-zA-Z0-9_-]")
 
 def from_anthropic(messages: Iterable[Any]) -> list[Message]:
     """Takes dicts or the SDK's objects. Raises InputError, naming the message."""
-    return read_messages(messages, read_message)
+    return read_each(messages, read_message)
 
 
 def to_anthropic(messages: Iterable[Message]) -> list[dict[str, Any]]:
@@ -52,7 +33,7 @@ def read_message(fields: Json) -> Message:
     role = string(fields, "role")
     if role not in ("user", "assistant", "system"):
         raise InputError('"role" must be user, assistant or system.')
-    message = Message(cast(Role, role), read_content(fields.get("content"), _read_part), wire=Wire("anthropic", fields))
+    message = Message(fields["role"], read_content(fields.get("content"), _read_part), wire=Wire("anthropic", fields))
     if (message.calls and role != "assistant") or (message.results and role != "user"):
         raise InputError("tool_use belongs in an assistant message, and tool_result in a user message.")
     return message

@@ -3,36 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tinyjuice.conversation.messages import (
-    Content,
-    Media,
-    Message,
-    Opaque,
-    Part,
-    Role,
-    Text,
-    ToolCall,
-    ToolResult,
-    Wire,
-)
-from tinyjuice.conversation.wire import (
-    Json,
-    as_object,
-    no_equivalent,
-    read_content,
-    read_messages,
-    string,
-    with_content,
-)
+from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult, Wire
+from tinyjuice.conversation.wire import Json, as_object, no_equivalent, read_content, read_each, string, with_content
 from tinyjuice.errors import InputError
 
-_ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 _LEGACY_ID = "function_call:"  # the deprecated function_call has no id, and is answered by name
 
 
 def from_openai(messages: Iterable[Any]) -> list[Message]:
     """Takes dicts or the SDK's objects. Raises InputError, naming the message."""
-    return read_messages(messages, read_message)
+    return read_each(messages, read_message)
 
 
 def to_openai(messages: Iterable[Message]) -> list[dict[str, Any]]:
@@ -59,9 +39,11 @@ def read_message(fields: Json) -> Message:
     if role in ("tool", "function"):
         call_id = string(fields, "tool_call_id") if role == "tool" else _LEGACY_ID + string(fields, "name")
         return Message("tool", (ToolResult(call_id, content, wire=wire),))
-    if role not in _ROLES:
+    if role == "assistant":
+        return Message("assistant", (*content, *_read_calls(fields)), wire=wire)
+    if role not in ("system", "developer", "user"):
         raise InputError('"role" must be system, developer, user, assistant or tool.')
-    return Message(_ROLES[role], (*content, *(_read_calls(fields) if role == "assistant" else ())), wire=wire)
+    return Message("user" if role == "user" else "system", content, wire=wire)
 
 
 def _read_calls(fields: Json) -> list[ToolCall]:

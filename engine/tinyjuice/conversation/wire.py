@@ -10,7 +10,7 @@ Json = dict[str, Any]
 P = TypeVar("P", bound=Part)
 
 
-def read_messages(items: Iterable[Any], read: Callable[[Json], Message]) -> list[Message]:
+def read_each(items: Iterable[Any], read: Callable[[Json], Message]) -> list[Message]:
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise InputError("Expected a list of messages.")
     messages = []
