@@ -117,3 +117,9 @@ def test_a_map_takes_for_text_what_a_read_does(write, call, encoding):
     write({"wide.py": "\ufeffdef post_entry(): ...\n".encode(encoding)})
     assert "def post_entry" in call("file_read", path="wide.py").text
     assert "wide.py: post_entry:1" in call("file_read", path=".").text
+
+
+def test_a_query_needs_no_symbols_to_rank(write, call):
+    assert "has no files to map" in call("file_read", path=".", query="ledger").text
+    write({"notes.txt": "ledger\n"})
+    assert "notes.txt" in call("file_read", path=".", query="ledger").text
