@@ -1,4 +1,4 @@
-"""Recognise a declaration from its line alone, in any language. Ranking reads too many files to parse them all."""
+"""Recognise a declaration from its line alone, in any language, for text that there is no time or grammar to parse."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ TYPE, FUNCTION, CONSTANT, PROTOTYPE, LOCAL = 1.0, 0.9, 0.8, 0.5, 0.25
 TYPE_KEYWORDS = (
     "class|struct|enum|union|interface|trait|protocol|record|object|actor|type|typealias|defmodule|defprotocol"
 )
-FUNCTION_KEYWORDS = r"def|defp|defmacrop?|defguardp?|defn|fn|func|fun|function\*?|sub|proc|macro_rules!|#\s*define"
+FUNCTION_KEYWORDS = r"def|defp|defmacrop?|defguardp?|defn|fn|func|fun|function\*?|sub|proc|rpc|macro_rules!|#\s*define"
 VALUE_KEYWORDS = "const|let|var|val"
 COMMON_KEYWORDS = "class|struct|enum|interface|trait|type|def|fn|func|fun|function|const"
 """For what people write, where the rarer keywords are ordinary words: "record locking", "union find"."""
@@ -23,38 +23,71 @@ MODIFIERS = (
     r"""typedef|const|enum|class|annotation|value|mutating|actual|expect|pub|"C"|@\w+)(?:[(\[][^)\]]*[)\]])?\s+)*"""
 )
 """A whole pattern for any number of them, each with its space: `pub(crate) async `, `@Override public `."""
-_NAME = r"(?:[\w$]+(?:\.|::?))*(?P<name>[^\W\d][\w$]*|\$[\w$]+)"
-_NOT_A_TYPE = r"(?!(?:return|else|new|await|throw|yield|case|if|while|for|not|in|and|or|assert|raise|go|defer|try)\b)"
-_FORMS = [
-    (strength, re.compile(pattern))
-    for strength, pattern in (
-        (
-            FUNCTION,
-            rf"\s*{MODIFIERS}(?:{FUNCTION_KEYWORDS})\s+" rf"(?:\([^)]*\)\s*(?=\w+[(\[])|<[^>]*>\s*|[*&]\s*)?{_NAME}",
-        ),
-        (
-            TYPE,
-            rf"\s*{MODIFIERS}(?:{TYPE_KEYWORDS})\s+(?:[A-Z_]+_[A-Z]+\s+)?{_NAME}"
-            r"(?:\s*(?:$|[{(<:=\[]|/[/*])|\s+(?:extends|implements|where|struct|interface|func|final|do|with|private)\b)",
-        ),
-        (TYPE, rf"type\s+{_NAME}"),
-        (TYPE, rf"(?:\}}|typedef\s[^(]*[\s*]|typedef\s[^(]*\(\*)\s*{_NAME}(?:;|\)\()"),
-        (PROTOTYPE, rf"\s*{MODIFIERS}(?:struct|module|mod|namespace)\s+{_NAME}\s*(?:$|[;{{])"),
-        (CONSTANT, rf"{MODIFIERS}(?:{VALUE_KEYWORDS}|static|local)\s+(?:mut\s+)?{_NAME}\s*(?:[:=;]|\S+\s*=)"),
-        (PROTOTYPE, rf"\s+{MODIFIERS}{_NAME}\??:\s*\([^()]*\)\s*=>.*;$"),  # a member of a type
-        (FUNCTION, rf"\s*{MODIFIERS}(?:let\s+|var\s+)?{_NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"),
-        (CONSTANT, rf"{_NAME}\s*(?::[^=]+)?=(?!=)"),
-        (CONSTANT, r"\s+(?:[\w<>\[\]]+\s+)*(?P<name>[A-Z][A-Z\d_]{2,})\s*(?::[^=]+)?=(?!=)"),
-        (LOCAL, rf"\s+{MODIFIERS}(?:{VALUE_KEYWORDS})\s+(?:mut\s+)?{_NAME}\s*[:=]"),
-        (FUNCTION, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\((?!.*;\s*$)"),
-        (PROTOTYPE, rf"\s*{_NOT_A_TYPE}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\("),
-        (FUNCTION, rf"{_NOT_A_TYPE}{_NAME} ?\((?:void\)|(?:\w+[ *&]+)+\w+[,)])(?!.*;\s*$)"),  # its type is a line above
-        (FUNCTION, rf"\s*{_NOT_A_TYPE}(?!switch|catch|function){_NAME}\([^()\"']*\)\s*(?::[^={{]+)?\{{\s*$"),
-    )
-]
+
+# Each form captures one thing: the name, with any owners before it.
+_WORD = r"(?:[^\W\d]|\$)[\w$]*+"
+_OWNERS = r"(?:[\w$]++(?:\.|::))*"  # app.Server. or std::
+_NAME = rf"({_OWNERS}{_WORD})"
+_NO_STATEMENT = (
+    r"(?!(?:if|else|for|foreach|while|switch|case|try|catch|throw|return|new|await)\b"
+    r"|(?:yield|not|in|and|or|assert|raise|go|defer|do|using|lock|with|when)(?![\w(]))"  # but lock() may be a method
+)
+_KEYWORD_FUNCTION = (
+    rf"(?:{FUNCTION_KEYWORDS})\s+"
+    r"(?:\([^)]*\)\s*(?=\w+ ?[(\[])|<[^>]*>\s*|[*&]\s*)?"  # func (s *Server) run, fun <T> run, function &run
+    rf"(?:[\w$]+(?:\.|::?))*({_WORD}(?:-\w+)*)"  # function Server:run, function Get-Item
+)
+_KEYWORD_TYPE = (
+    rf"(?:{TYPE_KEYWORDS})\s+(?:[A-Z_]+_[A-Z]+\s+)?{_NAME}"  # class Server, class DLL_EXPORT Server
+    r"(?:\s*(?:$|[{(<:=\[]|/[/*])"  # What follows tells it from a sentence, and from `struct point origin;`.
+    r"|\s+(?:extends|implements|permits|derives|with|where|struct|interface|func|do|end|final|private|internal)\b)"
+)
+_ASSIGNED_FUNCTION = rf"{_NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"
+_TYPED_FUNCTION = rf"\s*{_NO_STATEMENT}(?:[\w:.<>\[\],?@]+[\s*&]+){{1,8}}{_NAME}(?:<[\w, ]+>)?\("
+_UNFINISHED = r"(?!.*;\s*$)"
+_ASSIGNMENT = r"\s*(?::[^=]+)?=(?!=)"
+_TYPED_PARAMETER = r"(?:void\)|(?:\w+[ *&]+)+\w+[,)])"
+_BODY_OPENS = r"\s*(?::[^={]+)?\{\s*$"
+_VARIABLE = rf"\s+(?:mut\s+)?{_NAME}\s*"
+
+# The first that fits wins. A form that starts with \s+ is for indented lines, and one with no \s for the others.
+_FORMS = (
+    (FUNCTION, rf"\s*{MODIFIERS}{_KEYWORD_FUNCTION}"),  # pub fn run(
+    (TYPE, rf"\s*{MODIFIERS}{_KEYWORD_TYPE}"),  # export class Server {
+    (TYPE, rf"type\s+{_NAME}"),  # type Port int
+    (TYPE, rf"(?:\}}|typedef\s[^(]*[\s*]|typedef\s[^(]*\(\*)\s*{_NAME}(?:;|\)\()"),  # typedef int port_t;
+    (PROTOTYPE, rf"\s*{MODIFIERS}(?:struct|module|mod|namespace)\s+{_NAME}\s*(?:$|[;{{])"),  # mod server;
+    (CONSTANT, rf"{MODIFIERS}(?:{VALUE_KEYWORDS}|static|local){_VARIABLE}(?:[:=;]|\S+\s*=)"),  # var port int = 80
+    (PROTOTYPE, rf"\s+{MODIFIERS}{_NAME}\??:\s*\([^()]*\)\s*=>.*;$"),  # run?: (port: number) => void;
+    (FUNCTION, rf"\s*{MODIFIERS}(?:let\s+|var\s+)?{_ASSIGNED_FUNCTION}"),  # run: async (port) =>
+    (CONSTANT, rf"{_NAME}{_ASSIGNMENT}"),  # port: int = 80
+    (CONSTANT, rf"\s+(?:[\w<>\[\]]+\s+)*([A-Z][A-Z\d_]{{2,}}){_ASSIGNMENT}"),  # static final int PORT = 80;
+    (LOCAL, rf"\s+{MODIFIERS}(?:{VALUE_KEYWORDS}){_VARIABLE}[:=]"),  # let mut port = 80;
+    (FUNCTION, rf"{_TYPED_FUNCTION}{_UNFINISHED}"),  # static int run(int port) {
+    (PROTOTYPE, _TYPED_FUNCTION),  # int run(int port);
+    (FUNCTION, rf"{_NO_STATEMENT}{_NAME} ?\({_TYPED_PARAMETER}{_UNFINISHED}"),  # run(int port), under its type
+    (FUNCTION, rf"\s*{_NO_STATEMENT}(?!function){_NAME}\([^()\"']*\){_BODY_OPENS}"),  # run(port): void {
+)
+_ANY_FORM = re.compile("|".join(pattern for _, pattern in _FORMS))
+
+# An outline had better show a stray line than miss a definition, so it takes any word for a modifier.
+_BLOCK = re.compile(
+    r"(?!# )(?:@?[a-z]++(?:\(\w+\))? ){0,5}?"
+    rf"(?:(?:\w++: )?{_KEYWORD_FUNCTION}|{_ASSIGNED_FUNCTION}|{_KEYWORD_TYPE}"
+    rf"|(?:impl|module|contract|message|service|class|interface) +{_NAME}"  # impl Server {, contract Token is Owned {
+    r"(?= *(?:[{(<:\[]|$)| (?:for|is|where|public|protected|sealed)\b))"
+)
+_BLOCK_KINDS = ("function", "function", "class", "class")
+_CALL = re.compile(
+    rf"{_NO_STATEMENT}(?!(?:using|lock|with|when)\b)"
+    r"(?:[\w:<>,\[\]?]+[ *&]+){0,8}([\w:~][\w:~-]*) ?\("  # int run (, Server::~Server(, test("runs",
+)
+
 _IMPORT = re.compile(
-    r"\s*(?:import\b|from\s+\S+\s+import\b|(?:pub\s+)?use\s|using\s+[\w.]+;|#\s*include\b|require|alias\s|"
-    r"export\s+(?:\{|\*|default\s+\w+;?\s*$)|module\.exports\b|__all__\b|.*=\s*require\()"
+    r"\s*(?:import\b|from\s+\S+\s+import\b|#\s*include\b"  # import os, from os import path, #include <os.h>
+    r"|(?:pub\s+)?use\s|using\s+[\w.]+;|alias\s"  # use std::fs, using System.IO;, alias App.Repo
+    r"|require|.*=\s*require\("  # require "set", const fs = require("fs")
+    r"|export\s+(?:\{|\*|default\s+\w+;?\s*$)|module\.exports\b|__all__\b)"  # export { run }, export default run;
 )
 
 
@@ -65,6 +98,19 @@ class Declaration(NamedTuple):
 
 def declaration_in(line: str) -> Declaration | None:
     return _declaration_in(line[:MAX_LINE_CHARS])
+
+
+def block_declared_in(text: str) -> tuple[str, str] | None:
+    """The name and kind of the class or function that a stripped line opens.
+
+    The kind "call" is a line that declares a function only if a brace follows its parameters.
+    """
+    text = text[:MAX_LINE_CHARS]
+    if (found := _BLOCK.match(text)) and found.lastindex:
+        return found[found.lastindex], _BLOCK_KINDS[found.lastindex - 1]
+    if "(" in text and "=" not in text and ";" not in text and (found := _CALL.match(text)):
+        return found[1], "call"
+    return None
 
 
 def is_import(line: str) -> bool:
@@ -88,7 +134,8 @@ def _declaration_in(line: str) -> Declaration | None:
     text = line.strip()
     if text.startswith(("//", "/*", "* ", "# ", "-- ", '"', "return ", "if ")):
         return None
-    line = f" {text}" if line[:1].isspace() else text
-    return next(
-        (Declaration(found["name"], strength) for strength, form in _FORMS if (found := form.match(line))), None
-    )
+    found = _ANY_FORM.match(f" {text}" if line[:1].isspace() else text)
+    if not found or not found.lastindex:
+        return None
+    name = found[found.lastindex].rpartition(".")[2].rpartition(":")[2]
+    return Declaration(name, _FORMS[found.lastindex - 1][0])

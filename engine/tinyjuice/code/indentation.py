@@ -1,53 +1,46 @@
-"""Guess definitions from keywords, braces and indentation, where a grammar could not read them."""
+"""Guess definitions from braces and indentation, where a grammar could not read them or there was no time for one."""
 
 import re
+from collections.abc import Callable
 
+from tinyjuice.code.declarations import LOCAL, MAX_LINE_CHARS, block_declared_in, declaration_in
 from tinyjuice.code.languages import Language
 from tinyjuice.code.model import MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.limits import MAX_NESTING
 
-_LINE_CHARS = 300  # a declaration shows itself early in its line
 _MAX_HEADER_LINES = 20
-_TYPES = "class|struct|interface|trait|enum|union|protocol|object|module|defmodule|impl|contract|message|service"
-_FUNCTIONS = "#define|def|defp|defmacro|fn|fun|func|function|sub|proc|rpc"
-_DECLARATION = re.compile(
-    rf"(?:@?[a-z]+(?:\(\w+\))? ){{0,5}}?(?:(?P<type>{_TYPES}) +(?P<type_name>[^\W\d][\w.]*)"
-    rf"(?= *(?:[{{(<:\[]|$)| [a-z]+\b(?! *[=;,)\[(]))"
-    rf"|(?:{_FUNCTIONS})\*? +(?:\([^()]*\) *)?(?:\w+[.:])*(?P<name>[\w$-]+))"
+_REACH_LINES = 1500
+_KEY = re.compile(r"""(?:- )?["'\[]{0,2}([\w$@][\w$@./ -]*)(?:["']? ?[:=]|\])""")  # - name:, "port":, port =, [server]
+# These sit wherever a style puts them, so their indentation says nothing.
+_UNALIGNED = re.compile(
+    r"[{})#*]|/[/*]|where\b(?!\s*[=:])"  # brackets, directives, comments and Rust's `where`
+    r"|(?P<label>\w++:\s*$)"  # public:, cleanup:
 )
-_NOT_A_TYPE = (
-    r"(?!(?:if|else|for|foreach|while|switch|catch|return|new|await|throw|case|do|try|using|lock|with|when)\b)"
-)
-_BRACED = re.compile(rf"{_NOT_A_TYPE}(?:[\w:<>,\[\]?]+[ *&]+){{0,8}}(?P<name>[\w:~][\w:~-]*) ?\([^;=]*")
-_KEY = re.compile(r"""(?:- )?["'\[]{0,2}(?P<name>[\w$@][\w$@./ -]*)(?:["']? ?[:=]|\])""")
-_CONTINUES = ("{", ")", "#", "//", "/*", "*", "where")
-_CLOSES = re.compile(r"[}\]]|end\b")
+_CLOSER = re.compile(r"[}\]]|end\b(?!\s*[=:])")
 
 
 def guess(lines: list[str], language: Language) -> list[Definition]:
-    definitions: list[Definition] = []
-    enclosing: list[tuple[int, Definition]] = []
-    previous = 0
-    for index, line in enumerate(lines):
-        text = line.lstrip()
-        if not text:
-            continue
-        indent = len(line) - len(text)
-        while enclosing and indent <= enclosing[-1][0] and not text.startswith(_CONTINUES):
-            opened_at, definition = enclosing.pop()
-            closes = indent == opened_at and _CLOSES.match(text)
-            definition.last = max(index if closes else previous, definition.header_last)
-        if len(definitions) >= MAX_DEFINITIONS:
-            break
-        if len(enclosing) < MAX_NESTING and (found := _declared(lines, index, language)):
-            adopt(found, enclosing[-1][1] if enclosing else None)
-            found.is_public = not found.is_local and not found.name.startswith("_")
-            definitions.append(found)
-            enclosing.append((indent, found))
-        previous = index
-    for _, definition in enclosing:
-        definition.last = max(previous, definition.header_last)
+    read = _key_at if language.family == "config" else _declared_at
+    definitions = _blocks(lines, 0, len(lines), read)
+    for each in definitions:
+        each.is_public = not each.is_local and not each.name.startswith("_")
     return definitions
+
+
+def guess_around(lines: list[str], line: int) -> list[Definition]:
+    """The definitions that hold one line, outermost first, without reading the whole file."""
+    headers: dict[int, Definition] = {}
+    depth = indent_of(lines[line]) + 1
+    for index in range(line, max(line - _REACH_LINES, -1), -1):
+        text = lines[index].lstrip()
+        if text and len(lines[index]) - len(text) < depth and not _UNALIGNED.match(text):
+            depth = indent_of(lines[index])
+            if (declared := declaration_in(lines[index])) and declared.strength > LOCAL:
+                headers[index] = Definition(declared.name, "function", index, index, index, index)
+            if not depth:
+                break
+    blocks = _blocks(lines, min(headers, default=line), line, lambda _, index: headers.get(index))
+    return [each for each in blocks if line <= each.last]
 
 
 def mend(structure: Structure, lines: list[str], language: Language) -> list[Definition]:
@@ -61,40 +54,92 @@ def mend(structure: Structure, lines: list[str], language: Language) -> list[Def
     damaged = {line for first, last in structure.damage for line in range(first, last + 1)}
     lost = []
     for guessed in guess(lines, language):
-        twin = known.get(guessed.first)
         # An unclosed bracket or quote spoils the reading of what follows it, too.
-        if twin is None and (
-            guessed.first in damaged or (not guessed.is_local and guessed.first > structure.damage[0][0])
-        ):
+        is_spoiled = guessed.first in damaged or (not guessed.is_local and guessed.first > structure.damage[0][0])
+        if is_spoiled and guessed.first not in known:
             adopt(guessed, known.get(guessed.parent.first) if guessed.parent else None)
             known[guessed.first] = guessed
             lost.append(guessed)
     return sorted([*parsed, *lost], key=lambda definition: definition.first)
 
 
-def _declared(lines: list[str], index: int, language: Language) -> Definition | None:
-    text = lines[index].lstrip()[:_LINE_CHARS].rstrip()
-    if language.family == "config":
-        key = _KEY.match(text)
-        return Definition(key["name"].strip(), "key", index, index, index, index) if key else None
-    match = _DECLARATION.match(text)
-    braced = None if match or "=" in text or ";" in text or "(" not in text else _BRACED.fullmatch(text)
-    if not match and not braced:
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _blocks(
+    lines: list[str], first: int, last: int, read: Callable[[list[str], int], Definition | None]
+) -> list[Definition]:
+    """What `read` finds from line `first` to `last`, nested, each with the line on which its block ends."""
+    definitions: list[Definition] = []
+    enclosing: list[tuple[int, Definition]] = []
+    previous = previous_code = first
+
+    def close(depth: int, block: Definition) -> None:
+        # A comment that is no deeper than the header is about what comes next.
+        end = previous if previous == previous_code or indent_of(lines[previous]) > depth else previous_code
+        block.last = max(end, block.header_last)
+
+    for index in range(first, min(last + _REACH_LINES, len(lines))):
+        if not (text := lines[index].lstrip()):
+            continue
+        indent = len(lines[index]) - len(text)
+        while enclosing and indent <= enclosing[-1][0]:
+            depth, block = enclosing[-1]
+            if (unaligned := _UNALIGNED.match(text)) and _continues(lines, block, unaligned, indent == depth):
+                break
+            if indent == depth and _CLOSER.match(text):
+                block.last = max(index, block.header_last)
+            else:
+                close(depth, block)
+            enclosing.pop()
+        if len(definitions) >= MAX_DEFINITIONS or (index > last and not enclosing):
+            break
+        previous = index
+        if text[0] not in "#/*" or (enclosing and indent > enclosing[-1][0]):
+            previous_code = index
+        if len(enclosing) < MAX_NESTING and (found := read(lines, index)):
+            adopt(found, enclosing[-1][1] if enclosing else None)
+            definitions.append(found)
+            enclosing.append((indent, found))
+    for depth, block in enclosing:
+        close(depth, block)
+    return definitions
+
+
+def _continues(lines: list[str], block: Definition, unaligned: re.Match[str], is_level: bool) -> bool:
+    """Whether a block goes on past an unaligned line that is no deeper than its header."""
+    if unaligned["label"]:  # only between braces: Python's `else:` is none
+        return block.kind != "key" and _has_brace(lines, _header_last(lines, block.first))
+    if unaligned[0] == "}":
+        return is_level and unaligned.string.rstrip().endswith("{")  # as in `}: Props) {`
+    return unaligned[0] != "#" or not lines[block.first].lstrip().startswith("#")  # one directive ends another
+
+
+def _key_at(lines: list[str], index: int) -> Definition | None:
+    key = _KEY.match(lines[index].lstrip(), 0, MAX_LINE_CHARS)
+    return Definition(key[1].strip(), "key", index, index, index, index) if key else None
+
+
+def _declared_at(lines: list[str], index: int) -> Definition | None:
+    if not (declared := block_declared_in(lines[index].strip())):
         return None
+    name, kind = declared
     last = _header_last(lines, index)
-    if braced and not (lines[last].rstrip().endswith("{") or "".join(lines[last + 1 : last + 2]).strip() == "{"):
+    if kind == "call" and not _has_brace(lines, last):
         return None
-    if match and match["type"]:
-        return Definition(match["type_name"], "class", index, index, last, last)
-    named = match or braced
-    assert named
-    return Definition(named["name"], "function", index, index, last, last)
+    return Definition(name, "class" if kind == "class" else "function", index, index, last, last)
+
+
+def _has_brace(lines: list[str], header_last: int) -> bool:
+    following = "".join(lines[header_last + 1 : header_last + 2])
+    return lines[header_last].rstrip().endswith("{") or following.strip() == "{"
 
 
 def _header_last(lines: list[str], first: int) -> int:
     depth = 0
     for index, line in enumerate(lines[first : first + _MAX_HEADER_LINES], first):
-        depth += line.count("(", 0, _LINE_CHARS) - line.count(")", 0, _LINE_CHARS)
+        depth += line.count("(", 0, MAX_LINE_CHARS) - line.count(")", 0, MAX_LINE_CHARS)
         if depth <= 0:
             return index
     return first

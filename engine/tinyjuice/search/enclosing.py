@@ -4,14 +4,13 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tinyjuice.code.declarations import LOCAL, declaration_in
 from tinyjuice.code.definitions import Definition, Parser, find_definitions
+from tinyjuice.code.indentation import guess_around
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.text.source import Source
 
 _PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
-_REACH_LINES = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +22,7 @@ class Outline:
     def around(self, line: int) -> list[Definition]:
         """Outermost first."""
         if self.definitions is None:
-            return _by_indentation(self.source.lines, line)
+            return guess_around(self.source.lines, line)
         return [each for each in self.definitions if each.first <= line <= each.last]
 
 
@@ -51,39 +50,3 @@ class Outliner:
 @lru_cache(maxsize=64)  # keyed by the text itself, so never stale
 def _parsed(text: str, language: Language, parser: Parser) -> list[Definition]:
     return find_definitions(text, language, parser)
-
-
-def _by_indentation(lines: list[str], line: int) -> list[Definition]:
-    found: list[Definition] = []
-    depth = _indent(lines[line]) + 1
-    for index in range(line, max(line - _REACH_LINES, -1), -1):
-        if _is_level(lines[index]) and _indent(lines[index]) < depth:
-            depth = _indent(lines[index])
-            if (declared := declaration_in(lines[index])) and declared.strength > LOCAL:
-                found.append(Definition(declared.name, "function", index, index, index, _block_end(lines, index)))
-            if not depth:
-                break
-    return [each for each in reversed(found) if line <= each.last]
-
-
-def _block_end(lines: list[str], first: int) -> int:
-    last, depth = first, _indent(lines[first])
-    for index in range(first + 1, min(first + _REACH_LINES, len(lines))):
-        text = lines[index].strip()
-        if text and _indent(lines[index]) <= depth and (text.startswith("}") or text == "end") and text[-1] != "{":
-            return index if _indent(lines[index]) == depth else last
-        if _is_level(lines[index]) and _indent(lines[index]) <= depth:
-            break
-        if text and (_indent(lines[index]) > depth or text[0] in "{)"):
-            last = index
-    return last
-
-
-def _is_level(line: str) -> bool:
-    """Whether the line's indentation shows its depth. Brackets, labels and comments sit wherever a style puts them."""
-    text = line.strip()
-    return bool(text) and text[0] not in "#{})/*" and not (text.endswith(":") and text[:-1].isidentifier())
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
