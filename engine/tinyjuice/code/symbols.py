@@ -3,15 +3,18 @@
 import re
 from difflib import get_close_matches
 
+from tinyjuice.code.declarations import COMMON_KEYWORDS
 from tinyjuice.code.model import VALUES, Definition
 from tinyjuice.secrets import mask
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source
 
 _SEPARATOR = re.compile(r"::|->| > |\.prototype\.|[#:\\]")
-_DECORATION = re.compile(r"^(?:#+|def|class|function|func|fn) |\(\)$|[`*$]|\[\d*\]")
+_DECORATION = re.compile(r"^#+ |\(\)$|[`*$]|\[\d*\]")  # ## Usage, run(), `run`, *Server, steps[0]
+_KEYWORD = re.compile(rf"^(?:{COMMON_KEYWORDS}) ")
 _RECEIVER = re.compile(r"^\((?:\w+ )?(\w+)\)[. ]")  # as Go writes a method, and prints it in a stack trace
 _LINK_WITHIN_PAGE = re.compile(r"\[[^\[\]\n]{1,200}\]\(#[^()\s]{1,200}\)")
+_CASELESS = ("section", "cell", "table", "column", "view", "index")
 _MAX_NEAR = 5
 _MAX_COMPARED = 5000
 _MAX_NAME_CHARS = 200
@@ -24,6 +27,8 @@ _MAX_PASSAGE_CHARS = 8000
 def named(definitions: list[Definition], symbol: str) -> list[Definition]:
     """Every definition that `symbol` names, with those that extend it elsewhere in the file."""
     found = _called(definitions, symbol)
+    if not found and _KEYWORD.match(symbol.strip()):  # "class Server", unless it is a heading such as "Class names"
+        found = _called(definitions, _KEYWORD.sub("", symbol.strip()))
     paths = (symbol + ".", *(each.qualified_name + "." for each in found if each.kind == "table"))
     return found + [each for each in definitions if _extends(each, paths)]
 
@@ -37,25 +42,23 @@ def _extends(definition: Definition, paths: tuple[str, ...]) -> bool:
 
 
 def _called(definitions: list[Definition], symbol: str) -> list[Definition]:
-    """By the strictest reading that finds any."""
+    """Tries ever looser readings of `symbol`, and stops at the first that finds anything."""
     if exact := [each for each in definitions if each.qualified_name == symbol]:
         return exact
     wanted = "." + _plain(symbol)
     paths = [(each, "." + _plain(each.qualified_name)) for each in definitions]
     found = [each for each, path in paths if path.endswith(wanted)]
     # A heading or an SQL name is the same in any case; in code, another case is another name.
-    found = found or [each for each, path in paths if _is_caseless(each) and path.lower().endswith(wanted.lower())]
+    found = found or [each for each, path in paths if each.kind in _CASELESS and path.lower().endswith(wanted.lower())]
     # A caller may skip a level, such as a companion object.
     *owners, name = wanted.split(".")
-    return found or [each for each, path in paths if each.name == name and set(owners) <= set(path.split("."))]
+    return found or [
+        each for each, path in paths if _KEYWORD.sub("", each.name) == name and set(owners) <= set(path.split("."))
+    ]
 
 
 def _plain(name: str) -> str:
     return _SEPARATOR.sub(".", _RECEIVER.sub(r"\1.", _DECORATION.sub("", name.strip())))
-
-
-def _is_caseless(definition: Definition) -> bool:
-    return definition.kind in ("section", "cell", "table", "column", "view", "index")
 
 
 def describe_miss(definitions: list[Definition], symbol: str) -> str:
@@ -63,15 +66,12 @@ def describe_miss(definitions: list[Definition], symbol: str) -> str:
     by_name: dict[str, list[str]] = {}
     for each in definitions[:_MAX_COMPARED]:
         by_name.setdefault(each.name.lower(), []).append(each.name if each.kind == "section" else each.qualified_name)
-    last = _plain(symbol).rpartition(".")[2].lower()
+    last = _plain(_KEYWORD.sub("", symbol)).rpartition(".")[2].lower()
     close = get_close_matches(last, by_name, _MAX_NEAR) + [name for name in by_name if last and last in name]
     near = list(dict.fromkeys(name for key in close for name in by_name[key]))[:_MAX_NEAR]
-    advice = (
-        f"Near names: {', '.join(mask(name).text for name in near)}."
-        if near
-        else 'mode="stub" lists what the file has.'
-    )
-    return f'No symbol "{symbol}". {advice}'
+    if near:
+        return f'No symbol "{symbol}". Near names: {", ".join(mask(name).text for name in near)}.'
+    return f'No symbol "{symbol}". mode="stub" lists what the file has.'
 
 
 def around(definitions: list[Definition], first: int, last: int) -> tuple[int, int]:
@@ -109,7 +109,5 @@ def _passage(source: Source, first: int, last: int) -> str:
 
 def _is_detail(definition: Definition) -> bool:
     """A field or a column is read with what holds it."""
-    is_leaf = definition.kind in ("field", "variant", "column") or (
-        definition.kind == "key" and definition.first == definition.last
-    )
-    return is_leaf and definition.parent is not None
+    is_one_line_key = definition.kind == "key" and definition.first == definition.last
+    return definition.parent is not None and (is_one_line_key or definition.kind in ("field", "variant", "column"))
