@@ -34,9 +34,9 @@ def serve() -> None:
 def _run_or_die(data: bytes, grammar: Language, cursor: QueryCursor) -> Parsed:
     _end_after(PARSE_SECONDS)
     root = Parser(grammar).parse(data).root_node
-    parsed = Parsed(root, cursor.matches(root))
+    matches = cursor.matches(root)
     _end_after(0)
-    return parsed
+    return root, matches
 
 
 def _end_after(processor_seconds: float) -> None:

@@ -17,15 +17,15 @@ Captures that start with "_" serve predicates.
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from itertools import pairwise
 
 from tree_sitter import Node
 
-from tinyjuice.code.languages import Language, comment_start
+from tinyjuice.code.languages import Language, comment_start, indent_of
 from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.code.parsing import Captures, Parsed, Run, blanked, parse
-from tinyjuice.code.visibility import Label, mark_public
+from tinyjuice.code.visibility import mark_public
 from tinyjuice.text.source import Source
 
 _PARTS = frozenset({"name", "body", "signature", "owner", "doc"})
@@ -37,9 +37,10 @@ _STATEMENT_ENDS = bytes.maketrans(b";{}", b"\n\n\n")
 _MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
 _MAX_SIGNATURE_LINES = 60
 _SLIGHT_DAMAGE_LINES = 5  # an unknown macro spoils about this much, and is not worth a second parse
+# After a comment's own marks: a word or @brief, but not the r that opens a raw docstring.
 _SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
-_TAG = re.compile(r"[^\w@<]{0,80}(?:@(?:param|return|throws|var)|<(?:param|returns|exception))")
-_TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")
+_TAG = re.compile(r"[^\w@<]{0,80}(?:@(?:param|return|throws|var)|<(?:param|returns|exception))")  # * @param port
+_TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")  # the <T> of Stack<T>::push
 _INDENTING = CALLABLES | {"class", "struct"}
 _BLANK = b" \t\r\n"
 
@@ -57,9 +58,10 @@ def read_structure(text: str, language: Language, run: Run) -> Structure:
 
 
 def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Language) -> Structure:
+    root, matches = parsed
     named: dict[int, tuple[int, Captures]] = {}
     others: defaultdict[str, list[Node]] = defaultdict(list)
-    for pattern, captures in parsed.matches:
+    for pattern, captures in matches:
         if len(named) >= MAX_DEFINITIONS:
             break
         if "name" in captures:
@@ -71,16 +73,16 @@ def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Langua
                 others[role] += [node for node in nodes if not node.is_missing]  # error recovery invents those
     reader = _Reader(data, source.lines, language, others["decorator"])
     definitions, marks = reader.definitions([captures for _, captures in named.values()])
-    labels = [Label(node.start_byte, role == "public") for role in ("public", "private") for node in others[role]]
+    labels = [(node.start_byte, role == "public") for role in ("public", "private") for node in others[role]]
     exported = {reader.text(node) for node in others["exported"]}
     mark_public(definitions, marks, sorted(labels), exported, language)
     if len(data) != len(source.text):
         _count_in_characters(definitions, data)
     landmarks = [node.start_point[0] for role in ("landmark", "public", "private") for node in others[role]]
-    landmarks += [line for node in others["doc"] if (line := reader.first_telling(*reader.rows(node))) is not None]
+    landmarks += [line for node in others["doc"] if (line := reader.doc_line(*reader.rows(node))) is not None]
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
     imports = _outside_functions(imports, definitions)
-    damage = _damage(parsed.root, len(source.lines) - 1)
+    damage = _damage(root, len(source.lines) - 1)
     return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=damage)
 
 
@@ -92,8 +94,7 @@ class _Reader:
 
     def definitions(self, matches: list[Captures]) -> tuple[list[Definition], list[str]]:
         """The definitions, nested, and beside each the text that says whether it is public."""
-        found = [(_kind(captures), captures) for captures in matches]
-        found.sort(key=lambda pair: _order(pair[1][pair[0]][0], pair[1]["name"][0]))
+        found = sorted(((_kind(captures), captures) for captures in matches), key=lambda pair: _order(*pair))
         definitions, marks = [], []
         enclosing: list[tuple[Node, Definition]] = []
         for kind, captures in found:
@@ -101,10 +102,11 @@ class _Reader:
             while enclosing and not self._holds(*enclosing[-1], node):
                 enclosing.pop()
             parent = enclosing[-1][1] if enclosing else None
-            if name.is_missing or (kind in VALUES and parent and _is_local_value(kind, parent)):
+            holder = parent.kind if parent else ""
+            if name.is_missing or (kind in VALUES and holder in CALLABLES and (kind, holder) != ("constant", "test")):
                 continue
             owner = self.text(captures["owner"][0]) if "owner" in captures else ""
-            definition, start = self._definition(_kind_under(kind, parent, owner), node, captures)
+            definition, start = self._definition(_kind_under(kind, holder, owner), node, captures)
             if "::" in definition.name and kind not in ("key", "test"):
                 owner, _, definition.name = _TYPE_ARGUMENTS.sub("", definition.name).rpartition("::")
             adopt(definition, parent, owner.removesuffix(".prototype").replace("::", "."))
@@ -125,7 +127,8 @@ class _Reader:
         if not outer.has_error or definition.kind not in _INDENTING or self.data.startswith(b"#", node.start_byte):
             return True
         row, outer_row = node.start_point[0], outer.start_point[0]
-        if row == outer_row or _indent(self.lines[row]) > _indent(self.lines[outer_row]):
+        indent, outer_indent = (indent_of(self.lines[each][:_MAX_MARK_BYTES]) for each in (row, outer_row))
+        if row == outer_row or indent > outer_indent:
             return True
         definition.last = max(definition.header_last, min(definition.last, row - 1))
         return False
@@ -153,9 +156,9 @@ class _Reader:
                 start, first = decorator.start_byte, decorator.start_point[0]
                 decorator = above.get(self._trim(0, start))
         if "doc" in captures:
-            doc = self.first_telling(*self.rows(captures["doc"][0]))
+            doc = self.doc_line(*self.rows(captures["doc"][0]))
         else:
-            doc = self.first_telling(comment_start(self.lines, first, self.language), first - 1)
+            doc = self.doc_line(comment_start(self.lines, first, self.language), first - 1)
         definition = Definition(self.text(name), kind, first, header_first, header_last, max(last, header_last))
         definition.doc, definition.offsets = doc, (start, header_stop, stop)
         return definition, start
@@ -168,7 +171,7 @@ class _Reader:
             line += self.data.count(b"\n", decorator.start_byte, start)
         return line
 
-    def first_telling(self, first: int, last: int) -> int | None:
+    def doc_line(self, first: int, last: int) -> int | None:
         for line in range(first, last + 1):
             if _SAYS_SOMETHING.match(self.lines[line]):
                 return line
@@ -193,7 +196,8 @@ class _Reader:
 
 
 def _damage(root: Node, last_line: int) -> list[tuple[int, int]]:
-    damage, waiting = [], [root] if root.has_error else []
+    damage = []
+    waiting = [root] if root.has_error else []
     while waiting:
         node = waiting.pop()
         broken = [] if node.is_error else [child for child in node.children if child.has_error]
@@ -201,15 +205,6 @@ def _damage(root: Node, last_line: int) -> list[tuple[int, int]]:
         if not broken:
             damage.append((min(node.start_point[0], last_line), min(node.end_point[0], last_line)))
     return sorted(damage)
-
-
-def _indent(line: str) -> int:
-    opening = line[:_MAX_MARK_BYTES]
-    return len(opening) - len(opening.lstrip())
-
-
-def _is_local_value(kind: str, parent: Definition) -> bool:
-    return parent.kind in CALLABLES and (kind, parent.kind) != ("constant", "test")
 
 
 def _outside_functions(ranges: list[tuple[int, int]], definitions: list[Definition]) -> list[tuple[int, int]]:
@@ -226,26 +221,22 @@ def _kind(captures: Captures) -> str:
     return next(role for role in captures if role not in _PARTS and role[0] != "_")
 
 
-def _order(node: Node, name: Node) -> tuple[int, int, int]:
-    return node.start_byte, -node.end_byte, name.start_byte
+def _order(kind: str, captures: Captures) -> tuple[int, int, int]:
+    node = captures[kind][0]
+    return node.start_byte, -node.end_byte, captures["name"][0].start_byte
 
 
-def _kind_under(kind: str, parent: Definition | None, owner: str) -> str:
-    in_type = parent is not None and parent.kind not in CALLABLES and parent.kind not in ("namespace", "module")
+def _kind_under(kind: str, holder: str, owner: str) -> str:
+    in_type = holder not in CALLABLES and holder not in ("", "namespace", "module")
     if kind == "function" and (owner or in_type):
         return "method"
     return "field" if kind == "variable" and in_type else kind
 
 
 def _count_in_characters(definitions: list[Definition], data: bytes) -> None:
-    def counted(offsets: list[int]) -> Iterator[tuple[int, int]]:
-        characters = previous = 0
-        for offset in offsets:
-            characters += len(data[previous:offset].decode(errors="ignore"))
-            previous = offset
-            yield offset, characters
-
-    place = dict(counted(sorted({offset for definition in definitions for offset in definition.offsets or ()})))
+    place = {0: 0}
+    for start, stop in pairwise(sorted({0, *(offset for each in definitions for offset in each.offsets or ())})):
+        place[stop] = place[start] + len(data[start:stop].decode(errors="ignore"))
     for definition in definitions:
         if offsets := definition.offsets:
             definition.offsets = place[offsets[0]], place[offsets[1]], place[offsets[2]]

@@ -56,4 +56,4 @@ def _run_until_late(data: bytes, grammar: Grammar, cursor: QueryCursor) -> Parse
     matches = [] if is_late() else cursor.matches(root, progress_callback=is_late)
     if is_late():
         raise DeclinedError("parse timed out")
-    return Parsed(root, matches)
+    return root, matches

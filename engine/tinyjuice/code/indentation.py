@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from tinyjuice.code.declarations import LOCAL, MAX_LINE_CHARS, block_declared_in, declaration_in
-from tinyjuice.code.languages import Language
+from tinyjuice.code.languages import Language, indent_of
 from tinyjuice.code.model import MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.limits import MAX_NESTING
 
@@ -20,11 +20,7 @@ _CLOSER = re.compile(r"[}\]]|end\b(?!\s*[=:])")
 
 
 def guess(lines: list[str], language: Language) -> list[Definition]:
-    read = _key_at if language.family == "config" else _declared_at
-    definitions = _blocks(lines, 0, len(lines), read)
-    for each in definitions:
-        each.is_public = not each.is_local and not each.name.startswith("_")
-    return definitions
+    return _blocks(lines, 0, len(lines), _key_at if language.family == "config" else _declared_at)
 
 
 def guess_around(lines: list[str], line: int) -> list[Definition]:
@@ -32,8 +28,7 @@ def guess_around(lines: list[str], line: int) -> list[Definition]:
     headers: dict[int, Definition] = {}
     depth = indent_of(lines[line]) + 1
     for index in range(line, max(line - _REACH_LINES, -1), -1):
-        text = lines[index].lstrip()
-        if text and len(lines[index]) - len(text) < depth and not _UNALIGNED.match(text):
+        if indent_of(lines[index]) < depth and (text := lines[index].lstrip()) and not _UNALIGNED.match(text):
             depth = indent_of(lines[index])
             if (declared := declaration_in(lines[index])) and declared.strength > LOCAL:
                 headers[index] = Definition(declared.name, "function", index, index, index, index)
@@ -61,10 +56,6 @@ def mend(structure: Structure, lines: list[str], language: Language) -> list[Def
             known[guessed.first] = guessed
             lost.append(guessed)
     return sorted([*parsed, *lost], key=lambda definition: definition.first)
-
-
-def indent_of(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _blocks(
@@ -100,6 +91,7 @@ def _blocks(
             previous_code = index
         if len(enclosing) < MAX_NESTING and (found := read(lines, index)):
             adopt(found, enclosing[-1][1] if enclosing else None)
+            found.is_public = not found.is_local and not found.name.startswith("_")
             definitions.append(found)
             enclosing.append((indent, found))
     for depth, block in enclosing:

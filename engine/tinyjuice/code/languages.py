@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from tinyjuice.code import misread
@@ -48,11 +49,16 @@ _SCRIPT = Language(
     open_kinds="class interface enum type constant variable field",
 )
 _TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=misread.VARIANCE)
-_EXPOSED = r"\b(?:public|protected)\s"
 _PRIVATE = r"\bprivate\s"
-_HASH = ("#",)
 _STATIC = r"\bstatic\s(?!\s*inline)"
+_CPP_FILES = ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino"
+_RUBY_FILES = ".rb .rake .gemspec .ru rakefile gemfile !ruby"
+_like_c = partial(Language, ignored=misread.PREPROCESSED, has_directives=True)
+_like_java = partial(Language, public=r"\b(?:public|protected)\s", private=_PRIVATE, open_kinds="interface")
+_hash_commented = partial(Language, comments=("#",))
+_config = partial(Language, family="config", comments=())
 
+NOTEBOOK = Language("notebook", ".ipynb", family="document", comments=())
 LANGUAGES = (
     Language("python", ".py .pyi .pyw .bzl !python", "python", comments=(), private=r"(?<!\w)_(?!_\w+__$)\w*$"),
     _SCRIPT,
@@ -67,34 +73,12 @@ LANGUAGES = (
         ignored=(misread.ITEM_MACRO,),
     ),
     Language("go", ".go", "go", private=r"(?<!\w)[a-z_]\w*$"),
-    Language("c", ".c", "c", private=_STATIC, ignored=misread.PREPROCESSED, has_directives=True),
-    Language(
-        "cpp",
-        ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino",
-        "cpp",
-        "cpp c",
-        private="^" + _STATIC,
-        ignored=misread.PREPROCESSED,
-        has_directives=True,
-    ),
+    _like_c("c", ".c", "c", private=_STATIC),
+    _like_c("cpp", _CPP_FILES, "cpp", "cpp c", private="^" + _STATIC),
     Language("php", ".php .phtml !php", "php:language_php", private=_PRIVATE),
-    Language("java", ".java", "java", public=_EXPOSED, private=_PRIVATE, open_kinds="interface"),
-    Language(
-        "csharp",
-        ".cs .csx",
-        "c_sharp",
-        public=_EXPOSED,
-        private=_PRIVATE,
-        open_kinds="interface",
-        ignored=(misread.CONDITIONAL,),
-    ),
-    Language(
-        "ruby",
-        ".rb .rake .gemspec .ru rakefile gemfile !ruby",
-        "ruby",
-        comments=_HASH,
-        private=r"\bprivate(?:_class_method)?\s",
-    ),
+    _like_java("java", ".java", "java"),
+    _like_java("csharp", ".cs .csx", "c_sharp", ignored=(misread.CONDITIONAL,)),
+    _hash_commented("ruby", _RUBY_FILES, "ruby", private=r"\bprivate(?:_class_method)?\s"),
     Language(
         "kotlin",
         ".kt .kts",
@@ -113,25 +97,16 @@ LANGUAGES = (
         has_directives=True,
     ),
     Language("scala", ".scala .sc .sbt", "scala", private=r"\bprivate\b"),
-    Language(
-        "bash", ".sh .bash .zsh .ksh !sh !bash !zsh !ksh !dash", "bash", comments=_HASH, private=r"(?<![\w:-])_[\w:-]*$"
-    ),
+    _hash_commented("bash", ".sh .bash .zsh .ksh !sh !bash !zsh !ksh !dash", "bash", private=r"(?<![\w:-])_[\w:-]*$"),
     Language("lua", ".lua !lua !luajit", "lua", comments=("--",), private=r"\blocal\s"),
     Language("elixir", ".ex .exs !elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
     Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s|(?:^|,)\s*\w+$"),
-    Language(
-        "json",
-        ".json .jsonc .json5 .webmanifest",
-        "json",
-        family="config",
-        comments=(),
-        ignored=(misread.TRAILING_COMMA,),
-    ),
-    Language("yaml", ".yaml .yml", "yaml", family="config", comments=(), max_lines=2**15),  # it counts rows in 16 bits
-    Language("toml", ".toml pipfile", "toml", family="config", comments=()),
+    _config("json", ".json .jsonc .json5 .webmanifest", "json", ignored=(misread.TRAILING_COMMA,)),
+    _config("yaml", ".yaml .yml", "yaml", max_lines=2**15),  # it counts rows in 16 bits
+    _config("toml", ".toml pipfile", "toml"),
     Language("markdown", ".md .markdown .mdx", family="document", comments=()),
     Language("sql", ".sql .ddl", family="document", comments=("--",)),
-    Language("notebook", ".ipynb", family="document", comments=()),
+    NOTEBOOK,
     Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .vue .svelte .fs .cr !perl"),
 )
 
@@ -144,6 +119,10 @@ def language_for(path: str, text: str = "") -> Language | None:
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     interpreter = _INTERPRETER.match(text[:200])
     return _BY_FILE.get(name[max(name.rfind("."), 0) :]) or _BY_FILE.get(f"!{interpreter[1]}" if interpreter else "")
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def comment_start(lines: list[str], line: int, language: Language) -> int:

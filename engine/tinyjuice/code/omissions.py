@@ -3,49 +3,41 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import accumulate
 
 from tinyjuice.code.model import Definition
 from tinyjuice.code.spans import Part
-from tinyjuice.text.tokens import count_each
+from tinyjuice.text.wording import counted
+from tinyjuice.views.budget import Budget
 
-_FRAME_TOKENS = 150  # the first line, the footer and a note
+_MARKERS = 10  # names must leave room for about this many markers to hold them
 _NAMES_SHARE = 0.7  # a name costs a fifth of its signature and is enough to ask for it, so names may take this much
 _FITS_A_MARKER = re.compile(r"[^\[\],\n\r]{1,60}")
 
 
 class Omissions:
-    def __init__(self, headers: list[Part], noun: str, room: int, last_named_tier: int) -> None:
-        """`room` is the tokens that the outline may spend."""
-        self.headers = sorted(headers, key=lambda header: header.start)
+    def __init__(self, parts: list[Part], noun: str, budget: Budget, last_named_tier: int) -> None:
+        self.headers = sorted((part for part in parts if part.heads), key=lambda header: header.start)
         self.starts = [header.start for header in self.headers]
-        self.noun, self.last_named_tier = noun, last_named_tier
-        self.name_tokens = int(max(room - _FRAME_TOKENS, 0) * _NAMES_SHARE)
+        self.noun = noun
+        self.last_named_tier = last_named_tier
+        self.budget = Budget(max(budget.inside_frame.limit - _MARKERS * budget.marker_size, 0)).share(_NAMES_SHARE)
 
     def describe(self, start: int, stop: int) -> str:
         first, end = bisect_left(self.starts, start), bisect_left(self.starts, stop)
         if first == end:
             return ""
-        named = [each.definition for each in self.headers[first:end] if each.definition in self._named]
-        names = ", ".join(dict.fromkeys(each.name for each in named if each))
+        named = [each.heads.name for each in self.headers[first:end] if each.heads and each.heads in self._named]
+        names = ", ".join(dict.fromkeys(named))
         others = end - first - len(named)
         if not names:
-            return f"{others} more {self.noun}{'s' * (others > 1)}"
+            return counted(others, f"more {self.noun}")
         return f"holds {names} and {others} more" if others else f"holds {names}"
 
     @cached_property
     def _named(self) -> set[Definition]:
-        wanted = [
-            header.definition
-            for header in sorted(self.headers, key=lambda header: header.tier)[: self.name_tokens]
-            if header.tier <= self.last_named_tier
-            and header.definition
-            and header.definition.kind != "cell"
-            and _FITS_A_MARKER.fullmatch(header.definition.name)
-        ]
-        named, room = set(), self.name_tokens
-        for definition, cost in zip(wanted, count_each([f", {each.name}" for each in wanted]), strict=True):
-            room -= cost
-            if room < 0:
-                break
-            named.add(definition)
-        return named
+        best = sorted(self.headers, key=lambda header: header.tier)[: self.budget.limit]
+        listed = (header.heads for header in best if header.heads and header.tier <= self.last_named_tier)
+        wanted = [each for each in listed if each.kind != "cell" and _FITS_A_MARKER.fullmatch(each.name)]
+        totals = accumulate(self.budget.measure_each([f", {each.name}" for each in wanted]))
+        return {each for each, total in zip(wanted, totals, strict=True) if total <= self.budget.limit}

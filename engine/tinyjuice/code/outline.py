@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from tinyjuice.code.languages import Language
+from tinyjuice.code.languages import Language, indent_of
 from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
 from tinyjuice.code.omissions import Omissions
 from tinyjuice.code.spans import Part, header_offsets, line_part, spans_for
 from tinyjuice.code.symbols import matching
 from tinyjuice.text.source import Source
+from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection
 
 Mode = Literal["stub", "signatures", "public"]
@@ -28,9 +29,8 @@ _ATTRIBUTE = re.compile(
 _MAX_TYPE_LINES = 60
 _MAX_SKELETON_LINES = 100_000
 _MAX_OUTERMOST_LINES = 12  # a file with more is a script, whose signatures need no second level
-_DENSE_CHARS = 3  # a token, in code of short names and much punctuation
 _IDENTIFYING_KEYS = frozenset({"name", "id", "kind", "title", "path", "uses", "run"})
-_HAS_WORD = re.compile(r"\s*+(?!#|//|/?\*|--).{0,80}?\w")
+_HAS_WORD = re.compile(r"\s*+(?!#|//|/?\*|--).{0,80}?\w")  # and is no comment
 
 
 def outline(
@@ -58,12 +58,16 @@ def outline(
     # Only the best match may crowd out the outline itself.
     expanded = [*asked, *((best.opening, last) for best, last in matches[:1])]
     parts += _expansions(source, definitions, expanded)
-    parts += [part for match in matches[1:] for part in _whole_or_nothing(source, *match)]
+    for lesser, last in matches[1:]:  # its body is one part, since a few of its lines would only mislead
+        parts.append(line_part(source, lesser.first, lesser.header_last, _VALUES, lesser.parent))
+        if last > lesser.header_last:
+            parts.append(line_part(source, lesser.header_last + 1, last, _VALUES, lesser))
     spans = spans_for(source, parts)
-    room = max_tokens - sum(source.starts[last + 1] - source.starts[first] for first, last in expanded) // _DENSE_CHARS
-    noun = "key" if language.family == "config" else "section" if language.name == "markdown" else "definition"
-    omissions = Omissions([part for part in parts if part.is_header], noun, room, last_named_tier=_VALUES)
-    is_roomy = sum(span.stop - span.start for span in spans) // _DENSE_CHARS < max_tokens
+    expanded_chars = sum(source.starts[last + 1] - source.starts[first] for first, last in expanded)
+    room = Budget(max_tokens - int(Budget.tokens_in(expanded_chars, dense=True)))
+    noun = "section" if language.name == "markdown" else "definition"
+    omissions = Omissions(parts, "key" if language.family == "config" else noun, room, last_named_tier=_VALUES)
+    is_roomy = sum(span.stop - span.start for span in spans) < Budget(max_tokens).dense_chars
     return Selection(
         source,
         spans,
@@ -90,8 +94,8 @@ def _tiers(structure: Structure, language: Language, mode: Mode) -> dict[Definit
         if each.is_local and each.kind not in VALUES:
             tiers[each] = _PRIVATE if each.kind == "test" else _LOCALS
         elif each.kind not in VALUES and each.kind != "column":
-            tiers[each] = _section_tier(each) if each.kind == "section" else _definition_tier(each)
-        elif _is_declaration(each, language) and not each.is_local:
+            tiers[each] = _definition_tier(each)
+        elif _is_api(each, language) and not each.is_local:
             tiers[each] = _MEMBERS if each.is_public else _VALUES
         elif mode != "signatures":
             tiers[each] = _LOCALS if each.is_local else _VALUES
@@ -103,20 +107,21 @@ def _with_holders(tiers: dict[Definition, int]) -> dict[Definition, int]:
     for definition, tier in list(tiers.items()):
         holder = definition.parent
         while holder and holder not in tiers:
-            tiers[holder], holder = tier, holder.parent
+            tiers[holder] = tier
+            holder = holder.parent
     return tiers
 
 
 def _definition_tier(definition: Definition) -> int:
+    if definition.kind == "section":
+        return min(_TOP + _depth(definition), _CONTEXT)
     if definition.kind == "cell":  # its line says little, and comes anyway with whatever it holds
         return _CONTEXT
     if definition.kind not in CALLABLES and definition.parent is None:
         return _TOP
-    return _PRIVATE if not definition.is_public else _MEMBERS if definition.parent else _TOP
-
-
-def _section_tier(section: Definition) -> int:
-    return min(_TOP + _depth(section), _CONTEXT)
+    if not definition.is_public:
+        return _PRIVATE
+    return _MEMBERS if definition.parent else _TOP
 
 
 def _depth(definition: Definition) -> int:
@@ -126,7 +131,7 @@ def _depth(definition: Definition) -> int:
     return depth
 
 
-def _is_declaration(value: Definition, language: Language) -> bool:
+def _is_api(value: Definition, language: Language) -> bool:
     """An interface or a table is its members, and what a module takes care to export is its API."""
     if value.parent:
         return value.parent.kind in ("interface", "table")
@@ -141,7 +146,7 @@ def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
         is_new = key.qualified_name not in seen
         seen.add(key.qualified_name)
         if mode == "stub" and (is_new or key.name in _IDENTIFYING_KEYS):
-            tiers[key] = _TOP + 2 * _depth(key) + (key not in holders)
+            tiers[key] = _TOP + 2 * _depth(key) + (0 if key in holders else 1)
         elif is_new and (key.parent is None or key in holders):
             tiers[key] = _TOP + _depth(key)
     return _with_holders(tiers)
@@ -153,15 +158,15 @@ def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) 
     if mode == "signatures" and decorators and _are_attributes(decorators):
         first = definition.header_first
     elif definition.header_first - first > _MAX_DECORATOR_LINES[mode]:
-        opening = source.lines[first][: len(source.lines[first]) - len(source.lines[first].lstrip()) + 1]
+        opening = decorators[0][: indent_of(decorators[0]) + 1]  # the "@" of each, without its arguments
         for line in range(first, definition.header_first):
             if source.lines[line].startswith(opening):
                 yield line_part(source, line, line, max(tier, _CONTEXT), definition)
         first = definition.header_first
-    yield Part(*header_offsets(source, definition, first), tier, definition, is_header=True)
+    yield Part(*header_offsets(source, definition, first), tier, definition.parent, definition)
     is_detail = definition.is_local or definition.kind in ("field", "variant")
     if definition.doc is not None and mode != "signatures" and not is_detail:
-        yield line_part(source, definition.doc, definition.doc, _DOCS + (not definition.is_public), definition)
+        yield line_part(source, definition.doc, definition.doc, _DOCS if definition.is_public else _LOCALS, definition)
 
 
 def _are_attributes(lines: list[str]) -> bool:
@@ -189,7 +194,7 @@ def _context(source: Source, structure: Structure, mode: Mode) -> Iterator[Part]
 def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Part]:
     """For a script or a file of data, which declares nothing: its two outermost levels of indentation."""
     lines = enumerate(source.lines[:_MAX_SKELETON_LINES])
-    indents = {index: len(line) - len(line.lstrip()) for index, line in lines if _HAS_WORD.match(line)}
+    indents = {index: indent_of(line) for index, line in lines if _HAS_WORD.match(line)}
     if mode == "signatures" and structure.definitions:
         for first, last in structure.imports:
             for line in range(first, last + 1):
@@ -198,13 +203,6 @@ def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Part
     is_script = mode == "signatures" and counts[min(counts, default=0)] > _MAX_OUTERMOST_LINES
     tiers = dict(zip(sorted(counts), (_CONTEXT,) if is_script else (_CONTEXT, _DOCS), strict=False))
     return (line_part(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
-
-
-def _whole_or_nothing(source: Source, definition: Definition, last: int) -> Iterator[Part]:
-    """A lesser match. A few of its lines would only mislead."""
-    yield line_part(source, definition.first, definition.header_last, _VALUES, definition.parent)
-    if last > definition.header_last:
-        yield line_part(source, definition.header_last + 1, last, _VALUES, definition)
 
 
 def _expansions(source: Source, definitions: list[Definition], ranges: list[Lines]) -> Iterator[Part]:

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pkgutil import get_data
@@ -20,14 +19,8 @@ _MAX_OPEN_MATCHES = 512
 _loading = threading.Lock()
 
 Captures = dict[str, list[Node]]
-
-
-@dataclass(frozen=True, slots=True)
-class Parsed:
-    root: Node
-    matches: list[tuple[int, Captures]]
-
-
+Parsed = tuple[Node, list[tuple[int, Captures]]]
+"""The root of the tree, and each match of the query with the index of its pattern."""
 Run = Callable[[bytes, tree_sitter.Language, QueryCursor], Parsed]
 """Makes the two native calls, the parse and then the query, under whatever limit its process can enforce."""
 

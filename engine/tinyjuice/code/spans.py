@@ -21,9 +21,10 @@ class Part(NamedTuple):
     start: int
     stop: int
     tier: int
-    definition: Definition | None
-    """Whose header this is, or else the definition that it needs shown."""
-    is_header: bool = False
+    under: Definition | None
+    """Whose header must be shown with it."""
+    heads: Definition | None = None
+    """Whose header it is."""
 
 
 def line_part(
@@ -52,28 +53,24 @@ def header_offsets(source: Source, definition: Definition, first: int | None = N
     return start, min(stop, own_stop, start + (_MAX_EXPANDED_CHARS if is_signature else _CLIPPED_CHARS))
 
 
-def header_wish(source: Source, definition: Definition, first: int, tier: int) -> Part:
-    return Part(*header_offsets(source, definition, first), tier, definition, is_header=True)
-
-
 def spans_for(source: Source, parts: list[Part]) -> list[Span]:
     spans: list[Span] = []
     headers: dict[Definition, Span] = {}
     owners: list[Part] = []
-    for part in sorted(parts, key=lambda part: (part.start, not part.is_header, -part.stop)):
+    for part in sorted(parts, key=lambda part: (part.start, not part.heads, -part.stop)):
         reached = spans[-1].stop if spans else 0
         if part.start < reached:
             spans[-1].tier = min(spans[-1].tier, part.tier)
         if part.stop > reached:
             spans.append(Span(max(part.start, reached), part.stop, tier=part.tier))
             owners.append(part)
-        if part.is_header and part.definition and owners and owners[-1].is_header:
-            headers[part.definition] = spans[-1]
+        if part.heads and owners and owners[-1].heads:
+            headers[part.heads] = spans[-1]
     for span, part in zip(spans, owners, strict=True):
-        holder = part.definition.parent if part.is_header and part.definition else part.definition
-        parent = headers.get(holder) if holder else None
+        parent = headers.get(part.under) if part.under else None
         # A header depends only on earlier ones, so there is no cycle.
-        span.parent = parent if parent and (parent.start < span.start or not part.is_header) else None
+        if parent and (parent.start < span.start or not part.heads):
+            span.parent = parent
     _bridge(source.text, spans)
     return spans
 
@@ -81,7 +78,8 @@ def spans_for(source: Source, parts: list[Part]) -> list[Span]:
 def _bridge(text: str, spans: list[Span]) -> None:
     """Close gaps of mere punctuation: up to a blank line it joins the span above, and after one the span below."""
     for above, below in pairwise([None, *spans, None]):
-        start, stop = above.stop if above else 0, below.start if below else len(text)
+        start = above.stop if above else 0
+        stop = below.start if below else len(text)
         if start < stop and _CLOSERS.fullmatch(text, start, stop):
             blanks = list(_BLANK_LINE.finditer(text, start, stop))
             if above:

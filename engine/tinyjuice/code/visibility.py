@@ -2,45 +2,34 @@
 
 import re
 from collections import deque
-from typing import NamedTuple
 
 from tinyjuice.code.languages import Language
 from tinyjuice.code.model import GROUPS, Definition
 
-
-class Label(NamedTuple):
-    """A `public:` or `private` that governs the members after it."""
-
-    offset: int
-    is_public: bool
+Label = tuple[int, bool]
+"""The offset of a `public:` or `private` that governs the members after it, and whether it is public."""
 
 
 def mark_public(
     definitions: list[Definition], marks: list[str], labels: list[Label], exported: set[str], language: Language
 ) -> None:
     """`marks` has each definition's text up to its name, and `exported` the names in lists such as `__all__`."""
-    public, private = (
-        re.compile(pattern).search if pattern else None for pattern in (language.public, language.private)
-    )
+    public, private = re.compile(language.public), re.compile(language.private)
     open_kinds = language.open_kinds.split()
-    closed = _closed_by_labels(definitions, labels)
+    closed = _closed_by_labels(definitions, labels) if labels else set()
     for definition, mark in zip(definitions, marks, strict=True):
         parent = definition.parent
         is_listed = parent is None and definition.qualified_name.partition(".")[0] in exported
-        if (
-            definition.is_local
-            or definition.kind == "test"
-            or definition in closed
-            or (parent and not parent.is_public)
-        ):
+        is_hidden = definition.is_local or definition.kind == "test" or definition in closed
+        if is_hidden or (parent and not parent.is_public):
             definition.is_public = False
         elif definition.kind in GROUPS or definition.kind == "conformance" or is_listed:
             definition.is_public = True
-        elif private and private(mark):
+        elif language.private and private.search(mark):
             definition.is_public = False
-        elif public:
+        elif language.public:
             is_implied = definition.kind == "variant" or (parent is not None and parent.kind in open_kinds)
-            definition.is_public = is_implied or bool(public(mark))
+            definition.is_public = is_implied or bool(public.search(mark))
         else:
             definition.is_public = parent is not None or not exported
     holders = set()
@@ -56,12 +45,13 @@ def _closed_by_labels(definitions: list[Definition], labels: list[Label]) -> set
     waiting = deque(labels)
     is_open: dict[Definition | None, bool] = {}
     previous: Definition | None = None
-    for definition in definitions if labels else ():
-        while waiting and definition.offsets and waiting[0].offset < definition.offsets[0]:
-            label, holder = waiting.popleft(), previous
-            while holder and holder.offsets and holder.offsets[2] <= label.offset:
+    for definition in definitions:
+        while waiting and definition.offsets and waiting[0][0] < definition.offsets[0]:
+            offset, is_public = waiting.popleft()
+            holder = previous
+            while holder and holder.offsets and holder.offsets[2] <= offset:
                 holder = holder.parent
-            is_open[holder] = label.is_public
+            is_open[holder] = is_public
         if not is_open.get(definition.parent, True):
             closed.add(definition)
         previous = definition
