@@ -89,7 +89,10 @@ class Workers:
         with self._places:
             while True:
                 used = self._take_idle()
-                worker = used or self._start()
+                try:
+                    worker = used or _Worker(self._command)
+                except OSError as error:
+                    raise DeclinedError(f"the parser could not start ({error.strerror})") from error
                 if structure := worker.parse(text, language, self._wait_seconds):
                     with self._lock:
                         self._idle.append(worker)
@@ -114,12 +117,6 @@ class Workers:
     def _take_idle(self) -> _Worker | None:
         with self._lock:
             return self._idle.pop() if self._idle else None
-
-    def _start(self) -> _Worker:
-        try:
-            return _Worker(self._command)
-        except OSError as error:
-            raise DeclinedError(f"the parser could not start ({error.strerror})") from error
 
 
 def _digest(text: str, language: "Language") -> bytes:

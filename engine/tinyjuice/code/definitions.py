@@ -34,14 +34,9 @@ def find_structure(source: Source, language: Language, parser: Parser | None = N
     return structure
 
 
-def _line_end_fault(text: str) -> str:
-    is_one_line = text.find("\n") in (-1, len(text) - 1)
-    return "lines end in CR alone: convert them to LF for an outline" if is_one_line and "\r" in text.rstrip() else ""
-
-
 def _read(source: Source, language: Language, parser: Parser) -> Structure:
-    if caveat := _line_end_fault(source.text):
-        return Structure(caveat=caveat)
+    if source.text.find("\n", 0, -1) < 0 and "\r" in source.text.rstrip():
+        return Structure(caveat="lines end in CR alone: convert them to LF for an outline")
     if language.name == "markdown":
         return Structure(documents.sections(source.lines))
     if language.name == "sql":
@@ -59,21 +54,18 @@ def _notebook_code(parser: Parser, code: Source, extension: str) -> Structure:
 
 
 def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:
-    if not language.grammar:
-        return _guessed(source, language, "no grammar")
-    if len(source.text) > max_chars:
-        return _guessed(source, language, "too large to parse")
     try:
+        if not language.grammar:
+            raise DeclinedError("no grammar")
+        if len(source.text) > max_chars:
+            raise DeclinedError("too large to parse")
         structure = parser(source.text, language)
-    except DeclinedError as error:
-        return _guessed(source, language, str(error))
-    if structure.damage and language.max_lines and len(source.lines) > language.max_lines:
-        return _guessed(source, language, f"over the {language.max_lines:,} lines that the grammar can parse")
+        if structure.damage and language.max_lines and len(source.lines) > language.max_lines:
+            raise DeclinedError(f"over the {language.max_lines:,} lines that the grammar can parse")
+    except DeclinedError as reason:
+        guessed = indentation.guess(source.lines, language)
+        return Structure(guessed, caveat=f"{reason}: fallback to braces and indentation")
     if structure.damage:
         structure.caveat = f"syntax error or unknown syntax at line {structure.damage[0][0] + 1}"
         structure.definitions = indentation.mend(structure, source.lines, language)
     return structure
-
-
-def _guessed(source: Source, language: Language, reason: str) -> Structure:
-    return Structure(indentation.guess(source.lines, language), caveat=f"{reason}: fallback to braces and indentation")

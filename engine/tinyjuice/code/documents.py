@@ -3,7 +3,7 @@
 import re
 
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, adopt
-from tinyjuice.text.markdown import block_lines, heading_at, is_fence
+from tinyjuice.text.markdown import FENCE, block_lines, heading_at
 
 _PROSE = re.compile(r" {0,3}(?:[*_`\"]{0,2}[^\W\d_]|\[\w)")  # Words, **bold words** or [a link], but no list or table
 _MAX_NAME_CHARS = 200
@@ -19,14 +19,15 @@ def sections(lines: list[str]) -> list[Definition]:
             section.last = next(line for line in range(stop - 1, -1, -1) if lines[line].strip())
 
     for first, stop in block_lines(lines):
-        if title := heading_at(lines, first):
-            close(title.level, first)
+        if heading := heading_at(lines, first):
+            level, text, last = heading
+            close(level, first)
             if len(found) >= MAX_DEFINITIONS:
                 break
-            found.append(Definition(title.text[:_MAX_NAME_CHARS], "section", first, first, title.last_line, first))
+            found.append(Definition(text[:_MAX_NAME_CHARS], "section", first, first, last, last))
             adopt(found[-1], enclosing[-1][1] if enclosing else None)
-            enclosing.append((title.level, found[-1]))
-        elif found and found[-1].doc is None and not is_fence(lines[first]):
+            enclosing.append((level, found[-1]))
+        elif found and found[-1].doc is None and not FENCE.match(lines[first]):
             found[-1].doc = next((line for line in range(first, stop) if _PROSE.match(lines[line])), None)
     close(0, len(lines))
     return found

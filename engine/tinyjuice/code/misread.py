@@ -1,16 +1,18 @@
 """Valid code that a grammar misreads, as patterns to blank out before it parses. The text shown is unchanged."""
 
-# The grammar predates `in` and `out` on type parameters.
+# A pattern that starts with a letter, and looks behind it afterwards, is searched for many times faster.
+
+# The grammar predates `in` and `out` on type parameters, as in <in out T>.
 VARIANCE = (r"in(?<=[<\s]in)(?<![\w)\]}'\"`] in) (?=[A-Z]|out )", r"out(?<=[<\s]out) (?=[A-Z])")
 
 # The grammars cannot see through the preprocessor, and lose whole classes and headers over these.
 PREPROCESSED = (
     r"#if(?:def | defined\()__cplusplus\)?\s{1,4}(?:extern \"C\" \{|\})[^\n]{0,80}\s{1,4}#endif",
-    r"[A-Z](?<!\w.)(?<!define .)(?:"
-    r"[A-Z0-9_]{0,40}_(?:API|EXPORT|EXTERN|INLINE|NODISCARD|CONSTEXPR)(?=[ \t]+[A-Za-z_])"
-    r"|(?<=class .)[A-Z0-9_]{2,40}(?= (?!final)[A-Za-z_])"
-    r"|(?<=[ \n][ \n].)[A-Z_]{0,40}_(?:FIELDS|OBJECT|DECLS|NAMESPACE)(?=\r?\n)"
-    r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",
+    r"[A-Z](?<!\w.)(?<!define .)(?:"  # a macro's first letter, which the parts below therefore lack
+    r"[A-Z0-9_]{0,40}_(?:API|EXPORT|EXTERN|INLINE|NODISCARD|CONSTEXPR)(?=[ \t]+[A-Za-z_])"  # UV_EXTERN int run(
+    r"|(?<=class .)[A-Z0-9_]{2,40}(?= (?!final)[A-Za-z_])"  # class DLL Server
+    r"|(?<=[ \n][ \n].)[A-Z_]{0,40}_(?:FIELDS|OBJECT|DECLS|NAMESPACE)(?=\r?\n)"  # Q_OBJECT, alone on its line
+    r"|[A-Z_]{0,20}(?:UARDED_BY|OCKS_EXCLUDED|OCKS_REQUIRED)\([\w>.-]{0,80}\))",  # GUARDED_BY(mu), LOCKS_EXCLUDED(mu)
 )
 # The C# grammar skips what follows #else; the others fail where a conditional cuts through a statement.
 CONDITIONAL = r"(?m)^[ \t]*+#[ \t]*+(?:if|el|endif)(?>\\\r?\n|.)*+"

@@ -4,15 +4,16 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tinyjuice.code.documents import sections
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source, well_formed
+from tinyjuice.text.wording import counted
 
-_OPENING = "# %% cell "
-_CELL = re.compile(r"# %% (cell \d+): (\w+)(?: (\.\w+))?")
+_CELL = re.compile(r"# %% (cell \d+): (\w+)(?: (\.\w+))?")  # as in "# %% cell 3: code .py"
 _MAGIC = ("%", "!")
 _MAX_ERROR_CHARS = 120
 
@@ -49,10 +50,10 @@ def _without_data(record: dict[str, Any]) -> dict[str, Any] | str:
 def _cell_text(number: int, cell: dict[str, Any], extension: str) -> str:
     facts = [f"code {extension}" if cell["cell_type"] == "code" else cell["cell_type"]]
     if outputs := cell.get("outputs"):
-        facts.append(f"{len(outputs)} output{'s' * (len(outputs) > 1)} left out")
+        facts.append(f"{counted(len(outputs), 'output')} left out")
         facts += [error for error in outputs if error and isinstance(error, str)]
     source = "".join(cell.get("source", ""))
-    return f"{_OPENING}{number}: {', '.join(facts)}\n{source}" + "\n" * (bool(source) and not source.endswith("\n"))
+    return f"# %% cell {number}: {', '.join(facts)}\n{source}".removesuffix("\n") + "\n"
 
 
 def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> Structure:
@@ -84,12 +85,8 @@ def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> 
 
 
 def _cells(lines: list[str]) -> list[_Cell]:
-    marked = [(index, _CELL.match(line)) for index, line in enumerate(lines) if line.startswith(_OPENING)]
-    starts = [(index, match) for index, match in marked if match]
-    stops = [*(index for index, _ in starts[1:]), len(lines)]
-    return [
-        _Cell(first, stop, match[1], match[2], match[3]) for (first, match), stop in zip(starts, stops, strict=False)
-    ]
+    found = {index: match for index, line in enumerate(lines) if (match := _CELL.match(line))}
+    return [_Cell(first, stop, *found[first].groups()) for first, stop in pairwise([*found, len(lines)])]
 
 
 def _only(kind: str, cells: list[_Cell], lines: list[str], filler: str = "") -> list[str]:

@@ -7,9 +7,10 @@ from itertools import islice
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure, adopt
 from tinyjuice.text.source import Source
 
+# users, public.users, "Users", `users` or [dbo].[users]
 _NAME = r"""(?:(?:[\w$]++|"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\])\.?){1,4}"""
 _STATEMENT = re.compile(
-    r"(?P<verb>create|alter)\s+(?:[\w=@`'%.]+\s+){0,8}?"
+    r"(?P<verb>create|alter)\s+(?:[\w=@`'%.]+\s+){0,8}?"  # with words such as OR REPLACE, or DEFINER=`root`@`%`
     r"(?P<kind>table|view|index|type|domain|sequence|schema|extension|function|procedure|trigger|policy)\s+"
     rf"(?:concurrently\s+)?(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?(?P<name>{_NAME})",
     re.IGNORECASE,
@@ -19,6 +20,7 @@ _OWNER_CHANGE = re.compile(r"\s+owner\s+to\s", re.IGNORECASE)
 _COLUMN = re.compile(rf"[\s,]*+(?!(?:constraint|primary|foreign|unique|check|key|index)\b)({_NAME})\s", re.IGNORECASE)
 _COMMENT = r"--[^\n]*+|/\*.*?(?:\*/|\Z)"
 _BETWEEN = re.compile(rf"(?>\s++|;|{_COMMENT}|(?:[\\#]|delimiter\b|go\b)[^\n]*+)*+", re.IGNORECASE | re.DOTALL)
+# COPY users FROM stdin; and its rows, which end at "\."
 _COPY = re.compile(r"copy\s[^;]{0,20000}?\sfrom\s+stdin[^;]{0,200};.*?(?:\n\\\.|\Z)", re.IGNORECASE | re.DOTALL)
 _SAMPLE_CHARS = 100_000
 _MAX_ROUTINE_HEADER_LINES = 12
@@ -35,8 +37,8 @@ def _statement_pattern(string: str) -> re.Pattern[str]:
     )
 
 
-_STANDARD = _statement_pattern(r"'[^']*+'?|\$\$.*?(?:\$\$|\Z)")
-_MYSQL = _statement_pattern(r"'(?>[^'\\]++|\\.)*+'?")
+_STANDARD = _statement_pattern(r"'[^']*+'?|\$\$.*?(?:\$\$|\Z)")  # 'text' or $$text$$
+_MYSQL = _statement_pattern(r"'(?>[^'\\]++|\\.)*+'?")  # 'it\'s'
 _MYSQL_SIGN = re.compile(r"^delimiter |\b(?:table|exists|into) `", re.IGNORECASE | re.MULTILINE)
 _TAGGED_QUOTE = re.compile(r"\sas\s+(\$\w{1,60}\$)", re.IGNORECASE)
 _ROUTINE_END = re.compile(

@@ -90,7 +90,7 @@ def matching(definitions: list[Definition], source: Source, query: str) -> list[
         return [(each, each.last) for each in exact[:_MAX_MATCHES]]
     units = {each: each.last for each in definitions if not each.is_local and not _is_detail(each)}
     for each in units:
-        if each.parent in units and each.parent:
+        if each.parent and each.parent in units:
             units[each.parent] = max(min(units[each.parent], each.first - 1), each.parent.header_last)
     ranges = list(units.items())
     bodies = relevance(query, [_passage(source, each.opening, last) for each, last in ranges])

@@ -21,12 +21,12 @@ def _language(request: Request) -> Language | None:
     return language_for(request.argv[1], request.text) if is_printed else None
 
 
-def _structure(request: Request) -> Structure:
+def _read(request: Request) -> tuple[Structure, Language]:
     from tinyjuice.code.definitions import find_structure  # text of other kinds should not load a parser
 
     language = _language(request)
     assert language
-    return find_structure(request.source, language, request.parser)
+    return find_structure(request.source, language, request.parser), language
 
 
 def _detect(request: Request) -> bool:
@@ -35,15 +35,14 @@ def _detect(request: Request) -> bool:
         return False
     if _ABOUT_A_FILE.search(request.text[:_SAMPLE_CHARS]):
         return False
-    structure = request.shared(_structure)
+    structure, _ = request.shared(_read)
     return bool(structure.definitions) and structure.damaged_lines <= len(request.source.lines) * _MAX_DAMAGED_SHARE
 
 
 def _select(request: Request) -> Selection:
     from tinyjuice.code.outline import outline
 
-    language, structure = _language(request), request.shared(_structure)
-    assert language
+    structure, language = request.shared(_read)
     return outline(request.source, structure, language, "stub", request.max_tokens, query=request.query)
 
 

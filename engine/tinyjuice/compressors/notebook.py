@@ -2,7 +2,7 @@
 
 import re
 
-from tinyjuice.code.languages import language_for
+from tinyjuice.code.languages import NOTEBOOK
 from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, no_bloat
 from tinyjuice.views.selection import Selection
 
@@ -27,10 +27,8 @@ def _select(request: Request) -> Selection:
     from tinyjuice.code.definitions import find_structure
     from tinyjuice.code.outline import outline
 
-    language = language_for(".ipynb")
-    assert language
-    structure = find_structure(request.source, language, request.parser)
-    return outline(request.source, structure, language, "stub", request.max_tokens, query=request.query)
+    structure = find_structure(request.source, NOTEBOOK, request.parser)
+    return outline(request.source, structure, NOTEBOOK, "stub", request.max_tokens, query=request.query)
 
 
 COMPRESSOR = Compressor(

@@ -5,14 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple
 
 from tinyjuice.text.source import Source
 
 Extent = tuple[int, int]
 """Start and stop offsets."""
 
-_FENCE = re.compile(
+FENCE = re.compile(
     r"(?P<margin>[ \t>]*+)(?:(?:[-*+]|\d{1,9}\.) )?"  # in a quote, or as a list's item
     r"(?P<mark>`{3,}+(?=[^`]*$)|~{3,})(?P<info>.*)"  # ```python or ~~~, but not ```inline```
 )
@@ -33,12 +32,6 @@ class Heading:
     stop: int
 
 
-class Title(NamedTuple):
-    level: int
-    text: str
-    last_line: int
-
-
 def without_links(markdown: str) -> str:
     """The words that a reader sees, since an address repeats words without being about them."""
     return _LINK_TARGET.sub("]", markdown).replace("[", "").replace("]", "")
@@ -55,7 +48,8 @@ class Sections:
         for first, following in block_lines(source.lines):
             start, stop = source.starts[first], source.starts[following]
             if has_headings and (found := heading_at(source.lines, first)):
-                self.headings.append(Heading(first, found.level, without_links(found.text).strip(), start, stop))
+                level, text, _ = found
+                self.headings.append(Heading(first, level, without_links(text).strip(), start, stop))
             else:
                 self.blocks.append((start, stop))
         self._heading_starts = [heading.start for heading in self.headings]
@@ -79,23 +73,19 @@ def block_lines(lines: list[str]) -> Iterator[tuple[int, int]]:
     return pairwise(chain([0] if body else [], _block_starts(lines, body), [len(lines)]))
 
 
-def heading_at(lines: list[str], first: int) -> Title | None:
-    """`first` is a line that `block_lines` gave."""
+def heading_at(lines: list[str], first: int) -> tuple[int, str, int] | None:
+    """The level, text and last line of a heading. `first` is a line that `block_lines` gave."""
     if marked := _HEADING.match(lines[first]):
         level, text, last = len(marked[1]), marked[2].strip(), first
         if text.rstrip("#").endswith(" "):  # "Usage ##", but not "C#"
             text = text.rstrip("#")
     elif first + 1 < len(lines) and _UNDERLINE.fullmatch(lines[first + 1]):
-        if _NO_TITLE.match(lines[first]) or is_fence(lines[first]):
+        if _NO_TITLE.match(lines[first]) or FENCE.match(lines[first]):
             return None
         level, text, last = 1 if "=" in lines[first + 1] else 2, lines[first], first + 1
     else:
         return None
-    return Title(level, text.strip().replace("\xa0", " "), last)
-
-
-def is_fence(line: str) -> bool:
-    return bool(_FENCE.match(line))
+    return level, text.strip().replace("\xa0", " "), last
 
 
 def _front_matter_stop(lines: list[str]) -> int:
@@ -110,7 +100,7 @@ def _front_matter_stop(lines: list[str]) -> int:
 def _block_starts(lines: list[str], start: int) -> Iterator[int]:
     fence, is_quoted, is_over, first = "", False, True, 0
     for index, line in enumerate(lines[start:], start):
-        found = _FENCE.match(line) if "```" in line or "~~~" in line else None
+        found = FENCE.match(line) if "```" in line or "~~~" in line else None
         if fence:
             if found and found["mark"].startswith(fence) and not found["info"].strip():
                 is_over = is_quoted or ">" not in found["margin"]
