@@ -34,10 +34,11 @@ _QUOTED = pattern(
     (?= [\s,;)] | \Z | [^\w\s] (?:[\s,;)\]}<>"'`&|$]|[a-z]{2}|\Z) | \\[nr] | </ )"""
 )
 _BARE = pattern(rb"[\w+/.-]*+ \S{0,256}+ [\x80-\xbf]{0,3}")  # the last part finishes a character
-# SecretStr("x"), []byte("x"), Field(default="x")
 _CONVERSION = pattern(
-    rb"""(?:new\ )? (?: [\w.:]{0,30} (?:Secret\w*|String|Some|from|decode|[Ff]ield) | \[\]byte )? \(
-    (?:default\ ?=\ ?)? | [\w.]{1,30} \(default\ ?=\ ? | ConvertTo-SecureString\ """
+    rb"""(?:new\ )? (?: [\w.:]{0,30} (?:Secret\w*|String|Some|from|decode|[Ff]ield) | \[\]byte )?
+      \( (?:default\ ?=\ ?)?          # SecretStr(, []byte(, Field(default=
+    | [\w.]{1,30} \(default\ ?=\ ?    # Column(default=
+    | ConvertTo-SecureString\         # PowerShell"""
 )
 _DEFAULT = pattern(rb"\$\{ [\w.]{1,80} (?::?[-=]|:(?![?+]))")  # ${PW:-x}, and Spring's ${pw:x}
 _DEFAULT_VALUE = pattern(
@@ -53,8 +54,9 @@ _PATH_OR_ID = (b"/", b":", b"image: ")  # /etc/passwd:root, arn:aws:...:secret:d
 _LISTS = (b"keys", b"tokens", b"secrets", b"passwords")
 _ASSIGNMENT = pattern(
     rb"""(?P<closing> \\?["'`]? (?:\ ?\]|\}(?=\ =))? | \*\* )  # "password", config['password'], **Password**
-    (?P<operator> [ \t]{0,40} (?: :=|\?=|=>(?![^\s"'\[])|<-\ |\|\|=|\?\?= | =(?!=) | :(?!:)(?:\*\*\ )? ) [ \t]{0,40}
-                | (?<=\w) = (?==(?!=?["']\w*["'])\S{7}) )             # a value may start with "="
+    (?P<operator> [ \t]{0,40} (?: := | \?= | =>(?![^\s"'\[]) | <-\ | \|\|= | \?\?=  # Go, make, PHP, R, Ruby, JavaScript
+                                | =(?!=) | :(?!:)(?:\*\*\ )? ) [ \t]{0,40}          # but not == or ::
+                | (?<=\w) = (?==(?!=?["']\w*["'])\S{7}) )                           # a value may start with "="
     """
 )
 _TYPED_ASSIGNMENT = pattern(
@@ -77,7 +79,7 @@ _FALLBACK = pattern(
     | ["']\) (?:\.unwrap_or(?:_else)?\((?:\|_?\|\ )? | \.orElse\( | \ \{\ )  # var("DB_PASSWORD").unwrap_or("x")"""
 )
 _NEXT_ARGUMENT = pattern(rb"""["'] [ \t]? , \s{0,80} (?:default\ ?[=:]\ ?)?""")  # getenv("DB_PASSWORD", "x")
-_SETS_VARIABLE = re.compile(rb"""(?:env|environ\.\w+|ENV\.fetch|define|property)\( ?["']\Z""", re.IGNORECASE)
+_SETS_VARIABLE = re.compile(rb"""(?i)(?:env|environ\.\w+|ENV\.fetch|define|property)\( ?["']\Z""")  # getenv("
 
 _ELEMENT = pattern(
     rb"""(?: ["'] )? (?:\ [^<>\r\n]{0,200})? (?<!/) > \s{0,80}    # <password type="plain">, <entry key="password">
@@ -93,13 +95,14 @@ _CLOSING_TAG = pattern(rb"(?:</[\w-]+>)?")
 _REST_OF_LABEL = pattern(rb"[^\r\n]{0,1000}")
 _VALUE_LABEL = pattern(
     rb"""(?<![\w.]) (?i:(?:parameter|option)?_?value|default) \\?["']? (?P<operator> [ \t]{0,40} [:=] [ \t]{0,40} )
-    | <(?:value|string|param-value)> (?P<text>[^\s<]++) </"""
+    | <(?:value|string|param-value)> (?P<text>[^\s<]++) </  # value: or "default" =, and <value>x</"""
 )
+# The next name, or the end of this entry: name:, valueFrom, }, />
 _NEXT_ENTRY = pattern(rb"""(?i: (?<![\w.]) (?:parameter)?(?:name|key) \\?["']? [ \t]* [:=>] )|valueFrom|}|/>|<input""")
 _LINES_TO_VALUE = 4
 _VALUE_BEFORE_LABEL = pattern(
-    rb"""(?: <[\w:-]+ [^<>]* [\ :]value="(?P<attribute>[^"<>\r\n]*)" [^<>]* [\ :](?:name|key)="
-       | -\ value:\ ["']? (?P<item>\S+?) ["']? \r?\n [^\r\n]* \ \ name:\ ["']? ) \Z"""
+    rb"""(?: <[\w:-]+ [^<>]* [\ :]value="(?P<attribute>[^"<>\r\n]*)" [^<>]* [\ :](?:name|key)="  # <add value="x" key="
+       | -\ value:\ ["']? (?P<item>\S+?) ["']? \r?\n [^\r\n]* \ \ name:\ ["']? ) \Z  # - value: x, then name:"""
 )
 
 _INSERTED_COLUMNS = pattern(rb"(?i:INSERT\ INTO) \ [^()]+ \( (?P<before>[^()]*) \Z")  # INSERT INTO users (name,
@@ -109,7 +112,7 @@ _SQL_ROW = pattern(rb",? (?:\r?\n %b)? [ \t]{0,80} \( (?P<cells> (?>%b|,)++ ) \)
 
 _SPACE = pattern(rb"[ \t]{1,40} (?:\|[ \t]{1,40})? | [({]")  # --password x, | password | x |, setPassword("x")
 _SETTER = pattern(rb"(?:\A|\.) (?:[sS]et|[wW]ith)[A-Z_] | \.(?:password|secret|apiKey|token)\Z")  # .withToken
-_DECLARES = pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx|config(?:ure)?\ set)[ \t]+ \Z")
+_DECLARES = pattern(rb"(?:\#\ *define|ENV|ARG|setenv|set\ -\w+|setx|config(?:ure)?\ set)[ \t]+ \Z")  # #define
 _LISTS_SETTINGS = pattern(rb"(?:login\ \S+\ |\|\ +) \Z")  # .netrc, or a table with a setting on each row
 
 _VARIABLE_OR_TYPE = pattern(
