@@ -22,36 +22,31 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 
 
-class _Float(float):
-    spelling: str
+class _Spelled:
+    def __init__(self, spelling: str) -> None:
+        self.spelling = spelling
 
 
-class _NegativeZero(int):
-    spelling = "-0"
+class _Float(_Spelled, float):
+    """Python would write 1.10 as 1.1, and 1e400 as Infinity."""
 
 
-class _LongInteger(str):
+class _NegativeZero(_Spelled, int):
+    """Python would write it as 0."""
+
+
+class _LongInteger(_Spelled, str):
     """More digits than Python agrees to convert to an int or back, so other libraries are given them as text."""
-
-    @property
-    def spelling(self) -> str:
-        return str(self)
-
-
-def _float(spelling: str) -> float:
-    number = _Float(spelling)
-    number.spelling = spelling
-    return number
 
 
 def _integer(spelling: str) -> int | str:
     try:
-        return _NegativeZero() if spelling == "-0" else int(spelling)
+        return _NegativeZero(spelling) if spelling == "-0" else int(spelling)
     except ValueError:
         return _LongInteger(spelling)
 
 
-_ORDINARY = json.JSONDecoder(parse_float=_float, parse_int=_integer)
+_ORDINARY = json.JSONDecoder(parse_float=_Float, parse_int=_integer)
 
 
 def loads(text: str) -> Any:
@@ -78,7 +73,7 @@ def dumps(value: Any, depth: int = 0) -> str:
         return "{" + ", ".join([f"{dumps(str(key))}: {dumps(item, depth + 1)}" for key, item in value.items()]) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join([dumps(item, depth + 1) for item in value]) + "]"
-    if isinstance(value, (_Float, _NegativeZero, _LongInteger)):
+    if isinstance(value, _Spelled):
         return value.spelling
     return json.dumps(value, ensure_ascii=False, default=str)
 
