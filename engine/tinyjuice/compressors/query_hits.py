@@ -9,6 +9,7 @@ from json import dumps
 from tinyjuice.text.ranking import query_terms, relevance
 
 _HITS_PER_TERM = 3000  # a term with more than this picks out nothing
+_NEARLY_ALL = 0.8
 _SHORTLIST = 300
 
 
@@ -25,19 +26,23 @@ def term_patterns(query: str) -> list[re.Pattern[str]]:
 
 def matching(query: str, text: str, starts: Sequence[int], passage: Callable[[int], str]) -> list[int]:
     """The pieces of `text`, which `starts` bounds, that match the query, best first."""
-    count = len(starts) - 1
-    rarity: defaultdict[int, float] = defaultdict(float)
+    # Each term shares one vote among the pieces that have it, so that those with a rare term make the shortlist.
+    votes: defaultdict[int, float] = defaultdict(float)
     for pattern in term_patterns(query):
-        hits: list[int] = []
-        at = starts[0]
-        while len(hits) < _HITS_PER_TERM and (found := pattern.search(text, at, starts[-1])):
-            hits.append(bisect_right(starts, found.start()) - 1)
-            at = starts[hits[-1] + 1]
-        # A term that nearly every piece has, such as a key's name, tells none apart.
-        if hits and len(hits) <= max(0.8 * (hits[-1] + 1 if len(hits) == _HITS_PER_TERM else count), 1):
-            for index in hits:
-                rarity[index] += 1 / len(hits)
-    shortlist = sorted(rarity, key=lambda index: (-rarity[index], index))[:_SHORTLIST]
-    scores = relevance(query, [passage(index) for index in shortlist])
-    ranked = sorted((-rarity[index], -score, index) for index, score in zip(shortlist, scores, strict=True) if score)
-    return [index for *_, index in ranked]
+        pieces = _pieces_with(pattern, text, starts)
+        for index in pieces:
+            votes[index] += 1 / len(pieces)
+    shortlist = sorted(votes, key=lambda index: (-votes[index], index))[:_SHORTLIST]
+    scores = dict(zip(shortlist, relevance(query, [passage(index) for index in shortlist]), strict=True))
+    return sorted((index for index in shortlist if scores[index]), key=lambda index: -scores[index])
+
+
+def _pieces_with(pattern: re.Pattern[str], text: str, starts: Sequence[int]) -> list[int]:
+    """Empty if nearly all have it, as with a key's name: such a term tells none apart."""
+    pieces: list[int] = []
+    position = starts[0]
+    while len(pieces) < _HITS_PER_TERM and (found := pattern.search(text, position, starts[-1])):
+        pieces.append(bisect_right(starts, found.start()) - 1)
+        position = starts[pieces[-1] + 1]
+    searched = pieces[-1] + 1 if len(pieces) == _HITS_PER_TERM else len(starts) - 1
+    return pieces if len(pieces) <= max(_NEARLY_ALL * searched, 1) else []
