@@ -3,9 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from tinyjuice.errors import InputError
 from tinyjuice.retrieval.paging import Page
@@ -13,17 +11,19 @@ from tinyjuice.text.patterns import ascii_only_parts, with_crlf_ends, with_eithe
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import count_bytes, split_lines
 from tinyjuice.text.tokens import count_tokens, longest_prefix
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views.markers import Range, gap_marker
 
 _CONTEXT_LINES = 2
 _LONG_LINE_BYTES = 400
 _AROUND_MATCH_BYTES = 150
+_INSIDE_CHARACTER = range(0x80, 0xC0)  # UTF-8's continuation bytes
 _COUNTED_MATCHES = 20_000
 _NAMED_LINES = 12
 _PASSAGE_LINES = 8
 _PASSAGE_CHARS = 700
 _MAX_PASSAGES = 8
-_NOTE_TOKENS = 110
+_NOTE_TOKENS = 110  # kept free for the note on what else matches
 # RE2 takes time in proportion to the text times the pattern, so both the pattern and the wait are bounded.
 _MAX_PATTERN_CHARS = 2_000
 _SEARCH_SECONDS = 10
@@ -33,50 +33,42 @@ _FAST_PROGRAM_SIZE = 50_000
 _SLOWLY_SEARCHED_BYTES = 2**20
 
 
-@dataclass(frozen=True, slots=True)
-class _Hit:
+class _Hit(NamedTuple):
+    """The bytes to show for a match: its line, or a stretch of a long line."""
+
     line: int
     start: int
     stop: int
 
 
-class _TooSlowError(Exception):
-    """Carries the number of the first line that was not searched."""
-
-
 def by_pattern(data: bytes, pattern: str, max_tokens: int) -> Page:
     """Matches as grep prints them: "12:" before a matching line, "13-" before context."""
     regex, ascii_only = _compiled(pattern, data)
-    hits: list[_Hit] = []
-    try:
-        hits.extend(islice(_hits(data, regex), _COUNTED_MATCHES))
-    except _TooSlowError as stop:
+    hits, unsearched_line = _hits(data, regex)
+    if unsearched_line:
         page = _listed(data, hits, max_tokens) if hits else Page("No line matches so far.")
-        stopped = f"[the search ran out of time before line {stop.args[0]}: simplify the pattern]"
-        return Page(page.text, f"{page.note}\n{stopped}".lstrip())
-    page = _listed(data, hits, max_tokens)
-    if ascii_only and not hits:
-        return Page(page.text, f"[only ASCII counts here for {ascii_only}; \\pL is any letter]")
-    return page
+        stopped = f"[the search ran out of time before line {unsearched_line}: simplify the pattern]"
+        return Page(page.text, join_lines(page.note, stopped))
+    if hits:
+        return _listed(data, hits, max_tokens)
+    note = f"[only ASCII counts here for {ascii_only}; \\pL is any letter]" if ascii_only else ""
+    return Page("No line matches. Start the pattern with (?i) to ignore case, or use query.", note)
 
 
 def _listed(data: bytes, hits: list[_Hit], max_tokens: int) -> Page:
-    if not hits:
-        return Page("No line matches. Start the pattern with (?i) to ignore case, or use query.")
-    # Context is given up before any match is.
-    for context in (_CONTEXT_LINES, 0):
-        rows, shown = _matching_rows(data, hits, context, max_tokens - _NOTE_TOKENS)
-        if shown == len(hits):
+    for context in (_CONTEXT_LINES, 0):  # context is given up before any match is
+        rows = _matching_rows(data, hits, context, max_tokens - _NOTE_TOKENS)
+        if len(rows) == len(hits):
             return Page("".join(rows))
-    rest = list(dict.fromkeys(hit.line for hit in hits[shown:]))
-    total = f"{len(hits)}{' or more' if len(hits) == _COUNTED_MATCHES else ''}"
+    rest = list(dict.fromkeys(hit.line for hit in hits[len(rows) :]))
+    total = f"{len(hits)} or more" if len(hits) == _COUNTED_MATCHES else len(hits)
     lines = ",".join(map(str, rest[:_NAMED_LINES]))
     advice = "narrow the pattern or raise max_tokens for all"
-    return Page("".join(rows), f'[{shown} of {total} matches; the next are at lines="{lines}"; {advice}]')
+    return Page("".join(rows), f'[{len(rows)} of {total} matches; the next are at lines="{lines}"; {advice}]')
 
 
 def _compiled(pattern: str, data: bytes) -> tuple[Any, str]:
-    """The expression, and the parts of it that know only ASCII although the text has more."""
+    """The expression, and the parts of it that know only ASCII although the text has more. Raises InputError."""
     import re2
 
     if len(pattern) > _MAX_PATTERN_CHARS:
@@ -101,74 +93,86 @@ def _compiled(pattern: str, data: bytes) -> tuple[Any, str]:
     return plain, r"\w, \d and \s, as they repeat so often"
 
 
-def _hits(data: bytes, regex: Any) -> Iterator[_Hit]:
-    """One hit for a short line, and one for each stretch of a long line."""
-    position = counted = 0
-    line, stride_end, deadline = 1, -1, time.monotonic() + _SEARCH_SECONDS
-    while position < len(data):
+def _hits(data: bytes, regex: Any) -> tuple[list[_Hit], int | None]:
+    """The hits, and if time ran out, the first line that was not searched."""
+    hits: list[_Hit] = []
+    deadline = time.monotonic() + _SEARCH_SECONDS
+    text_end = len(data) - 1 if data.endswith(b"\n") else len(data)  # no line follows the last line end
+    line, counted_to = 1, 0
+    position, stride_end = 0, -1
+    while position < len(data) and len(hits) < _COUNTED_MATCHES:
         if position > stride_end:
             if position and time.monotonic() > deadline:
-                raise _TooSlowError(line + data.count(b"\n", counted, position))
-            stride_end = found if (found := data.find(b"\n", position + _STRIDE_BYTES)) >= 0 else len(data)
-        if not (match := regex.search(data, position, stride_end)):
+                return hits, line + data.count(b"\n", counted_to, position)
+            stride_end = data.find(b"\n", position + _STRIDE_BYTES)
+            if stride_end < 0:
+                stride_end = text_end
+        if match := regex.search(data, position, stride_end):
+            start, stop = _window(data, match.start(), match.end(), position)
+            line += data.count(b"\n", counted_to, match.start())
+            counted_to = match.start()
+            hits.append(_Hit(line, start, stop))
+            position = stop + 1 if _is_line_edge(data, stop) else stop
+        else:
             position = stride_end + 1
-            continue
-        start, stop = match.span()
-        if start == len(data) and data.endswith(b"\n"):
-            return
-        line += data.count(b"\n", counted, start)
-        counted = start
-        hit = _Hit(line, *_window(data, start, min(stop, start + _LONG_LINE_BYTES), position))
-        yield hit
-        position = max(hit.stop, start + 1) + (data[hit.stop : hit.stop + 1] == b"\n" and hit.stop > start)
+    return hits, None
 
 
-def _window(data: bytes, start: int, stop: int, floor: int) -> tuple[int, int]:
-    """The line around a match if it is short, otherwise the characters near the match."""
-    low, high = max(start - _LONG_LINE_BYTES, 0), min(stop + _LONG_LINE_BYTES, len(data))
-    before, after = data.rfind(b"\n", low, start), data.find(b"\n", stop, high)
-    start = before + 1 if before >= 0 or low == 0 else start - _AROUND_MATCH_BYTES
-    stop = after if after >= 0 else high if high == len(data) else stop + _AROUND_MATCH_BYTES
-    start = max(start, floor)
-    while start < len(data) and data[start] & 0xC0 == 0x80:
+def _is_line_edge(data: bytes, offset: int) -> bool:
+    return not 0 <= offset < len(data) or data[offset] == ord("\n")
+
+
+def _window(data: bytes, start: int, stop: int, earliest: int) -> tuple[int, int]:
+    """Widen a match on each side: to the edge of its line if that is near, otherwise by a few characters."""
+    stop = min(stop, start + _LONG_LINE_BYTES)
+    before = data[max(start - _LONG_LINE_BYTES, 0) : start].rpartition(b"\n")[2]
+    after = data[stop : stop + _LONG_LINE_BYTES].partition(b"\n")[0]
+    start -= len(before) if len(before) < _LONG_LINE_BYTES or len(before) == start else _AROUND_MATCH_BYTES
+    stop += len(after) if len(after) < _LONG_LINE_BYTES or stop + len(after) == len(data) else _AROUND_MATCH_BYTES
+    start = max(start, earliest)
+    while start < len(data) and data[start] in _INSIDE_CHARACTER:
         start -= 1
-    while stop < len(data) and data[stop] & 0xC0 == 0x80:
+    while stop < len(data) and data[stop] in _INSIDE_CHARACTER:
         stop += 1
     return start, stop
 
 
-def _matching_rows(data: bytes, hits: list[_Hit], context: int, room: int) -> tuple[list[str], int]:
+def _matching_rows(data: bytes, hits: list[_Hit], context: int, room: int) -> list[str]:
+    """Each hit with its context, for as many as fit in `room` tokens."""
     rows: list[str] = []
     last_line = 0
     for index, hit in enumerate(hits):
-        following = hits[index + 1].line if index + 1 < len(hits) else hit.line + context + 1
-        before = _neighbours(data, hit, -min(context, max(hit.line - last_line - 1, 0)))
-        after = _neighbours(data, hit, min(context, max(following - hit.line - 1, 0)))
-        whole = data[hit.start - 1 : hit.start] in (b"", b"\n") and data[hit.stop : hit.stop + 1] in (b"", b"\n")
-        place = "" if whole else f" bytes {hit.start + 1}-{hit.stop}"
+        lines_between = hits[index + 1].line - hit.line - 1 if index + 1 < len(hits) else context
+        before = _lines_before(data, hit, min(context, hit.line - last_line - 1))
+        after = _lines_after(data, hit, min(context, lines_between))
+        is_whole_line = _is_line_edge(data, hit.start - 1) and _is_line_edge(data, hit.stop)
+        place = "" if is_whole_line else f" bytes {hit.start + 1}-{hit.stop}"
         row = "".join([*before, f"{hit.line}{place}:{data[hit.start : hit.stop].decode()}\n", *after])
         if context and rows and hit.line - len(before) > last_line + 1:
             row = "--\n" + row
         room -= count_tokens(row)
         if room < 0:
-            return rows, index
+            break
         rows.append(row)
         last_line = hit.line + len(after)
-    return rows, len(hits)
+    return rows
 
 
-def _neighbours(data: bytes, hit: _Hit, count: int) -> list[str]:
-    """Up to `count` whole short lines after the hit, or before it if negative."""
-    reach = abs(count) * _LONG_LINE_BYTES
-    if count < 0 and data[hit.start - 1 : hit.start] == b"\n":
-        low = max(hit.start - reach, 0)
-        lines = data[low : hit.start - 1].split(b"\n")[low > 0 :][count:]
-        first = hit.line - len(lines)
-    elif count > 0 and data[hit.stop : hit.stop + 1] == b"\n":
-        lines, first = data[hit.stop + 1 : hit.stop + 1 + reach].split(b"\n")[:-1][:count], hit.line + 1
-    else:
+def _lines_before(data: bytes, hit: _Hit, count: int) -> list[str]:
+    """Up to `count` whole short lines, numbered."""
+    if count <= 0 or not data.endswith(b"\n", 0, hit.start):
         return []
-    return [f"{number}-{line.decode()}\n" for number, line in enumerate(lines, first)]
+    low = max(hit.start - count * _LONG_LINE_BYTES, 0)
+    lines = data[low : hit.start - 1].split(b"\n")
+    lines = lines[1:][-count:] if low else lines[-count:]  # the first may be only the end of a line
+    return [f"{number}-{line.decode()}\n" for number, line in enumerate(lines, hit.line - len(lines))]
+
+
+def _lines_after(data: bytes, hit: _Hit, count: int) -> list[str]:
+    if count <= 0 or not _is_line_edge(data, hit.stop):
+        return []
+    lines = data[hit.stop + 1 : hit.stop + 1 + count * _LONG_LINE_BYTES].split(b"\n")[:-1]
+    return [f"{number}-{line.decode()}\n" for number, line in enumerate(lines[:count], hit.line + 1)]
 
 
 def by_query(text: str, query: str, max_tokens: int) -> Page:
@@ -182,7 +186,7 @@ def by_query(text: str, query: str, max_tokens: int) -> Page:
     room = max_tokens - _NOTE_TOKENS
     for index in ranked[:_MAX_PASSAGES]:
         place, passage = passages[index]
-        row = f"[{place.unit} {place}]\n{passage.removesuffix(chr(10))}\n"
+        row = f"[{place.unit} {place}]\n{passage}\n"
         room -= count_tokens(row)
         if room < 0:
             rows = rows or [longest_prefix(row, max_tokens - _NOTE_TOKENS) + f" {gap_marker(place, 'cut short')}\n"]
@@ -196,6 +200,7 @@ def by_query(text: str, query: str, max_tokens: int) -> Page:
 
 
 def _passages(text: str) -> Iterator[tuple[Range, str]]:
+    """Runs of a few lines, and pieces of any line that is longer than a passage."""
     group: list[str] = []
     size = offset = 0
     lines = split_lines(text)
@@ -209,7 +214,7 @@ def _passages(text: str) -> Iterator[tuple[Range, str]]:
         before_long = number == len(lines) or len(lines[number]) > _PASSAGE_CHARS
         paragraph_end = not line.strip() and len(group) >= _PASSAGE_LINES // 2
         if group and (before_long or paragraph_end or len(group) >= _PASSAGE_LINES or size >= _PASSAGE_CHARS):
-            yield Range("lines", number - len(group) + 1, number), "\n".join(group) + "\n"
+            yield Range("lines", number - len(group) + 1, number), "\n".join(group)
             group, size = [], 0
 
 

@@ -3,21 +3,20 @@
 import re
 import unicodedata
 
-_ACCENTED = r".[\u0300-\u036f\u3099\u309a\u1160-\u11ff]*"  # also kana's voicing marks and Hangul's letters
 _PART = re.compile(
-    rf"""
+    r"""
       \\Q.*?(?:\\E|\Z)                              # quoted text: \Qa.b\E
-    | \\[pPx]\{{[^}}]*\}} | \\[pP]. | \\.           # an escape: \p{{Greek}}, \pL, \w
+    | \\[pPx]\{[^}]*\} | \\[pP]. | \\.              # an escape: \p{Greek}, \pL, \w
     | \[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]    # a class: [^a-z\]]
     | \(\?(?:P?<\w+>|[a-zA-Z-]*[:)])                # a name or flags: (?P<name>, (?:, (?i)
-    | \{{\d+,?\d*\}}                                # a count: {{2,5}}
-    | {_ACCENTED}                                   # one character, with its accents
+    | \{\d+,?\d*\}                                  # a count: {2,5}
+    | .[\u0300-\u036f\u3099\u309a\u1160-\u11ff]*    # a character with its accents, kana voicing marks or Hangul letters
     """,
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\.", re.DOTALL)
-_FLAGS = re.compile(r"\(\?[a-zA-Z-]*\)")
-_REPEAT = re.compile(r"[*+?]|\{.+\}")
+_FLAGS = re.compile(r"\(\?[a-zA-Z-]*\)")  # (?i)
+_REPEAT = re.compile(r"[*+?]|\{.+\}")  # * or {2,5}
 _WORDS_ONLY = re.compile(r"(?:\\[wdb]|\(\?:|[\w\u0300-\u036f ()|*+?])*")  # as in (café|thé)
 _WORD = r"\pL_\pM\pN"
 _MEMBERS = {r"\w": _WORD, r"\d": r"\p{Nd}", r"\s": r"\s\x85\pZ"}
@@ -50,7 +49,9 @@ def with_unicode_classes(pattern: str) -> str:
     RE2 cannot look around, so a \b is widened only at the start or end of the pattern or of one of its alternatives,
     where it may take in the neighbouring character.
     """
-    parts, widened, depth = _PART.findall(pattern), [], 0
+    parts = _PART.findall(pattern)
+    widened = []
+    depth = 0
     for index, part in enumerate(parts):
         if part == r"\b" and depth == 0:
             widened.append(_boundary(parts[:index], parts[index + 1 :]))
@@ -84,6 +85,7 @@ def _widened(part: str) -> str:
 
 
 def _boundary(before: list[str], after: list[str]) -> str:
+    r"""What replaces a \b that stands between these parts."""
     before = [part for part in before if not _FLAGS.fullmatch(part)]
     if after and before[-1:] in ([], ["|"]):
         edge, inward = _WORD_START, after
