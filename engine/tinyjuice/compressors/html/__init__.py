@@ -4,17 +4,22 @@ import re
 
 from tinyjuice.compressors.html.page import select_page
 from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, no_bloat
-from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection
 
 _SAMPLE_CHARS = 4000
-_PROLOGUE = r"(?>[\s\ufeff]++|<\?xml[^>]*+>|<!--(?s:.*?)-->)*+"
-_DOCUMENT = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_PROLOGUE = r"(?>[\s\ufeff]++|<\?xml[^>]*+>|<!--(?s:.*?)-->)*+"  # space, <?xml ...?> and comments
+PAGE_START = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _FRAGMENT = re.compile(_PROLOGUE + r"<(?:article|main|section|div|table|ul|h[1-6]|p)[\s>]")
 _TEXT_TAG_END = re.compile(r"</(?:p|li|td|a|h[1-6])>")
 _MIN_FRAGMENT_TAGS = 4
 # Templates and components are source code, whose markup is the point.
-_TEMPLATE = re.compile(r"\{%|<\?php|<\?=|<%|\{\{[ #.]|\s(?:className|v-if|v-for|th:text|\*ngIf)=|<[a-z]+ \w+=\{")
+_TEMPLATE = re.compile(
+    r"""\{% | \{\{[ #.] | <\?php | <\?= | <%            # {% if %}, {{ name }}, <?php, <%= name %>
+    | \s(?:className|v-if|v-for|th:text|\*ngIf)=        # a framework's attribute: v-if="open"
+    | <[a-z]+[ ]\w+=\{                                  # JSX: <a href={url}>
+    """,
+    re.VERBOSE,
+)
 _QUOTED_CODE = re.compile(r"<(?:pre|code|script)\b", re.IGNORECASE)
 _DOCUMENT_END = re.compile(r"</html\s*>", re.IGNORECASE)
 _STRAY_MARKUP = re.compile(r"\s*+<(?:!--|script|style|link|div|iframe|img|/)", re.IGNORECASE)
@@ -24,7 +29,7 @@ _MAX_TRAILER_CHARS = 2000  # more than this after the page makes it a log that q
 
 def detect(request: Request) -> bool:
     sample = request.text[:_SAMPLE_CHARS]
-    is_document = bool(_DOCUMENT.match(sample))
+    is_document = bool(PAGE_START.match(sample))
     if not is_document and not (_FRAGMENT.match(sample) and len(_TEXT_TAG_END.findall(sample)) >= _MIN_FRAGMENT_TAGS):
         return False
     if request.exit_code or _TEMPLATE.search(_QUOTED_CODE.split(sample, maxsplit=1)[0]):
@@ -55,10 +60,9 @@ def _extract(request: Request) -> str:
 
 
 def _select(request: Request) -> Selection:
-    text = request.text
     # Pages run from under two characters a token to over four, and the heading list has a share of the view.
-    sample = text[: Budget(request.max_tokens).chars]
-    chars = request.max_tokens * len(sample) // max(Budget(request.max_tokens).measure(sample), 1)
+    sample = request.text[: request.budget.chars]
+    chars = request.budget.limit * len(sample) // max(request.budget.measure(sample), 1)
     return select_page(request.source, chars, query=request.query)
 
 

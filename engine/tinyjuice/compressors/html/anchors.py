@@ -5,27 +5,27 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from tinyjuice.compressors.html.nodes import lineage, siblings
+
 # Unicode sets these two aside for a program's own use.
 _START, _STOP = "\ufdd0", "\ufdd1"
 _WORD = re.compile(r"\w+")
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_TITLES = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})  # an anchor inside one stands for all of it
 _PREFIX = "user-content-"  # sites that render users' Markdown put this before its ids
 
 
 def mark(body: LexborNode, fragment: str) -> None:
     names = (fragment, _PREFIX + fragment)
-    target = next((each for each in body.css("[id], a[name]") if each.id in names or _name(each) in names), None)
+    places = body.css("[id], a[name]")
+    target = next((at for at in places if at.id in names or (at.tag == "a" and at.attrs.get("name") in names)), None)
     if target is None:
         return
-    enclosing = [node for node in _lineage(target) if node.tag in _HEADINGS or node.tag == "dt"]
-    target = enclosing[0] if enclosing else target
-    last = target
+    last = target = next((node for node in lineage(target) if node.tag in _TITLES), target)
     if target.tag == "dt":
-        last = next((node for node in _later_siblings(target) if node.tag == "dd"), target)
-    inside = list(_words(last))
-    if inside:
+        last = next((node for node in siblings(target, "next") if node.tag == "dd"), target)
+    if inside := list(_words(last)):
         _insert(inside[-1], _STOP)
-    following = (text for node in _lineage(target) for sibling in _later_siblings(node) for text in _words(sibling))
+    following = (text for node in lineage(target) for sibling in siblings(node, "next") for text in _words(sibling))
     if first := next(_words(target), None) or next(following, None):
         _insert(first, _START)
 
@@ -37,23 +37,6 @@ def marked_lines(markdown: str) -> tuple[int, int] | None:
 
 def unmarked(text: str) -> str:
     return text.replace(_START, "").replace(_STOP, "")
-
-
-def _name(node: LexborNode) -> str | None:
-    return node.attrs.get("name") if node.tag == "a" else None
-
-
-def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None and node.tag != "html":
-        yield node
-        node = node.parent
-
-
-def _later_siblings(node: LexborNode) -> Iterator[LexborNode]:
-    sibling = node.next
-    while sibling is not None:
-        yield sibling
-        sibling = sibling.next
 
 
 def _words(node: LexborNode) -> Iterator[LexborNode]:

@@ -17,12 +17,10 @@ _OPTIONS = ConversionOptions(
     bullets="-",
     preprocessing=PreprocessingOptions(enabled=False),  # it would drop regions without saying so
 )
-_TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))
+_TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))  # a selector: * > * > * ...
 _LITTLE_TEXT = 100  # characters; a loading shell has a word or a sentence
-_REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
+_REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)  # content="0; url=/new"
 _NEEDS_BROWSER = "[the page has almost no text without its scripts: it probably needs a browser]"
-_NESTED = f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]"
-_CROWDED = f"[the page has over {MAX_HTML_TAGS:,} tags, so this is its bare text]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +55,10 @@ def extract(
 
 def _cleaned(html: str, url: str, fragment: str, convert_base64_images: bool, with_whole: bool) -> _Cleaned:
     if html.count("<") > MAX_HTML_TAGS:
-        return _Cleaned(warning=_CROWDED)
+        return _Cleaned(warning=f"[the page has over {MAX_HTML_TAGS:,} tags, so this is its bare text]")
     tree = None if nesting.is_too_deep_to_parse(html) else LexborHTMLParser(html)
     if tree is None or tree.css_first(_TOO_DEEP):
-        return _Cleaned(warning=_NESTED)
+        return _Cleaned(warning=f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]")
     body = tree.body
     if body is None:
         return _Cleaned(warning="[the page is a set of frames: it needs a browser]")
@@ -73,7 +71,7 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64_images: bool, wi
     tidy.tidy(tree, body, url, convert_base64_images=convert_base64_images)
 
     whole_html, whole_size = body.inner_html or "", regions.text_size(body)
-    title = _title(tree)
+    title = _one_line(tree.css_first("title") or tree.css_first("h1"))
     root = regions.main_content(body, hidden)
     size = regions.text_size(root)
     is_bare = size < _LITTLE_TEXT and not root.css_first("pre, table")
@@ -81,10 +79,10 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64_images: bool, wi
     # A page that is all menu is an index, and its links are the content.
     if is_bare and not root.css_first("p, a[href]") and whole_size > 2 * size:
         return _Cleaned(whole_html, warning=warning)
-    whole_html = whole_html if with_whole and size < whole_size else ""
-    lacks_title = title and not root.css_first("h1") and not _opens_with(root, title)
-    heading = f"<h1>{escape(title)}</h1>" if lacks_title else ""
-    return _Cleaned(heading + (root.inner_html or ""), whole_html, warning)
+    subheading = root.css_first("h2, h3")
+    shows_title = root.css_first("h1") is not None or (subheading is not None and _one_line(subheading) in title)
+    heading = f"<h1>{escape(title)}</h1>" if title and not shows_title else ""
+    return _Cleaned(heading + (root.inner_html or ""), whole_html if with_whole and size < whole_size else "", warning)
 
 
 def _markdown(html: str) -> str:
@@ -92,14 +90,8 @@ def _markdown(html: str) -> str:
     return markdown + "\n" if markdown.strip() else ""
 
 
-def _title(tree: LexborHTMLParser) -> str:
-    title = tree.css_first("title") or tree.css_first("h1")
-    return " ".join(anchors.unmarked(title.text()).split()) if title else ""
-
-
-def _opens_with(root: LexborNode, title: str) -> bool:
-    heading = root.css_first("h2, h3")
-    return heading is not None and " ".join(anchors.unmarked(heading.text()).split()) in title
+def _one_line(node: LexborNode | None) -> str:
+    return " ".join(anchors.unmarked(node.text()).split()) if node else ""
 
 
 def _link_refresh(tree: LexborHTMLParser, body: LexborNode) -> None:

@@ -8,11 +8,13 @@ from tinyjuice.limits import MAX_NESTING
 
 # Every alternative takes an unclosed construct to the end of the text, so no position is scanned twice.
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea)\b.*?(?:</(?P=raw)\s*>|\Z)|<[!?][^>]*+>?"
-    r"""|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)(?>=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",
+    r"<!--.*?(?:-->|\Z)"  # <!-- a comment -->
+    r"|<(?P<raw>script|style|textarea)\b.*?(?:</(?P=raw)\s*>|\Z)"  # <script>a < b</script>
+    r"|<[!?][^>]*+>?"  # <!doctype html>
+    r"""|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)(?>=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""",  # <a title="1 > 0">, </a>
     re.IGNORECASE | re.DOTALL,
 )
-# Most of a page is elements that close at once, such as a highlighter's spans. A run of them is passed in one step.
+# Most of a page is elements that close at once, such as <span class="k">if</span>. A run of them is one match.
 _LEAVES = r"""(?:<(?P<leaf>a|span|code|em|strong|h[1-6]|pre)(?> [\w-]++="[^"]*+")*+>[^<]*+</(?P=leaf)>[^<]*+)+"""
 _MARKUP_BY_RUNS = re.compile(f"{_LEAVES}|{_MARKUP.pattern}", _MARKUP.flags)
 # Void elements, and those that end by themselves.

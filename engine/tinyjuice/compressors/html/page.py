@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from tinyjuice.text.markdown import Extent, Heading, Structure, pieces, without_links
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source
+from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 _HEAD_SHARE = 0.75
@@ -43,7 +44,8 @@ def select_page(
 
 def named_section(source: Source, fragment: str) -> Extent | None:
     """The section whose heading spells `fragment`, as Markdown sites make anchors."""
-    structure, wanted = Structure(source), _letters(fragment)
+    structure = Structure(source)
+    wanted = _letters(fragment)
     for index, heading in enumerate(structure.headings):
         if wanted and _letters(heading.title) == wanted:
             return heading.start, structure.section_stop(index)
@@ -52,8 +54,9 @@ def named_section(source: Source, fragment: str) -> Extent | None:
 
 def anchored_section(source: Source, first_line: int, last_line: int) -> Extent:
     """The section of an anchor that covers these lines. One within a line stands for all up to the next heading."""
-    structure, start = Structure(source), source.starts[first_line]
-    index, stop = structure.heading_index(start), source.starts[last_line + 1]
+    structure = Structure(source)
+    start, stop = source.starts[first_line], source.starts[last_line + 1]
+    index = structure.heading_index(start)
     if index >= 0 and structure.headings[index].start == start:
         return start, max(stop, structure.section_stop(index))
     if last_line > first_line:
@@ -102,7 +105,8 @@ def _best_sections(structure: Structure, extent: Extent, query: str, chars: int)
         score + _SECTION_WEIGHT * context + _TITLE_WEIGHT * of_title[owner]
         for score, context, owner in zip(own, _context(own, owners), owners, strict=True)
     ]
-    floor, headings = max(scores, default=0) * _WEAK, _heading_spans(structure.headings)
+    floor = max(scores, default=0) * _WEAK
+    headings = _heading_spans(structure.headings)
     return [
         Span(start, stop, score, parent=headings[owner] if owner >= 0 else None)
         for (start, stop), score, owner in zip(passages, scores, owners, strict=True)
@@ -170,10 +174,11 @@ def _heading_lister(structure: Structure, room: int, has_one_gap: bool) -> Calla
                 break
             listed.append(heading)
         if not listed:
-            return f"{len(inside)} heading{'s' * (len(inside) > 1)}" if inside else ""
+            return counted(len(inside), "heading") if inside else ""
         entries = [_entry(heading) for heading in sorted(listed, key=lambda heading: heading.line)]
-        rest = len(inside) - len(listed)
-        return "headings: " + "; ".join([*entries, f"{rest} more"] if rest else entries)
+        if rest := len(inside) - len(listed):
+            entries.append(f"{rest} more")
+        return "headings: " + "; ".join(entries)
 
     return describe
 

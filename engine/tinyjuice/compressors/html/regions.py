@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 _MAIN = "main, [role=main]"
-HIDDEN = (
+_HIDDEN = (
     '[hidden], [style*="display:none" i], [style*="display: none" i], '
     '[style*="visibility:hidden" i], [style*="visibility: hidden" i]'
 )
@@ -19,14 +19,14 @@ _NAMED = ", ".join(
     f"{tag}[{attribute}]" for tag in ("div", "ul", "ol", "table", "section", "a") for attribute in ("class", "id")
 )
 _MENU_NAME = re.compile(
-    r"(?:^|\s)(?:(?:site|page|top|main|global|sub|left|right|sphinx)[-_]?)?"
+    r"(?:^|\s)(?:(?:site|page|top|main|global|sub|left|right|sphinx)[-_]?)?"  # the "site-" of site-nav
     r"(?:nav(?:bar|igation|header|footer)?|menu(?:bar)?|side-?bar|breadcrumbs?|header|footer|masthead"
     r"|related(?:-posts)?|share(?:-buttons)?|social(?:-links)?|skip-?(?:link|nav|to-content))(?:\s|$)",
     re.IGNORECASE,
 )
 _CHROME_NAME = re.compile(
-    r"(?:^|\s)(?:nav(?:header|footer)|(?:site|page)[-_]footer|advert(?:isement)?|ads"
-    r"|(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|notice|consent|popup))(?:\s|$)",
+    r"(?:^|\s)(?:nav(?:header|footer)|(?:site|page)[-_]footer|advert(?:isement)?|ads"  # site-footer, advert
+    r"|(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|notice|consent|popup))(?:\s|$)",  # cookie-banner
     re.IGNORECASE,
 )
 _LINK_AWAY = 'a[href]:not([href^="#"])'
@@ -53,7 +53,7 @@ def _prose_size(node: LexborNode) -> int:
 
 def reveal(body: LexborNode) -> list[LexborNode]:
     """Unhide everything, and return the hidden parts that are not content: neither a tab, code, nor the article."""
-    parts = body.css(HIDDEN)
+    parts = body.css(_HIDDEN)
     prose = _prose_size(body) if parts else 0
     for part in parts:
         for name in ("hidden", "style"):
@@ -121,11 +121,10 @@ def _suspects(root: LexborNode, *, is_main: bool) -> list[LexborNode]:
     for region in root.css(_NAMED):
         # An id made from a heading, as in a section about menus, says nothing of its role.
         names = region.attrs.get("class") or ""
-        if not is_main and region.mem_id not in in_content:
+        may_be_menu = not is_main and region.mem_id not in in_content
+        if may_be_menu:
             names += f" {region.id or ''}"
-        if _CHROME_NAME.search(names) or (
-            not is_main and region.mem_id not in in_content and _MENU_NAME.search(names) and is_links(region)
-        ):
+        if _CHROME_NAME.search(names) or (may_be_menu and _MENU_NAME.search(names) and is_links(region)):
             suspects.append(region)
     return suspects
 

@@ -2,6 +2,8 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from tinyjuice.compressors.html.nodes import rename
+
 _BLOCK_IN_CELL = "td :is(table, pre, blockquote, ul, ol, dl, p + p, h1, h2, h3, h4, h5, h6)"
 _MAX_PADDING = 20  # empty cells for each real one
 _MAX_HEADER_CHARS = 2000  # of markup, for a header that is repeated
@@ -17,10 +19,10 @@ def tidy_tables(tree: LexborHTMLParser, body: LexborNode) -> None:
 
 def _lift_code(tree: LexborHTMLParser, table: LexborNode) -> None:
     """Break the table after each row that has code of several lines, and put the code there."""
-    rows, last, part = _rows(table), table, None
-    if not rows:
-        return
-    header = rows[0] if rows[0].css_first("th") and len(rows[0].html or "") <= _MAX_HEADER_CHARS else None
+    rows = _rows(table)
+    header = next((row for row in rows[:1] if row.css_first("th") and len(row.html or "") <= _MAX_HEADER_CHARS), None)
+    last = table  # what the next block or part goes after
+    part = None  # the table that takes the rows after a break
     for row in rows:
         if last is not table:
             if part is None:
@@ -71,13 +73,3 @@ def _unfold(tree: LexborHTMLParser, table: LexborNode) -> None:
     for group in _elements(table):
         rename(tree, group, "div")
     rename(tree, table, "div")
-
-
-def rename(tree: LexborHTMLParser, node: LexborNode, tag: str) -> None:
-    renamed = tree.create_node(tag)
-    for name in ("class", "id"):
-        if value := node.attrs.get(name):
-            renamed.attrs[name] = value
-    for child in list(node.iter(include_text=True)):
-        renamed.insert_child(child, move=True)
-    node.replace_with(renamed, move=True)

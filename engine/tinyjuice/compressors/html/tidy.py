@@ -1,18 +1,19 @@
 """Rewrite a parsed page so that its Markdown has clean code blocks, links and images."""
 
 import re
-from contextlib import suppress
+from itertools import islice
 from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tinyjuice.compressors.html.tables import rename, tidy_tables
+from tinyjuice.compressors.html.nodes import lineage, rename, siblings
+from tinyjuice.compressors.html.tables import tidy_tables
 
 _NOT_TEXT = (
     "script, style, template, svg, canvas, select, pre button, button:is([class*=copy i], [id*=copy i]), "
     "pre :is(.linenos, .lineno, .ln, .line-numbers-rows), td:is(.linenos, .gutter, .rouge-gutter), .katex-html"
 )
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]{1,20})")
+_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]{1,20})")  # lang-c++
 _MAY_NAME_LANGUAGE = "[class*=lang], [class*=highlight-], [class*=brush]"
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
 _LANGUAGE_DEPTH = 3  # highlighters name the language on a wrapper or two around the block
@@ -45,8 +46,9 @@ def tidy(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_i
             rename(tree, summary, "div")  # or the heading would be wrapped in bold
     for image in body.css("img"):
         _tidy_image(image, base, convert_base64_images)
-    for link in body.css("a[href]") if body.css_first(f"a[href] {_HEADINGS}") else ():
-        _link_heading_only(tree, link)
+    if body.css_first(f"a[href] {_HEADINGS}"):
+        for link in body.css("a[href]"):
+            _link_heading_only(tree, link)
     for link in body.css(f'{_HEADINGS} a[href^="#"]'):
         if link.text(strip=True) not in _PERMALINK_TEXT:
             link.unwrap()
@@ -64,7 +66,8 @@ def _tidy_notation(body: LexborNode) -> None:
         emphasis.unwrap()  # its asterisks would read as part of a signature
     for formula in body.css("math"):
         tex = formula.css_first("annotation[encoding*=tex]")
-        if source := tex.text() if tex else formula.attrs.get("alttext"):
+        source = tex.text() if tex else formula.attrs.get("alttext")
+        if source:
             formula.replace_with(f"${source.strip()}$")
     for power in body.css("sup:not(a sup)"):
         if not power.css_first("a"):
@@ -77,7 +80,7 @@ def _flatten_code(block: LexborNode) -> None:
     for line_break in block.css("br"):
         line_break.replace_with("\n")
     for line in block.css("div, pre > code[class*=language-]"):
-        before, after = _past_comments(line, "prev"), _past_comments(line, "next")
+        before, after = next(siblings(line, "prev"), None), next(siblings(line, "next"), None)
         if before and not before.text().endswith("\n"):
             line.insert_before("\n")
         if after and line.tag == "div" and not line.text().endswith("\n") and not after.text().startswith("\n"):
@@ -89,18 +92,9 @@ def _flatten_code(block: LexborNode) -> None:
     block.attrs["class"] = f"language-{language}" if language else ""
 
 
-def _past_comments(node: LexborNode, direction: str) -> LexborNode | None:
-    sibling: LexborNode | None = getattr(node, direction)
-    while sibling is not None and sibling.is_comment_node:
-        sibling = getattr(sibling, direction)
-    return sibling
-
-
 def _language(block: LexborNode) -> str:
-    nodes = [block.css_first("code"), block]
-    for _ in range(_LANGUAGE_DEPTH):
-        nodes.append(nodes[-1] and nodes[-1].parent)
-    names = (_LANGUAGE.search(node.attrs.get("class") or "") for node in nodes if node and node.is_element_node)
+    nodes = [block.css_first("code"), *islice(lineage(block), _LANGUAGE_DEPTH + 1)]
+    names = (_LANGUAGE.search(node.attrs.get("class") or "") for node in nodes if node)
     return next((name[1] for name in names if name and name[1] not in _NO_LANGUAGE), "")
 
 
@@ -127,7 +121,8 @@ def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
 
 
 def _tidy_link(link: LexborNode, base: str) -> None:
-    target, text = (link.attrs.get("href") or "").strip(), link.text(strip=True)
+    target = (link.attrs.get("href") or "").strip()
+    text = link.text(strip=True)
     if text in _PERMALINK_TEXT and ("#" in target or not text) and not link.css_first("img"):
         link.decompose(recursive=False)
     elif address := _address(base, target):
@@ -148,9 +143,10 @@ def _address(base: str, target: str) -> str:
 
 
 def _absolute(base: str, target: str) -> str:
-    with suppress(ValueError):
+    try:
         return urljoin(urldefrag(base).url, target)
-    return target
+    except ValueError:  # such as "http://[broken"
+        return target
 
 
 def _is_inline(address: str) -> bool:
