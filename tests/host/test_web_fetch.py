@@ -164,6 +164,7 @@ def test_binary_and_empty_answers_say_so(site):
         ("windows-1251", "text/html", '<meta charset="windows-1251">'),
         ("koi8-r", "text/html; charset=KOI8-R", ""),
         ("utf-16", "text/html", ""),
+        ("utf-32", "text/html", ""),
         ("utf-8-sig", "", ""),
         ("utf-8", "text/html; charset=nonsense", ""),
     ],
@@ -174,6 +175,15 @@ def test_pages_are_readable_in_any_encoding(site, encoding, media_type, meta):
     reply = site.fetch(site.page("/", html.encode(encoding), media_type))
     assert reply.text == f"# Как работает очередь\n\n{sentence}\n"
     assert ("decoded from" in reply.note) == (not encoding.startswith("utf-8"))
+
+
+def test_an_untyped_page_is_known_past_its_prologue_as_in_compact(site):
+    page = '<?xml version="1.0"?>\n<!-- generated -->\n<html><body><h1>Queues</h1><p>Jobs wait.</p></body></html>'
+    assert site.fetch(site.page("/", page, "")).text == "# Queues\n\nJobs wait.\n"
+
+
+def test_a_stray_nul_does_not_make_a_page_binary(site):
+    assert "Jobs wait." in site.fetch(site.page("/", "<p>Jobs wait.</p>" + " " * 2000 + "\0")).text
 
 
 def test_secrets_are_masked_before_storing(site):

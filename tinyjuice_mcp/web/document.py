@@ -3,22 +3,22 @@
 Only keys of known shapes are masked. A password on a page is an example, and no exact read could bring it back.
 """
 
-import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from tinyjuice.compressors.html import PAGE_START
 from tinyjuice.secrets import mask_known_keys
 from tinyjuice.text.source import well_formed
-from tinyjuice_mcp.system.decoding import decode
+from tinyjuice.text.wording import join_lines
+from tinyjuice_mcp.system.decoding import decode, is_binary
 from tinyjuice_mcp.web.errors import FetchError
 
-_SNIFF_BYTES = 1024
+_SNIFF_BYTES = 1024  # less than of a file: a page with a stray NUL further on is still worth reading
 _LARGE_BYTES = 2**19  # parsing more HTML than this would hold up other calls
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "application/octet-stream")
-_HTML_START = re.compile(r"[\s\ufeff]*+<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _JSON_START = re.compile(r"\s*+[\[{]")
 _MARKDOWN_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".txt", ".rst")  # elsewhere "#" starts a comment
 
@@ -34,21 +34,16 @@ class Download:
 
     @property
     def is_pdf(self) -> bool:
-        return self.body.startswith(b"%PDF-") or (self.media_type == "application/pdf" and b"%PDF-" in self._start)
+        reach = _SNIFF_BYTES if self.media_type == "application/pdf" else len(b"%PDF-")
+        return b"%PDF-" in self.body[:reach]
 
     @property
-    def is_binary(self) -> bool:
-        is_wide = self.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "16" in (self.charset or "")
-        is_media = self.media_type.startswith(("image/", "audio/", "video/", "font/")) and "+xml" not in self.media_type
-        return is_media or (b"\0" in self._start and not is_wide)
+    def may_be_html(self) -> bool:
+        return self.media_type in _HTML_TYPES + _VAGUE_TYPES
 
     @property
     def needs_isolation(self) -> bool:
-        return self.is_pdf or (len(self.body) > _LARGE_BYTES and self.media_type in _HTML_TYPES + _VAGUE_TYPES)
-
-    @property
-    def _start(self) -> bytes:
-        return self.body[:_SNIFF_BYTES]
+        return self.is_pdf or (self.may_be_html and len(self.body) > _LARGE_BYTES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,38 +59,37 @@ class Document:
 
 
 def read_document(download: Download, convert_base64_images: bool) -> Document:
+    """Raises FetchError for a binary file, or a PDF that cannot be read."""
     if download.is_pdf:
         from tinyjuice_mcp.web.pdf import pdf_text
 
-        return _document("pdf", pdf_text(download.body), download)
-    if download.is_binary:
-        kind = download.media_type[:60] or "no stated type"
+        return _document("pdf", well_formed(pdf_text(download.body)), download)
+    media_type = download.media_type
+    is_media = media_type.startswith(("image/", "audio/", "video/", "font/")) and "+xml" not in media_type
+    declares_utf16 = "16" in (download.charset or "")  # which then needs no byte order mark
+    if is_media or (is_binary(download.body[:_SNIFF_BYTES]) and not declares_utf16):
+        kind = media_type[:60] or "no stated type"
         raise FetchError(f"This is a binary file ({kind}, {len(download.body):,} bytes), not a page, text or PDF.")
-    may_be_html = download.media_type in _HTML_TYPES + _VAGUE_TYPES
-    decoded = decode(download.body, declared=download.charset, is_html=may_be_html)
+    decoded = decode(download.body, declared=download.charset, is_html=download.may_be_html)
     text = well_formed(decoded.text)
-    if download.media_type in _HTML_TYPES:
+    if media_type in _HTML_TYPES:
         is_html = not _JSON_START.match(text) and "<" in text  # the default type of many a careless server
     else:
-        is_html = may_be_html and bool(_HTML_START.match(text))
-    if is_html:
-        return _page(text, download, convert_base64_images, decoded.note)
-    suffix = PurePosixPath(urlsplit(download.url).path).suffix.lower()
-    is_markdown = "markdown" in download.media_type or suffix in _MARKDOWN_SUFFIXES
-    return _document("markdown" if is_markdown else "text", text, download, decoded.note)
+        is_html = download.may_be_html and bool(PAGE_START.match(text))
+    if not is_html:
+        suffix = PurePosixPath(urlsplit(download.url).path).suffix.lower()
+        is_markdown = "markdown" in media_type or suffix in _MARKDOWN_SUFFIXES
+        return _document("markdown" if is_markdown else "text", text, download, decoded.note)
+
+    from tinyjuice.compressors.html.extract import extract  # loads two native libraries
+
+    page = extract(
+        text, url=download.url, fragment=download.fragment, convert_base64_images=convert_base64_images, with_whole=True
+    )
+    document = _document("html", page.markdown, download, join_lines(decoded.note, page.warning))
+    return replace(document, whole=mask_known_keys(page.whole).text, anchor_lines=page.anchor_lines)
 
 
 def _document(kind: str, text: str, download: Download, note: str = "") -> Document:
-    masked = mask_known_keys(well_formed(text))
+    masked = mask_known_keys(text)
     return Document(kind, masked.text, masked.count, download.fragment, note=note)
-
-
-def _page(html: str, download: Download, convert_base64_images: bool, note: str) -> Document:
-    from tinyjuice.compressors.html.extract import extract
-
-    page = extract(
-        html, url=download.url, fragment=download.fragment, convert_base64_images=convert_base64_images, with_whole=True
-    )
-    masked, notes = mask_known_keys(page.markdown), "\n".join(filter(None, [note, page.warning]))
-    whole = mask_known_keys(page.whole).text
-    return Document("html", masked.text, masked.count, download.fragment, whole, page.anchor_lines, notes)
