@@ -55,7 +55,7 @@ class Score:
     cpu_seconds: float
 
 
-def load(name: str, folder: Path = DATA) -> list[Case]:
+def load(name: str, folder: Path) -> list[Case]:
     with lzma.open(folder / f"{name}.jsonl.xz", "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
@@ -98,11 +98,6 @@ def score(cases: Sequence[Case], method: Method, budget: int) -> Score:
     return Score(statistics.fmean(map(recall, cases, views)), statistics.fmean(map(count_tokens, views)), seconds)
 
 
-def compare(cases: Sequence[Case], budget: int) -> dict[str, Score]:
-    """Every method's score, by its name."""
-    return {name: score(cases, method, budget) for name, method in METHODS.items()}
-
-
 def _plain_lines(text: str) -> list[str]:
     frames = (line.rstrip().rpartition("\r")[2][:400] for line in _STAMP.sub("", _COLOUR.sub("", text)).split("\n"))
     return [line for line in frames if line]
@@ -134,7 +129,7 @@ def _print_table(folder: Path, names: Sequence[str], budgets: Sequence[int], hal
     for name in names:
         cases = [case for case in load(name, folder) if half in (None, half_of(case))]
         for budget in budgets:
-            scores = compare(cases, budget)
+            scores = {title: score(cases, method, budget) for title, method in METHODS.items()}
             for method, found in scores.items():
                 speed = scores["grep-tail"].cpu_seconds / found.cpu_seconds
                 figures = f"{found.recall:7.3f}{found.mean_tokens:7.0f}{speed:6.2f}x"

@@ -63,7 +63,9 @@ def parse_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
 
 async def download(url: httpx2.URL, allowed: Sequence[str], max_bytes: int) -> Download:
     """Has no deadline of its own: the caller cancels it."""
-    headers = _HEADERS | _authorization(url)
+    headers = dict(_HEADERS)
+    if url.userinfo:  # sent on the first hop only
+        headers["Authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
     for _ in range(MAX_REDIRECTS + 1):
         fragment = url.fragment
         url = url.copy_with(userinfo=b"", fragment=None)
@@ -79,12 +81,6 @@ async def download(url: httpx2.URL, allowed: Sequence[str], max_bytes: int) -> D
         url = target if target.fragment or not fragment else target.copy_with(fragment=fragment)
         headers = _HEADERS
     raise FetchError(f"Gave up after {MAX_REDIRECTS} redirects: the page loops, or needs cookies or a login.")
-
-
-def _authorization(url: httpx2.URL) -> dict[str, str]:
-    if not url.userinfo:
-        return {}
-    return {"Authorization": "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()}
 
 
 @asynccontextmanager

@@ -18,10 +18,6 @@ _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # older Pythons call most of it global
 
 
-def port_of(url: httpx2.URL) -> int:
-    return url.port or (443 if url.scheme == "https" else 80)
-
-
 def is_public(address: Address) -> bool:
     if isinstance(address, IPv4Address):
         return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
@@ -34,7 +30,8 @@ def is_public(address: Address) -> bool:
 
 async def checked_addresses(url: httpx2.URL, allowed: Sequence[str]) -> list[Address]:
     """The addresses of the URL's host, or none if it does not resolve. Raises FetchError if one may not be reached."""
-    host, port = _host(url), port_of(url)
+    host = _host(url)
+    port = url.port or (443 if url.scheme == "https" else 80)
     is_allowed = any(_names(entry, host, port) for entry in allowed)
     literal = _literal(host)
     addresses = [literal] if literal else await _resolve(url.raw_host.decode(), port)

@@ -4,27 +4,25 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
 
+from tinyjuice_mcp.web.document import Document
 from tinyjuice_mcp.web.errors import FetchError
-
-T = TypeVar("T")
 
 _MAX_MEMORY_BYTES = 3 * 2**30
 
 
-async def isolated(work: Callable[[], T]) -> T:
-    """`work` must be picklable. Cancelling kills the child."""
+async def isolated(work: Callable[[], Document]) -> Document:
+    """`work` must be picklable. Cancelling kills the child. Raises FetchError if the work or the child fails."""
     import anyio  # the child has no use for it
 
     # -P keeps the working folder, which may be anyone's project, off the child's import path.
     child = await anyio.run_process([sys.executable, "-P", "-m", __name__], input=pickle.dumps(work), check=False)
     if child.returncode:
         raise FetchError("The document could not be read: it is damaged, or needs too much memory.")
-    outcome = pickle.loads(child.stdout)
+    outcome: Document | FetchError = pickle.loads(child.stdout)
     if isinstance(outcome, FetchError):
         raise outcome
-    return cast(T, outcome)
+    return outcome
 
 
 def _serve() -> None:
