@@ -4,6 +4,7 @@ import sys
 import pytest
 from rank_bm25 import BM25Plus
 
+from tinyjuice.compressors.query_hits import matching
 from tinyjuice.text.ranking import relevance, terms
 
 
@@ -30,6 +31,13 @@ def test_scores_are_those_of_an_index_of_every_word_and_passage():
     passages = ["disk full", "disk check took nine more seconds", "disk disk is slow", *["all is well here"] * 20]
     whole = BM25Plus([terms(passage) for passage in passages], k1=1.2, delta=0)
     assert relevance("disk full", passages) == pytest.approx(list(whole.get_scores(["disk", "full"])))
+
+
+@pytest.mark.parametrize("word", ["retry", "hoping", "visibility", "probability", "dependency"])
+def test_a_word_finds_itself_although_its_stem_is_spelt_otherwise(word):
+    lines = ["other\n", f"{word}\n"]
+    assert relevance(word, lines)[1] > 0
+    assert matching(word, "".join(lines), [0, 6, 7 + len(word)], lines.__getitem__) == [1]
 
 
 def test_numpy_is_not_loaded_without_a_match():

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from json import dumps
 
-from tinyjuice.text.ranking import query_terms, relevance
+from tinyjuice.text.ranking import query_terms, relevance, term_prefix
 
 _HITS_PER_TERM = 3000  # a term with more than this picks out nothing
 _NEARLY_ALL = 0.8
@@ -17,8 +17,7 @@ def term_patterns(query: str) -> list[re.Pattern[str]]:
     """A pattern for each term of the query, which also finds it in JSON's escapes."""
     patterns = []
     for term in query_terms(query):
-        # A stem is a prefix of its word but for its last letter.
-        prefix = term[:-1] if len(term) > 3 and term.isalpha() else term
+        prefix = term_prefix(term)
         spelling = "|".join(map(re.escape, dict.fromkeys([prefix, dumps(prefix)[1:-1]])))
         patterns.append(re.compile(rf"{term}(?<!\d{term})(?!\d)" if term.isdecimal() else spelling, re.IGNORECASE))
     return patterns

@@ -53,8 +53,9 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 
 def term_prefix(term: str) -> str:
-    """What the words with this stem start with: "retry" and "retries" share "retri", but only spell "retr"."""
-    return term[:-1] if len(term) > 3 and term.endswith(("i", "e")) else term
+    """What the words with this stem start with: "retr" for "retri" (retry), and "visib" for "visibl" (visibility)."""
+    shortest = 6 if term.endswith("bl") else 4  # "tabl" stays whole, since "tab" starts too many other words
+    return term[:-1] if len(term) >= shortest and term.endswith(("i", "e", "bl")) else term
 
 
 def relevance(query: str, passages: Sequence[str]) -> list[float]:
