@@ -93,7 +93,7 @@ class Plan:
                 if index in placed:
                     continue
                 if index not in self._tokens:
-                    self._tokens[index] = self.budget.measure(self._shown(index)[:LONG_LINE_CHARS] + "\n")
+                    self._tokens[index] = self.budget.measure_each([self._shown(index)[:LONG_LINE_CHARS] + "\n"])[0]
                 neighbours = sum(self._beside(index, step) in placed for step in (-1, 1))
                 total += self._tokens[index] + self.budget.marker_size * (1 - neighbours)
                 placed.add(index)
