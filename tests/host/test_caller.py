@@ -14,6 +14,7 @@ from tinyjuice_mcp.hook.results import replacement
 from tinyjuice_mcp.hook.rewrite import rewritten_input
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.caller import Caller
+from tinyjuice_mcp.tools.dispatch import call_tool
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses modes, or deletes the working folder")
 
@@ -131,3 +132,12 @@ def test_the_bearer_token_is_left_in_no_variables(monkeypatch):
     runtime, *_, token = served
     assert token == "sesame"
     assert "TINYJUICE_HTTP_TOKEN" not in {*os.environ, *runtime.caller.variables}
+
+
+def test_tools_use_the_callers_home_and_variables(tmp_path):
+    (tmp_path / "notes.txt").write_text("kept at home\n")
+    process = Caller.of_this_process()
+    caller = Caller(process.variables | {"FLAVOUR": "lime"}, process.folders | {"home": tmp_path})
+    runtime = Runtime({"root": [str(tmp_path)], "store": "memory", "allow_shell": True}, caller)
+    assert call_tool(runtime, runtime.context(), "file_read", {"path": "~/notes.txt"}).text == "kept at home\n"
+    assert call_tool(runtime, runtime.context(), "shell", {"command": "echo $FLAVOUR"}).text == "lime\n"

@@ -111,7 +111,7 @@ class Runtime:
         settings = self.settings
         roots = [self.caller.expanded(root) for root in settings.root] or client_roots or _implied_roots(self.caller)
         real_roots = dict.fromkeys(Path(os.path.realpath(self.caller.absolute(root))) for root in roots)
-        workspace = Workspace(tuple(real_roots), settings.allow_credential_files)
+        workspace = Workspace(tuple(real_roots), self.caller, settings.allow_credential_files)
         return Context(settings, self.store, workspace, self.caller, client)
 
     def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:

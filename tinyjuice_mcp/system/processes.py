@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -86,12 +86,14 @@ def shell_argv(script: str) -> Sequence[str]:
     return [shell_path(), "-c", script]
 
 
-def run_unattended(argv: Sequence[str], cwd: Path, timeout: float, on_poll: Callable[[float, int], None]) -> Outcome:
+def run_unattended(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, on_poll: Callable[[float, int], None]
+) -> Outcome:
     """Run with no input. `on_poll` gets the seconds and bytes so far, and may raise to abandon the command."""
     started = time.monotonic()
     pipe = subprocess.PIPE
     process = subprocess.Popen(
-        argv, bufsize=0, cwd=cwd, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
+        argv, bufsize=0, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
     )
     assert process.stdout and process.stderr
     stdout, stderr = Capture(process.stdout), Capture(process.stderr)

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from tinyjuice import InputError
 from tinyjuice.text.paths import is_bulk_folder
+from tinyjuice_mcp.system.caller import Caller
 
 # Lower-case globs on a file's name.
 CREDENTIAL_FILES = (
@@ -58,6 +59,7 @@ def is_credential_file(name: str) -> bool:
 @dataclass(frozen=True, slots=True)
 class Workspace:
     roots: tuple[Path, ...]
+    caller: Caller
     allow_credential_files: bool = False
 
     def require_roots(self) -> tuple[Path, ...]:
@@ -72,7 +74,7 @@ class Workspace:
         """The real path of an existing file or folder inside a root."""
         roots = self.require_roots()
         try:
-            candidates = [Path(os.path.realpath(root / expanded(path))) for root in roots]
+            candidates = [Path(os.path.realpath(root / self.caller.expanded(path))) for root in roots]
             inside = [candidate for candidate in candidates if self.root_of(candidate)]
             found = next((candidate for candidate in inside if candidate.exists()), None)
         except (OSError, ValueError) as error:
@@ -132,8 +134,3 @@ class Workspace:
 
     def hides(self, name: str) -> bool:
         return not self.allow_credential_files and is_credential_file(name)
-
-
-def expanded(path: str | Path) -> Path:
-    """No shell has seen a path from a file or a host's settings. Path.expanduser would raise on ~nobody."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -49,10 +49,10 @@ def run(arguments: Shell, context: Context) -> Reply:
 def _execute(arguments: Shell, context: Context) -> Outcome:
     if not arguments.command.strip():
         raise InputError("command is empty.")
-    folder = _folder(arguments.cwd, context)
+    argv, folder = shell_argv(arguments.command), _folder(arguments.cwd, context)
     context.check_cancelled()
     try:
-        return run_unattended(shell_argv(arguments.command), folder, arguments.timeout, _watcher(context))
+        return run_unattended(argv, folder, context.caller.variables, arguments.timeout, _watcher(context))
     except (OSError, ValueError) as error:
         raise InputError(f"The command could not be started: {error}.") from error
 

@@ -233,7 +233,7 @@ def test_cancelling_ends_the_group(shell, alive, monkeypatch):
 def test_the_group_ends_even_if_the_server_is_killed(root, alive):
     script = (
         "import sys, tinyjuice_mcp.system.processes as p\n"
-        "p.run_unattended(p.shell_argv(sys.argv[1]), '.', 60, lambda *_: print(flush=True))"
+        "p.run_unattended(p.shell_argv(sys.argv[1]), '.', None, 60, lambda *_: print(flush=True))"
     )
     command = [sys.executable, "-c", script, f"{HOLDS_ALIVE}; wait"]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as server:
