@@ -6,9 +6,8 @@ one that leads to something new is given to ripgrep by name.
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from tinyjuice import InputError
@@ -20,7 +19,6 @@ from tinyjuice_mcp.search.surveying import VERSION_CONTROL, Survey, survey
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.system.workspace import Workspace
 
-_REMEMBERED_NAMES = 2**16
 _PRUNED_FILES = 100  # a command line is limited
 
 
@@ -37,17 +35,10 @@ def walk(
     return walker.tree
 
 
-@lru_cache(maxsize=4)
-def _remembering_hides(workspace: Workspace) -> Callable[[str], bool]:
-    """The answer depends on the name alone, and working it out for every file is a fifth of a walk."""
-    return lru_cache(maxsize=_REMEMBERED_NAMES)(workspace.hides)
-
-
 class _Walker:
     def __init__(self, workspace: Workspace, watch: Watch, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> None:
         self.workspace, self.watch, self.wanted, self.unwanted = workspace, watch, wanted, unwanted
         self.ruled_out = Reason.IGNORED_OR_EXCLUDED if unwanted else Reason.IGNORED
-        self.hides = _remembering_hides(workspace)
         self.tree = Tree(workspace.require_roots()[0])
         self.waiting: list[tuple[Area, list[str]]] = []
         """Links still to follow, with the area that they were found in."""
@@ -126,7 +117,7 @@ class _Walker:
         found = survey(area, names, self.watch)
         area, chosen = self._choose(area, names, found)
         # Output for a credential file is dropped anyway. This keeps ripgrep from opening one.
-        hidden = [name for name in names if self.hides(name.rpartition("/")[2])]
+        hidden = [name for name in names if self.workspace.hides(name.rpartition("/")[2])]
         area = replace(area, options=(*area.options, *globs.pruning(hidden[:_PRUNED_FILES])))
         folders, useful = sorted(f"{folder}/" for folder in found.folders), []
         for link in area.targets:
@@ -161,7 +152,7 @@ class _Walker:
             matching = set(list_names(area, self.watch))
             names = [name for name in names if name in matching]
             unlisted = [path for path in unlisted if path in matching or path.endswith("/")]
-        hidden = {path for path in (*names, *unlisted) if self.hides(path.rpartition("/")[2])}
+        hidden = {path for path in (*names, *unlisted) if self.workspace.hides(path.rpartition("/")[2])}
         odd = {name for name in names if "\n" in name}  # such a name could pose as a row of the result
         skip(self.ruled_out, [path for path in unlisted if path not in hidden])
         skip(Reason.CREDENTIAL, list(hidden))

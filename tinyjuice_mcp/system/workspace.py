@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import translate
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -48,6 +49,7 @@ _SUGGESTION_POOL = 5000
 _NEAR = 0.7
 
 
+@lru_cache(maxsize=2**16)  # working it out for every file is a fifth of a search's walk
 def is_credential_file(name: str) -> bool:
     """A backup or copy is judged as its original is."""
     spellings = [name.lower()]
