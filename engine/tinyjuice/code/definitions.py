@@ -9,8 +9,6 @@ from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
 
-__all__ = ["Definition", "Parser", "find_definitions", "find_structure"]
-
 Parser = Callable[[str, Language], Structure]
 """Runs `captures.read_structure` somewhere, and raises DeclinedError with the reason when that gives nothing."""
 

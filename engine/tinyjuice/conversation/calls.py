@@ -13,7 +13,7 @@ from tinyjuice.text import json_text
 from tinyjuice.text.failures import CAUSES, ERROR_LABELS, SEVERE_LEVELS, any_of
 from tinyjuice.text.source import count_bytes, count_lines, well_formed
 from tinyjuice.text.terminal import clean_lines
-from tinyjuice.text.wording import counted as counted
+from tinyjuice.text.wording import counted
 
 REPEATED = ", same as a later result"
 

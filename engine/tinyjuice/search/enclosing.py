@@ -4,9 +4,10 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tinyjuice.code.definitions import Definition, Parser, find_definitions
+from tinyjuice.code.definitions import Parser, find_definitions
 from tinyjuice.code.indentation import guess_around
 from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.model import Definition
 from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.text.source import Source
 

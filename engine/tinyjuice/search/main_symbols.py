@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePosixPath
 
-from tinyjuice.code.definitions import Definition, Parser, find_definitions
-from tinyjuice.code.model import CALLABLES, GROUPS, VALUES
+from tinyjuice.code.definitions import Parser, find_definitions
+from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition
 from tinyjuice.search.corpus import Corpus, source_language
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.ranking import word_terms

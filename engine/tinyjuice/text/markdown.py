@@ -64,9 +64,6 @@ class Sections:
         return next(peers, len(self.source.text))
 
 
-Structure = Sections  # the name that compressors/html/page.py and compressors/prose/salience.py still import
-
-
 def block_lines(lines: list[str]) -> Iterator[tuple[int, int]]:
     """The first line of each heading or block, and the first of the next. Front matter is one block."""
     body = _front_matter_stop(lines)

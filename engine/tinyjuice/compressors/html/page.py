@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from tinyjuice.text.markdown import Extent, Heading, Structure, pieces, without_links
+from tinyjuice.text.markdown import Extent, Heading, Sections, pieces, without_links
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source
 from tinyjuice.text.wording import counted
@@ -24,16 +24,16 @@ def select_page(
     source: Source, chars: int, *, query: str = "", section: Extent | None = None, has_headings: bool = True
 ) -> Selection:
     """`chars` is about the size of the view. A query ranks within `section` when that is too long to show whole."""
-    structure = Structure(source, has_headings=has_headings)
+    sections = Sections(source, has_headings=has_headings)
     selection = Selection(source, [])
     extent = section or (0, len(source.text))
     if query and (section is None or extent[1] - extent[0] > chars):
-        selection.spans = _best_sections(structure, extent, query, chars)
+        selection.spans = _best_sections(sections, extent, query, chars)
         selection.label = "best sections" if selection.spans else "no match for the query"
     has_one_gap = not selection.spans and not section
     # Beside a short section, a long list of other headings would be most of the view.
     room = int(min(chars, 2 * (extent[1] - extent[0])) * _HEADINGS_SHARE)
-    selection.describe_gap = _heading_lister(structure, room, has_one_gap)
+    selection.describe_gap = _heading_lister(sections, room, has_one_gap)
     if not selection.spans and section:
         selection.spans = _run(_steps(source.text, extent[0], min(extent[1], extent[0] + chars), chars), 1)
         selection.label = "one section"
@@ -44,24 +44,24 @@ def select_page(
 
 def named_section(source: Source, fragment: str) -> Extent | None:
     """The section whose heading spells `fragment`, as Markdown sites make anchors."""
-    structure = Structure(source)
+    sections = Sections(source)
     wanted = _letters(fragment)
-    for index, heading in enumerate(structure.headings):
+    for index, heading in enumerate(sections.headings):
         if wanted and _letters(heading.title) == wanted:
-            return heading.start, structure.section_stop(index)
+            return heading.start, sections.section_stop(index)
     return None
 
 
 def anchored_section(source: Source, first_line: int, last_line: int) -> Extent:
     """The section of an anchor that covers these lines. One within a line stands for all up to the next heading."""
-    structure = Structure(source)
+    sections = Sections(source)
     start, stop = source.starts[first_line], source.starts[last_line + 1]
-    index = structure.heading_index(start)
-    if index >= 0 and structure.headings[index].start == start:
-        return start, max(stop, structure.section_stop(index))
+    index = sections.heading_index(start)
+    if index >= 0 and sections.headings[index].start == start:
+        return start, max(stop, sections.section_stop(index))
     if last_line > first_line:
         return start, stop
-    following = structure.headings[index + 1 : index + 2]
+    following = sections.headings[index + 1 : index + 2]
     return start, following[0].start if following else len(source.text)
 
 
@@ -93,11 +93,11 @@ def _run(extents: Iterable[Extent], share: float) -> list[Span]:
     return spans
 
 
-def _best_sections(structure: Structure, extent: Extent, query: str, chars: int) -> list[Span]:
-    text = structure.source.text
-    passages = [each for each in _passages(structure, chars) if extent[0] <= each[0] < extent[1]]
-    owners = [structure.heading_index(start) for start, _ in passages]
-    titles = [*(heading.title for heading in structure.headings), ""]
+def _best_sections(sections: Sections, extent: Extent, query: str, chars: int) -> list[Span]:
+    text = sections.source.text
+    passages = [each for each in _passages(sections, chars) if extent[0] <= each[0] < extent[1]]
+    owners = [sections.heading_index(start) for start, _ in passages]
+    titles = [*(heading.title for heading in sections.headings), ""]
     # Titles are ranked with the passages, so that both weigh a word by the same rarity.
     found = relevance(query, [*(without_links(text[start:stop]) for start, stop in passages), *titles])
     own, of_title = found[: len(passages)], found[len(passages) :]
@@ -106,7 +106,7 @@ def _best_sections(structure: Structure, extent: Extent, query: str, chars: int)
         for score, context, owner in zip(own, _context(own, owners), owners, strict=True)
     ]
     floor = max(scores, default=0) * _WEAK
-    headings = _heading_spans(structure.headings)
+    headings = _heading_spans(sections.headings)
     return [
         Span(start, stop, score, parent=headings[owner] if owner >= 0 else None)
         for (start, stop), score, owner in zip(passages, scores, owners, strict=True)
@@ -114,25 +114,25 @@ def _best_sections(structure: Structure, extent: Extent, query: str, chars: int)
     ]
 
 
-def _passages(structure: Structure, chars: int) -> list[Extent]:
+def _passages(sections: Sections, chars: int) -> list[Extent]:
     """Neighbouring blocks joined up to a passage's size. A block is cut only when it would crowd the view."""
     size, longest = min(_PASSAGE_CHARS, chars // 5), chars // 4
     passages: list[Extent] = []
-    for block in _with_lead_ins(structure, longest):
+    for block in _with_lead_ins(sections, longest):
         is_long = block[1] - block[0] > longest
-        for start, stop in pieces(structure.source.text, block, size, longest) if is_long else [block]:
+        for start, stop in pieces(sections.source.text, block, size, longest) if is_long else [block]:
             if passages and passages[-1][1] == start and stop - passages[-1][0] <= size:
                 start = passages.pop()[0]
             passages.append((start, stop))
     return passages
 
 
-def _with_lead_ins(structure: Structure, longest: int) -> list[Extent]:
+def _with_lead_ins(sections: Sections, longest: int) -> list[Extent]:
     """A term, a signature or a sentence that ends in a colon belongs with the block after it."""
     blocks: list[Extent] = []
     leads_in = False
-    for start, stop in structure.blocks:
-        block = structure.source.text[start:stop].rstrip()
+    for start, stop in sections.blocks:
+        block = sections.source.text[start:stop].rstrip()
         joins = leads_in and blocks[-1][1] == start and stop - blocks[-1][0] <= longest
         blocks.append((blocks.pop()[0] if joins else start, stop))
         leads_in = block.endswith(":") or ("\n" not in block and not block.endswith((".", "。", "!", "?")))
@@ -160,12 +160,12 @@ def _heading_spans(headings: list[Heading]) -> list[Span]:
     return spans
 
 
-def _heading_lister(structure: Structure, room: int, has_one_gap: bool) -> Callable[[int, int], str]:
+def _heading_lister(sections: Sections, room: int, has_one_gap: bool) -> Callable[[int, int], str]:
     """Each gap lists its headings, outermost first, in its share of `room`, and counts the rest."""
-    size = len(structure.source.text)
+    size = len(sections.source.text)
 
     def describe(start: int, stop: int) -> str:
-        inside = structure.headings[structure.heading_index(start - 1) + 1 : structure.heading_index(stop - 1) + 1]
+        inside = sections.headings[sections.heading_index(start - 1) + 1 : sections.heading_index(stop - 1) + 1]
         left = (room if has_one_gap else room * (stop - start) // size) - len(f"headings: ; {len(inside)} more")
         listed = []
         for heading in sorted(inside, key=lambda heading: heading.level):

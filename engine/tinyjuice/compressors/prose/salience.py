@@ -9,7 +9,7 @@ from itertools import islice
 from tinyjuice.compressors.prose.tags import outside
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
-from tinyjuice.text.markdown import Extent, Structure, pieces, without_links
+from tinyjuice.text.markdown import Extent, Sections, pieces, without_links
 from tinyjuice.text.ranking import query_terms, relevance, terms
 from tinyjuice.views.selection import Span
 
@@ -37,12 +37,12 @@ _MAX_COMPARED = 5000
 
 def salient_spans(request: Request, tagged: list[Extent], root: Span | None) -> list[Span]:
     """Spans outside `tagged`, each under its heading, and all under `root`."""
-    text, structure = request.text, Structure(request.source)
+    text, sections = request.text, Sections(request.source)
     room = request.budget.chars
-    extents = [part for passage in _passages(structure, room) for part in outside(passage, tagged)]
+    extents = [part for passage in _passages(sections, room) for part in outside(passage, tagged)]
     passages = [without_links(text[start:stop]) for start, stop in extents]
-    owners = [structure.heading_index(start) for start, _ in extents]
-    titles = [*(heading.title for heading in structure.headings), ""]
+    owners = [sections.heading_index(start) for start, _ in extents]
+    titles = [*(heading.title for heading in sections.headings), ""]
     matches = _matches(request.query, passages, [titles[owner] for owner in owners])
     scores = [_QUERY_WEIGHT * match + _facts(passage) for match, passage in zip(matches, passages, strict=True)]
     if not any(scores):
@@ -52,7 +52,7 @@ def salient_spans(request: Request, tagged: list[Extent], root: Span | None) -> 
             scores[index] += _LEAD_WEIGHT if index else _OPENING_WEIGHT
     headings = {
         index: Span(heading.start, heading.stop, parent=root)
-        for index, heading in enumerate(structure.headings)
+        for index, heading in enumerate(sections.headings)
         if outside((heading.start, heading.stop), tagged) == [(heading.start, heading.stop)]
     }
     ranked = sorted(
@@ -65,9 +65,9 @@ def salient_spans(request: Request, tagged: list[Extent], root: Span | None) -> 
     ]
 
 
-def _passages(structure: Structure, room: int) -> Iterator[Extent]:
-    text, longest = structure.source.text, min(_WHOLE_PARAGRAPH_CHARS, room // 3)
-    for start, stop in structure.blocks:
+def _passages(sections: Sections, room: int) -> Iterator[Extent]:
+    text, longest = sections.source.text, min(_WHOLE_PARAGRAPH_CHARS, room // 3)
+    for start, stop in sections.blocks:
         if stop - start <= longest:
             yield start, stop
         else:
