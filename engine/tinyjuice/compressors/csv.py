@@ -253,22 +253,9 @@ def _delimiter(hoisted: str) -> str:
     return max(_DELIMITERS, key=hoisted.split("\n", 2)[1].count)
 
 
-def _restore(view: str) -> str:
-    """The same records, with the least quoting and no empty rows."""
-    constants = list(re.finditer(rf"^{CONSTANTS}([^=\n]*)=(.*) \(column (\d+)\)\n", view, re.MULTILINE))
-    delimiter = _delimiter(view[constants[-1].start() :])
-    out = StringIO()
-    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-    for index, record in enumerate(csv.reader(StringIO(view[constants[-1].end() :]), delimiter=delimiter)):
-        for constant in constants:
-            record.insert(int(constant[3]) - 1, constant[2] if index else constant[1])
-        writer.writerow(record)
-    return view[: constants[0].start()] + out.getvalue()
-
-
 COMPRESSOR = Compressor(
     "csv",
     lambda request: request.shared(_read) is not None,
     Offload("csv-rows", no_bloat, _select),
-    Reformat("csv-constants", _bloat, _hoist, _restore),
+    Reformat("csv-constants", _bloat, _hoist),
 )

@@ -78,13 +78,12 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reformat:
-    """A change of layout that loses nothing. `apply` may raise DeclinedError."""
+    """A change of layout that loses nothing, which a test shows by reading it back. `apply` may raise DeclinedError."""
 
     name: str
     bloat: Callable[[Request], float]
     """A cheap guess at the share of the text that `apply` would save."""
     apply: Callable[[Request], str]
-    invert: Callable[[str], str]
 
 
 @dataclass(frozen=True, slots=True)

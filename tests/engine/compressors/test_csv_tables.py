@@ -7,6 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.engine.compressors.data_helpers import content, gaps, request, sample
+from tests.engine.compressors.inverses import restore_csv
 from tinyjuice.compressors.csv import COMPRESSOR
 
 ORDERS = sample("csv/orders.csv")
@@ -106,7 +107,7 @@ def test_hoisting_constants_has_an_inverse(pairs, constant, delimiter):
     rows = [["id", "left", "zone", "right"], *([str(n), a, constant, b] for n, (a, b) in enumerate(pairs))]
     view = COMPRESSOR.reformat.apply(request(written(rows, delimiter=delimiter)))
     assert f"every row: zone={constant} (column 3)\n" in view
-    assert records(COMPRESSOR.reformat.invert(view), delimiter=delimiter) == rows
+    assert records(restore_csv(view), delimiter=delimiter) == rows
 
 
 def test_a_wide_table_keeps_its_first_column_and_the_one_asked_for(engine):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.engine.compressors.data_helpers import content, gaps, request, sample
+from tests.engine.compressors.inverses import restore_json
 from tinyjuice.compressors.json import COMPRESSOR, document
 from tinyjuice.compressors.tables.fields import reports_failure
 
@@ -54,12 +55,12 @@ tables = arrays(records, min_size=3, max_size=12) | objects(shaped, min_size=3, 
 @given(tables | objects(tables | values, min_size=1, max_size=3))
 def test_the_table_has_an_inverse(text):
     view = COMPRESSOR.reformat.apply(request(text))
-    assert meaning(COMPRESSOR.reformat.invert(view)) == meaning(text)
+    assert meaning(restore_json(view)) == meaning(text)
 
 
 @given(st.lists(shaped | objects(values, min_size=1, max_size=4), min_size=2, max_size=10))
 def test_json_lines_have_an_inverse(lines):
-    restored = COMPRESSOR.reformat.invert(COMPRESSOR.reformat.apply(request("\n".join(lines))))
+    restored = restore_json(COMPRESSOR.reformat.apply(request("\n".join(lines))))
     assert list(map(meaning, restored.split("\n"))) == list(map(meaning, lines))
 
 

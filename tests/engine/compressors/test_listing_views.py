@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.engine.compressors.data_helpers import content, gaps, request, sample
-from tinyjuice.compressors.listing import COMPRESSOR
+from tinyjuice.compressors.listing import COMPRESSOR, ungroup
 
 FOLDERS = {
     "docs": [f"guide {n}.md" for n in range(30)],
@@ -77,4 +77,4 @@ def test_complaints_are_kept(engine):
 def test_grouping_has_an_inverse(text):
     view = COMPRESSOR.reformat.apply(request(text))
     assert len(view) < len(text)
-    assert COMPRESSOR.reformat.invert(view) == text
+    assert ungroup(view) == text

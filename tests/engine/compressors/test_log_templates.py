@@ -6,8 +6,9 @@ import pytest
 from hypothesis import event, given
 from hypothesis import strategies as st
 
+from tests.engine.compressors.inverses import unfold
 from tinyjuice import Engine, MemoryStore
-from tinyjuice.compressors.log.templates import fold, unfold
+from tinyjuice.compressors.log.templates import fold
 from tinyjuice.errors import DeclinedError
 
 SAMPLE = (Path(__file__).parents[3] / "fixtures/samples/log/service.log").read_text("utf-8")

@@ -2,7 +2,7 @@ import pytest
 
 from tests.engine.compressors.data_helpers import content, gaps, request, sample
 from tinyjuice.code.declarations import declaration_in
-from tinyjuice.compressors.matches import COMPRESSOR
+from tinyjuice.compressors.matches import COMPRESSOR, ungroup
 
 FILES = [f"src/part-{n}/use_{n}.py" for n in range(12)]
 
@@ -55,7 +55,7 @@ def test_definitions_and_query_matches_lead_and_counts_are_exact(engine, form, c
 def test_grouping_has_an_inverse(form):
     view = COMPRESSOR.reformat.apply(request(FORMS[form]))
     assert view.count(FILES[0]) == 1
-    assert COMPRESSOR.reformat.invert(view) == FORMS[form]
+    assert ungroup(view) == FORMS[form]
 
 
 def test_too_many_files_to_name_are_counted(engine):

@@ -3,7 +3,7 @@
 from tinyjuice.compressors.asides import aside_spans
 from tinyjuice.compressors.json.document import Document, read_document
 from tinyjuice.compressors.json.outline import Outline
-from tinyjuice.compressors.json.reformat import invert, reformat
+from tinyjuice.compressors.json.reformat import reformat
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
@@ -53,5 +53,5 @@ COMPRESSOR = Compressor(
     "json",
     lambda request: request.shared(read_document) is not None,
     Offload("json-outline", _commented_bloat, _select),
-    Reformat("json-table", _layout_bloat, lambda request: reformat(_document(request), request.text), invert),
+    Reformat("json-table", _layout_bloat, lambda request: reformat(_document(request), request.text)),
 )

@@ -44,12 +44,12 @@ def _group(request: Request) -> str:
                 out.write(f"{folder} ({len(names)}): {', '.join(names)}\n")
             else:
                 out.writelines(f"{folder}{name}\n" for name in names)
-    if _ungroup(out.getvalue()) != plain.text:
+    if ungroup(out.getvalue()) != plain.text:
         raise DeclinedError("some names could not be told from groups")
     return plain.whole(out.getvalue())
 
 
-def _ungroup(view: str) -> str:
+def ungroup(view: str) -> str:
     return _GROUP.sub(lambda group: "\n".join(group[1] + name for name in group[2].split(", ")), view)
 
 
@@ -57,5 +57,5 @@ COMPRESSOR = Compressor(
     "listing",
     lambda request: request.shared(read_listing) is not None,
     Offload("listing-tree", no_bloat, lambda request: select(request, _listing(request))),
-    Reformat("listing-by-folder", _bloat, _group, _ungroup),
+    Reformat("listing-by-folder", _bloat, _group),
 )

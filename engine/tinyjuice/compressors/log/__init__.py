@@ -34,5 +34,5 @@ COMPRESSOR = Compressor(
     "log",
     lambda _: True,
     Offload("log", _noise, _select),
-    Reformat("log-templates", templates.bloat, templates.apply, templates.unfold),
+    Reformat("log-templates", templates.bloat, templates.apply),
 )

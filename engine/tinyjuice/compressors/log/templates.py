@@ -12,7 +12,7 @@ Lines keep their order, and a failure's lines keep their own words.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, repeat
+from itertools import groupby, repeat
 
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
@@ -67,23 +67,6 @@ def fold(lines: Sequence[str], verbatim: set[int]) -> str:
     body = list(_body(lines, verbatim, rows))
     folded = bool(definitions) or len(body) < len(lines)
     return "\n".join([_HEADER, *definitions, "", *body] if folded else body)
-
-
-def unfold(text: str) -> str:
-    if not text.startswith(_HEADER + "\n"):
-        return text
-    legend, _, body = text.partition("\n\n")
-    templates = dict(definition.split("=", 1) for definition in legend.split("\n")[1:])
-    lines: list[str] = []
-    for row in body.split("\n"):
-        if row.startswith(_AGAIN):
-            lines += repeat(lines[-1], int(row.removeprefix(_AGAIN)))
-        elif row.startswith(_MARK):
-            name, *values = row.split(" ")
-            lines.append("".join(chain.from_iterable(zip(templates[name].split(_SLOT), [*values, ""], strict=True))))
-        else:
-            lines.append(row)
-    return "\n".join(lines)
 
 
 def _families(lines: Iterable[str]) -> dict[str, list[str]]:

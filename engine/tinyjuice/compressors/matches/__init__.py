@@ -37,12 +37,12 @@ def _group(request: Request) -> str:
             out.write(f"{text[at : run.start]}{run.path} ({lines} lines)\n{path.sub('', text[run.start : run.stop])}")
             at = run.stop
     grouped = out.getvalue() + text[at:]
-    if _ungroup(grouped) != text:
+    if ungroup(grouped) != text:
         raise DeclinedError("some lines could not be told from headings")
     return matches.plain.whole(grouped)
 
 
-def _ungroup(view: str) -> str:
+def ungroup(view: str) -> str:
     out, path, left = StringIO(), "", 0
     for line in StringIO(view, newline="\n"):
         if left:
@@ -59,5 +59,5 @@ COMPRESSOR = Compressor(
     "matches",
     lambda request: request.shared(read_matches) is not None,
     Offload("matches-ranked", no_bloat, lambda request: select(request, _matches(request))),
-    Reformat("matches-by-file", _bloat, _group, _ungroup),
+    Reformat("matches-by-file", _bloat, _group),
 )
