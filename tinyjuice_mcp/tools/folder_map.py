@@ -8,11 +8,11 @@ from tinyjuice.search.skipping import link_notes
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import gap_notes
-from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.walking import walk
 from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
+from tinyjuice_mcp.tools.listings import reply_with
 
 
 def map_folder(path: Path, arguments: specs.FileRead, context: Context) -> Reply:

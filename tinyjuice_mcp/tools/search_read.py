@@ -10,12 +10,12 @@ from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
 from tinyjuice_mcp.search.reading import start_of
-from tinyjuice_mcp.search.replying import reply_with
 from tinyjuice_mcp.search.walking import walk
 from tinyjuice_mcp.system.decoding import is_binary
 from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
 from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
+from tinyjuice_mcp.tools.listings import reply_with
 
 _MAX_QUERY_CHARS = 100_000
 

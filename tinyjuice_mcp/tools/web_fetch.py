@@ -1,13 +1,14 @@
 """web_fetch: one page, or several under one limit."""
 
+from tinyjuice import Store
 from tinyjuice.errors import InputError, TinyJuiceError
+from tinyjuice.reading.documents import Document
+from tinyjuice.reading.pages import present_document, whole_size
 from tinyjuice.secrets import mask
 from tinyjuice.views.view import join
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import WebFetch
-from tinyjuice_mcp.web.document import Document
 from tinyjuice_mcp.web.loading import load_all
-from tinyjuice_mcp.web.showing import show, whole_size
 
 _MIN_CHARS, _MAX_CHARS = 2_000, 500_000
 _MAX_URLS = 20
@@ -25,7 +26,7 @@ def run(arguments: WebFetch, context: Context) -> Reply:
         [outcome] = load_all([arguments.url], context)
         if isinstance(outcome, TinyJuiceError):
             raise outcome
-        return show(outcome, asked or web.char_limit, arguments.query, context.store)
+        return _show(outcome, asked or web.char_limit, arguments.query, context.store)
     urls = list(dict.fromkeys(arguments.urls))
     most = min(_MAX_URLS, web.combined_char_limit // _MIN_SHARE_CHARS)
     if len(urls) > most:
@@ -45,7 +46,7 @@ def _several(urls: list[str], page_limit: int, query: str, context: Context) -> 
         outcome = outcomes[index]
         share = min(page_limit - len(titles[index]) - len(_SEPARATOR), room // (len(urls) - len(replies)))
         if isinstance(outcome, Document):
-            replies[index] = show(outcome, share, query, context.store)
+            replies[index] = _show(outcome, share, query, context.store)
         else:
             replies[index] = Reply(f"Error: {outcome}"[:share], is_error=True)
         room -= len(_inline(replies[index]))
@@ -55,6 +56,15 @@ def _several(urls: list[str], page_limit: int, query: str, context: Context) -> 
         reports=tuple(report for reply in ordered for report in reply.reports),
         is_error=all(reply.is_error for reply in ordered),
     )
+
+
+def _show(document: Document, limit: int, query: str, store: Store) -> Reply:
+    if not document.text.strip():
+        return Reply(document.note or "[the page is empty]")
+    result = present_document(document, limit, query, store)
+    if result.lossy:
+        return Reply(result.text, reports=(result.report,))
+    return Reply(result.body, result.footer, (result.report,))
 
 
 def _inline(reply: Reply) -> str:

@@ -1,17 +1,13 @@
-"""What a download says, as masked text: Markdown for HTML, text for a PDF, and anything else as it is.
-
-Only keys of known shapes are masked. A password on a page is an example, and no exact read could bring it back.
-"""
+"""What a download says: Markdown for HTML, text for a PDF, and anything else as it is."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from tinyjuice.compressors.html import PAGE_START
-from tinyjuice.secrets import mask_known_keys
+from tinyjuice.reading.documents import Document, html_document, text_document
 from tinyjuice.text.source import well_formed
-from tinyjuice.text.wording import join_lines
 from tinyjuice_mcp.system.decoding import decode, is_binary
 from tinyjuice_mcp.web.errors import FetchError
 
@@ -46,24 +42,12 @@ class Download:
         return self.is_pdf or (self.may_be_html and len(self.body) > _LARGE_BYTES)
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
-    kind: str
-    text: str
-    secrets_masked: int
-    fragment: str
-    whole: str = ""
-    """Every region of a page, when `text` leaves some out."""
-    anchor_lines: tuple[int, int] | None = None
-    note: str = ""
-
-
 def read_document(download: Download, convert_base64_images: bool) -> Document:
     """Raises FetchError for a binary file, or a PDF that cannot be read."""
     if download.is_pdf:
         from tinyjuice_mcp.web.pdf import pdf_text
 
-        return _document("pdf", well_formed(pdf_text(download.body)), download)
+        return text_document("pdf", well_formed(pdf_text(download.body)), download.fragment)
     media_type = download.media_type
     is_media = media_type.startswith(("image/", "audio/", "video/", "font/")) and "+xml" not in media_type
     declares_utf16 = "16" in (download.charset or "")  # which then needs no byte order mark
@@ -71,7 +55,7 @@ def read_document(download: Download, convert_base64_images: bool) -> Document:
         kind = media_type[:60] or "no stated type"
         raise FetchError(f"This is a binary file ({kind}, {len(download.body):,} bytes), not a page, text or PDF.")
     decoded = decode(download.body, declared=download.charset, is_html=download.may_be_html)
-    text = well_formed(decoded.text)
+    text = decoded.text
     if media_type in _HTML_TYPES:
         is_html = not _JSON_START.match(text) and "<" in text  # the default type of many a careless server
     else:
@@ -79,17 +63,5 @@ def read_document(download: Download, convert_base64_images: bool) -> Document:
     if not is_html:
         suffix = PurePosixPath(urlsplit(download.url).path).suffix.lower()
         is_markdown = "markdown" in media_type or suffix in _MARKDOWN_SUFFIXES
-        return _document("markdown" if is_markdown else "text", text, download, decoded.note)
-
-    from tinyjuice.compressors.html.extract import extract  # loads two native libraries
-
-    page = extract(
-        text, url=download.url, fragment=download.fragment, convert_base64_images=convert_base64_images, with_whole=True
-    )
-    document = _document("html", page.markdown, download, join_lines(decoded.note, page.warning))
-    return replace(document, whole=mask_known_keys(page.whole).text, anchor_lines=page.anchor_lines)
-
-
-def _document(kind: str, text: str, download: Download, note: str = "") -> Document:
-    masked = mask_known_keys(text)
-    return Document(kind, masked.text, masked.count, download.fragment, note=note)
+        return text_document("markdown" if is_markdown else "text", text, download.fragment, decoded.note)
+    return html_document(text, download.url, download.fragment, decoded.note, convert_base64_images)

@@ -6,8 +6,9 @@ from functools import partial
 import anyio
 
 from tinyjuice.errors import TinyJuiceError
+from tinyjuice.reading.documents import Document
 from tinyjuice_mcp.runtime import Context
-from tinyjuice_mcp.web.document import Document, read_document
+from tinyjuice_mcp.web.document import read_document
 from tinyjuice_mcp.web.errors import FetchError
 from tinyjuice_mcp.web.fetcher import download, parse_url
 from tinyjuice_mcp.web.isolation import isolated

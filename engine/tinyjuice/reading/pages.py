@@ -7,6 +7,7 @@ from tinyjuice.compressors import compressors
 from tinyjuice.compressors.html.page import anchored_section, named_section, select_page
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.errors import DeclinedError
+from tinyjuice.reading.documents import Document
 from tinyjuice.secrets import masking_note
 from tinyjuice.shell.ends import head_and_tail
 from tinyjuice.store import Store
@@ -17,8 +18,6 @@ from tinyjuice.views.present import Subject, Unstored, present
 from tinyjuice.views.result import Result
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import join
-from tinyjuice_mcp.runtime import Reply
-from tinyjuice_mcp.web.document import Document
 
 _UNSTORED = Unstored("start", "A larger char_limit shows more.")
 
@@ -29,22 +28,13 @@ def whole_size(document: Document) -> int:
     return len(join(document.text, notes))
 
 
-def show(document: Document, limit: int, query: str, store: Store) -> Reply:
-    """The text and the note together are within `limit`."""
-    if not document.text.strip():
-        return Reply(document.note or "[the page is empty]")
-    result = _presented(document, limit, query, store)
-    if result.lossy:
-        return Reply(result.text, reports=(result.report,))
-    return Reply(result.body, result.footer, (result.report,))
-
-
 def _subject(document: Document) -> Subject:
     source_words = "navigation and other page regions left out; the whole page"
     return Subject(document.text, document.kind, "page", document.secrets_masked, document.whole, source_words)
 
 
-def _presented(document: Document, limit: int, query: str, store: Store) -> Result:
+def present_document(document: Document, limit: int, query: str, store: Store) -> Result:
+    """The body and the footer together are within `limit` characters."""
     source, page = Source(document.text), _subject(document)
 
     def presented(selection: Selection, subject: Subject, chars: int) -> Result:
