@@ -36,6 +36,8 @@ class Upstream(Protocol):
 def run_proxy(runtime: Runtime, upstream: Upstream, tool_filter: ToolFilter) -> None:
     """Relay until either side leaves. Raises TinyJuiceError when the server left first."""
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    if sys.platform == "win32":
+        import rank_bm25  # noqa: F401 (there, numpy cannot finish loading while another thread waits on stdin)
     output_lock, client_left, upstream_left = threading.Lock(), threading.Event(), threading.Event()
 
     def to_client(line: bytes) -> None:
