@@ -191,3 +191,10 @@ def test_malformed_unknown_and_expired_tokens_differ():
     for token, word in [("../x", "Malformed"), ("0" * 16, "Unknown"), (evicted, "expired")]:
         with pytest.raises(TokenError, match=word):
             Engine(store).retrieve(token)
+
+
+@pytest.mark.parametrize("word", ["try", "trying", "using", "dying", "skies"])
+def test_a_query_finds_a_word_that_does_not_start_with_its_stem(word):
+    store = MemoryStore()
+    token = store.put("nothing here\n" * 40 + f"a line with {word} in it\n").token
+    assert f"with {word} in" in Engine(store).retrieve(token, query=word).text

@@ -61,7 +61,8 @@ def term_prefix(term: str) -> str:
 def relevance(query: str, passages: Sequence[str]) -> list[float]:
     """The BM25 score of each passage; 0 for one that has no term of the query."""
     wanted = query_terms(query)
-    prefixes = {term_prefix(term) for term in wanted}
+    # The words as written are looked for too: "try" and "using" do not start with their stems, "tri" and "use".
+    prefixes = {term_prefix(term) for term in wanted} | (set(words(query.lower())) - STOP_WORDS)
     is_wanted = set(wanted).__contains__
     # An index of every word would be many times the size of the text. So only the passages that match are indexed,
     # each as a document of just the query's terms, and equal documents are one object.
