@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from tinyjuice.text.ranking import terms
 
@@ -93,8 +93,9 @@ class Roles:
 
 def weigher(paths: Iterable[str]) -> Callable[[str], float]:
     """Weighs any of the paths in a command's output. Folders that all share, like /home/me/sandbox, do not count."""
-    # commonpath would refuse a mix of absolute and relative paths.
-    shared = commonprefix(list(map(_with_slashes, paths))).rfind("/") + 1  # noqa: RUF071
+    folders = (_with_slashes(path).split("/")[:-1] for path in paths)
+    common = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    shared = sum(len(names[0]) + 1 for names in common)
     roles = Roles()
     return lambda path: roles.weight(_with_slashes(path)[shared:][-_PATH_CHARS:])
 
