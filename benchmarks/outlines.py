@@ -36,7 +36,7 @@ from tinyjuice.limits import MAX_TOKENS
 from tinyjuice.text.source import Source
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, present
+from tinyjuice.views.presenting import Subject, present
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.decoding import decode
 from tinyjuice_mcp.system.parser import parse_in_worker

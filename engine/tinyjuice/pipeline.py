@@ -14,7 +14,7 @@ from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, check_line_count
 from tinyjuice.views import markers
 from tinyjuice.views.budget import MIN_SAVING, Budget, require_saving
-from tinyjuice.views.present import Subject, present
+from tinyjuice.views.presenting import Subject, present
 from tinyjuice.views.result import Result, Step, result_of, unchanged
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import WholeView, join

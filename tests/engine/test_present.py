@@ -6,7 +6,7 @@ from tinyjuice import MemoryStore, StoreError, parse_footer
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, Unstored, present
+from tinyjuice.views.presenting import Subject, Unstored, present
 from tinyjuice.views.selection import Selection, line_span
 
 TEXT = "".join(f"row {number} of the table\n" for number in range(1, 301))

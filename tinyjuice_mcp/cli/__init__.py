@@ -7,7 +7,7 @@ import click
 
 from tinyjuice import TinyJuiceError
 from tinyjuice.secrets import mask
-from tinyjuice.text.source import well_formed
+from tinyjuice.text import well_formed
 
 _COMMANDS = (
     *("serve", "read", "search", "fetch", "retrieve", "compact", "run", "reduce-json", "proxy", "history"),

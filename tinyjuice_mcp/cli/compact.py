@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from tinyjuice.text.wording import join_lines
+from tinyjuice.text import join_lines
 from tinyjuice_mcp.cli.options import max_tokens_option, one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.files import decode_whole

@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from tinyjuice import parse_footer
-from tinyjuice.text.tokens import count_tokens
+from tinyjuice.text import count_tokens
 from tinyjuice_mcp.system.caller import Caller
 
 _PACKAGE = Path(__file__).resolve().parent.parent

@@ -6,9 +6,7 @@ from typing import Any, BinaryIO
 import click
 
 from tinyjuice import InputError, conversation, limits
-from tinyjuice.conversation.formats import detect_format
-from tinyjuice.conversation.window import text_tokens
-from tinyjuice.text import json_text
+from tinyjuice.text import count_tokens, json_text, well_formed
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.files import decode_whole
@@ -50,8 +48,10 @@ def compact(
     request = document if isinstance(document, dict) else {"messages": document}
     if not isinstance(request.get("messages"), list):
         raise InputError('Expected a JSON list of messages, or an object with a "messages" list.')
-    to_messages, from_messages = _CONVERTERS[detect_format(request["messages"])]
-    overhead = sum(text_tokens(json_text.dumps(request[key])) for key in ("system", "tools") if key in request)
+    to_messages, from_messages = _CONVERTERS[conversation.detect_format(request["messages"])]
+    overhead = sum(
+        count_tokens(well_formed(json_text.dumps(request[key]))) for key in ("system", "tools") if key in request
+    )
     if overhead >= max_tokens:
         raise InputError(f"The system prompt and tools alone are over budget, at {overhead:,} tokens.")
     outcome = conversation.compact(

@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from tinyjuice import MemoryStore, StoreError, limits
-from tinyjuice.store import Receipt
+from tinyjuice import MemoryStore, Receipt, StoreError, limits
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.system.caller import Caller
 

@@ -12,11 +12,10 @@ from pydantic.alias_generators import to_camel
 
 from tinyjuice import InputError, Result, StoreError, limits
 from tinyjuice.secrets import mask
-from tinyjuice.shell.policy import decide
+from tinyjuice.shell import decide
 from tinyjuice.store import keep
-from tinyjuice.text.source import well_formed
-from tinyjuice.text.wording import describe_problems, join_lines
-from tinyjuice.views.budget import Budget
+from tinyjuice.text import describe_problems, join_lines, well_formed
+from tinyjuice.views import Budget
 from tinyjuice_mcp.cli.options import one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.system.files import decode_whole

@@ -8,10 +8,8 @@ from pathlib import Path
 import click
 
 from tinyjuice import InputError
-from tinyjuice.shell.catalogue import Catalogue, captured_rules
-from tinyjuice.shell.documents import PATTERN_KEYS, read_entries
-from tinyjuice.shell.policy import decide
-from tinyjuice.text.wording import counted
+from tinyjuice.shell import PATTERN_KEYS, Catalogue, captured_rules, decide, read_entries
+from tinyjuice.text import counted
 from tinyjuice_mcp.cli.options import with_runtime, write
 from tinyjuice_mcp.runtime import Runtime, rule_files
 

@@ -14,8 +14,7 @@ import click
 
 from tinyjuice import TinyJuiceError
 from tinyjuice.limits import MIN_TOKENS
-from tinyjuice.shell.lifetime import stays_open
-from tinyjuice.shell.policy import decide
+from tinyjuice.shell import decide, stays_open
 from tinyjuice_mcp.cli.options import Command, max_tokens_option, one_run_context, with_runtime
 from tinyjuice_mcp.running.command import become, run_with_view
 from tinyjuice_mcp.running.streams import viewed_streams

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from tinyjuice import MemoryStore
-from tinyjuice.text.wording import join_lines
+from tinyjuice.text import join_lines
 from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools import specs

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from tinyjuice.shell.launchers import Argv, command_proper, program_name
+from tinyjuice.shell import Argv, command_proper, program_name
 from tinyjuice_mcp.hook.scopes import every_settings
 from tinyjuice_mcp.system.caller import Caller
 

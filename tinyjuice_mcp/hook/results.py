@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.shell.policy import decide
-from tinyjuice.views.result import SHORT_BYTES
+from tinyjuice.shell import decide
+from tinyjuice.views import SHORT_BYTES
 from tinyjuice_mcp.hook.runtime import hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.runtime.blocks import compact_blocks, text_block, view_of

@@ -7,9 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tinyjuice.shell.lifetime import stays_open
-from tinyjuice.shell.policy import decide
-from tinyjuice.shell.syntax import parse
+from tinyjuice.shell import decide, parse, stays_open
 from tinyjuice_mcp.hook.permissions import BashCall, is_restricted
 from tinyjuice_mcp.hook.runtime import hook_runtime
 from tinyjuice_mcp.runtime.clients import CLAUDE_CODE

@@ -10,7 +10,7 @@ from functools import partial, reduce
 from typing import Any
 
 from tinyjuice import StoreError
-from tinyjuice.views.result import SHORT_BYTES
+from tinyjuice.views import SHORT_BYTES
 from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, parse, text_only
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.blocks import compact_blocks, is_text, text_block

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from tinyjuice.shell.tool_calls import is_exact_tool
+from tinyjuice.shell import is_exact_tool
 from tinyjuice_mcp.runtime.blocks import is_text, text_block
 from tinyjuice_mcp.tools.specs import RETRIEVE
 

@@ -8,11 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from tinyjuice import limits
+from tinyjuice import InputError, limits
 from tinyjuice.engine import Profile
-from tinyjuice.errors import InputError
-from tinyjuice.shell.policy import ShellPolicy
-from tinyjuice.text.wording import describe_problems
+from tinyjuice.shell import ShellPolicy
+from tinyjuice.text import describe_problems
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.decoding import decode
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.shell.documents import read_entries
+from tinyjuice.shell import read_entries
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.decoding import decode
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from tinyjuice import Engine, MemoryStore, Report, Result, Store, TinyJuiceError
 from tinyjuice.engine import Profile
-from tinyjuice.shell.catalogue import Catalogue
+from tinyjuice.shell import Catalogue
 from tinyjuice_mcp.runtime.clients import CODING_AGENT, shown_at_most
 from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
 from tinyjuice_mcp.runtime.rule_files import project_rules, user_rules

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.search.skipping import Skipped
-from tinyjuice.text.source import well_formed
+from tinyjuice.search import Skipped
+from tinyjuice.text import well_formed
 from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch
 

@@ -7,10 +7,9 @@ from operator import add
 from string import ascii_letters
 
 from tinyjuice import InputError
-from tinyjuice.code.declarations import MAX_LINE_CHARS, declaring_pattern
-from tinyjuice.search.corpus import Locate, Matches, WordsFound
-from tinyjuice.text.patterns import accent_forms, with_either_accents
-from tinyjuice.text.source import Source
+from tinyjuice.code import MAX_LINE_CHARS, declaring_pattern
+from tinyjuice.search import Locate, Matches, WordsFound
+from tinyjuice.text import Source, accent_forms, with_either_accents
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.matching import Places, find_places, scan
 from tinyjuice_mcp.search.reading import read_source

@@ -2,8 +2,8 @@
 
 import os
 
-from tinyjuice.code.languages import language_for
-from tinyjuice.search.skipping import Reason, skipped_notes
+from tinyjuice.code import language_for
+from tinyjuice.search import Reason, skipped_notes
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.matching import scan
 from tinyjuice_mcp.system.ripgrep import Watch

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tinyjuice.search.corpus import Matches
-from tinyjuice.search.skipping import Reason
-from tinyjuice.text.source import Source, count_bytes
+from tinyjuice.search import Matches, Reason
+from tinyjuice.text import Source, count_bytes
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.system.ripgrep import Watch

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.text.source import Source, well_formed
+from tinyjuice.text import Source, well_formed
 from tinyjuice_mcp.search.spelling import encoding_that_spells
 from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, decode, has_wide_mark, is_binary
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tinyjuice.text.patterns import accent_forms
+from tinyjuice.text import accent_forms
 
 _LATIN_ENCODINGS = ("cp1252", "cp1250", "cp1254")
 _OTHER_ENCODINGS = ("cp1251", "cp1253", "shift_jis", "gbk", "big5", "euc_kr")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.search.skipping import Reason
+from tinyjuice.search import Reason
 from tinyjuice_mcp.search import globs
 from tinyjuice_mcp.search.areas import Area, Rules, Tree, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts

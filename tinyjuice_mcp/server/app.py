@@ -14,7 +14,7 @@ from mcp import MCPError, types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from tinyjuice.text.wording import join_lines
+from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots

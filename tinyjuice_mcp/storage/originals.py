@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tinyjuice import Original, Receipt, StoreError, TokenError
-from tinyjuice.store import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES
-from tinyjuice.store.original import split_blocks
+from tinyjuice.store import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES, split_blocks
 from tinyjuice_mcp.storage.database import Database
 
 if TYPE_CHECKING:

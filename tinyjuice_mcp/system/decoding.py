@@ -4,7 +4,7 @@ import codecs
 import logging
 from dataclasses import dataclass
 
-from tinyjuice.text.source import well_formed
+from tinyjuice.text import well_formed
 
 SNIFFED_BYTES = 8192
 

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from tinyjuice import InputError, Original
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.store.original import BLOCK_BYTES
+from tinyjuice.store import BLOCK_BYTES
 from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, Decoded, decode, has_wide_mark, is_binary
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from tinyjuice.text.jsonc import STRING, TOKEN, blank_comments, blank_trailing_commas
+from tinyjuice.text import jsonc
 
 Keys = Sequence[str | int]
 
@@ -34,9 +34,9 @@ def load(text: str) -> Any:
     """Raises ValueError, with the line and column."""
     with suppress(ValueError):  # most files are plain JSON, and Claude Code's runs to megabytes
         return json.loads(text)
-    strict = blank_trailing_commas(blank_comments(text, 0, len(text)), 0, len(text))
+    strict = jsonc.blank_trailing_commas(jsonc.blank_comments(text, 0, len(text)), 0, len(text))
     # Any white space may stand between values, such as a no-break space that was pasted in.
-    strict = re.sub(rf"({STRING})|[^\S \t\r\n]", lambda found: found[1] or " ", strict)
+    strict = re.sub(rf"({jsonc.STRING})|[^\S \t\r\n]", lambda found: found[1] or " ", strict)
     try:
         return json.loads(strict.rstrip() or "{}")
     except json.JSONDecodeError as error:
@@ -45,7 +45,7 @@ def load(text: str) -> Any:
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set the value at `keys`, making what is missing on the way. An index past an array's end appends."""
-    if not blank_comments(text, 0, len(text)).strip():
+    if not jsonc.blank_comments(text, 0, len(text)).strip():
         text += "{}\n" if text.endswith("\n") or not text else "\n{}\n"
     node = _parse(text)
     first_indent = _indent_at(text, node.children[0].start) if node.children else ""
@@ -86,7 +86,7 @@ def drop(text: str, keys: Keys) -> str:
 
 
 def comments(text: str) -> list[str]:
-    return [token[0] for token in re.finditer(TOKEN, text) if token["comment"]]
+    return [token[0] for token in re.finditer(jsonc.TOKEN, text) if token["comment"]]
 
 
 def _append(text: str, parent: _Node, key: str | int, value: Any, unit: str) -> str:
@@ -120,7 +120,7 @@ def _parse(text: str) -> _Node:
     """Of text that `load` accepts."""
     stack = [_Node(0, 0)]
     key: re.Match[str] | None = None
-    for token in re.finditer(TOKEN, blank_comments(text, 0, len(text))):
+    for token in re.finditer(jsonc.TOKEN, jsonc.blank_comments(text, 0, len(text))):
         parent = stack[-1]
         if token[0] in "]}":
             stack.pop().end = token.end()

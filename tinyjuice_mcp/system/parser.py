@@ -16,8 +16,7 @@ from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import PARSE_SECONDS
 
 if TYPE_CHECKING:
-    from tinyjuice.code.languages import Language
-    from tinyjuice.code.model import Structure
+    from tinyjuice.code import Language, Structure
 
 # -P keeps the working folder, which may be anyone's project, off the worker's import path.
 _COMMAND = (sys.executable, "-P", "-m", "tinyjuice_mcp.system.parser_worker")

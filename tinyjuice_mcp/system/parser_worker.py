@@ -8,9 +8,7 @@ import sys
 
 from tree_sitter import Language, Parser, QueryCursor
 
-from tinyjuice.code.captures import read_structure
-from tinyjuice.code.languages import LANGUAGES
-from tinyjuice.code.parsing import Parsed
+from tinyjuice.code import LANGUAGES, Parsed, read_structure
 from tinyjuice.limits import PARSE_SECONDS
 
 

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from tinyjuice import InputError
-from tinyjuice.text.paths import is_bulk_folder
+from tinyjuice.text import is_bulk_folder
 from tinyjuice_mcp.system.caller import Caller
 
 # Lower-case globs on a file's name.

@@ -13,10 +13,8 @@ from pydantic import ValidationError
 from tinyjuice import InputError, Report, TinyJuiceError
 from tinyjuice.secrets import mask
 from tinyjuice.store import ReplyStore
-from tinyjuice.text.source import well_formed
-from tinyjuice.text.wording import describe_problems
-from tinyjuice.views.markers import view_tokens
-from tinyjuice.views.result import unchanged
+from tinyjuice.text import describe_problems, well_formed
+from tinyjuice.views import unchanged, view_tokens
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
 from tinyjuice_mcp.storage.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs

@@ -3,12 +3,8 @@
 from pathlib import Path
 
 from tinyjuice import InputError, Page
-from tinyjuice.code.outline import Mode
-from tinyjuice.reading.exact import read_exact
-from tinyjuice.reading.outlines import OutlineRead
-from tinyjuice.reading.request import FileRequest
-from tinyjuice.reading.symbols import read_symbols
-from tinyjuice.text.wording import join_lines
+from tinyjuice.reading import FileRequest, Mode, OutlineRead, read_exact, read_symbols
+from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.system.files import open_original, read_text
 from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.search.maps import map_files
-from tinyjuice.search.skipping import link_notes
+from tinyjuice.search import link_notes, map_files
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import gap_notes

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from tinyjuice.errors import DeclinedError, InputError
-from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, Unstored, present
-from tinyjuice.views.selection import Selection
+from tinyjuice import InputError
+from tinyjuice.errors import DeclinedError
+from tinyjuice.views import Budget, Selection, Subject, Unstored, present
 from tinyjuice_mcp.runtime import Context, Reply
 
 # The files are still on disk, so the results stand when the store fails.

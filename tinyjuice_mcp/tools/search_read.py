@@ -1,11 +1,8 @@
 """search_read: glob, grep, rank and read in one call."""
 
 from tinyjuice import InputError
-from tinyjuice.search.listing import listing
-from tinyjuice.search.searching import search_files
-from tinyjuice.search.snippets import Limits
-from tinyjuice.text.source import well_formed
-from tinyjuice.text.wording import counted
+from tinyjuice.search import Limits, listing_of, search_files
+from tinyjuice.text import counted, well_formed
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import find_textless, gap_notes
@@ -36,7 +33,7 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     notes = gap_notes(tree, watch, limits.tokens, with_routine=is_miss)
     if is_empty:
         return Reply("\n".join([_no_matches(len(tree.files), arguments), *notes]))
-    selection = listing(results, limits.files)
+    selection = listing_of(results, limits.files)
     return reply_with(selection, limits.tokens, context, kind="search", notes=[*results.notes, *notes])
 
 

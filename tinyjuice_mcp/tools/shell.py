@@ -5,10 +5,9 @@ from pathlib import Path
 
 from tinyjuice import InputError, Result, Store
 from tinyjuice.secrets import mask
-from tinyjuice.shell.ends import head_and_tail
-from tinyjuice.text.wording import join_lines
-from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, Unstored, present
+from tinyjuice.shell import head_and_tail
+from tinyjuice.text import join_lines
+from tinyjuice.views import Budget, Subject, Unstored, present
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.system.processes import Outcome, run_unattended, shell_argv
 from tinyjuice_mcp.tools.specs import Shell

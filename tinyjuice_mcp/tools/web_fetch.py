@@ -1,11 +1,9 @@
 """web_fetch: one page, or several under one limit."""
 
-from tinyjuice import Store
-from tinyjuice.errors import InputError, TinyJuiceError
-from tinyjuice.reading.documents import Document
-from tinyjuice.reading.pages import present_document, whole_size
+from tinyjuice import InputError, Store, TinyJuiceError
+from tinyjuice.reading import Document, present_document, whole_size
 from tinyjuice.secrets import mask
-from tinyjuice.views.view import join
+from tinyjuice.views import join
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import WebFetch
 from tinyjuice_mcp.web.loading import load_all

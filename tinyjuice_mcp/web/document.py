@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from tinyjuice.compressors.html import PAGE_START
-from tinyjuice.reading.documents import Document, html_document, text_document
-from tinyjuice.text.source import well_formed
+from tinyjuice.reading import Document, html_document, is_page, text_document
+from tinyjuice.text import well_formed
 from tinyjuice_mcp.system.decoding import decode, is_binary
 from tinyjuice_mcp.web.errors import FetchError
 
@@ -59,7 +58,7 @@ def read_document(download: Download, convert_base64_images: bool) -> Document:
     if media_type in _HTML_TYPES:
         is_html = not _JSON_START.match(text) and "<" in text  # the default type of many a careless server
     else:
-        is_html = download.may_be_html and bool(PAGE_START.match(text))
+        is_html = download.may_be_html and is_page(text)
     if not is_html:
         suffix = PurePosixPath(urlsplit(download.url).path).suffix.lower()
         is_markdown = "markdown" in media_type or suffix in _MARKDOWN_SUFFIXES

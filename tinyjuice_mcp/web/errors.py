@@ -1,6 +1,6 @@
 """Why a page could not be had."""
 
-from tinyjuice.errors import TinyJuiceError
+from tinyjuice import TinyJuiceError
 
 
 class FetchError(TinyJuiceError):

@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import anyio
 import httpx2
 
-from tinyjuice.errors import InputError
+from tinyjuice import InputError
 from tinyjuice_mcp.web.errors import FetchError
 
 Address = IPv4Address | IPv6Address

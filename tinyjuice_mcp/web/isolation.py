@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from tinyjuice.reading.documents import Document
+from tinyjuice.reading import Document
 from tinyjuice_mcp.web.errors import FetchError
 
 _MAX_MEMORY_BYTES = 3 * 2**30

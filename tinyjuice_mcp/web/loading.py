@@ -5,8 +5,8 @@ from functools import partial
 
 import anyio
 
-from tinyjuice.errors import TinyJuiceError
-from tinyjuice.reading.documents import Document
+from tinyjuice import TinyJuiceError
+from tinyjuice.reading import Document
 from tinyjuice_mcp.runtime import Context
 from tinyjuice_mcp.web.document import read_document
 from tinyjuice_mcp.web.errors import FetchError

@@ -25,7 +25,7 @@ from tinyjuice.text.source import Source, count_bytes, well_formed
 from tinyjuice.text.tokens import count_tokens, fits, longest_prefix, longest_suffix
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, present, room_in
+from tinyjuice.views.presenting import Subject, present, room_in
 from tinyjuice.views.result import Result, Step
 from tinyjuice.views.selection import Selection, Span
 

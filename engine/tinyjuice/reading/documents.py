@@ -5,6 +5,7 @@ Only keys of known shapes are masked. A password on a page is an example, and no
 
 from dataclasses import dataclass, replace
 
+from tinyjuice.compressors.html import PAGE_START
 from tinyjuice.secrets import mask_known_keys
 from tinyjuice.text.wording import join_lines
 
@@ -19,6 +20,11 @@ class Document:
     """Every region of a page, when `text` leaves some out."""
     anchor_lines: tuple[int, int] | None = None
     note: str = ""
+
+
+def is_page(text: str) -> bool:
+    """For text whose type nobody stated."""
+    return bool(PAGE_START.match(text))
 
 
 def text_document(kind: str, text: str, fragment: str, note: str = "") -> Document:

@@ -19,7 +19,7 @@ from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, count_lines
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, present
+from tinyjuice.views.presenting import Subject, present
 from tinyjuice.views.result import Report, Result
 
 _MAX_CONFIG_CHARS = 2**20  # JSON past this size is data, and not worth a parse to find that out

@@ -14,7 +14,7 @@ from tinyjuice.store import Store
 from tinyjuice.text.source import Source
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, Unstored, present
+from tinyjuice.views.presenting import Subject, Unstored, present
 from tinyjuice.views.result import Result
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import join

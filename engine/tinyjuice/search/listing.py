@@ -24,7 +24,7 @@ class Results:
     """What was asked for is nowhere, and these are the nearest things."""
 
 
-def listing(results: Results, shown_files: int) -> Selection:
+def listing_of(results: Results, shown_files: int) -> Selection:
     """Each file's name, its snippets, then its other matches. Only the first `shown_files` have spans."""
     writer, spans = _Writer(), []
     vacant = max(shown_files - len(results.files), 0)

@@ -1,1 +1,10 @@
 """From a Selection to what an agent is shown: the budget, the markers and the report."""
+
+from tinyjuice.views.budget import Budget
+from tinyjuice.views.markers import view_tokens
+from tinyjuice.views.presenting import Subject, Unstored, present
+from tinyjuice.views.result import SHORT_BYTES, unchanged
+from tinyjuice.views.selection import Selection
+from tinyjuice.views.view import join
+
+__all__ = ["SHORT_BYTES", "Budget", "Selection", "Subject", "Unstored", "join", "present", "unchanged", "view_tokens"]

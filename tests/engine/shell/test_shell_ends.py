@@ -7,7 +7,7 @@ from tinyjuice import Engine, MemoryStore
 from tinyjuice.shell.ends import head_and_tail
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.present import Subject, present
+from tinyjuice.views.presenting import Subject, present
 
 
 def view_of(text, tokens, store=None):
