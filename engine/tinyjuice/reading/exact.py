@@ -10,25 +10,23 @@ from tinyjuice.views.markers import Range
 
 def read_exact(name: str, original: Original, lines: str, max_tokens: int) -> Page:
     """`lines` is as the caller wrote it, or "" for the whole file."""
-    return exact_page(
-        original, ranges_in(original, lines, "lines"), max_tokens, lambda rest: next_read(name, original, rest)
-    )
+
+    def next_call(rest: Sequence[Range]) -> str:
+        if rest[0].unit == "lines":
+            return file_read_call(name, rest)
+        # The page ends inside a line, and file_read takes no bytes.
+        cut = as_lines(original, rest[0])
+        later = rest[1:] if cut.first == cut.last else [Range("lines", cut.first + 1, cut.last), *rest[1:]]
+        remedy = 'raise max_tokens, or use mode="stub" for a token to its bytes'
+        advice = f"line {cut.first} is longer than a page, so {remedy}"
+        return f"{file_read_call(name, later)}; {advice}" if later else advice
+
+    return exact_page(original, ranges_in(original, lines, "lines"), max_tokens, next_call)
 
 
-def next_read(name: str, original: Original, rest: Sequence[Range], mode: str = "") -> str:
-    """The call for the ranges that a page left. file_read takes no bytes, so a line that was cut needs other advice."""
-    ranges = [as_lines(original, each) for each in rest]
-    advice = ""
-    if rest[0].unit == "bytes":
-        cut = ranges[0].first
-        advice = f'line {cut} is longer than a page, so raise max_tokens, or use mode="stub" for a token to its bytes'
-        others = (each for each in ranges if each != Range("lines", cut, cut))
-        ranges = [Range("lines", cut + 1, each.last) if each.first == cut else each for each in others]
-    if not ranges:
-        return advice
+def file_read_call(name: str, lines: Sequence[Range], mode: str = "") -> str:
     mode_argument = f', mode="{mode}"' if mode else ""
-    call = f'file_read(path={json.dumps(name, ensure_ascii=False)}{mode_argument}, lines="{spell_ranges(ranges)}")'
-    return f"{call}; {advice}" if advice else call
+    return f'file_read(path={json.dumps(name, ensure_ascii=False)}{mode_argument}, lines="{spell_ranges(lines)}")'
 
 
 def as_lines(original: Original, wanted: Range) -> Range:

@@ -9,7 +9,7 @@ from tinyjuice.code.model import Definition
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.spans import LONG_LINE_CHARS, header_offsets
 from tinyjuice.errors import DeclinedError, InputError
-from tinyjuice.reading.exact import as_lines, next_read
+from tinyjuice.reading.exact import as_lines, file_read_call
 from tinyjuice.reading.request import FileRequest
 from tinyjuice.retrieval.paging import Page, clamped, exact_page, parse_ranges
 from tinyjuice.store import Original
@@ -47,14 +47,13 @@ def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Page:
     original = Original.of(source.text)
 
     def next_call(rest: Sequence[Range]) -> str:
-        most = listed * _RANGES_PER_LISTED
-        if len(rest) > most:
-            rest = [
-                *rest[:most],
-                Range("lines", as_lines(original, rest[most]).first, as_lines(original, rest[-1]).last),
-            ]
+        lines, most = [as_lines(original, each) for each in rest], listed * _RANGES_PER_LISTED
+        if rest[0].unit == "bytes" and rest[0].first > original.line_end(lines[0].first - 1) + 1:
+            return f"raise max_tokens for the rest, which starts inside line {lines[0].first}"
+        if len(lines) > most:
+            lines[most:] = [Range("lines", lines[most].first, lines[-1].last)]
         # Only an outline counts a notebook's lines by its cells' text.
-        return next_read(file.name, original, rest, mode="signatures" if is_notebook else "")
+        return file_read_call(file.name, lines, mode="signatures" if is_notebook else "")
 
     ranges = [_range(source, extent) for extent in extents]
     page = exact_page(original, ranges, Budget(max_tokens).less(note).limit, next_call, marks_gaps=True)

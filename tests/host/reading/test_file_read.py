@@ -251,6 +251,19 @@ def test_a_long_symbol_is_paged(read):
     assert first.text + read("a.js", lines=rest).text == body
 
 
+def test_a_paged_symbol_that_shares_a_line_with_minified_code_loses_no_line(read):
+    body = f"function long() {{\n{FILLER * 3}}}\n"
+    first = read("a.js", "before();" * 300 + body, symbols=["long"], max_tokens=300)
+    rest = re.search(r'next: file_read\(path="a.js", lines="(.*)"\)]', first.note)[1]
+    assert first.text + read("a.js", lines=rest).text == body
+
+
+def test_symbols_cut_inside_a_line_name_no_call_that_would_skip_them(read):
+    text = "".join("other();" * 300 + f"function f{number}(){{{'work();' * 30}}}\n" for number in range(6))
+    note = read("a.js", text, symbols=[f"f{number}" for number in range(6)], max_tokens=200).note
+    assert "next: raise max_tokens for the rest, which starts inside line" in note
+
+
 @pytest.mark.parametrize("budget", [200, 400, 1000, 3000])
 def test_symbols_and_their_notes_fit_the_budget(read, budget):
     names = [f"step{number}" for number in range(0, 40, 2)]
