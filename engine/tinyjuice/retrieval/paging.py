@@ -9,14 +9,13 @@ from tinyjuice.errors import InputError
 from tinyjuice.store.original import Original
 from tinyjuice.text.source import count_bytes
 from tinyjuice.text.tokens import LONGEST_TOKEN_BYTES, count_tokens, fits, longest_prefix
-from tinyjuice.views.budget import Budget
 from tinyjuice.views.markers import Range, Unit, gap_marker
 
 _RANGE = re.compile(r"(?P<first>\d{1,15})(?:\s*(?P<dash>[-:\u2013])\s*(?P<last>\d{0,15}))?")  # "7", "10-40", "90-"
 _MAX_RANGES = 200
 _OPEN_END = 10**15
-_MIN_NOTE_TOKENS = 70  # the note is measured before the cut, which may change its wording
-_MIN_TEXT_SHARE = 0.25  # however long the note, a page makes progress
+_NOTE_TOKENS = 70  # enough for most notes, so that most pages are cut once
+_MIN_TEXT_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,23 +85,28 @@ def exact_page(
         if max_tokens is None or fits(text, max_tokens):
             return Page(text)
 
-    def note(rest: Sequence[Range]) -> str:
-        return f"[{_progress(original, rest[0])}; next: {next_call(rest)}]"
+    def page_within(room: int) -> Page:
+        page = ""
+        for index, (marker, (start, stop)) in enumerate(zip(markers, extents, strict=True)):
+            room -= count_tokens(marker)
+            reach = _boundary(original, min(stop, start + max(room, 1) * LONGEST_TOKEN_BYTES))
+            text = _read(original, start, reach)
+            if reach < stop or not fits(text, room):
+                text = _cut(text, room, may_be_empty=bool(page))
+                rest = [_remainder(original, ranges[index], start + count_bytes(text)), *ranges[index + 1 :]]
+                note = f"[{_progress(original, rest[0])}; next: {next_call(rest)}]"
+                return Page(page + marker + text if text else page, note)
+            page += marker + text
+            room -= count_tokens(text)
+        return Page(page)
 
-    note_tokens = max(count_tokens(note(ranges)) + Budget(max_tokens).marker_size, _MIN_NOTE_TOKENS)
-    room = max(max_tokens - note_tokens, int(max_tokens * _MIN_TEXT_SHARE))
-    page = ""
-    for index, (marker, (start, stop)) in enumerate(zip(markers, extents, strict=True)):
-        room -= count_tokens(marker)
-        reach = _boundary(original, min(stop, start + max(room, 1) * LONGEST_TOKEN_BYTES))
-        text = _read(original, start, reach)
-        if reach < stop or not fits(text, room):
-            text = _cut(text, room, may_be_empty=bool(page))
-            rest = [_remainder(original, ranges[index], start + count_bytes(text)), *ranges[index + 1 :]]
-            return Page(page + marker + text if text else page, note(rest))
-        page += marker + text
-        room -= count_tokens(text)
-    return Page(page)
+    least = int(max_tokens * _MIN_TEXT_SHARE)
+    page = full_page = page_within(max(max_tokens - _NOTE_TOKENS, least))
+    while not fits(page.text, room := max_tokens - count_tokens(page.note)):
+        if room < least:  # the note lists very many ranges, and shorter pages would only repeat it more often
+            return full_page
+        page = page_within(room)
+    return page
 
 
 def _read(original: Original, start: int, stop: int) -> str:

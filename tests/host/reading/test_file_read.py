@@ -251,6 +251,18 @@ def test_a_long_symbol_is_paged(read):
     assert first.text + read("a.js", lines=rest).text == body
 
 
+@pytest.mark.parametrize("budget", [600, 2000])
+def test_a_page_of_many_ranges_fits_with_its_note(read, budget):
+    lines = ",".join(f"{first}-{first + 1}" for first in range(900, 1200, 4))
+    reply = read("a.js", FILLER * 40, lines=lines, max_tokens=budget)
+    assert "next: " in reply.note and count_tokens(reply.text) + count_tokens(reply.note) <= budget
+
+
+def test_a_note_that_can_never_fit_does_not_shorten_the_page(read):
+    lines = ",".join(str(line) for line in range(1, 400, 2))
+    assert count_tokens(read("a.js", FILLER * 40, lines=lines, max_tokens=200).text) > 100
+
+
 def test_a_paged_symbol_that_shares_a_line_with_minified_code_loses_no_line(read):
     body = f"function long() {{\n{FILLER * 3}}}\n"
     first = read("a.js", "before();" * 300 + body, symbols=["long"], max_tokens=300)
