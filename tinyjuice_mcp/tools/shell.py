@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tinyjuice import InputError, Result, Store
+from tinyjuice.errors import DeclinedError
 from tinyjuice.secrets import mask
 from tinyjuice.shell import head_and_tail
 from tinyjuice.text import join_lines
-from tinyjuice.views import Budget, Subject, Unstored, present
+from tinyjuice.views import Budget, Span, Subject, Unstored, present
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.system.processes import Outcome, run_unattended, shell_argv
 from tinyjuice_mcp.tools.specs import Shell
@@ -104,4 +105,10 @@ def _ends(output: str, kind: str, exit_code: int, budget: Budget, store: Store) 
     masked = mask(output)
     selection = head_and_tail(masked.text, budget, f"{_STEP}, exit {exit_code}")
     unstored = Unstored("end" if exit_code else "start", "To see it all, redirect it to a file and use file_read.")
-    return present(selection, budget, store, Subject(output, kind, _STEP, masked.count), unstored=unstored)
+    subject = Subject(output, kind, _STEP, masked.count)
+    try:
+        return present(selection, budget, store, subject, unstored=unstored)
+    except DeclinedError:  # in a script that takes several tokens a character, not one line may fit
+        end = budget.inside_frame.share(0.5).end_of(masked.text)
+        selection.spans = [Span(len(masked.text) - len(end), len(masked.text))]
+        return present(selection, budget, store, subject, unstored=unstored)

@@ -4,7 +4,18 @@ from tinyjuice.views.budget import Budget
 from tinyjuice.views.markers import view_tokens
 from tinyjuice.views.presenting import Subject, Unstored, present
 from tinyjuice.views.result import SHORT_BYTES, unchanged
-from tinyjuice.views.selection import Selection
+from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import join
 
-__all__ = ["SHORT_BYTES", "Budget", "Selection", "Subject", "Unstored", "join", "present", "unchanged", "view_tokens"]
+__all__ = [
+    "SHORT_BYTES",
+    "Budget",
+    "Selection",
+    "Span",
+    "Subject",
+    "Unstored",
+    "join",
+    "present",
+    "unchanged",
+    "view_tokens",
+]

@@ -240,3 +240,11 @@ def test_the_group_ends_even_if_the_server_is_killed(root, alive):
         assert server.stdout.readline() and wait_for(alive, b"\n")
         server.kill()
     assert all_ended(alive)
+
+
+def test_output_of_which_no_line_fits_still_gives_its_end_and_exit_code(shell, root):
+    text = ("\U00013000\U00013050" * 75 + "\n") * 20
+    (root / "signs.txt").write_text(text, "utf-8")
+    reply = shell("cat signs.txt; exit 2", raw=True, max_tokens=200)
+    assert not reply.is_error and "exit 2" in reply.text and text[-9:] in reply.text
+    assert parse_footer(reply.text) and count_tokens(reply.text) <= 200
