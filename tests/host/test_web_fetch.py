@@ -209,6 +209,7 @@ def test_a_failing_store_gives_an_exact_first_part_and_no_token(site):
     assert stored.startswith(reply.text) and reply.text.endswith("\n") and not reply.is_error
     assert 2500 < len(reply.text + reply.note) < 3000
     assert f"first {len(reply.text)} of {len(stored)} characters" in reply.note and "token=" not in reply.note
+    assert "Navigation and other page regions left out" in reply.note
     short = site.fetch(site.page("/short", GUIDE))
     assert "Pricing" in short.text and "## Settings" in short.text and not short.note
 

@@ -19,7 +19,8 @@ from tinyjuice.views.result import Result
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import join
 
-_UNSTORED = Unstored("start", "A larger char_limit shows more.")
+_LEFT_OUT = "navigation and other page regions left out"
+_ADVICE = "A larger char_limit shows more."
 
 
 def whole_size(document: Document) -> int:
@@ -29,17 +30,18 @@ def whole_size(document: Document) -> int:
 
 
 def _subject(document: Document) -> Subject:
-    source_words = "navigation and other page regions left out; the whole page"
+    source_words = f"{_LEFT_OUT}; the whole page"
     return Subject(document.text, document.kind, "page", document.secrets_masked, document.whole, source_words)
 
 
 def present_document(document: Document, limit: int, query: str, store: Store) -> Result:
     """The body and the footer together are within `limit` characters."""
     source, page = Source(document.text), _subject(document)
+    unstored = Unstored("start", f"{_LEFT_OUT.capitalize()}. {_ADVICE}" if document.whole else _ADVICE)
 
     def presented(selection: Selection, subject: Subject, chars: int) -> Result:
         selection.note = join_lines(selection.note, document.note)
-        return present(selection, Budget(chars, "chars"), store, subject, unstored=_UNSTORED)
+        return present(selection, Budget(chars, "chars"), store, subject, unstored=unstored)
 
     if whole_size(document) <= limit:
         return presented(Selection(source, [Span(0, len(source.text))]), page, limit)

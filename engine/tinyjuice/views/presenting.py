@@ -131,8 +131,6 @@ def _exact_page(selection: Selection, budget: Budget, subject: Subject, explanat
 
     def footer(page: str) -> str:
         extent = f"{'last' if from_end else 'first'} {len(page)} of {len(text)} characters"
-        if subject.source:
-            extent += " of the extracted text"
         return join_lines(selection.note, masking_note(page), f"[{extent}. {explanation}]")
 
     room = budget.less(f"\n{footer(text)}")
