@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from tinyjuice.engine import Engine
     from tinyjuice.errors import InputError, StoreError, TinyJuiceError, TokenError
     from tinyjuice.retrieval.paging import Page
-    from tinyjuice.store import MemoryStore, Receipt, Store
-    from tinyjuice.store.original import Original
+    from tinyjuice.store import MemoryStore, Original, Receipt, Store
     from tinyjuice.views.markers import parse_footer
     from tinyjuice.views.result import Report, Result
 
@@ -32,28 +31,16 @@ __all__ = [
 ]
 
 # Imported on first use, so that a parser's worker process can load `tinyjuice.code` without the whole engine.
-_HOMES = {
-    "Engine": "engine",
-    "InputError": "errors",
-    "MemoryStore": "store",
-    "Original": "store",
-    "Page": "retrieval.paging",
-    "Receipt": "store",
-    "Report": "views.result",
-    "Result": "views.result",
-    "Store": "store",
-    "StoreError": "errors",
-    "TinyJuiceError": "errors",
-    "TokenError": "errors",
-    "parse_footer": "views.markers",
-}
+# A name is looked for in each of these in turn, so the lightest come first.
+_MODULES = ("errors", "store", "views.markers", "views.result", "retrieval.paging", "engine")
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in __all__:
             raise AttributeError(f"module 'tinyjuice' has no attribute {name!r}")
-        return getattr(import_module(f"tinyjuice.{_HOMES[name]}"), name)
+        modules = (import_module(f"tinyjuice.{module}") for module in _MODULES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return sorted([*globals(), *__all__])
