@@ -1,7 +1,6 @@
 """shell: run a command, and answer with a view of its output and how it ended."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from tinyjuice import InputError, Result, Store
 from tinyjuice.errors import DeclinedError
@@ -33,7 +32,7 @@ def run(arguments: Shell, context: Context) -> Reply:
             profile="off" if exact else context.profile,
         )
 
-    result, notes = compacted(exact=arguments.raw), _notes(outcome, arguments.timeout)
+    result, notes = compacted(exact=arguments.raw), _notes(outcome, stdout, stderr, arguments.timeout)
     page = Budget(arguments.max_tokens or context.settings.budgets.page)
     text, warning = result.text, result.report.warning
     if not result.lossy and not page.fits(text):
@@ -49,19 +48,14 @@ def run(arguments: Shell, context: Context) -> Reply:
 def _execute(arguments: Shell, context: Context) -> Outcome:
     if not arguments.command.strip():
         raise InputError("command is empty.")
-    argv, folder = shell_argv(arguments.command), _folder(arguments.cwd, context)
+    argv, folder = shell_argv(arguments.command), context.workspace.resolve(arguments.cwd or ".")
+    if not folder.is_dir():
+        raise InputError(f"cwd must be a folder, and {arguments.cwd} is a file.")
     context.check_cancelled()
     try:
         return run_unattended(argv, folder, context.caller.variables, arguments.timeout, _watcher(context))
     except (OSError, ValueError) as error:
         raise InputError(f"The command could not be started: {error}.") from error
-
-
-def _folder(cwd: str, context: Context) -> Path:
-    folder = context.workspace.resolve(cwd or ".")
-    if not folder.is_dir():
-        raise InputError(f"cwd must be a folder, and {cwd} is a file.")
-    return folder
 
 
 def _watcher(context: Context) -> Callable[[float, int], None]:
@@ -77,7 +71,7 @@ def _watcher(context: Context) -> Callable[[float, int], None]:
     return on_poll
 
 
-def _notes(outcome: Outcome, timeout: float) -> list[str]:
+def _notes(outcome: Outcome, stdout: str, stderr: str, timeout: float) -> list[str]:
     notes = []
     if outcome.timed_out:
         notes.append(f"[timed out after {timeout:g} s and was stopped; raise timeout if it needs longer]")
@@ -85,19 +79,11 @@ def _notes(outcome: Outcome, timeout: float) -> list[str]:
         notes.append("[its background processes were stopped: nothing outlives a call]")
     if outcome.has_escaped_job:
         notes.append("[a process that it detached is still running, and its later output is not shown]")
-    if not (_is_utf8(outcome.stdout) and _is_utf8(outcome.stderr)):
+    if (stdout.encode(), stderr.encode()) != (outcome.stdout, outcome.stderr):
         notes.append("[bytes that are not UTF-8 are shown as \ufffd; to keep them, redirect to a file]")
     if outcome.lost_bytes:
         notes.append(f"[{outcome.lost_bytes} bytes in the middle were not captured; to keep them, redirect to a file]")
     return notes
-
-
-def _is_utf8(output: bytes) -> bool:
-    try:
-        output.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def _ends(output: str, kind: str, exit_code: int, budget: Budget, store: Store) -> Result:
