@@ -1,7 +1,7 @@
 """Lay chosen spans out in order, with a marker wherever text is left out. Tokens are added in `view`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tinyjuice.text.source import count_bytes, count_lines
 from tinyjuice.views.markers import Range, gap_marker
@@ -17,35 +17,29 @@ class Gap:
     range: Range
 
 
-@dataclass(slots=True)
-class Layout:
-    rows: list[str] = field(default_factory=list)
-    gaps: list[Gap] = field(default_factory=list)
-    total_lines: int = 0
-
-
 def shown_text(text: str, span: Span) -> str:
     if span.text is not None:
         return span.text
     return text[span.start : span.stop].removesuffix("\n").removesuffix("\r")
 
 
-def lay_out(selection: Selection, chosen: Iterable[Span]) -> Layout:
-    writer = _Writer(selection)
+def lay_out(selection: Selection, chosen: Iterable[Span]) -> "Layout":
+    layout = Layout(selection)
     for span in sorted(chosen, key=lambda span: (span.start, span.stop)):
-        writer.skip_to(span.start)
-        writer.show(span)
-    writer.skip_to(len(selection.source.text))
-    return writer.layout
+        layout.skip_to(span.start)
+        layout.show(span)
+    layout.skip_to(len(selection.source.text))
+    return layout
 
 
-class _Writer:
-    """Walks the stored text once, keeping the line and byte position that markers need."""
+class Layout:
+    """The rows and gaps of a view. It walks the text once, keeping the line and byte that markers need."""
 
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.text = selection.source.text
-        self.layout = Layout(total_lines=count_lines(self.text))
+        self.rows: list[str] = []
+        self.gaps: list[Gap] = []
         self.offset = self.bytes_before = self.lines_before = 0
         self.mid_line = False  # the last row is verbatim text that stops inside its line
         self.after_text = False  # the last row is text, which a marker may join
@@ -56,9 +50,9 @@ class _Writer:
         shown = shown_text(self.text, span)
         verbatim = span.text is None
         if verbatim and self.mid_line:
-            self.layout.rows[-1] += shown
+            self.rows[-1] += shown
         elif shown or (verbatim and span.stop > span.start):
-            self.layout.rows.append(shown)
+            self.rows.append(shown)
         self._advance(span.stop)
         self.mid_line = verbatim and span.stop > span.start and not self._at_line_start(span.stop)
         self.after_text = self.after_text or bool(shown)
@@ -84,24 +78,23 @@ class _Writer:
     def _skip(self, stop: int, *, whole_lines: bool, reason: str) -> None:
         start, first_line, first_byte = self.offset, self.lines_before + 1, self.bytes_before + 1
         skipped = self._advance(stop)
-        rows = self.layout.rows
         if skipped.isspace() and (not whole_lines or len(skipped) <= _SHORT_BLANK_CHARS):
             if whole_lines:
-                rows.extend([""] * skipped.count("\n"))
+                self.rows.extend([""] * skipped.count("\n"))
                 self.after_text = False
             elif self.mid_line and "\n" not in skipped:
-                rows[-1] += skipped
+                self.rows[-1] += skipped
             self.mid_line = self.mid_line and "\n" not in skipped
             return
         if whole_lines:
             gap = Range("lines", first_line, first_line + count_lines(skipped) - 1)
         else:
             gap = Range("bytes", first_byte, self.bytes_before)
-        self.layout.gaps.append(Gap(start, stop, gap))
+        self.gaps.append(Gap(start, stop, gap))
         if self.mid_line or (self.selection.inline_gaps and self.after_text):
-            rows[-1] += " " + gap_marker(gap, reason)
+            self.rows[-1] += " " + gap_marker(gap, reason)
         else:
-            rows.append(gap_marker(gap, reason))
+            self.rows.append(gap_marker(gap, reason))
         self.mid_line = self.after_text = False
 
     def _advance(self, stop: int) -> str:

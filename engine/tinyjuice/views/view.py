@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tinyjuice.secrets import masking_note
 from tinyjuice.store import Receipt
-from tinyjuice.text.source import count_bytes
+from tinyjuice.text.source import count_bytes, count_lines
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
 from tinyjuice.views.layout import Gap, Layout, lay_out
@@ -62,19 +62,20 @@ class Draft:
 
 def draft(selection: Selection, chosen: Collection[Span], token: str, focus: int | None) -> Draft:
     layout = lay_out(selection, chosen)
-    body = "\n".join([markers.header(_extent(selection, layout), selection.label, token), *layout.rows])
+    body = "\n".join([markers.header(_extent(layout), selection.label, token), *layout.rows])
     suggestion = _suggestion(selection.source.text, layout.gaps, focus)
     return Draft(token, body, join_lines(selection.note, masking_note(body), markers.footer(token, suggestion)))
 
 
-def _extent(selection: Selection, layout: Layout) -> str:
+def _extent(layout: Layout) -> str:
     omitted = {"lines": 0, "bytes": 0}
     for gap in layout.gaps:
         omitted[gap.range.unit] += gap.range.last - gap.range.first + 1
     if omitted["bytes"] and not omitted["lines"]:
-        size = count_bytes(selection.source.text)
+        size = count_bytes(layout.text)
         return f"{size - omitted['bytes']} of {size} bytes"
-    return f"{layout.total_lines - omitted['lines']} of {layout.total_lines} lines"
+    lines = count_lines(layout.text)
+    return f"{lines - omitted['lines']} of {lines} lines"
 
 
 def _suggestion(text: str, gaps: list[Gap], focus: int | None) -> Range | None:
