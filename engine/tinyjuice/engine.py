@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from tinyjuice import limits
-from tinyjuice.compressors.transforms import Compressor, ProseModel, Request
+from tinyjuice.compressors.transforms import ProseModel, Request
 from tinyjuice.errors import InputError, StoreError
 from tinyjuice.pipeline import Pipeline
 from tinyjuice.retrieval.lookup import retrieve
@@ -101,11 +101,11 @@ class Engine:
             prose_model=self._prose_model,
             parser=self._parser,
         )
-
-        def budget_for(compressor: Compressor) -> int:
-            return max_tokens or (self._wide_view_tokens if compressor.wide else self._view_tokens)
-
-        return Pipeline(self._store, request).run(budget_for, lossless=profile == "light" or self._store is None)
+        return Pipeline(self._store, request).run(
+            max_tokens or self._view_tokens,
+            max_tokens or self._wide_view_tokens,
+            lossless=profile == "light" or self._store is None,
+        )
 
     def retrieve(
         self,

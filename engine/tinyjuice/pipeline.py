@@ -1,4 +1,7 @@
-"""One compaction: read line ends, mask, detect the kind, then extract, reformat or select, and present."""
+"""One compaction: mask the text, detect its kind, and run that kind's transforms.
+
+An extraction draws text from markup, a reformat loses nothing, and an offload leaves text in the store.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +25,7 @@ from tinyjuice.views.view import WholeView, join
 T = TypeVar("T")
 
 _MOSTLY_BLOAT = 0.5
+_ESTIMATE_ERROR = 3  # a reformat's result may be this many times smaller than its `bloat` foretells
 
 
 class Pipeline:
@@ -37,11 +41,12 @@ class Pipeline:
         self.kind = "unknown"
         self.steps: list[Step] = []
 
-    def run(self, budget_for: Callable[[Compressor], int], *, lossless: bool) -> Result:
+    def run(self, tokens: int, wide_tokens: int, *, lossless: bool) -> Result:
+        """The budget is `wide_tokens` for a kind that needs more room, such as a diff, and otherwise `tokens`."""
         result = None
         if compressor := self._attempt("detect", self._detect):
             self.kind = compressor.kind
-            self.request.max_tokens = budget_for(compressor)
+            self.request.max_tokens = wide_tokens if compressor.wide else tokens
             result = self._transform(compressor, lossless)
         if result is None:
             result = unchanged(self.original, self.kind)
@@ -63,7 +68,7 @@ class Pipeline:
             self.steps.append(Step(offload.name, False, "profile light is lossless"))
             return reformatted
         offloaded = self._apply(offload.name, lambda: self._offload(offload, reformatted))
-        if offloaded and reformatted:
+        if offloaded and reformatted:  # the step before the offload's is the reformat's
             self.steps[-2] = replace(self.steps[-2], applied=False, reason="a selection is smaller")
         return offloaded or reformatted
 
@@ -72,8 +77,8 @@ class Pipeline:
         bloat = reformat.bloat(request)
         if bloat < MIN_SAVING:
             raise DeclinedError("too little bloat")
-        # Three times the estimate leaves room for its error.
-        if not lossless and not request.budget.share(3 / max(1 - bloat, 0.02)).fits(request.text):
+        kept_share = max(1 - bloat, 0.02)
+        if not lossless and not request.budget.share(_ESTIMATE_ERROR / kept_share).fits(request.text):
             raise DeclinedError("would still be over budget")
         body = reformat.apply(request)
         view = WholeView(body, masking_note(body) if self.secrets_masked else "")
@@ -87,13 +92,13 @@ class Pipeline:
         request = self.request
         subject = Subject(self.original, self.kind, offload.name, self.secrets_masked)
         if not reformatted and not request.budget.fits(self.original):
-            budget, rival = request.budget.saving_on(self.original), self.original
+            budget, instead_of = request.budget.saving_on(self.original), self.original
         elif offload.bloat(request) >= _MOSTLY_BLOAT:
             # With room for everything, only what the offload finds worthless may go.
-            budget, rival = request.budget, reformatted.body if reformatted else self.original
+            budget, instead_of = request.budget, reformatted.body if reformatted else self.original
         else:
             raise DeclinedError("fits the budget")
-        return self._present(offload.select(request), budget, subject, rival)
+        return self._present(offload.select(request), budget, subject, instead_of)
 
     def _extract(self, extraction: Extraction, offload: Offload) -> Result:
         extracted = self.request.with_text(mask(extraction.extract(self.request)).text)
@@ -104,9 +109,9 @@ class Pipeline:
             return self._present(everything, budget, subject, self.original)
         return self._present(offload.select(extracted), budget, subject, self.original)
 
-    def _present(self, selection: Selection, budget: Budget, subject: Subject, rival: str) -> Result:
+    def _present(self, selection: Selection, budget: Budget, subject: Subject, instead_of: str) -> Result:
         selection.label = markers.label(selection.label, self.request.label)
-        return present(selection, budget, self.store, subject, instead_of=rival, min_saving=MIN_SAVING)
+        return present(selection, budget, self.store, subject, instead_of=instead_of, min_saving=MIN_SAVING)
 
     def _apply(self, name: str, transform: Callable[[], Result]) -> Result | None:
         result = self._attempt(name, transform)

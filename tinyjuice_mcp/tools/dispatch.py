@@ -37,7 +37,7 @@ def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[
         reply = Reply(
             f"{name} failed with {type(error).__name__}, a fault in TinyJuice. Try another way.", is_error=True
         )
-    reply = _fit_to_send(reply)
+    reply = _safe_to_send(reply)
     if name in specs.BY_NAME:
         for report, token in _records(specs.BY_NAME[name], arguments, reply):
             seconds = (time.perf_counter() - started) / max(len(reply.reports), 1)
@@ -45,14 +45,14 @@ def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[
     return reply
 
 
-def _fit_to_send(reply: Reply) -> Reply:
+def _safe_to_send(reply: Reply) -> Reply:
     """Errors and notes may quote an argument, a heading or a URL. Other text is exact, or its tool has masked it."""
     text = well_formed(reply.text)
     return replace(reply, text=mask(text).text if reply.is_error else text, note=mask(well_formed(reply.note)).text)
 
 
 def _records(spec: specs.Spec, arguments: Mapping[str, Any], reply: Reply) -> Iterator[tuple[Report, str | None]]:
-    """Each report with the token of its view. A call that compacted nothing is recorded too."""
+    """Each report with its view's retrieval token. A call that compacted nothing is recorded too."""
     tokens = iter(view_tokens(reply.text))
     for report in reply.reports:
         yield report, next(tokens, None) if report.has_token else None

@@ -37,7 +37,7 @@ class OutlineRead:
         self.ranges = parse_ranges(file.lines, "lines")
         self.asks_for_parts = bool(file.symbols or self.ranges)
         self.notes: list[str] = []
-        self.caveat = ""
+        self.caveat = ""  # why the parse is not to be trusted, as in "syntax error at line 3"
         self.found_symbols = False
 
     def run(self, max_tokens: int | None, outline_tokens: int) -> tuple[Page, tuple[Report, ...]]:
@@ -48,7 +48,7 @@ class OutlineRead:
             page, reports = Page(result.text), [result.report]
         except (DeclinedError, StoreError) as error:
             page, reports = self._exact(budget, reason=str(error)), []
-        if self.caveat not in page.text.partition("\n")[0]:  # an outline has it in its first line
+        if self.caveat and self.caveat not in page.text.partition("\n")[0]:  # an outline has it in its first line
             self.notes.append(f"[{self.caveat}]")
         notes = dict.fromkeys([*page.note.split("\n"), *self.notes, self.file.note])
         return Page(page.text, join_lines(*notes)), tuple(reports)

@@ -1,4 +1,4 @@
-"""One document within a limit of characters: whole if it fits, else a view with a token for the rest."""
+"""One fetched document within a limit of characters: whole if it fits, else a view with a token for the rest."""
 
 from contextlib import suppress
 from dataclasses import replace

@@ -26,6 +26,7 @@ class Subject:
     text: str
     kind: str
     step: str
+    """The report's name for what made the selection, such as "stub" or "head and tail"."""
     secrets_masked: int = 0
     source: str = ""
     """The masked text from which the selection's was extracted. It is stored under a token of its own."""
@@ -68,7 +69,9 @@ def present(
         if instead_of is None and (whole := _whole(noted, budget, subject)):
             _keep_source(reply_store, subject)
             return _result(whole, subject, Step(subject.step, False, "fits the budget"))
-        partial = choose(_with_masked_count(noted, subject), budget)
+        if subject.secrets_masked:
+            noted.label = markers.label(noted.label, f"{subject.secrets_masked} masked")
+        partial = choose(noted, budget)
         if instead_of is not None:
             require_saving(partial.measured_text, instead_of, min_saving)
         _keep_source(reply_store, subject)
@@ -82,7 +85,7 @@ def present(
     if partial and unstored.shows == "spans":
         view = _without_token(selection, partial, explanation)
     else:
-        view = _exact_page(selection, budget, subject, explanation, from_end=unstored.shows == "end")
+        view = _one_end(selection, budget, subject, explanation, from_end=unstored.shows == "end")
     return _result(view, subject, Step(subject.step, False, reason, failed=True))
 
 
@@ -105,12 +108,6 @@ def _whole(selection: Selection, budget: Budget, subject: Subject) -> WholeView 
     return view if budget.fits(join(view.body, view.footer)) else None
 
 
-def _with_masked_count(selection: Selection, subject: Subject) -> Selection:
-    if not subject.secrets_masked:
-        return selection
-    return replace(selection, label=markers.label(selection.label, f"{subject.secrets_masked} masked"))
-
-
 def _keep_source(store: Store | None, subject: Subject) -> None:
     if subject.source and keep(store, subject.source) != Receipt.of(subject.source):
         raise StoreError("the store gave a receipt for another text")
@@ -123,7 +120,7 @@ def _without_token(selection: Selection, partial: Draft, explanation: str) -> Wh
     )
 
 
-def _exact_page(selection: Selection, budget: Budget, subject: Subject, explanation: str, from_end: bool) -> WholeView:
+def _one_end(selection: Selection, budget: Budget, subject: Subject, explanation: str, from_end: bool) -> WholeView:
     source_footer = join_lines(selection.note, masking_note(subject.source))
     if subject.source and budget.fits(join(subject.source, source_footer)):
         return WholeView(subject.source, source_footer)
