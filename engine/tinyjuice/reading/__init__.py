@@ -2,10 +2,9 @@
 
 from tinyjuice.code.outline import Mode
 from tinyjuice.reading.documents import Document, html_document, is_page, text_document
-from tinyjuice.reading.exact import read_exact
+from tinyjuice.reading.exact import FileRequest, read_exact
 from tinyjuice.reading.outlines import OutlineRead
 from tinyjuice.reading.pages import present_document, whole_size
-from tinyjuice.reading.request import FileRequest
 from tinyjuice.reading.symbols import read_symbols
 
 __all__ = [

@@ -1,11 +1,24 @@
-"""A file's exact text, a page at a time."""
+"""What a read of a file asks for, and the plainest answer: its exact text, a page at a time."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from tinyjuice.retrieval.paging import Page, exact_page, ranges_in, spell_ranges
 from tinyjuice.store import Original
 from tinyjuice.views.markers import Range
+
+
+@dataclass(frozen=True, slots=True)
+class FileRequest:
+    name: str
+    """The path as a further call should spell it."""
+    text: str
+    note: str = ""
+    """What the reader must be told of the text, such as the encoding that it was in."""
+    symbols: Sequence[str] = ()
+    lines: str = ""
+    query: str = ""
 
 
 def read_exact(name: str, original: Original, lines: str, max_tokens: int) -> Page:

@@ -9,8 +9,7 @@ from tinyjuice.code.outline import Mode, outline
 from tinyjuice.code.spans import LONG_LINE_CHARS
 from tinyjuice.engine import Engine
 from tinyjuice.errors import DeclinedError, StoreError
-from tinyjuice.reading.exact import read_exact
-from tinyjuice.reading.request import FileRequest
+from tinyjuice.reading.exact import FileRequest, read_exact
 from tinyjuice.reading.symbols import read_symbols
 from tinyjuice.retrieval.paging import Page, clamped, parse_ranges
 from tinyjuice.secrets import mask, masking_note

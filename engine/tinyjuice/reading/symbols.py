@@ -9,8 +9,7 @@ from tinyjuice.code.model import Definition
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.spans import LONG_LINE_CHARS, header_offsets
 from tinyjuice.errors import DeclinedError, InputError
-from tinyjuice.reading.exact import as_lines, file_read_call
-from tinyjuice.reading.request import FileRequest
+from tinyjuice.reading.exact import FileRequest, as_lines, file_read_call
 from tinyjuice.retrieval.paging import Page, clamped, exact_page, parse_ranges
 from tinyjuice.store import Original
 from tinyjuice.text.markdown import Extent
