@@ -15,12 +15,13 @@ from tinyjuice.secrets import mask, masking_note
 from tinyjuice.store import Store
 from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, check_line_count
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
 from tinyjuice.views.budget import MIN_SAVING, Budget, require_saving
 from tinyjuice.views.presenting import Subject, present
 from tinyjuice.views.result import Result, Step, result_of, unchanged
 from tinyjuice.views.selection import Selection, Span
-from tinyjuice.views.view import WholeView, join
+from tinyjuice.views.view import WholeView
 
 T = TypeVar("T")
 
@@ -82,7 +83,7 @@ class Pipeline:
             raise DeclinedError("would still be over budget")
         body = reformat.apply(request)
         view = WholeView(body, masking_note(body) if self.secrets_masked else "")
-        shown = join(view.body, view.footer)
+        shown = join_lines(view.body, view.footer)
         require_saving(shown, self.original, MIN_SAVING)
         if not lossless and not request.budget.fits(shown):
             raise DeclinedError("would still be over budget")

@@ -3,7 +3,7 @@
 from tinyjuice import InputError, Store, TinyJuiceError
 from tinyjuice.reading import Document, present_document, whole_size
 from tinyjuice.secrets import mask
-from tinyjuice.views import join
+from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.specs import WebFetch
 from tinyjuice_mcp.web.loading import load_all
@@ -66,7 +66,7 @@ def _show(document: Document, limit: int, query: str, store: Store) -> Reply:
 
 
 def _inline(reply: Reply) -> str:
-    return join(reply.text.removesuffix("\n"), reply.note)
+    return join_lines(reply.text.removesuffix("\n"), reply.note)
 
 
 def _shortened(url: str) -> str:

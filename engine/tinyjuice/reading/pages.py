@@ -17,7 +17,6 @@ from tinyjuice.views.budget import Budget
 from tinyjuice.views.presenting import Subject, Unstored, present
 from tinyjuice.views.result import Result
 from tinyjuice.views.selection import Selection, Span
-from tinyjuice.views.view import join
 
 _LEFT_OUT = "navigation and other page regions left out"
 _ADVICE = "A larger char_limit shows more."
@@ -25,8 +24,7 @@ _ADVICE = "A larger char_limit shows more."
 
 def whole_size(document: Document) -> int:
     """The limit at which the document comes whole."""
-    notes = join_lines(document.note, _subject(document).source_note, masking_note(document.text))
-    return len(join(document.text, notes))
+    return len(join_lines(document.text, document.note, _subject(document).source_note, masking_note(document.text)))
 
 
 def _subject(document: Document) -> Subject:

@@ -5,17 +5,5 @@ from tinyjuice.views.markers import view_tokens
 from tinyjuice.views.presenting import Subject, Unstored, present
 from tinyjuice.views.result import SHORT_BYTES, unchanged
 from tinyjuice.views.selection import Selection, Span
-from tinyjuice.views.view import join
 
-__all__ = [
-    "SHORT_BYTES",
-    "Budget",
-    "Selection",
-    "Span",
-    "Subject",
-    "Unstored",
-    "join",
-    "present",
-    "unchanged",
-    "view_tokens",
-]
+__all__ = ["SHORT_BYTES", "Budget", "Selection", "Span", "Subject", "Unstored", "present", "unchanged", "view_tokens"]

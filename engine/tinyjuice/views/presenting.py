@@ -13,7 +13,7 @@ from tinyjuice.views.budget import Budget, require_saving
 from tinyjuice.views.chooser import choose
 from tinyjuice.views.result import Result, Step, result_of
 from tinyjuice.views.selection import Selection
-from tinyjuice.views.view import Draft, PartialView, WholeView, draft, join
+from tinyjuice.views.view import Draft, PartialView, WholeView, draft
 
 _GAP_RANGE = re.compile(r"^\[\.\.\. \d+-\d+(?: of the listing:)?", re.MULTILINE)  # "[... 12-40 of the listing:"
 _REASON_CHARS = 200  # a caller's own store may say anything
@@ -105,7 +105,7 @@ def _whole(selection: Selection, budget: Budget, subject: Subject) -> WholeView 
         return None
     body = _labelled(selection, text.removesuffix("\n")) if selection.label else text
     view = WholeView(body, join_lines(selection.note, masking_note(body)))
-    return view if budget.fits(join(view.body, view.footer)) else None
+    return view if budget.fits(join_lines(view.body, view.footer)) else None
 
 
 def _keep_source(store: Store | None, subject: Subject) -> None:
@@ -122,7 +122,7 @@ def _without_token(selection: Selection, partial: Draft, explanation: str) -> Wh
 
 def _one_end(selection: Selection, budget: Budget, subject: Subject, explanation: str, from_end: bool) -> WholeView:
     source_footer = join_lines(selection.note, masking_note(subject.source))
-    if subject.source and budget.fits(join(subject.source, source_footer)):
+    if subject.source and budget.fits(join_lines(subject.source, source_footer)):
         return WholeView(subject.source, source_footer)
     text = selection.source.text
 

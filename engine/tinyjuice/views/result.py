@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from tinyjuice.text.source import count_bytes
 from tinyjuice.text.tokens import count_tokens
+from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.view import PartialView, WholeView, join
+from tinyjuice.views.view import PartialView, WholeView
 
 # Text this short passes unchanged, and is not worth loading the vocabulary for.
 SHORT_BYTES = 600
@@ -68,7 +69,7 @@ class Result:
 
     @property
     def text(self) -> str:
-        return join(self.body, self.footer)
+        return join_lines(self.body, self.footer)
 
     @property
     def token(self) -> str | None:
@@ -92,7 +93,7 @@ def result_of(
     steps: tuple[Step, ...] = (),
     secrets_masked: int = 0,
 ) -> Result:
-    shown, lossy = join(view.body, view.footer), isinstance(view, PartialView)
+    shown, lossy = join_lines(view.body, view.footer), isinstance(view, PartialView)
     tokens_in = _reported_tokens(original)
     tokens_out = tokens_in if shown == original else count_tokens(shown)
     report = Report(

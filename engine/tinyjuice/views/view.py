@@ -38,10 +38,6 @@ class PartialView:
             raise TypeError("a partial view needs the Receipt that Store.put returned")
 
 
-def join(body: str, footer: str) -> str:
-    return f"{body}\n{footer}" if footer else body
-
-
 @dataclass(frozen=True, slots=True)
 class Draft:
     """A view that has been measured but may not be shown, since its original is not stored yet."""
@@ -52,7 +48,7 @@ class Draft:
 
     @property
     def measured_text(self) -> str:
-        return join(self._body, self._footer)
+        return join_lines(self._body, self._footer)
 
     def render(self, receipt: Receipt) -> PartialView:
         if not isinstance(receipt, Receipt) or receipt.token != self.token:
