@@ -1,6 +1,7 @@
 """Decide from a command line whether its output may be compacted."""
 
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Literal
 
 from tinyjuice.shell import programs
@@ -54,36 +55,23 @@ def _read(command: str, shells_left: int) -> _Findings:
     line = parse(command)
     if not line.understood or not shells_left:
         return _Findings(may_print_files="shell syntax not understood")
-    pipelines = _pipelines(line)
+    commands = list(dropwhile(lambda each: programs.is_silent_setup(each.argv), line.commands))
+    fed = [place > 0 and each.is_fed for place, each in enumerate(commands)]
     stages = [
-        _read_stage(argv, line, shells_left, is_fed=place > 0)
-        for pipeline in pipelines
-        for place, argv in enumerate(pipeline)
-        if not (place > 0 and programs.is_line_filter(argv))
+        _read_stage(each.argv, line, shells_left, is_fed=is_fed)
+        for each, is_fed in zip(commands, fed, strict=True)
+        if not (is_fed and programs.is_line_filter(each.argv))
     ]
     if not stages:
         return _Findings(other_doubt="no command")
     single = stages[0] if len(stages) == 1 and not line.branches else _Findings()
     return replace(
         single,
-        piped=single.piped or len(pipelines[0]) > 1,
+        piped=single.piped or fed[:2] == [False, True],
         is_ours=any(stage.is_ours for stage in stages),
         may_print_files=next(filter(None, (stage.may_print_files for stage in stages)), ""),
-        other_doubt=_doubt_about_shape(line, len(pipelines), len(stages)) or single.other_doubt,
+        other_doubt=_doubt_about_shape(line, fed.count(False), len(stages)) or single.other_doubt,
     )
-
-
-def _pipelines(line: CommandLine) -> list[list[Argv]]:
-    """The commands that print, grouped by pipe."""
-    pipelines: list[list[Argv]] = []
-    for command in line.commands:
-        if command.substituted:
-            continue
-        if command.joiner == "|" and pipelines:
-            pipelines[-1].append(command.argv)
-        elif pipelines or not programs.is_silent_setup(command.argv):
-            pipelines.append([command.argv])
-    return pipelines
 
 
 def _read_stage(argv: Argv, line: CommandLine, shells_left: int, *, is_fed: bool) -> _Findings:

@@ -15,7 +15,8 @@ _CONTROL = {
     *("if_statement", "for_statement", "c_style_for_statement", "while_statement", "case_statement"),
     *("function_definition", "test_command", "negated_command"),
 }
-_JOINERS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&", ";": ";"}
+_PIPES = {"|", "|&"}
+_JOINERS = {*_PIPES, "&&", "||", "&", ";"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _EXPANSIONS = {"simple_expansion", "expansion", "arithmetic_expansion", "ansi_c_string", "brace_expression"}
 _NOT_FILES = {"/dev/null", "/dev/stdout", "/dev/stderr"}
@@ -28,15 +29,14 @@ _CONTINUED_WORD = re.compile(r"\S\\\n\S")  # one word to Bash, two to the gramma
 class SimpleCommand:
     argv: tuple[str, ...]
     """Without quotes, assignments and redirects. Empty for a bare assignment."""
-    joiner: str = ""
-    """What comes before it: "&&", "||", "|", "&", ";" (also for a line end), or "" for the first."""
-    substituted: bool = False
-    """It runs inside $(...), `...` or <(...)."""
+    is_fed: bool
+    """A pipe leads to it."""
 
 
 @dataclass(slots=True)
 class CommandLine:
     commands: list[SimpleCommand] = field(default_factory=list)
+    """Without those inside $(...), `...` or <(...), whose output is not the line's."""
     understood: bool = True
     """False on a syntax error, when the other fields may be incomplete."""
     backgrounds: bool = False
@@ -59,16 +59,17 @@ def parse(command: str) -> CommandLine:
     root = Parser(Language(tree_sitter_bash.language())).parse(source).root_node
     line = CommandLine(understood=not root.has_error and not _CONTINUED_WORD.search(command))
     # The grammar hangs a redirect or a pipe on all that precedes it, so only the order of nodes is trusted.
-    joiner = ""
+    after_pipe = False
     pending = [(root, False, True)]
     while pending:
         node, substituted, is_statement = pending.pop()
-        if is_statement and node.type in _STATEMENTS:
-            line.commands.append(SimpleCommand(_argv(node), ";" if substituted else joiner, substituted))
-            joiner = joiner if substituted else ";"
+        if is_statement and not substituted and node.type in _STATEMENTS:
+            line.commands.append(SimpleCommand(_argv(node), after_pipe))
+            after_pipe = False
         elif is_statement and node.type in _JOINERS:
             line.backgrounds |= node.type == "&"
-            joiner = joiner if substituted else _JOINERS[node.type]
+            if not substituted:
+                after_pipe = node.type in _PIPES
         elif node.type == "file_redirect":
             _read_redirect(node, line)
         line.substitutes |= node.type in _SUBSTITUTIONS
@@ -95,9 +96,7 @@ def _read_redirect(redirect: "Node", line: CommandLine) -> None:
         line.redirects |= not is_descriptor and words[0] not in _NOT_FILES
     # In `a 2>&1 b`, the grammar takes b for a second destination.
     if words[1:] and line.commands:
-        latest_first = reversed(range(len(line.commands)))
-        place = next((index for index in latest_first if not line.commands[index].substituted), -1)
-        line.commands[place] = replace(line.commands[place], argv=(*line.commands[place].argv, *words[1:]))
+        line.commands[-1] = replace(line.commands[-1], argv=(*line.commands[-1].argv, *words[1:]))
 
 
 def _word(node: "Node") -> str:

@@ -115,13 +115,12 @@ def test_the_engine_returns_file_content_whole():
     assert Engine(MemoryStore(), shell_policy="compact-all").compact(text, command="cat a.txt").text != text
 
 
-def test_parse_lists_every_command_in_order():
+def test_parse_lists_the_commands_outside_substitutions_in_order():
     line = parse('cd a && b "x y" $(rm z) 2>&1 | c > out &')
-    assert [(each.joiner, each.argv, each.substituted) for each in line.commands] == [
-        ("", ("cd", "a"), False),
-        ("&&", ("b", "x y", "$(rm z)"), False),
-        (";", ("rm", "z"), True),
-        ("|", ("c",), False),
+    assert [(each.argv, each.is_fed) for each in line.commands] == [
+        (("cd", "a"), False),
+        (("b", "x y", "$(rm z)"), False),
+        (("c",), True),
     ]
     assert (line.backgrounds, line.redirects, line.substitutes, line.expands) == (True, True, True, False)
 
