@@ -14,6 +14,12 @@ _MAX_NESTED_SHELLS = 4
 _ECHOES = {"echo", "printf"}
 _OURS = {"tinyjuice", "tinyjuice-mcp", "tinyjuice_mcp"}
 
+_OWN_OUTPUT = "TinyJuice's own output"  # a retrieval must come back as the original under every policy
+_FILE_CONTENT = "file content"
+_NOT_UNDERSTOOD = "shell syntax not understood"
+_NOT_NAMED = "the program is not named"
+_MAY_PRINT_FILES = (_FILE_CONTENT, _NOT_UNDERSTOOD, _NOT_NAMED)
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
@@ -26,69 +32,55 @@ class Decision:
     """The exit code is a filter's, and says nothing of `argv`."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Findings:
-    """What a command line shows. Each string is a reason not to compact, or is empty."""
-
-    argv: Argv = ()
-    piped: bool = False
-    is_ours: bool = False
-    may_print_files: str = ""
-    other_doubt: str = ""
-
-
 def decide(command: str, policy: ShellPolicy) -> Decision:
     if policy == "skip-all":
         return Decision(False, "policy skip-all")
-    findings = _read(command, _MAX_NESTED_SHELLS)
-    reason = ""
-    if findings.is_ours:  # a retrieval must come back as the original under every policy
-        reason = "TinyJuice's own output"
-    elif policy == "skip-file-content":
-        reason = findings.may_print_files
-    elif policy == "allow-safe-inventory":
-        reason = findings.may_print_files or findings.other_doubt
-    return Decision(not reason, reason, findings.argv, findings.piped)
+    strict = _decide_strictly(command, _MAX_NESTED_SHELLS)
+    if policy == "allow-safe-inventory" or strict.reason == _OWN_OUTPUT:
+        return strict
+    if policy == "skip-file-content" and strict.reason in _MAY_PRINT_FILES:
+        return strict
+    return replace(strict, compact=True, reason="")
 
 
-def _read(command: str, shells_left: int) -> _Findings:
+def _decide_strictly(command: str, shells_left: int) -> Decision:
+    """Of several reasons not to compact, it gives the one that the most policies heed."""
     line = parse(command)
     if not line.understood or not shells_left:
-        return _Findings(may_print_files="shell syntax not understood")
+        return Decision(False, _NOT_UNDERSTOOD)
     commands = list(dropwhile(lambda each: programs.is_silent_setup(each.argv), line.commands))
+    if not commands:
+        return Decision(False, "no command")
     fed = [place > 0 and each.is_fed for place, each in enumerate(commands)]
     stages = [
-        _read_stage(each.argv, line, shells_left, is_fed=is_fed)
+        _decide_stage(each.argv, line, shells_left, is_fed=is_fed)
         for each, is_fed in zip(commands, fed, strict=True)
         if not (is_fed and programs.is_line_filter(each.argv))
     ]
-    if not stages:
-        return _Findings(other_doubt="no command")
-    single = stages[0] if len(stages) == 1 and not line.branches else _Findings()
-    return replace(
-        single,
-        piped=single.piped or fed[:2] == [False, True],
-        is_ours=any(stage.is_ours for stage in stages),
-        may_print_files=next(filter(None, (stage.may_print_files for stage in stages)), ""),
-        other_doubt=_doubt_about_shape(line, fed.count(False), len(stages)) or single.other_doubt,
-    )
+    single = stages[0] if len(stages) == 1 and not line.branches else Decision(True)
+    if any(stage.reason == _OWN_OUTPUT for stage in stages):
+        reason = _OWN_OUTPUT
+    else:
+        about_files = next((stage.reason for stage in stages if stage.reason in _MAY_PRINT_FILES), "")
+        reason = about_files or _doubt_about_shape(line, fed.count(False), len(stages)) or single.reason
+    return Decision(not reason, reason, single.argv, piped=single.piped or any(fed[:2]))
 
 
-def _read_stage(argv: Argv, line: CommandLine, shells_left: int, *, is_fed: bool) -> _Findings:
+def _decide_stage(argv: Argv, line: CommandLine, shells_left: int, *, is_fed: bool) -> Decision:
     argv = command_proper(argv)
     if not argv:
-        return _Findings()
+        return Decision(True)
     if (script := inline_script(argv)) is not None:
-        return _read(script, shells_left - 1)
+        return _decide_strictly(script, shells_left - 1)
     if argv[0] == "eval" or any(sign in argv[0] for sign in "$`"):
-        return _Findings(may_print_files="the program is not named")
-    is_content = programs.prints_file_content(argv, is_fed=is_fed) or (argv[0] in _ECHOES and line.substitutes)
-    return _Findings(
-        argv,
-        is_ours=argv[0] in _OURS,
-        may_print_files="file content" if is_content else "",
-        other_doubt="an inventory command that acts" if programs.is_acting_inventory(argv) else "",
-    )
+        return Decision(False, _NOT_NAMED)
+    if argv[0] in _OURS:
+        return Decision(False, _OWN_OUTPUT, argv)
+    if programs.prints_file_content(argv, is_fed=is_fed) or (argv[0] in _ECHOES and line.substitutes):
+        return Decision(False, _FILE_CONTENT, argv)
+    if programs.is_acting_inventory(argv):
+        return Decision(False, "an inventory command that acts", argv)
+    return Decision(True, argv=argv)
 
 
 def _doubt_about_shape(line: CommandLine, pipelines: int, stages: int) -> str:
