@@ -4,8 +4,8 @@ from tinyjuice.shell.catalogue import Catalogue, captured_rules
 from tinyjuice.shell.documents import PATTERN_KEYS, read_entries
 from tinyjuice.shell.ends import head_and_tail
 from tinyjuice.shell.launchers import Argv, command_proper, program_name
-from tinyjuice.shell.lifetime import stays_open
 from tinyjuice.shell.policy import ShellPolicy, decide
+from tinyjuice.shell.programs import stays_open
 from tinyjuice.shell.syntax import parse
 from tinyjuice.shell.tool_calls import is_exact_tool
 

@@ -1,4 +1,4 @@
-"""What a command does with files: print them, list them, act on them, or only filter its input."""
+"""What a command does: print files, act on them, only filter its input, or keep running."""
 
 import re
 from itertools import pairwise
@@ -39,6 +39,17 @@ _FILTERS = {
 _ADDRESS = r"(?:[+~]?\d+|\$|/(?:[^/\\]|\\.)*/)"  # sed's 12, +3, $ or /pattern/
 _PRINTS_LINES = re.compile(rf"(?:\s*{_ADDRESS}(?:[,~]{_ADDRESS})?\s?[pq](?:;|$))+")  # 1,20p;40q
 _SILENT_SETUP = {"cd", "pushd", "export", "unset", "set", "umask", "ulimit"}
+_STAYS_OPEN = re.compile(
+    # A script or a subcommand: dev, docs:serve, start:prod
+    r"(?:[\w-]+[:-])?(?:dev|serve|server|runserver|start|watch|preview|repl|shell|console|attach|up|login)(?::.*)?"
+    r"|-[iwf]|-it|-ti"  # tail -f, docker exec -it
+    r"|--(?:watch\w*|interactive|follow|pdb|trace|looponfail|continuous|ui|debug|inspect[\w-]*|reload|patch|edit)"
+    r"(?:=(?!false).*)?"  # --watch and --watch=true, but not --watch=false
+    r"|sudo|ssh|vim?|nano|less|more|top|htop|gdb|lldb|pdb|ipython|nodemon|ptw|uvicorn|gunicorn|http\.server"
+    r"|\w+:run|bootRun"  # mvn jetty:run, gradle bootRun
+)
+_OPEN_WITHOUT_ARGUMENTS = {"python", "node", "irb", "bash", "sh", "psql", "sqlite3", "vite"}
+_RUNS_THE_PROJECT = {("cargo", "run"), ("go", "run"), ("dotnet", "run"), ("flask", "run"), ("docker", "run")}
 
 
 def prints_file_content(argv: Argv, *, is_fed: bool) -> bool:
@@ -85,6 +96,14 @@ def is_silent_setup(argv: Argv) -> bool:
         return not argv or argv[0] == "cd"
     activates = argv[0] in ("source", ".") and program_name(argv[1]) == "activate"
     return activates or argv[0] in _SILENT_SETUP or argv[:2] == ("conda", "activate")
+
+
+def stays_open(argv: Argv) -> bool:
+    """Whether it waits for input or keeps running, so that its output should not be held back for a view."""
+    proper = command_proper(argv)
+    if len(proper) == 1 and proper[0] in _OPEN_WITHOUT_ARGUMENTS:
+        return True
+    return proper[:2] in _RUNS_THE_PROJECT or any(_STAYS_OPEN.fullmatch(word) for word in (*argv, *proper[:1]))
 
 
 def _operands(arguments: Argv, takes_value: set[str]) -> list[str]:
