@@ -46,15 +46,15 @@ def list_schema(description: str, items: Mapping[str, Any] | None = None) -> dic
     return {"type": "array", "description": description, "items": items or {"type": "string"}}
 
 
-def consult(provider: SummaryProvider, request: SummaryRequest) -> Mapping[str, Any]:
-    """A checked answer. Whatever a provider raises becomes SummaryError."""
+def consult(provider: SummaryProvider, task: str, text: str, schema: Mapping[str, Any], room: int) -> Mapping[str, Any]:
+    """A checked answer, which may take half of `room`. Whatever a provider raises becomes SummaryError."""
     try:
-        answer = provider.complete(request)
+        answer = provider.complete(SummaryRequest(task, text, schema, room // 2))
     except SummaryError:
         raise
     except Exception as error:
         raise SummaryError(f"it raised {type(error).__name__}", _failure(error)) from error
-    if not _conforms(answer, request.schema):
+    if not _conforms(answer, schema):
         raise SummaryError("its answer does not fit the schema")
     if not any(answer.values()):
         raise SummaryError("its answer is empty")

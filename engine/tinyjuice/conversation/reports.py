@@ -8,14 +8,7 @@ from tinyjuice import limits
 from tinyjuice.conversation.archive import excerpt
 from tinyjuice.conversation.calls import quote, safe
 from tinyjuice.conversation.findings import Findings, gather
-from tinyjuice.conversation.provider import (
-    SummaryError,
-    SummaryProvider,
-    SummaryRequest,
-    consult,
-    list_schema,
-    object_schema,
-)
+from tinyjuice.conversation.provider import SummaryError, SummaryProvider, consult, list_schema, object_schema
 from tinyjuice.conversation.sections import Section, write_sections
 from tinyjuice.conversation.transcripts import Transcript, read_transcript
 from tinyjuice.errors import InputError
@@ -69,8 +62,8 @@ def report(
     if provider:
         keep(store, masked.text)  # a store that fails should do so before the provider is paid
         try:
-            request = SummaryRequest(_INSTRUCTIONS, excerpt(parsed.messages, _READING_TOKENS), _SCHEMA, max_tokens // 2)
-            findings = _refined(findings, consult(provider, request), parsed)
+            answer = consult(provider, _INSTRUCTIONS, excerpt(parsed.messages, _READING_TOKENS), _SCHEMA, max_tokens)
+            findings = _refined(findings, answer, parsed)
             refinement.append(Step("refine", True))
         except SummaryError as error:
             refinement.append(Step("refine", False, f"the provider failed ({error.kind}): {error}", failed=True))

@@ -8,7 +8,7 @@ from tinyjuice.conversation.archive import excerpt
 from tinyjuice.conversation.calls import REPEATED, action_of, clip, describe, error_in, outcome_of, quote, safe
 from tinyjuice.conversation.messages import Message, Text
 from tinyjuice.conversation.pairing import exchanges
-from tinyjuice.conversation.provider import SummaryProvider, SummaryRequest, consult, list_schema, object_schema
+from tinyjuice.conversation.provider import SummaryProvider, consult, list_schema, object_schema
 from tinyjuice.conversation.sections import Section, read_sections, write_sections
 from tinyjuice.conversation.window import message_tokens
 from tinyjuice.text.wording import join_lines
@@ -82,8 +82,7 @@ def provided_items(
 ) -> Items:
     """Asks, paths and errors stay as recorded, since a model would paraphrase them. Raises SummaryError."""
     ordered = sorted((turn for turn in turns if not notes.is_bridge(turn)), key=lambda turn: not notes.is_summary(turn))
-    request = SummaryRequest(_INSTRUCTIONS, excerpt(ordered, reading_tokens), _SCHEMA, max_tokens // 2)
-    answer = consult(provider, request)
+    answer = consult(provider, _INSTRUCTIONS, excerpt(ordered, reading_tokens), _SCHEMA, max_tokens)
     provided = {title: [quote(item, _REPLY_CHARS) for item in answer[field]] for field, title in _FIELDS.items()}
     return {**recorded, _REPLIES: [], _ACTIONS: [], **provided}
 
