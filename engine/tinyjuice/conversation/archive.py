@@ -1,17 +1,18 @@
 """Put what leaves a history in the store, as text that can be read and searched."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tinyjuice.conversation.calls import extent, safe
-from tinyjuice.conversation.messages import Content, Media, Message, Opaque, Part, Text, ToolCall, ToolResult
+from tinyjuice.conversation.messages import Media, Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.store import Store, keep, require_held, token_for
 from tinyjuice.text import json_text
 from tinyjuice.text.tokens import fits
 from tinyjuice.views.markers import footer, parse_footer
 
 _VIEW_HEADER = re.compile(r"^\[partial: ", re.MULTILINE)
+_THINKING = "=== thinking"
 _HOST_CHARS = 200  # more than this around a view is content that its token does not reach
 _EXCERPT_CHARS = (4_000, 1_200, 400, 120)  # of each call and result that a provider is sent, tried in turn
 
@@ -53,50 +54,42 @@ class Archive:
             keep(self.store, text)
         require_held(self.store, [*self.pending, *self.reused])
 
-    def content_text(self, parts: Sequence[Content]) -> str:
-        return "\n".join(self._part_text(part) for part in parts)
-
     def put_turns(self, messages: Sequence[Message]) -> str:
-        return self.put("\n".join(_render(messages, self._part_text, thinking=True)) + "\n")
+        return self.put("".join(f"{title}\n{self.text_of(part)}\n" for title, part in _titled(messages)))
 
-    def _part_text(self, part: Part) -> str:
+    def text_of(self, part: Part) -> str:
+        """An attachment is put under a token of its own."""
         if isinstance(part, Media):
             return f"[{part.kind}] {footer(self.put(part.url))}"
         if isinstance(part, ToolResult):
-            return self.content_text(part.parts)
+            return "\n".join(map(self.text_of, part.parts))
         return _plain_text(part)
 
 
 def excerpt(messages: Sequence[Message], max_tokens: int) -> str:
     """Masked turns for a provider to read, with tool traffic cut to its two ends until they fit."""
-    masked = {id(part): safe(_plain_text(part)) for message in messages for part in message.parts}
+    parts = [(title, part, safe(_plain_text(part))) for title, part in _titled(messages) if title != _THINKING]
     for max_chars in _EXCERPT_CHARS:
-
-        def shown(part: Part, half: int = max_chars // 2) -> str:
-            text = masked[id(part)]
-            return text if isinstance(part, Text) or len(text) <= 2 * half else f"{text[:half]}\n[…]\n{text[-half:]}"
-
-        text = safe("\n".join(_render(messages, shown, thinking=False)))
-        if fits(text, max_tokens):
+        lines, half = [], max_chars // 2
+        for title, part, text in parts:
+            is_whole = isinstance(part, Text) or len(text) <= max_chars
+            lines += [title, text if is_whole else f"{text[:half]}\n[…]\n{text[-half:]}"]
+        if fits(shown := safe("\n".join(lines)), max_tokens):
             break
-    return text
+    return shown
 
 
-def _render(messages: Sequence[Message], shown: Callable[[Part], str], *, thinking: bool) -> Iterator[str]:
+def _titled(messages: Sequence[Message]) -> Iterator[tuple[str, Part]]:
     for message in messages:
         for part in message.parts:
             if isinstance(part, ToolCall):
-                yield f"=== call {part.name} ({part.id})"
+                yield f"=== call {part.name} ({part.id})", part
             elif isinstance(part, ToolResult):
-                title = "failed result" if part.is_error else "result"
-                yield f"=== {title} ({part.call_id})"
+                yield f"=== {'failed result' if part.is_error else 'result'} ({part.call_id})", part
             elif isinstance(part, Opaque) and part.is_thinking:
-                if not thinking:
-                    continue
-                yield "=== thinking"
+                yield _THINKING, part
             else:
-                yield f"=== {message.role}"
-            yield shown(part)
+                yield f"=== {message.role}", part
 
 
 def _plain_text(part: Part) -> str:

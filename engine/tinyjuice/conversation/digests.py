@@ -60,7 +60,7 @@ def _result(result: ToolResult, call: ToolCall, archive: Archive, *, repeated: b
         facts += REPEATED
     if part_tokens(notes.digest(facts, _COSTLIEST_TOKEN)) >= tokens:
         return result
-    return replace(result, parts=(notes.digest(facts, token or archive.put(archive.content_text(result.parts))),))
+    return replace(result, parts=(notes.digest(facts, token or archive.put(archive.text_of(result))),))
 
 
 def _other(part: Part, archive: Archive) -> Part:
