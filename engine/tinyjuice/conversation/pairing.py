@@ -80,21 +80,17 @@ def repair(messages: Sequence[Message]) -> tuple[list[Message], int]:
     return repaired, len(broken) + orphans
 
 
-def groups(messages: Sequence[Message]) -> list[int]:
-    """A label for each message of a repaired history. Messages with one label are kept or replaced together."""
-    leaders = list(range(len(messages)))
-
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = leaders[leaders[index]]
-            index = leaders[index]
-        return index
-
+def with_partners(messages: Sequence[Message], indexes: set[int]) -> set[int]:
+    """`indexes`, and all the messages of a repaired history that must be kept if those are."""
+    partners: list[set[int]] = [set() for _ in messages]
     result_links = [(exchange.index, index) for exchange in exchanges(messages) for index, _ in exchange.results]
     for earlier, later in (*result_links, *_turn_links(messages)):
-        first, second = sorted((leader(earlier), leader(later)))
-        leaders[second] = first
-    return [leader(index) for index in range(len(messages))]
+        partners[earlier].add(later)
+        partners[later].add(earlier)
+    found = set(indexes)
+    while indexes := {partner for index in indexes for partner in partners[index]} - found:
+        found |= indexes
+    return found
 
 
 def _turn_links(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:

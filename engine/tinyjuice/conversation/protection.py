@@ -7,15 +7,15 @@ from tinyjuice.conversation import notes
 from tinyjuice.conversation.anthropic_format import is_turn_scoped
 from tinyjuice.conversation.blocks import REPLACEABLE
 from tinyjuice.conversation.messages import Message, Opaque
-from tinyjuice.conversation.pairing import exchanges, groups
+from tinyjuice.conversation.pairing import exchanges, with_partners
 from tinyjuice.conversation.window import ContextBudget
 
 
 @dataclass(frozen=True, slots=True)
 class Protection:
-    verbatim: frozenset[int]
+    verbatim: set[int]
     """Not a byte of these changes."""
-    kept: frozenset[int]
+    kept: set[int]
     """These are never replaced by a summary, though old results in them may become digests."""
     ask: int | None
     """The latest real user message."""
@@ -23,16 +23,14 @@ class Protection:
 
 def protect(messages: Sequence[Message], frozen: int, tail: int) -> Protection:
     """`frozen` is where the caller's prefix ends, and `tail` is where the newest messages start."""
-    labels = groups(messages)
     indexes = range(len(messages))
     ask = next((index for index in reversed(indexes) if notes.is_ask(messages[index])), None)
     reply = next((index for index in reversed(indexes) if notes.is_reply(messages[index])), None)
     system = [index for index in indexes if messages[index].role == "system" and not is_turn_scoped(messages[index])]
     verbatim = {*system, *range(frozen), *_opening(messages), *range(tail, len(messages))}
     still_running = [each.index for each in exchanges(messages) if each.result and each.result.is_interim]
-    needed = {*verbatim, ask, reply, *still_running, *_lasting(messages)}
-    kept = {labels[index] for index in needed if index is not None}
-    return Protection(frozenset(verbatim), frozenset(index for index in indexes if labels[index] in kept), ask)
+    needed = {index for index in (*verbatim, ask, reply, *still_running, *_lasting(messages)) if index is not None}
+    return Protection(verbatim, with_partners(messages, needed), ask)
 
 
 def _lasting(messages: Sequence[Message]) -> list[int]:
