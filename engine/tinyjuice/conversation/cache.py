@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tinyjuice.conversation import notes
-from tinyjuice.conversation.anthropic_format import from_anthropic, is_turn_scoped
-from tinyjuice.conversation.blocks import CACHEABLE
+from tinyjuice.conversation.anthropic_format import CACHEABLE, from_anthropic, is_turn_scoped
 from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.conversation.pairing import Place
 

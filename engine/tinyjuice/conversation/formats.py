@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tinyjuice.conversation.blocks import BLOCK_TYPES
+from tinyjuice.conversation.anthropic_format import BLOCK_TYPES
 from tinyjuice.conversation.messages import Format
 from tinyjuice.errors import InputError
 

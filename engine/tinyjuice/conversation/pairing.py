@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tinyjuice.conversation import notes
-from tinyjuice.conversation.blocks import ONLY_IN_RESULTS
+from tinyjuice.conversation.anthropic_format import ONLY_IN_RESULTS
 from tinyjuice.conversation.messages import Message, Opaque, Part, Text, ToolCall, ToolResult, Wire
 from tinyjuice.text import json_text
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tinyjuice.conversation import notes
-from tinyjuice.conversation.anthropic_format import is_turn_scoped
-from tinyjuice.conversation.blocks import REPLACEABLE
+from tinyjuice.conversation.anthropic_format import REPLACEABLE, is_turn_scoped
 from tinyjuice.conversation.messages import Message, Opaque
 from tinyjuice.conversation.pairing import exchanges, with_partners
 from tinyjuice.conversation.window import ContextBudget
