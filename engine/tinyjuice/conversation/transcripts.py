@@ -6,8 +6,7 @@ from typing import Any
 from tinyjuice.conversation import anthropic_format, codex_events, openai_format
 from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
-from tinyjuice.conversation.wire import Json
-from tinyjuice.errors import InputError
+from tinyjuice.conversation.wire import Json, as_object
 from tinyjuice.text import json_text
 
 _CODEX_CALLS = {"function_call": "arguments", "custom_tool_call": "input", "local_shell_call": "action"}
@@ -31,15 +30,12 @@ def read_transcript(text: str) -> Transcript:
     for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
         if not line.strip():
             continue
-        record = json_text.loads_object(line)
-        if record is None:
-            main.unreadable += 1
-            continue
-        # A subagent's own file is all side chain; in its parent's, those lines are another conversation.
-        transcript = side if record.get("isSidechain") or record.get("parent_tool_use_id") else main
         try:
+            record = as_object(json_text.loads(line), "a record")
+            # A subagent's own file is all side chain; in its parent's, those lines are another conversation.
+            transcript = side if record.get("isSidechain") or record.get("parent_tool_use_id") else main
             messages = _messages(record, transcript)
-        except InputError:
+        except ValueError:  # not JSON, or not a message of the type that it claims
             main.unreadable += 1
             continue
         transcript.messages += messages
