@@ -19,20 +19,7 @@ class Masked:
     count: int
 
 
-def mask(text: str) -> Masked:
-    return _masked(text, known_keys_only=False)
-
-
-def mask_known_keys(text: str) -> Masked:
-    """For published text, where a password is an example and only a key's own shape shows that it is real."""
-    return _masked(text, known_keys_only=True)
-
-
-def masking_note(shown: str) -> str:
-    return "[secrets are masked here; re-read the source before editing]" if "[REDACTED:" in shown else ""
-
-
-def _masked(text: str, *, known_keys_only: bool) -> Masked:
+def mask(text: str, *, known_keys_only: bool = False) -> Masked:
     data = text.encode()
     total = 0
     # A mask changes how the text beside it reads, and masked text must not change when it is masked again.
@@ -47,6 +34,15 @@ def _masked(text: str, *, known_keys_only: bool) -> Masked:
         data, count = _replaced(data, secrets)
         total += count
     return Masked(data.decode() if total else text, total)
+
+
+def mask_known_keys(text: str) -> Masked:
+    """For published text, where a password is an example and only a key's own shape shows that it is real."""
+    return mask(text, known_keys_only=True)
+
+
+def masking_note(shown: str) -> str:
+    return "[secrets are masked here; re-read the source before editing]" if "[REDACTED:" in shown else ""
 
 
 def _replaced(data: bytes, secrets: list[Secret]) -> tuple[bytes, int]:
