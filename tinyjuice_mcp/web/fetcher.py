@@ -44,10 +44,6 @@ _NOT_AN_ENCODING = re.compile(
 logging.getLogger("httpcore2").setLevel(logging.INFO)
 
 
-class _UnknownEncodingError(httpx2.DecodingError):
-    pass
-
-
 def parse_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
     subject = "The redirect's URL" if base else "The URL"
     try:
@@ -94,10 +90,8 @@ async def _get(url: httpx2.URL, headers: dict[str, str], allowed: Sequence[str])
             response = await transport.handle_async_request(httpx2.Request("GET", url, headers=headers))
         else:
             response = await _send_direct(transport, url, headers, addresses)
-        try:
+        async with aclosing(response):
             yield response
-        finally:
-            await response.aclose()
 
 
 def _proxy_for(url: httpx2.URL) -> str | None:
@@ -142,17 +136,20 @@ def _media_type(response: httpx2.Response) -> str:
     return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
 
-def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
-    """Decompressed a bounded piece at a time.
-
-    Raises DecodingError for an encoding that has no decoder, which httpx2 would pass on as if it were plain.
-    """
+async def _chunks(url: httpx2.URL, response: httpx2.Response) -> AsyncGenerator[bytes]:
+    """Decompressed a bounded piece at a time. Raises FetchError if they cannot be."""
+    sent = f"{url.netloc.decode()} sent Content-Encoding: {response.headers.get('content-encoding', '')[:60]}"
     names = map(str.lower, response.headers.get_list("content-encoding", split_commas=True))
     encodings = [_ENCODING_ALIASES.get(name, name) for name in names if name and not _NOT_AN_ENCODING.fullmatch(name)]
-    if not _decodable_encodings().issuperset(encodings):
-        raise _UnknownEncodingError("no decoder")
+    if not _decodable_encodings().issuperset(encodings):  # httpx2 would pass the body on as if it were plain
+        raise FetchError(f"{sent}, which was not asked for and cannot be decoded. Use another fetch tool.")
     response.headers["content-encoding"] = ", ".join(encodings)
-    return aclosing(response.aiter_bytes())
+    try:
+        async with aclosing(response.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                yield chunk
+    except httpx2.DecodingError as error:
+        raise FetchError(f"{sent}, but the compressed data is damaged.") from error
 
 
 @cache
@@ -167,18 +164,12 @@ async def _read(url: httpx2.URL, response: httpx2.Response, max_bytes: int) -> b
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > max_bytes:
         raise too_large
-    sent = f"{url.netloc.decode()} sent Content-Encoding: {response.headers.get('content-encoding', '')[:60]}"
     body = bytearray()
-    try:
-        async with _chunks(response) as chunks:
-            async for chunk in chunks:
-                body += chunk
-                if len(body) > max_bytes:
-                    raise too_large
-    except _UnknownEncodingError as error:
-        raise FetchError(f"{sent}, which was not asked for and cannot be decoded. Use another fetch tool.") from error
-    except httpx2.DecodingError as error:
-        raise FetchError(f"{sent}, but the compressed data is damaged.") from error
+    async with aclosing(_chunks(url, response)) as chunks:
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > max_bytes:
+                raise too_large
     return bytes(body)
 
 
@@ -190,8 +181,8 @@ async def _check_status(url: httpx2.URL, response: httpx2.Response) -> None:
     if wait := response.headers.get("retry-after"):
         message += f" Retry-After: {wait[:40]}."
     if _media_type(response).endswith(("json", "text/plain")):  # where an API explains itself
-        with anyio.move_on_after(_EXCERPT_SECONDS), suppress(httpx2.RequestError):
-            async with _chunks(response) as chunks:
+        with anyio.move_on_after(_EXCERPT_SECONDS), suppress(httpx2.RequestError, FetchError):
+            async with aclosing(_chunks(url, response)) as chunks:
                 said = mask((await anext(chunks, b"")).decode(errors="replace")).text
                 message += f" It said: {' '.join(said.split())[:_EXCERPT_CHARS]}" if said.strip() else ""
     raise FetchError(message)
