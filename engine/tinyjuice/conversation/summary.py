@@ -14,28 +14,18 @@ from tinyjuice.conversation.window import message_tokens
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
 
-_ASKS = "Earlier requests, quoted, oldest first"
-_REPLIES = "The assistant said"
-_DONE = "Done"
-_DECISIONS = "Decisions and constraints"
-_CHANGED = "Files changed"
-_READ = "Files read"
-_ERRORS = "Errors met, perhaps since fixed"
-_UNRESOLVED = "Unresolved at the time"
-_ACTIONS = "Actions, oldest first"
-
-_WEIGHTS = {
-    _ASKS: 4,  # the user's constraints cannot be worked out again
-    _DECISIONS: 3,  # nor can the reasons for a choice
-    _DONE: 3,
-    _REPLIES: 2,  # where conclusions are, when no model picked them out
-    _CHANGED: 2,  # short, and needed to finish or undo the work
-    _READ: 0.5,  # a search finds them again
-    _ERRORS: 1.5,  # stops a failed approach from being tried twice
-    _UNRESOLVED: 2,
-    _ACTIONS: 2,
+# Each section's title, and its share of the room.
+_SECTIONS = {
+    "asks": ("Earlier requests, quoted, oldest first", 4),  # the user's constraints cannot be worked out again
+    "decisions": ("Decisions and constraints", 3),  # nor can the reasons for a choice
+    "done": ("Done", 3),
+    "replies": ("The assistant said", 2),  # where conclusions are, when no model picked them out
+    "changed": ("Files changed", 2),  # short, and needed to finish or undo the work
+    "read": ("Files read", 0.5),  # a search finds them again
+    "errors": ("Errors met, perhaps since fixed", 1.5),  # stops a failed approach from being tried twice
+    "unresolved": ("Unresolved at the time", 2),
+    "actions": ("Actions, oldest first", 2),
 }
-_FIELDS = {"done": _DONE, "decisions": _DECISIONS, "unresolved": _UNRESOLVED}
 _SCHEMA = object_schema(
     done=list_schema("Work finished and facts established, with exact paths, names and figures."),
     decisions=list_schema("Choices made, with their reasons, and constraints that the user set."),
@@ -62,18 +52,16 @@ def recorded_items(turns: Sequence[Message], past: Sequence[Message], max_tokens
 
     `past` also has the kept messages among them, but for the latest ask: a protected opening is an earlier request too.
     """
-    items: dict[str, list[str]] = {title: [] for title in _WEIGHTS}
-    for earlier in filter(notes.is_summary, turns):
-        for title, carried in read_sections(earlier.text).items():
-            items.get(title, []).extend(carried)
-    items[_ASKS] += _new_asks(past, items[_ASKS], max(int(max_tokens * _ASK_CHARS_PER_TOKEN), _MIN_ASK_CHARS))
+    earlier = [read_sections(turn.text) for turn in turns if notes.is_summary(turn)]
+    items = {name: [item for each in earlier for item in each.get(title, ())] for name, (title, _) in _SECTIONS.items()}
+    items["asks"] += _new_asks(past, items["asks"], max(int(max_tokens * _ASK_CHARS_PER_TOKEN), _MIN_ASK_CHARS))
     for message in filter(notes.is_reply, turns):
         words = notes.said(message)
         if not message.calls or len(words) > _NARRATION_CHARS:
-            items[_REPLIES].append(f'"{quote(words, _REPLY_CHARS)}"')
+            items["replies"].append(f'"{quote(words, _REPLY_CHARS)}"')
     _add_calls(items, turns)
-    changed = set(items[_CHANGED])
-    items[_READ] = [path for path in items[_READ] if path not in changed]
+    changed = set(items["changed"])
+    items["read"] = [path for path in items["read"] if path not in changed]
     return items
 
 
@@ -83,15 +71,17 @@ def provided_items(
     """Asks, paths and errors stay as recorded, since a model would paraphrase them. Raises SummaryError."""
     ordered = sorted((turn for turn in turns if not notes.is_bridge(turn)), key=lambda turn: not notes.is_summary(turn))
     answer = consult(provider, _INSTRUCTIONS, excerpt(ordered, reading_tokens), _SCHEMA, max_tokens)
-    provided = {title: [quote(item, _REPLY_CHARS) for item in answer[field]] for field, title in _FIELDS.items()}
-    return {**recorded, _REPLIES: [], _ACTIONS: [], **provided}
+    provided = {name: [quote(item, _REPLY_CHARS) for item in answer[name]] for name in answer}
+    return {**recorded, "replies": [], "actions": [], **provided}
 
 
 def summary_message(items: Items, token: str, max_tokens: int) -> Message:
     def framed(body: str) -> Message:
         return Message("user", (Text(join_lines(notes.SUMMARY_START, body, markers.footer(token), notes.SUMMARY_END)),))
 
-    sections = [Section(title, _tidied(items[title]), weight, newest_first=True) for title, weight in _WEIGHTS.items()]
+    sections = [
+        Section(title, _tidied(items[name]), weight, newest_first=True) for name, (title, weight) in _SECTIONS.items()
+    ]
     return framed(write_sections(sections, max_tokens - message_tokens(framed("")) - 1))
 
 
@@ -118,11 +108,11 @@ def _add_calls(items: dict[str, list[str]], turns: Sequence[Message]) -> None:
         line = earlier[0].removesuffix(REPEATED) if earlier else describe(action, outcome_of(action, result))
         error = error_in(line)
         if error:
-            items[_ERRORS].append(f'{action}: "{error}"')
+            items["errors"].append(f'{action}: "{error}"')
         elif not action.searches:
-            items[_CHANGED if action.writes else _READ] += map(quote, action.paths)
+            items["changed" if action.writes else "read"] += map(quote, action.paths)
         if error or action.searches or not action.paths:  # the lists of files already tell of reads and writes
-            items[_ACTIONS].append(line)
+            items["actions"].append(line)
 
 
 def _tidied(items: Sequence[str]) -> list[str]:
