@@ -53,8 +53,8 @@ class Catalogue:
             return None
         entries = list(self.entries_of(names))
         own = [entry for layer, entry in entries if entry.name in names and (passed or layer != "project")]
-        allowance = None if passed else _Allowance()
-        summary, failure, warning, noise = (_line_test(entries, key, allowance) for key in PATTERN_KEYS)
+        promoted: set[str] = set()
+        summary, failure, warning, noise = (_line_test(entries, key, passed, promoted) for key in PATTERN_KEYS)
         # Of each setting, the last entry that gives it wins.
         settings = {key: getattr(entry, key) for entry in own for key in _SETTINGS if getattr(entry, key) is not None}
         return Rule(names[-1], summary, failure, warning, noise, **settings)
@@ -129,26 +129,19 @@ def _has_words(arguments: Argv, words: Argv) -> bool:
     return not wanted
 
 
-class _Allowance:
-    """Admits the first few lines that a project's patterns pick in one run."""
-
-    def __init__(self) -> None:
-        self.admitted: set[str] = set()
-        self.room = _PROJECT_CHARS
-
-    def admits(self, line: str) -> bool:
-        if line not in self.admitted and len(line) <= self.room:
-            self.admitted.add(line)
-            self.room -= len(line)
-        return line in self.admitted
+def _admit(line: str, promoted: set[str]) -> bool:
+    """Whether a project may promote this line. Only the first few that its patterns pick in a failed run join."""
+    if sum(map(len, promoted)) + len(line) <= _PROJECT_CHARS:
+        promoted.add(line)
+    return line in promoted
 
 
-def _line_test(entries: list[tuple[Layer, RuleEntry]], key: str, allowance: _Allowance | None) -> LineTest:
+def _line_test(entries: list[tuple[Layer, RuleEntry]], key: str, passed: bool, promoted: set[str]) -> LineTest:
     built_in, user, project = (
         tuple(dict.fromkeys(pattern for each, entry in entries if each == layer for pattern in getattr(entry, key)))
         for layer in _LAYERS
     )
-    if allowance and key in ("noise", "warning"):  # to call a line a warning may demote it too
+    if not passed and key in ("noise", "warning"):  # to call a line a warning may demote it too
         project = ()
     is_built_in = _fast_search(built_in).match
     if not user and not project:
@@ -159,7 +152,7 @@ def _line_test(entries: list[tuple[Layer, RuleEntry]], key: str, allowance: _All
         start = line[:_TESTED_CHARS]
         if is_built_in(start) or is_users(start):
             return True
-        return bool(is_projects(start)) and (allowance is None or allowance.admits(line))
+        return bool(is_projects(start)) and (passed or _admit(line, promoted))
 
     return test
 
