@@ -47,16 +47,11 @@ def quoted_code(text: str) -> list[str]:
     return [span for span in spans if not citations(span) and not _BARE_PATH.fullmatch(span)][:_MOST_QUOTES]
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    location: Location
-    text: str
-    label: str
-    """The location, with a warning if the agent edited the file after it saw this."""
-
-
 class Sightings:
-    """Every source line that a read or a search showed with a knowable number. The latest sighting wins."""
+    """Every source line that a read or a search showed with a knowable number. The latest sighting wins.
+
+    Lookups give a line's label and its text. The label is its location, with a warning if the file was edited later.
+    """
 
     def __init__(self, steps: Iterable[Step]) -> None:
         self._files: dict[str, dict[int, tuple[str, int]]] = {}
@@ -67,23 +62,23 @@ class Sightings:
             for path, number, text in _source_lines(step):
                 self._files.setdefault(path, {})[number] = text.strip(), step.line
 
-    def at(self, location: Location) -> Sighting | None:
+    def at(self, location: Location) -> tuple[str, str] | None:
         showing = (path for path, lines in self._files.items() if location.line in lines and _same(path, location.path))
         seen = (self._files[path][location.line] for path in showing)
         latest = max(seen, key=lambda each: each[1], default=None)
-        return self._sighting(location, *latest) if latest else None
+        return self._labelled(location, *latest) if latest else None
 
-    def of(self, code: str) -> Sighting | None:
+    def of(self, code: str) -> tuple[str, str] | None:
         """The first line that holds `code`, which for a name is often its definition."""
         for path, lines in self._files.items():
             for number, (text, when) in lines.items():
                 if code in text:
-                    return self._sighting(Location(path, number), text, when)
+                    return self._labelled(Location(path, number), text, when)
         return None
 
-    def _sighting(self, location: Location, text: str, when: int) -> Sighting:
+    def _labelled(self, location: Location, text: str, when: int) -> tuple[str, str]:
         outdated = any(edited > when and _same(path, location.path) for path, edited in self._edits.items())
-        return Sighting(location, text, f"{location} (before the edit)" if outdated else str(location))
+        return (f"{location} (before the edit)" if outdated else str(location)), text
 
 
 def _same(*paths: str) -> bool:

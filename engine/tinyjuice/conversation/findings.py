@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.calls import action_of, clip, describe, outcome_of, quote, safe
-from tinyjuice.conversation.evidence import Location, Sighting, Sightings, Step, citations, quoted_code
+from tinyjuice.conversation.evidence import Location, Sightings, Step, citations, quoted_code
 from tinyjuice.conversation.messages import Message
 from tinyjuice.conversation.pairing import exchanges
 from tinyjuice.conversation.transcripts import Transcript
@@ -117,20 +117,20 @@ def _cited(answer: str, earlier: list[str], sightings: Sightings) -> tuple[list[
         for location in citations(sentence):
             claims.setdefault(location, sentence)
     places: dict[str, list[str]] = {}
-    shown: dict[Location, Sighting] = {}
+    shown: list[tuple[str, str]] = []
     for location, sentence in list(claims.items())[:_MOST_CITATIONS]:
         if sighting := sightings.at(location):
-            shown[location] = sighting
+            shown.append(sighting)
         claim = "cited in the conclusion" if sentence in answer else quote(sentence, _SENTENCE_CHARS)
         places.setdefault(claim, []).append(f"{location}{'' if sighting else ' (not seen in tool output)'}")
     for code in quoted_code(answer):
-        if not any(code in each.text for each in shown.values()) and (sighting := sightings.of(code)):
-            shown[sighting.location] = sighting
+        if not any(code in text for _, text in shown) and (sighting := sightings.of(code)):
+            shown.append(sighting)
     findings = [
         claim if all(place in claim for place in cited) else f"{', '.join(cited)}: {claim}"
         for claim, cited in places.items()
     ]
-    evidence = [f"{each.label}: {clip(each.text, _EVIDENCE_CHARS)}" for each in shown.values() if each.text]
+    evidence = [f"{label}: {clip(text, _EVIDENCE_CHARS)}" for label, text in shown if text]
     return findings, evidence
 
 
