@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.reading import Document, html_document, is_page, text_document
 from tinyjuice.text import well_formed
 from tinyjuice_mcp.system.decoding import decode, is_binary
@@ -44,9 +45,7 @@ class Download:
 def read_document(download: Download, convert_base64_images: bool) -> Document:
     """Raises FetchError for a binary file, or a PDF that cannot be read."""
     if download.is_pdf:
-        from tinyjuice_mcp.web.pdf import pdf_text
-
-        return text_document("pdf", well_formed(pdf_text(download.body)), download.fragment)
+        return text_document("pdf", well_formed(_pdf_text(download.body)), download.fragment)
     media_type = download.media_type
     is_media = media_type.startswith(("image/", "audio/", "video/", "font/")) and "+xml" not in media_type
     declares_utf16 = "16" in (download.charset or "")  # which then needs no byte order mark
@@ -64,3 +63,25 @@ def read_document(download: Download, convert_base64_images: bool) -> Document:
         is_markdown = "markdown" in media_type or suffix in _MARKDOWN_SUFFIXES
         return text_document("markdown" if is_markdown else "text", text, download.fragment, decoded.note)
     return html_document(text, download.url, download.fragment, decoded.note, convert_base64_images)
+
+
+def _pdf_text(data: bytes) -> str:
+    """With a heading for each page. pdfium is not thread-safe, which is why a PDF `needs_isolation`."""
+    import pypdfium2
+
+    pages, size = [], 0
+    try:
+        with pypdfium2.PdfDocument(data) as document:
+            for page in document:
+                # pdfium writes U+FFFE for a hyphen that broke a word at a line's end.
+                pages.append(page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\ufffe", "").strip())
+                page.close()
+                size += len(pages[-1])
+                if size > MAX_TEXT_BYTES:
+                    raise FetchError(f"The PDF holds over {MAX_TEXT_BYTES >> 20} MiB of text.")
+    except pypdfium2.PdfiumError as error:
+        problem = "needs a password" if "password" in str(error).lower() else "is damaged"
+        raise FetchError(f"The PDF {problem}.") from None
+    if not any(pages):
+        raise FetchError("The PDF has no text: it is probably scanned images, which need OCR.")
+    return "\n".join(f"## Page {number}\n\n{text}\n" for number, text in enumerate(pages, 1))
