@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from tinyjuice import TinyJuiceError
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.reading import Document, html_document, is_page, text_document
 from tinyjuice.text import well_formed
 from tinyjuice_mcp.system.decoding import decode, is_binary
-from tinyjuice_mcp.web.errors import FetchError
 
 _SNIFF_BYTES = 1024  # less than of a file: a page with a stray NUL further on is still worth reading
 _LARGE_BYTES = 2**19  # parsing more HTML than this would hold up other calls
@@ -17,6 +17,10 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "application/octet-stream")
 _JSON_START = re.compile(r"\s*+[\[{]")
 _MARKDOWN_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".txt", ".rst")  # elsewhere "#" starts a comment
+
+
+class FetchError(TinyJuiceError):
+    """Why a page could not be had. The message names at most the host: a URL's path and query may hold secrets."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,8 +17,7 @@ import httpx2
 
 from tinyjuice.secrets import mask
 from tinyjuice_mcp.web import guard
-from tinyjuice_mcp.web.document import Download
-from tinyjuice_mcp.web.errors import FetchError
+from tinyjuice_mcp.web.document import Download, FetchError
 
 MAX_REDIRECTS = 10
 _CONNECT_SECONDS = 4  # for an address that has others to fall back on

@@ -9,7 +9,7 @@ import anyio
 import httpx2
 
 from tinyjuice import InputError
-from tinyjuice_mcp.web.errors import FetchError
+from tinyjuice_mcp.web.document import FetchError
 
 Address = IPv4Address | IPv6Address
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tinyjuice.reading import Document
-from tinyjuice_mcp.web.errors import FetchError
+from tinyjuice_mcp.web.document import FetchError
 
 _MAX_MEMORY_BYTES = 3 * 2**30
 

@@ -8,8 +8,7 @@ import anyio
 from tinyjuice import TinyJuiceError
 from tinyjuice.reading import Document
 from tinyjuice_mcp.runtime import Context
-from tinyjuice_mcp.web.document import read_document
-from tinyjuice_mcp.web.errors import FetchError
+from tinyjuice_mcp.web.document import FetchError, read_document
 from tinyjuice_mcp.web.fetcher import download, parse_url
 from tinyjuice_mcp.web.isolation import isolated
 
