@@ -48,17 +48,17 @@ def quoted_code(text: str) -> list[str]:
 
 
 class Sightings:
-    """Every source line that a read or a search showed with a knowable number. The latest sighting wins.
+    """Every source line that a successful read or search showed with a knowable number. The latest sighting wins.
 
     Lookups give a line's label and its text. The label is its location, with a warning if the file was edited later.
     """
 
-    def __init__(self, steps: Iterable[Step]) -> None:
+    def __init__(self, successes: Iterable[Step]) -> None:
         self._files: dict[str, dict[int, tuple[str, int]]] = {}
-        self._edits: dict[str, int] = {}
-        for step in steps:
-            if step.action.writes and not step.outcome.failed:
-                self._edits |= dict.fromkeys(step.action.paths, step.line)
+        self.edits: dict[str, int] = {}  # each written path, with the transcript line of its last edit
+        for step in successes:
+            if step.action.writes:
+                self.edits |= dict.fromkeys(step.action.paths, step.line)
             for path, number, text in _source_lines(step):
                 self._files.setdefault(path, {})[number] = text.strip(), step.line
 
@@ -77,7 +77,7 @@ class Sightings:
         return None
 
     def _labelled(self, location: Location, text: str, when: int) -> tuple[str, str]:
-        outdated = any(edited > when and _same(path, location.path) for path, edited in self._edits.items())
+        outdated = any(edited > when and _same(path, location.path) for path, edited in self.edits.items())
         return (f"{location} (before the edit)" if outdated else str(location)), text
 
 
@@ -90,8 +90,6 @@ def _same(*paths: str) -> bool:
 def _source_lines(step: Step) -> Iterator[tuple[str, int, str]]:
     action = step.action
     lines = [line.removesuffix("\r") for line in split_lines(step.outcome.output)]
-    if step.outcome.failed:
-        return
     if "Output:" in lines[:6]:  # Codex's preamble
         lines = lines[lines.index("Output:") + 1 :]
     named = action.paths or tuple(dict.fromkeys(_BARE_PATH.findall(action.command[:1_000])))

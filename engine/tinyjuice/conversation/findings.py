@@ -53,10 +53,10 @@ def gather(transcript: Transcript) -> Findings:
     final, finished = _final_answer(messages, spoken)
     answer = "\n\n".join(spoken[index] for index in final)
     earlier = [sentence for index, words in spoken.items() if index not in final for sentence in _sentences(words)]
-    findings, evidence = _cited(answer, earlier, Sightings(steps))
+    sightings = Sightings(step for step in steps if not step.outcome.failed)
+    findings, evidence = _cited(answer, earlier, sightings)
     doubts = [sentence for sentence in _sentences(answer) + earlier[::-1] if _DOUBT.search(sentence)]
     asks = (notes.said(message) for message in reversed(messages) if notes.is_ask(message))
-    changed = (path for step in steps if step.action.writes and not step.outcome.failed for path in step.action.paths)
     return Findings(
         task=quote(next(asks, ""), _TASK_CHARS),
         answer=answer,
@@ -64,7 +64,7 @@ def gather(transcript: Transcript) -> Findings:
         unfinished=quote(transcript.stopped) or ("" if finished else "the transcript ends before one"),
         findings=findings,
         evidence=evidence + _verdicts(steps),
-        changed=list(dict.fromkeys(map(quote, changed))),
+        changed=list(dict.fromkeys(map(quote, sightings.edits))),
         questions=[quote(doubt, _SENTENCE_CHARS) for doubt in dict.fromkeys(doubts)],
         omitted=_omitted(transcript, steps, len(spoken) - len(final)),
     )
