@@ -1,7 +1,7 @@
 """Titled lists, the form of summaries and reports: written within a budget, and read back to be updated."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tinyjuice.text.tokens import count_each, fits
@@ -15,7 +15,7 @@ _MOST_ITEMS = 200  # of one section; more would fit no budget worth reading
 class Section:
     title: str
     items: Sequence[str]
-    weight: float = 1.0
+    weight: float
     """Its share of the room, against the others, when not everything fits."""
     newest_first: bool = False
     """The last items are the ones to keep."""
@@ -52,15 +52,14 @@ def read_sections(text: str) -> dict[str, list[str]]:
     return sections
 
 
-def _entries(number: int, section: Section) -> list[tuple[float, int, int, int]]:
+def _entries(number: int, section: Section) -> Iterator[tuple[float, int, int, int]]:
     """Each item's turn is the room that its section would have used before it, by weight."""
     positions = range(len(section.items))[:: -1 if section.newest_first else 1][:_MOST_ITEMS]
     costs = count_each([_bullet(section.items[position]) + "\n" for position in positions])
-    entries, used = [], 0
+    used = 0
     for position, cost in zip(positions, costs, strict=True):
-        entries.append((used / section.weight, number, position, cost))
+        yield used / section.weight, number, position, cost
         used += cost
-    return entries
 
 
 def _written(sections: Sequence[Section], chosen: list[tuple[int, int]]) -> str:
