@@ -8,7 +8,7 @@ from tinyjuice.conversation.archive import Archive
 from tinyjuice.conversation.digests import digest
 from tinyjuice.conversation.messages import Message, Text
 from tinyjuice.conversation.pairing import repair
-from tinyjuice.conversation.protection import Protection, protect, recent_start, tail_start
+from tinyjuice.conversation.protection import kept_messages, latest, recent_start, tail_start, verbatim_messages
 from tinyjuice.conversation.provider import SummaryError, SummaryProvider
 from tinyjuice.conversation.summary import provided_items, recorded_items, summary_message
 from tinyjuice.conversation.window import ContextBudget, history_tokens, message_tokens
@@ -78,9 +78,9 @@ def compact(
     if not triggered and (sum(sizes[:tail]) < _EARLY_BATCH_TOKENS or thinking.is_in_use(history)):
         return kept
 
-    run = _Run(kept, archive, budget, protect(history, frozen, tail))
+    run = _Run(kept, archive, budget, verbatim_messages(history, frozen, tail))
     try:
-        shrunk, count = digest(history, run.protection, archive)
+        shrunk, count = digest(history, run.verbatim, archive)
         outcome = replace(run.outcome_of(shrunk), digested=count)
         if triggered and outcome.tokens_after > budget.trigger_tokens * (1 - _BATCH):
             outcome = run.summarised(shrunk, outcome, provider, allow_fallback)
@@ -101,13 +101,13 @@ class _Run:
     start: Compaction
     archive: Archive
     budget: ContextBudget
-    protection: Protection
+    verbatim: set[int]
 
     def summarised(
         self, shrunk: list[Message], digested: Compaction, provider: SummaryProvider | None, allow_fallback: bool
     ) -> Compaction:
         """`shrunk` is the history with digests and all its thinking, and `digested` the outcome to improve on."""
-        old = [index for index in range(len(shrunk)) if index not in self.protection.kept]
+        old = sorted(set(range(len(shrunk))) - kept_messages(self.start.messages, self.verbatim))
         turns = [self.start.messages[index] for index in old]
         if all(notes.is_summary(turn) or notes.is_bridge(turn) for turn in turns):
             return digested
@@ -118,7 +118,8 @@ class _Run:
             return digested
 
         token = self.archive.put_turns(thinking.without_thinking(turns, self.archive))
-        past = [each for index, each in enumerate(self.start.messages[: old[-1] + 1]) if index != self.protection.ask]
+        ask = latest(self.start.messages, notes.is_ask)
+        past = [each for index, each in enumerate(self.start.messages[: old[-1] + 1]) if index != ask]
         items, problems = recorded_items(turns, past, room), []
         if provider:
             reading = max(self.budget.trigger_tokens, _MIN_READING_TOKENS)

@@ -10,7 +10,7 @@ from tinyjuice.conversation.archive import Archive
 from tinyjuice.conversation.calls import REPEATED, action_of, describe, outcome_of, quote, safe, size_of
 from tinyjuice.conversation.messages import Media, Message, Opaque, Part, Text, ToolCall, ToolResult
 from tinyjuice.conversation.pairing import exchanges
-from tinyjuice.conversation.protection import Protection
+from tinyjuice.conversation.protection import latest
 from tinyjuice.conversation.window import part_tokens, text_tokens
 from tinyjuice.text import json_text
 from tinyjuice.text.jsonc import STRING
@@ -21,9 +21,10 @@ _COSTLIEST_TOKEN = "0a1b2c3d4e5f6a7b"  # measures a digest before anything is st
 _JSON_STRING = re.compile(rf"({STRING})(\s*+:)?")  # a key has the colon
 
 
-def digest(messages: Sequence[Message], protection: Protection, archive: Archive) -> tuple[list[Message], int]:
+def digest(messages: Sequence[Message], verbatim: set[int], archive: Archive) -> tuple[list[Message], int]:
     """The history with the same messages in the same order, and how many parts shrank."""
     calls = {place: exchange.call for exchange in exchanges(messages) for place in exchange.results}
+    ask = latest(messages, notes.is_ask)
     digested = list(messages)
     count = 0
     seen_later: set[str] = set()
@@ -31,10 +32,10 @@ def digest(messages: Sequence[Message], protection: Protection, archive: Archive
         parts = list(messages[index].parts)
         for position, part in reversed(list(enumerate(parts))):
             if isinstance(part, ToolResult):
-                if index not in protection.verbatim:
+                if index not in verbatim:
                     parts[position] = _result(part, calls[index, position], archive, repeated=part.text in seen_later)
                 seen_later.add(part.text)
-            elif index not in protection.verbatim and index != protection.ask:
+            elif index not in verbatim and index != ask:
                 parts[position] = _other(part, archive)
         if changed := sum(new is not old for new, old in zip(parts, messages[index].parts, strict=True)):
             digested[index] = replace(messages[index], parts=tuple(parts))

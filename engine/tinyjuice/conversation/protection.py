@@ -1,7 +1,6 @@
 """Which messages a compaction must leave alone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 from tinyjuice.conversation import notes
 from tinyjuice.conversation.anthropic_format import REPLACEABLE, is_turn_scoped
@@ -10,26 +9,22 @@ from tinyjuice.conversation.pairing import exchanges, with_partners
 from tinyjuice.conversation.window import ContextBudget
 
 
-@dataclass(frozen=True, slots=True)
-class Protection:
-    verbatim: set[int]
-    """Not a byte of these changes."""
-    kept: set[int]
+def verbatim_messages(messages: Sequence[Message], frozen: int, tail: int) -> set[int]:
+    """Not a byte of these changes. `frozen` is where the caller's prefix ends, and `tail` where the newest start."""
+    system = [index for index, each in enumerate(messages) if each.role == "system" and not is_turn_scoped(each)]
+    return {*system, *range(frozen), *_opening(messages), *range(tail, len(messages))}
+
+
+def kept_messages(messages: Sequence[Message], verbatim: set[int]) -> set[int]:
     """These are never replaced by a summary, though old results in them may become digests."""
-    ask: int | None
-    """The latest real user message."""
-
-
-def protect(messages: Sequence[Message], frozen: int, tail: int) -> Protection:
-    """`frozen` is where the caller's prefix ends, and `tail` is where the newest messages start."""
-    indexes = range(len(messages))
-    ask = next((index for index in reversed(indexes) if notes.is_ask(messages[index])), None)
-    reply = next((index for index in reversed(indexes) if notes.is_reply(messages[index])), None)
-    system = [index for index in indexes if messages[index].role == "system" and not is_turn_scoped(messages[index])]
-    verbatim = {*system, *range(frozen), *_opening(messages), *range(tail, len(messages))}
     still_running = [each.index for each in exchanges(messages) if each.result and each.result.is_interim]
-    needed = {index for index in (*verbatim, ask, reply, *still_running, *_lasting(messages)) if index is not None}
-    return Protection(verbatim, with_partners(messages, needed), ask)
+    ask, reply = latest(messages, notes.is_ask), latest(messages, notes.is_reply)
+    needed = {*verbatim, ask, reply, *still_running, *_lasting(messages)}
+    return with_partners(messages, {index for index in needed if index is not None})
+
+
+def latest(messages: Sequence[Message], is_wanted: Callable[[Message], bool]) -> int | None:
+    return next((index for index in reversed(range(len(messages))) if is_wanted(messages[index])), None)
 
 
 def _lasting(messages: Sequence[Message]) -> list[int]:
