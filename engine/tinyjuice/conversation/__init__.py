@@ -1,9 +1,9 @@
 """Compact an agent's whole history, and keep what leaves it retrievable."""
 
+from tinyjuice.conversation.anthropic_format import detect_format as detect_format  # for the host; not public
 from tinyjuice.conversation.anthropic_format import from_anthropic, to_anthropic
 from tinyjuice.conversation.cache import cache_breakpoints, prefix_key
 from tinyjuice.conversation.compaction import Compaction, compact
-from tinyjuice.conversation.formats import detect_format as detect_format  # for the host; not public
 from tinyjuice.conversation.messages import Message
 from tinyjuice.conversation.openai_format import from_openai, to_openai
 from tinyjuice.conversation.provider import SummaryError, SummaryProvider, SummaryRequest

@@ -1,7 +1,7 @@
-"""Anthropic messages to neutral ones and back."""
+"""Anthropic messages: how to tell them from OpenAI's, and how to turn them into neutral ones and back."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +28,29 @@ REPLACEABLE = _ORDINARY | {"thinking", "redacted_thinking", "fallback"}
 """No later request depends on these, so a summary may take their place."""
 BLOCK_TYPES = CACHEABLE | REPLACEABLE | {"mcp_tool_listing"}
 ONLY_IN_RESULTS = ("tool_reference", "browser_state")
+
+_ONLY_OPENAI = {"tool", "function", "developer", "tool_calls", "function_call", "image_url", "input_audio", "file"}
+_ONLY_ANTHROPIC = {*BLOCK_TYPES, "clear_at"} - {"text"}
+# Gateways pass the other blocks, such as thinking, along inside OpenAI messages.
+_NEVER_IN_OPENAI = {"tool_use", "tool_result", "image", "document", "server_tool_use"}
+
+
+def detect_format(messages: Iterable[Any]) -> str:
+    """Returns "anthropic" or "openai". Plain text messages are the same in both, and count as OpenAI's."""
+    signs = {sign for message in messages if isinstance(message, dict) for sign in _signs(message)}
+    openai, anthropic = signs & _ONLY_OPENAI, signs & _ONLY_ANTHROPIC
+    if openai:
+        anthropic &= _NEVER_IN_OPENAI
+    if openai and anthropic:
+        raise InputError(f"The messages mix OpenAI's format ({min(openai)}) with Anthropic's ({min(anthropic)}).")
+    return "anthropic" if anthropic else "openai"
+
+
+def _signs(message: dict[str, Any]) -> Iterator[str]:
+    yield str(message.get("role"))
+    yield from (key for key in ("tool_calls", "function_call", "clear_at") if message.get(key))
+    if isinstance(content := message.get("content"), list):
+        yield from (str(block.get("type")) for block in content if isinstance(block, dict))
 
 
 def from_anthropic(messages: Iterable[Any]) -> list[Message]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tinyjuice.conversation import anthropic_format, codex_events, openai_format
-from tinyjuice.conversation.formats import detect_format
 from tinyjuice.conversation.messages import Message, Text, ToolCall, ToolResult
 from tinyjuice.conversation.wire import Json, as_object
 from tinyjuice.text import json_text
@@ -125,7 +124,7 @@ def _item(item: Json) -> list[Message]:
         return []
     if isinstance(blocks := item.get("content"), list):
         item = item | {"content": [_as_chat_block(block) for block in blocks]}
-    reader = openai_format if detect_format([item]) == "openai" else anthropic_format
+    reader = openai_format if anthropic_format.detect_format([item]) == "openai" else anthropic_format
     return [reader.read_message(item)]
 
 

@@ -9,8 +9,7 @@ from typing_extensions import get_type_hints, is_typeddict
 from tests.engine.conversation.histories import assistant, blocks_of, check_request, reads, step, user
 from tinyjuice import MemoryStore
 from tinyjuice.conversation import ContextBudget, cache_breakpoints, compact, from_anthropic, to_anthropic
-from tinyjuice.conversation.anthropic_format import BLOCK_TYPES, ONLY_IN_RESULTS
-from tinyjuice.conversation.formats import detect_format
+from tinyjuice.conversation.anthropic_format import BLOCK_TYPES, ONLY_IN_RESULTS, detect_format
 
 SMALL = ContextBudget(1200, trigger=1, min_tail_messages=2)
 MARK = {"cache_control": {"type": "ephemeral"}}
