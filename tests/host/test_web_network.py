@@ -210,6 +210,12 @@ def test_a_body_that_cannot_be_decoded_is_an_error_that_names_its_encoding(site,
     assert refusal.text == "HTTP 503 Service Unavailable from docs.example."
 
 
+@pytest.mark.parametrize("encoding", ["gzip", "compress"])
+def test_an_error_whose_body_cannot_be_decoded_still_gives_its_status(site, encoding):
+    url = site.page("/down", "not compressed", "text/plain", status=503, headers={"Content-Encoding": encoding})
+    assert site.fetch(url).text == "HTTP 503 Service Unavailable from docs.example."
+
+
 def test_the_proxy_is_exempt_and_may_resolve_what_we_cannot(proxied):
     for url in ("http://docs.example/a", "http://outside.example/a"):
         proxied.page(url, "by proxy", "text/plain")
