@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -109,6 +110,29 @@ def test_only_what_needs_a_deleted_working_folder_fails(root, monkeypatch):
         assert CliRunner().invoke(cli, arguments, input="ok").exit_code == 0
     assert Runtime().context().workspace.roots == ()
     assert "working folder cannot be found" in CliRunner().invoke(cli, ["install", "cursor", "--project"]).output
+
+
+@posix_only
+@pytest.mark.parametrize("roots", [[], ["."]])
+def test_a_server_follows_its_working_folder_and_never_makes_it_again(root, monkeypatch, roots):
+    save(root / "a.txt", "here")
+    monkeypatch.chdir(root)
+    runtime = Runtime({"root": roots, "store": "kept/store.db"})
+    token = runtime.store.put("stored").token
+
+    def call(tool, **arguments):
+        return call_tool(runtime, runtime.context(), tool, arguments).text
+
+    renamed = root.rename(root.with_name("renamed"))
+    assert (call("file_read", path="a.txt"), call("tokenjuice_retrieve", token=token)) == ("here", "stored")
+    shutil.rmtree(renamed)
+    assert "No project folder" in call("file_read", path="a.txt")
+    assert not root.exists() and not renamed.exists()
+
+
+def test_a_relative_store_is_named_as_it_was_given(root, monkeypatch):
+    monkeypatch.chdir(root)
+    assert CliRunner().invoke(cli, ["store", "ls", "--store", "mine.db"]).output.endswith(" in mine.db\n")
 
 
 def test_only_what_needs_a_missing_home_fails(root, monkeypatch):

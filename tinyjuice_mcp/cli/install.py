@@ -84,7 +84,7 @@ def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
 
 
 def _existing_folder(root: str, caller: Caller) -> str:
-    folder = caller.absolute(caller.expanded(root))
+    folder = caller.locate(caller.expanded(root))
     if not folder.is_dir():
         raise click.BadParameter(f"{root} is not a folder.", param_hint="--root")
     return str(folder.resolve())

@@ -10,7 +10,6 @@ import click
 
 from tinyjuice import MemoryStore, Receipt, StoreError, limits
 from tinyjuice_mcp.runtime import Context, Runtime
-from tinyjuice_mcp.system.caller import Caller
 
 Command = Callable[..., Any]
 
@@ -42,7 +41,7 @@ def with_runtime(*names: str) -> Callable[[Command], Command]:
             for name in names:
                 if (value := options.pop(name)) not in (None, ()):
                     overrides[name] = list(value) if isinstance(value, tuple) else value
-            return command(runtime=Runtime(overrides, Caller.of_this_process()), **options)
+            return command(runtime=Runtime(overrides), **options)
 
         for name in reversed(names):
             flag = "--" + name.replace("_", "-")

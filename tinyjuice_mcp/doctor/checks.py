@@ -20,8 +20,7 @@ def examine(hosts: Sequence[Host], caller: Caller, store: str | None, *, trust_p
     except InputError as error:
         yield Finding("config", str(error), config)
         return  # no server would start, and each would report the same fault
-    exists = caller.absolute(config).exists()
-    yield Finding("config", str(config) if exists else f"{config} does not exist, so the defaults apply")
+    yield Finding("config", str(config) if config.exists() else f"{config} does not exist, so the defaults apply")
     folder = caller.folder("working")
     for path, root in rule_files.every_file(caller, [folder]).items():
         try:

@@ -43,7 +43,7 @@ def _bash(runtime: Runtime, context: Context, arguments: Json, response: Json) -
     stdout, stderr = response["stdout"], response.get("stderr") or ""
     if spilled := response.get("persistedOutputPath"):
         # stdout is then only the start, and a runner's verdict is at the end.
-        path = context.caller.absolute(spilled)
+        path = context.caller.locate(spilled)
         if not path.is_file() or path.stat().st_size >= MAX_TEXT_BYTES:
             return None
         stdout = path.read_bytes().decode("utf-8", "replace")

@@ -44,7 +44,7 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Ca
     argv = line.commands[-1].argv
     if not any(list(argv[: len(prefix)]) == prefix for prefix in prefixes) or stays_open(argv):
         return None
-    folder = caller.absolute(event["cwd"])
+    folder = caller.locate(event["cwd"])
     if shape["folder"]:
         folder /= caller.expanded(Path(line.commands[0].argv[1]), strict=True)
     if not caller.has_program(str(folder / argv[0]) if "/" in argv[0] else argv[0]):

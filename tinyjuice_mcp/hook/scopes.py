@@ -31,7 +31,7 @@ _RULE_OR_FLAG = re.compile(r"[^\s,(]+(?:\([^()]*\))?")  # a rule that this canno
 def every_settings(cwd: Path, caller: Caller) -> Iterator[dict[str, Any]]:
     """More than the host itself would load, which for deny and ask rules is the safe side."""
     project = Path(caller.variables.get("CLAUDE_PROJECT_DIR") or cwd)
-    yield from _given_as_flags(caller.absolute(project), caller)
+    yield from _given_as_flags(caller.locate(project), caller)
     for path in dict.fromkeys(_files(cwd, project, caller)):
         with suppress(FileNotFoundError, NotADirectoryError):
             yield jsonc.load(path.read_text("utf-8-sig"))
@@ -49,9 +49,9 @@ def _files(cwd: Path, project: Path, caller: Caller) -> Iterator[Path]:
     for managed in map(Path, _MANAGED_FOLDERS.get(sys.platform, [])):
         yield managed / "managed-settings.json"
         yield from managed.glob("managed-settings.d/*.json")
-    user_folder = caller.absolute(claude_folder(caller))
+    user_folder = caller.locate(claude_folder(caller))
     yield user_folder / "remote-settings.json"  # the cache of an organisation's server-managed settings
-    folders = [caller.absolute(folder) for start in (cwd, project) for folder in (start, *start.parents)]
+    folders = [caller.locate(folder) for start in (cwd, project) for folder in (start, *start.parents)]
     folders += [main for folder in folders for main in _main_checkout(folder)]
     for settings_folder in (user_folder, *(folder / ".claude" for folder in folders)):
         yield settings_folder / "settings.json"

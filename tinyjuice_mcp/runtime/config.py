@@ -58,16 +58,16 @@ class Settings(_Section):
 
 
 def config_path(caller: Caller) -> Path:
-    """Like `store_path`, it is relative if the user gave it so: open it through `caller.absolute`."""
-    return caller.expanded(caller.variables.get("TINYJUICE_CONFIG") or caller.folder("config") / "config.toml")
+    path = caller.variables.get("TINYJUICE_CONFIG") or caller.folder("config") / "config.toml"
+    return caller.locate(caller.expanded(path))
 
 
 def store_path(settings: Settings, caller: Caller) -> Path | None:
     """None when the store is in memory."""
     if settings.store == "memory":
         return None
-    path = caller.expanded(settings.store or caller.folder("data") / "store.db")
-    return path / "store.db" if caller.absolute(path).is_dir() else path
+    path = caller.locate(caller.expanded(settings.store or caller.folder("data") / "store.db"))
+    return path / "store.db" if path.is_dir() else path
 
 
 class LiveSettings:
@@ -77,7 +77,7 @@ class LiveSettings:
         self.overrides = dict(overrides)
         self.problem = ""
         self._caller = caller
-        self._path = caller.absolute(config_path(caller))
+        self._path = config_path(caller)
         self._stamp = self._file_stamp()
         self._settings = load_settings(self.overrides, caller)
 
@@ -102,9 +102,8 @@ class LiveSettings:
 def load_settings(overrides: Mapping[str, Any], caller: Caller) -> Settings:
     """`overrides` holds what flags and variables set. Raises InputError, naming the file and the key."""
     path = config_path(caller)
-    file = caller.absolute(path)
     try:
-        written = tomllib.loads(decode(file.read_bytes()).text) if file.exists() else {}
+        written = tomllib.loads(decode(path.read_bytes()).text) if path.exists() else {}
         in_file = Settings.model_validate(written)
         settings = Settings.model_validate({**written, **overrides})
     except (OSError, tomllib.TOMLDecodeError) as error:

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -109,9 +110,8 @@ class Runtime:
 
     def context(self, *, client: str = "", client_roots: Sequence[Path] = ()) -> Context:
         settings = self.settings
-        roots = [self.caller.expanded(root) for root in settings.root] or client_roots or _implied_roots(self.caller)
-        real_roots = dict.fromkeys(Path(os.path.realpath(self.caller.absolute(root))) for root in roots)
-        workspace = Workspace(tuple(real_roots), self.caller, settings.allow_credential_files)
+        roots = _real_roots([self.caller.expanded(root) for root in settings.root] or client_roots, self.caller)
+        workspace = Workspace(roots, self.caller, settings.allow_credential_files)
         return Context(settings, self.store, workspace, self.caller, client)
 
     def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:
@@ -147,8 +147,7 @@ class Runtime:
 
     def _follow_settings(self) -> None:
         settings = self.settings
-        if location := store_path(settings, self.caller):
-            location = self.caller.absolute(location)
+        location = store_path(settings, self.caller)
         with self._lock:
             if location != self._location:
                 self._location = location
@@ -159,11 +158,15 @@ class Runtime:
                 self._store.max_seconds = settings.retention.max_days * DAY_SECONDS
 
 
-def _implied_roots(caller: Caller) -> list[Path]:
-    """Hosts with no project start servers in the home or the top folder, which are too much to open unasked."""
-    if project := caller.variables.get("CLAUDE_PROJECT_DIR"):
-        return [Path(project)]
-    if "working" not in caller.folders:
-        return []
-    folder = caller.folder("working").resolve()
-    return [] if folder in (Path(folder.anchor), caller.expanded("~").resolve()) else [folder]
+def _real_roots(named: Sequence[Path], caller: Caller) -> tuple[Path, ...]:
+    """Those named, or else Claude Code's project, or else the working folder."""
+    if not named and (project := caller.variables.get("CLAUDE_PROJECT_DIR")):
+        named = [Path(project)]
+    roots = []
+    for root in named or [Path()]:
+        with suppress(FileNotFoundError):  # it is relative, and the working folder has been removed
+            roots.append(Path(os.path.realpath(caller.locate(root))))
+    if named:
+        return tuple(dict.fromkeys(roots))
+    # Hosts with no project start servers in the home or the top folder, which are too much to open unasked.
+    return tuple(root for root in roots if root not in (Path(root.anchor), caller.expanded("~").resolve()))

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,8 @@ from tinyjuice import InputError
 
 Folder = Literal["working", "home", "config", "data"]
 
+_NOT_FOUND = (OSError, RuntimeError, ValueError)  # which one depends on the platform
+
 
 @dataclass(frozen=True, slots=True)
 class Caller:
@@ -23,29 +24,27 @@ class Caller:
 
     @classmethod
     def of_this_process(cls) -> "Caller":
-        """For entry points. Each folder is found now, since platformdirs can read only this process's variables."""
-        finders: dict[Folder, Callable[[], Path]] = {
-            "working": Path.cwd,
-            "home": Path.home,
-            "config": lambda: platformdirs.user_config_path("tinyjuice", appauthor=False),
-            "data": lambda: platformdirs.user_data_path("tinyjuice", appauthor=False),
-        }
-        folders = {}
-        for name, find in finders.items():
-            with suppress(OSError, RuntimeError, ValueError):
-                folders[name] = find()
+        """For entry points. The working folder is kept as ".", which follows it when it is renamed or removed."""
+        folders: dict[Folder, Path] = {"working": Path()}
+        with suppress(*_NOT_FOUND):
+            folders["home"] = Path.home()
+        with suppress(*_NOT_FOUND):
+            folders["config"] = platformdirs.user_config_path("tinyjuice", appauthor=False)
+        with suppress(*_NOT_FOUND):
+            folders["data"] = platformdirs.user_data_path("tinyjuice", appauthor=False)
         return cls(dict(os.environ), folders)
 
     def folder(self, name: Folder) -> Path:
-        """Raises InputError for one that is missing."""
-        if name not in self.folders:
+        """Its absolute path. Raises InputError for one that is missing."""
+        try:
+            return self.folders[name].absolute()
+        except (KeyError, OSError):
             advice = "Change to one that exists" if name == "working" else "Set HOME"
-            raise InputError(f"The {name} folder cannot be found. {advice}.")
-        return self.folders[name]
+            raise InputError(f"The {name} folder cannot be found. {advice}.") from None
 
-    def absolute(self, path: str | Path) -> Path:
-        """Without a working folder, a relative path stays as it is."""
-        return Path(self.folders.get("working", ""), path)
+    def locate(self, path: str | Path) -> Path:
+        """The path by which this process opens what the caller calls `path`."""
+        return self.folders["working"] / path
 
     def expanded(self, path: str | Path, *, strict: bool = False) -> Path:
         """Replace a leading ~ or ~name. When that home is unknown it stays, or with `strict` raises InputError."""
@@ -62,4 +61,4 @@ class Caller:
 
     def has_program(self, name: str) -> bool:
         folders = self.variables.get("PATH", os.defpath).split(os.pathsep)
-        return bool(shutil.which(name, path=os.pathsep.join(str(self.absolute(each)) for each in folders)))
+        return bool(shutil.which(name, path=os.pathsep.join(str(self.locate(each)) for each in folders)))
