@@ -14,7 +14,6 @@ from tinyjuice_mcp.system.locations import claude_folder
 class Host:
     name: str
     title: str
-    user_file: Callable[[Caller], Path]
     project_file: str
     servers_key: str = "mcpServers"
     names_transport: bool = False
@@ -22,10 +21,20 @@ class Host:
 
     def file(self, project: Path | None, caller: Caller) -> Path:
         if project is None:
-            return self.user_file(caller)
+            return _USER_FILES[self.name](caller)
         if not self.project_file:
             raise InputError(f"{self.title} has no project settings. Leave out --project, and give --root DIR.")
         return project / self.project_file
+
+
+CLAUDE_DESKTOP = Host("claude-desktop", "Claude Desktop", project_file="")
+CLAUDE_CODE = Host("claude-code", "Claude Code", ".mcp.json", names_transport=True)
+CURSOR = Host("cursor", "Cursor", ".cursor/mcp.json", names_transport=True)
+VSCODE = Host("vscode", "VS Code", ".vscode/mcp.json", servers_key="servers", names_transport=True)
+CODEX = Host("codex", "Codex", ".codex/config.toml", servers_key="mcp_servers")
+GEMINI = Host("gemini", "Gemini CLI", ".gemini/settings.json")
+
+HOSTS = {host.name: host for host in (CLAUDE_DESKTOP, CLAUDE_CODE, CURSOR, VSCODE, CODEX, GEMINI)}
 
 
 def _application_data(caller: Caller) -> Path:
@@ -51,41 +60,11 @@ def claude_settings_file(project: Path | None, caller: Caller) -> Path:
     return (project / ".claude" if project else claude_folder(caller)) / "settings.json"
 
 
-CLAUDE_DESKTOP = Host("claude-desktop", "Claude Desktop", _claude_desktop_file, "")
-CLAUDE_CODE = Host(
-    "claude-code",
-    "Claude Code",
-    lambda caller: caller.folder_in("CLAUDE_CONFIG_DIR", "~") / ".claude.json",
-    ".mcp.json",
-    names_transport=True,
-)
-CURSOR = Host(
-    "cursor",
-    "Cursor",
-    lambda caller: caller.folder("home") / ".cursor/mcp.json",
-    ".cursor/mcp.json",
-    names_transport=True,
-)
-VSCODE = Host(
-    "vscode",
-    "VS Code",
-    lambda caller: _application_data(caller) / "Code/User/mcp.json",
-    ".vscode/mcp.json",
-    servers_key="servers",
-    names_transport=True,
-)
-CODEX = Host(
-    "codex",
-    "Codex",
-    lambda caller: caller.folder_in("CODEX_HOME", "~/.codex") / "config.toml",
-    ".codex/config.toml",
-    servers_key="mcp_servers",
-)
-GEMINI = Host(
-    "gemini",
-    "Gemini CLI",
-    lambda caller: caller.folder_in("GEMINI_CLI_HOME", "~") / ".gemini/settings.json",
-    ".gemini/settings.json",
-)
-
-HOSTS = {host.name: host for host in (CLAUDE_DESKTOP, CLAUDE_CODE, CURSOR, VSCODE, CODEX, GEMINI)}
+_USER_FILES: dict[str, Callable[[Caller], Path]] = {
+    "claude-desktop": _claude_desktop_file,
+    "claude-code": lambda caller: caller.folder_in("CLAUDE_CONFIG_DIR", "~") / ".claude.json",
+    "cursor": lambda caller: caller.folder("home") / ".cursor/mcp.json",
+    "vscode": lambda caller: _application_data(caller) / "Code/User/mcp.json",
+    "codex": lambda caller: caller.folder_in("CODEX_HOME", "~/.codex") / "config.toml",
+    "gemini": lambda caller: caller.folder_in("GEMINI_CLI_HOME", "~") / ".gemini/settings.json",
+}
