@@ -7,7 +7,6 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -20,7 +19,6 @@ from tinyjuice_mcp.running.command import become, run_with_view
 from tinyjuice_mcp.running.streams import viewed_streams
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.clients import CLAUDE_CODE, FAILED_RUN
-from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.processes import shell_argv
 
 
@@ -32,7 +30,7 @@ def _uncompacted_on_bad_settings(command: Command) -> Command:
         except TinyJuiceError as error:  # raised only before the command starts
             with contextlib.suppress(OSError):
                 click.echo(f"tinyjuice: not compacting: {error}", err=True)
-            become(_argv(options["words"], options["script"]), _variables_as_given(Caller.of_this_process()))
+            become(_argv(options["words"], options["script"]))
 
     return invoke
 
@@ -50,10 +48,9 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
     command = script or shlex.join(words)
     context = one_run_context(runtime, CLAUDE_CODE if runtime.caller.variables.get("CLAUDECODE") == "1" else "")
     streams = viewed_streams()
-    variables = _variables_as_given(runtime.caller)
     decision = decide(command, context.settings.shell_policy)
     if context.is_off("run") or not streams or not decision.compact:
-        become(argv, variables)
+        become(argv)
     # A command that is still running may need many views.
     interim_tokens = max((max_tokens or context.settings.budgets.view) // 2, MIN_TOKENS)
 
@@ -77,7 +74,7 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
     # Nobody at a terminal could see a prompt that is held back.
     may_stay_open = os.isatty(0) or stays_open(decision.argv)
     wants_one_view = max_tokens is not None or bool(context.catalogue.names_for(decision.argv))
-    run_with_view(argv, variables, streams, view, should_end=wants_one_view and not may_stay_open)
+    run_with_view(argv, streams, view, should_end=wants_one_view and not may_stay_open)
 
 
 def _argv(words: tuple[str, ...], script: str | None) -> Sequence[str]:
@@ -87,15 +84,3 @@ def _argv(words: tuple[str, ...], script: str | None) -> Sequence[str]:
         return shell_argv(script)
     # Windows finds npm.cmd and its like only by their full names.
     return [shutil.which(words[0]) or words[0], *words[1:]] if sys.platform == "win32" else words
-
-
-def _variables_as_given(caller: Caller) -> dict[str, str]:
-    """In the C locale Python sets LC_CTYPE as it starts (PEP 538). Linux has a record of what it was."""
-    variables = dict(caller.variables)
-    with contextlib.suppress(OSError):
-        given = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
-        variables.pop("LC_CTYPE", None)
-        for entry in given:
-            if entry.startswith("LC_CTYPE="):
-                variables["LC_CTYPE"] = entry.removeprefix("LC_CTYPE=")
-    return variables

@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import FrameType
 from typing import NoReturn, TypeVar
 
@@ -19,7 +20,6 @@ from tinyjuice_mcp.running.streams import STDERR, STDOUT, streams_are_one
 from tinyjuice_mcp.system.processes import Process, ends_within, exit_code, group_dies_with_us, shell_path, signal_group
 
 T = TypeVar("T")
-Variables = dict[str, str]
 
 _POLL_SECONDS = 0.05
 _TRAILING_SECONDS = 0.2  # a filter, as in `exec > >(tee log)`, ends just after its script
@@ -27,27 +27,25 @@ _SIGNALLED_SECONDS = 5.0
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 
 
-def become(argv: Sequence[str], variables: Variables) -> NoReturn:
+def become(argv: Sequence[str]) -> NoReturn:
     """Replace this process with the command. Windows cannot, so there it is waited for."""
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, lambda *_: None)  # the console sends it to the command too
-        sys.exit(_started(argv, variables, lambda _, words: subprocess.call(words, close_fds=False)))
+        sys.exit(_started(argv, lambda _, words: subprocess.call(words, close_fds=False)))
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    _started(argv, variables, lambda program, words: os.execvpe(program or words[0], list(words), variables))
+    _started(argv, lambda program, words: os.execvpe(program or words[0], list(words), _variables_as_given()))
     raise AssertionError("exec does not return")
 
 
-def run_with_view(
-    argv: Sequence[str], variables: Variables, streams: list[int], viewer: Viewer, *, should_end: bool
-) -> NoReturn:
+def run_with_view(argv: Sequence[str], streams: list[int], viewer: Viewer, *, should_end: bool) -> NoReturn:
     """Run with this process's input and signals, and with `streams` of its output going through `viewer`."""
     output = Output(viewer, should_end=should_end)
     # At a terminal the command stays in our group, where it can prompt and the keys reach it directly.
     own_group = sys.platform != "win32" and not _is_in_foreground()
     with contextlib.closing(output):
         signals = _Signals(own_group)
-        process = _spawn(argv, variables, streams, own_group)
+        process = _spawn(argv, streams, own_group)
         signals.forward_to(process)
         output.pipes = {stream: pipe for stream, pipe in ((STDOUT, process.stdout), (STDERR, process.stderr)) if pipe}
         with group_dies_with_us(process) if own_group else contextlib.nullcontext():
@@ -63,7 +61,7 @@ def run_with_view(
     _end_as(process)
 
 
-def _spawn(argv: Sequence[str], variables: Variables, streams: list[int], own_group: bool) -> Process:
+def _spawn(argv: Sequence[str], streams: list[int], own_group: bool) -> Process:
     stderr = subprocess.STDOUT if streams_are_one() else None
     if STDERR in streams:
         stderr = subprocess.PIPE
@@ -72,21 +70,21 @@ def _spawn(argv: Sequence[str], variables: Variables, streams: list[int], own_gr
         return subprocess.Popen(
             words,
             executable=program,
-            env=variables,
+            env=_variables_as_given(),
             stdout=subprocess.PIPE,
             stderr=stderr,
             start_new_session=own_group,
             close_fds=False,
         )
 
-    return _started(argv, variables, start)
+    return _started(argv, start)
 
 
-def _started(argv: Sequence[str], variables: Variables, start: Callable[[str | None, Sequence[str]], T]) -> T:
+def _started(argv: Sequence[str], start: Callable[[str | None, Sequence[str]], T]) -> T:
     """Call `start` with the program's path, if known, and its words. Exits with a shell's code if it cannot start."""
     if not argv[0]:
         _fail("the command's name is empty", 127)
-    program = None if sys.platform == "win32" else shutil.which(argv[0], path=variables.get("PATH"))
+    program = None if sys.platform == "win32" else shutil.which(argv[0])
     try:
         try:
             return start(program, argv)
@@ -102,6 +100,18 @@ def _fail(message: str, code: int) -> NoReturn:
     with contextlib.suppress(OSError):
         os.write(STDERR, os.fsencode(f"tinyjuice: {message}\n"))
     sys.exit(code)
+
+
+def _variables_as_given() -> dict[str, str]:
+    """In the C locale Python sets LC_CTYPE as it starts (PEP 538). Linux has a record of what it was."""
+    variables = dict(os.environ)  # noqa: TID251 (the command takes this very process's place)
+    with contextlib.suppress(OSError):
+        given = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+        variables.pop("LC_CTYPE", None)
+        for entry in given:
+            if entry.startswith("LC_CTYPE="):
+                variables["LC_CTYPE"] = entry.removeprefix("LC_CTYPE=")
+    return variables
 
 
 def _end_as(process: Process) -> NoReturn:
