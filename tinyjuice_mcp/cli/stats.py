@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import BinaryIO
 
 import click
@@ -28,6 +29,6 @@ def stats(runtime: Runtime, as_json: bool, html: BinaryIO | None, days: float | 
     if html:
         html.write(page(summary).encode())
     if as_json:
-        write(json.dumps(summary.as_json(), indent=2) + "\n")
+        write(json.dumps(asdict(summary), indent=2) + "\n")
     elif not html:
         print_report(summary)

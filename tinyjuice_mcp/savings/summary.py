@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
@@ -39,9 +39,6 @@ class Summary:
     days: Table
     recent: Table
     skipped: Table
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def summarise(ledger: Ledger, *, days: float | None = None, price: float | None = None) -> Summary:

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import json
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -105,7 +105,7 @@ class _Handlers:
         if params.uri != STATS_URI:
             raise MCPError(types.INVALID_PARAMS, f"Unknown resource. The only one is {STATS_URI}.")
         summary = await anyio.to_thread.run_sync(summarise, self.runtime.ledger)
-        text = json.dumps(summary.as_json())
+        text = json.dumps(asdict(summary))
         stats = types.TextResourceContents(uri=STATS_URI, mime_type=_STATS.mime_type, text=text)
         return types.ReadResourceResult(contents=[stats])
 
