@@ -40,17 +40,15 @@ def list_rules(runtime: Runtime) -> None:
 @with_runtime("root")
 def check(runtime: Runtime, files: tuple[Path, ...]) -> None:
     """Check FILES, or the user's and the project's rule files."""
-    roots = runtime.context().workspace.roots
-    places = dict.fromkeys(files) or rule_files.every_file(runtime.caller, roots)
+    in_effect = rule_files.user_files(runtime.caller) | rule_files.project_files(runtime.context().workspace.roots)
+    places = dict.fromkeys(files) or in_effect
     documents, problems = {}, []
     for path, root in places.items():
         try:
             documents[path] = rule_files.read_rule_file(path, root)
         except InputError as error:
             problems.append(f"{path}: {error}")
-    catalogue = Catalogue(
-        (*rule_files.user_rules(runtime.caller), *rule_files.project_rules(roots), *documents.values())
-    )
+    catalogue = Catalogue((*rule_files.valid_documents(in_effect), *documents.values()))
     problems += [f"{path}: {each}" for path, document in documents.items() for each in _mistakes(document, catalogue)]
     _print([*problems, f"{len(places)} checked, {counted(len(problems), 'problem')}"])
     if problems:

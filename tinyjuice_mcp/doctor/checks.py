@@ -7,8 +7,8 @@ from tinyjuice_mcp.doctor.findings import Finding
 from tinyjuice_mcp.doctor.installation import Installation
 from tinyjuice_mcp.doctor.store import check_store
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, HOSTS, Host
-from tinyjuice_mcp.runtime import rule_files
 from tinyjuice_mcp.runtime.config import config_path, load_settings, store_path
+from tinyjuice_mcp.runtime.rule_files import project_files, read_rule_file, user_files
 from tinyjuice_mcp.system.caller import Caller
 
 
@@ -22,9 +22,9 @@ def examine(hosts: Sequence[Host], caller: Caller, store: str | None, *, trust_p
         return  # no server would start, and each would report the same fault
     yield Finding("config", str(config) if config.exists() else f"{config} does not exist, so the defaults apply")
     folder = caller.folder("working")
-    for path, root in rule_files.every_file(caller, [folder]).items():
+    for path, root in (user_files(caller) | project_files([folder])).items():
         try:
-            rule_files.read_rule_file(path, root)
+            read_rule_file(path, root)
         except InputError as error:
             yield Finding("rules", f"{path} is skipped: {error}", path)
     yield check_store("store", store_path(settings, caller), caller)

@@ -15,16 +15,22 @@ MAX_FILE_BYTES = 2**16
 RuleFiles = dict[Path, Path | None]  # each with the root of its project, or None for the user's own
 
 
-def user_rules(caller: Caller) -> tuple[str, ...]:
-    return _documents(every_file(caller, roots=()))
+def user_files(caller: Caller) -> RuleFiles:
+    return dict.fromkeys(_files(caller.folder("config") / "rules"))
 
 
-def project_rules(roots: Iterable[Path]) -> tuple[str, ...]:
-    return _documents(_project_files(roots))
+def project_files(roots: Iterable[Path]) -> RuleFiles:
+    return {path: root for root in roots for path in _files(root / ".tinyjuice" / "rules")}
 
 
-def every_file(caller: Caller, roots: Iterable[Path]) -> RuleFiles:
-    return dict.fromkeys(_files(caller.folder("config") / "rules")) | _project_files(roots)
+def valid_documents(files: RuleFiles) -> tuple[str, ...]:
+    documents = []
+    for path, root in files.items():
+        try:
+            documents.append(read_rule_file(path, root))
+        except InputError:
+            _warn_once(path)
+    return tuple(documents)
 
 
 def read_rule_file(path: Path, root: Path | None) -> str:
@@ -43,25 +49,11 @@ def read_rule_file(path: Path, root: Path | None) -> str:
     return document
 
 
-def _project_files(roots: Iterable[Path]) -> RuleFiles:
-    return {path: root for root in roots for path in _files(root / ".tinyjuice" / "rules")}
-
-
 def _files(folder: Path) -> list[Path]:
     try:
         return sorted(path for path in folder.iterdir() if path.suffix.lower() == ".toml")
     except OSError:
         return []
-
-
-def _documents(files: RuleFiles) -> tuple[str, ...]:
-    documents = []
-    for path, root in files.items():
-        try:
-            documents.append(read_rule_file(path, root))
-        except InputError:
-            _warn_once(path)
-    return tuple(documents)
 
 
 @lru_cache(maxsize=256)

@@ -15,7 +15,7 @@ from tinyjuice.engine import Profile
 from tinyjuice.shell import Catalogue
 from tinyjuice_mcp.runtime.clients import CODING_AGENT, shown_at_most
 from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
-from tinyjuice_mcp.runtime.rule_files import project_rules, user_rules
+from tinyjuice_mcp.runtime.rule_files import project_files, user_files, valid_documents
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
 from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
 from tinyjuice_mcp.system.caller import Caller
@@ -56,8 +56,8 @@ class Context:
         return Engine(
             self.store,
             shell_policy=settings.shell_policy,
-            user_rules=user_rules(self.caller),
-            project_rules=project_rules(self.workspace.roots),
+            user_rules=valid_documents(user_files(self.caller)),
+            project_rules=valid_documents(project_files(self.workspace.roots)),
             tool_profiles=settings.tool_profiles,
             view_tokens=settings.budgets.view,
             wide_view_tokens=settings.budgets.wide_view,
@@ -67,7 +67,7 @@ class Context:
 
     @property
     def catalogue(self) -> Catalogue:
-        return Catalogue(user_rules(self.caller), project_rules(self.workspace.roots))
+        return Catalogue(valid_documents(user_files(self.caller)), valid_documents(project_files(self.workspace.roots)))
 
     @property
     def profile(self) -> Profile:

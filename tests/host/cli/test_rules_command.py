@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from tinyjuice.shell.catalogue import captured_rules
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.runtime.rule_files import project_rules
+from tinyjuice_mcp.runtime.rule_files import project_files, valid_documents
 
 MINE = "# Café\n[mine]\ncommands = ['./scripts/check']\nnoise = ['^seeding']\n"
 
@@ -54,7 +54,7 @@ def test_a_broken_file_is_skipped_and_named(folder, root, caplog):
     (folder / "bad.toml").write_text("[a]\nnoise = ['(']")
     (folder / "good.toml").write_text(MINE, "utf-8")
     (folder / "huge.toml").write_text("#" * 100_000)
-    assert project_rules([root]) == (MINE,) and "bad.toml" in caplog.text
+    assert valid_documents(project_files([root])) == (MINE,) and "bad.toml" in caplog.text
     result = rules("check")
     assert result.exit_code == 1 and "good.toml" not in result.stdout
     assert "bad.toml: [a] noise: missing )" in result.stdout and "huge.toml: it is over 64 KiB" in result.stdout
