@@ -6,9 +6,8 @@ import re
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +40,15 @@ for cents in range(10, 4010, 10):
 @click.command()
 def demo() -> None:
     """Show each tool's view, with its token count, through a real MCP client."""
-    with tempfile.TemporaryDirectory() as scratch, _documentation_server() as host:
+    with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "test_checkout.py").write_text(_FAILING_TESTS, encoding="utf-8")
-        anyio.run(_tour, scratch, host)
+        # A real HTML page, served on loopback so that the demo needs no network.
+        page = pydoc.html.page("textwrap", pydoc.html.document(pydoc.locate("textwrap")))
+        Path(scratch, "index.html").write_text(page, encoding="utf-8")
+        with HTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=scratch)) as site:
+            threading.Thread(target=site.serve_forever, daemon=True).start()
+            anyio.run(_tour, scratch, f"127.0.0.1:{site.server_port}")
+            site.shutdown()
 
 
 async def _tour(scratch: str, host: str) -> None:
@@ -80,22 +85,6 @@ async def _call(client: Client, tool: str, arguments: dict[str, Any]) -> str:
     return "\n".join(block.text for block in result.content if isinstance(block, TextContent))
 
 
-@contextmanager
-def _documentation_server() -> Iterator[str]:
-    """Serve a real HTML page on loopback, so that the demo needs no network."""
-    page = pydoc.html.page("textwrap", pydoc.html.document(pydoc.locate("textwrap"))).encode()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.end_headers()
-            self.wfile.write(page)
-
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}"
-        server.shutdown()
+class _QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
