@@ -71,7 +71,7 @@ def run_proxy(runtime: Runtime, upstream: Upstream, tool_filter: ToolFilter) -> 
         for reader in (read_client, read_upstream):
             threading.Thread(target=reader, daemon=True).start()
         while not upstream_left.wait(_SIGNAL_POLL_SECONDS):
-            pass
+            relay.record_short_calls()
         crashed = not client_left.is_set()
     finally:
         ending = upstream.stop()

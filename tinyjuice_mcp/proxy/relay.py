@@ -2,7 +2,7 @@
 
 import json
 import sys
-import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -28,7 +28,6 @@ _WORKERS = 4  # so that one huge result does not hold up the next
 _REMEMBERED_TASKS = 1000
 _SHORT_LINE_BYTES = 8 * SHORT_BYTES  # room for escapes, and for the same text again as structuredContent
 _JOINT_BYTES = 4  # what joining a block to the next may add
-_RECORD_DELAY_SECONDS = 0.5  # a record costs as much as a short call, so it waits until the client has its answer
 
 
 class Relay:
@@ -48,8 +47,7 @@ class Relay:
         self._task_calls: dict[str, Json] = {}
         self._upstream_tools: set[str] = set()
         self._client = ""
-        self._unrecorded: list[tuple[Json, Json]] = []
-        self._unrecorded_lock = threading.Lock()
+        self._unrecorded: deque[tuple[Json, Json]] = deque()
 
     def from_client(self, line: bytes) -> None:
         message = parse(line)
@@ -85,9 +83,15 @@ class Relay:
         else:
             self._to_client(line)
 
+    def record_short_calls(self) -> None:
+        """Call it now and then. A record costs as much as a short call, so the client's answer does not wait for it."""
+        for _ in range(len(self._unrecorded)):
+            with suppress(Exception):  # an odd result, which has already been relayed
+                self._compacted(*self._unrecorded.popleft())
+
     def close(self, reason: str) -> None:
         """Deliver what the server did answer, then fail the requests that it never will."""
-        self._later(self._record_short_calls)
+        self.record_short_calls()
         self._workers.shutdown()
         for request in list(self._pending.values()):
             if request["method"] == "tools/call":
@@ -122,19 +126,7 @@ class Relay:
             self._later(self._answer, line, message, place, partial(self._compacted, call))
             return
         self._answer(line, message, place, text_only)
-        with self._unrecorded_lock:
-            if not self._unrecorded:
-                timer = threading.Timer(_RECORD_DELAY_SECONDS, self._later, [self._record_short_calls])
-                timer.daemon = True
-                timer.start()
-            self._unrecorded.append((call, result))
-
-    def _record_short_calls(self) -> None:
-        with self._unrecorded_lock:
-            calls, self._unrecorded = self._unrecorded, []
-        for call, result in calls:
-            with suppress(Exception):  # an odd result, which has already been relayed
-                self._compacted(call, result)
+        self._unrecorded.append((call, result))
 
     def _compacted(self, call: Json, result: Json) -> Json:
         result = text_only(result)
