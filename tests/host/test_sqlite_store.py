@@ -53,7 +53,7 @@ def test_text_is_compressed_and_kept_once(path):
     token = store.put(LOG).token
     assert store.put(LOG).token == token
     (entry,) = store.entries()
-    assert entry.disk_size < entry.size / 3
+    assert entry["disk_size"] < entry["size"] / 3
     assert SqliteStore(path).get(token).text == LOG
 
 

@@ -21,9 +21,9 @@ def ls(runtime: Runtime) -> None:
     disk = _on_disk(runtime)
     entries = disk.entries()
     for entry in entries:
-        used = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.used_at))
-        click.echo(f"{entry.token}  {entry.size:>13,} bytes  last used {used}")
-    used_mib = sum(entry.disk_size for entry in entries) / 2**20
+        used = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["used_at"]))
+        click.echo(f"{entry['token']}  {entry['size']:>13,} bytes  last used {used}")
+    used_mib = sum(entry["disk_size"] for entry in entries) / 2**20
     click.echo(f"{len(entries)} stored, {used_mib:.1f} of {disk.max_bytes / 2**20:g} MiB, in {disk.path}")
 
 

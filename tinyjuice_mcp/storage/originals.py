@@ -7,7 +7,7 @@ import zlib
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from tinyjuice import Original, Receipt, StoreError, TokenError
 from tinyjuice.store import DEFAULT_MAX_BYTES, REMEMBERED_EXPIRIES, split_blocks
@@ -32,13 +32,6 @@ def _version_1(db: "Connection") -> None:
 
 
 _MIGRATIONS = (_version_1,)  # append a step to change the format; released ones never change
-
-
-class StoredOriginal(NamedTuple):
-    token: str
-    size: int
-    disk_size: int
-    used_at: float
 
 
 class SqliteStore:
@@ -82,10 +75,9 @@ class SqliteStore:
     def __contains__(self, token: str) -> bool:
         return bool(self._database.rows("originals", "token = ? AND used_at >= ?", token, self._oldest_use()))
 
-    def entries(self) -> list[StoredOriginal]:
-        """The most recently used first."""
-        rows = self._database.rows("originals", "used_at >= ?", self._oldest_use(), order_by="used_at DESC")
-        return [StoredOriginal(row["token"], row["size"], row["disk_size"], row["used_at"]) for row in rows]
+    def entries(self) -> list[dict[str, Any]]:
+        """The rows of `originals` that have not expired, the most recently used first."""
+        return self._database.rows("originals", "used_at >= ?", self._oldest_use(), order_by="used_at DESC")
 
     def sweep(self) -> None:
         """Remove what is past the bounds. Every `put` does this too."""
