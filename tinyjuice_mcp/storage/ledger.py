@@ -2,9 +2,8 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tinyjuice import StoreError
 from tinyjuice_mcp.storage.database import Database
@@ -29,8 +28,7 @@ def _version_1(db: "Connection") -> None:
 _MIGRATIONS = (_version_1,)  # append a step to change the format; released ones never change
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     at: float
     seconds: float
     tool: str
@@ -57,7 +55,7 @@ class Ledger:
 
     def add(self, call: Call) -> None:
         with suppress(StoreError):  # statistics never fail a call
-            self._append("calls", vars(call))
+            self._append("calls", call._asdict())
 
     def add_usage(self, *counts: int) -> None:
         self._append("usage", {"at": time.time(), **dict(zip(_USAGE_COLUMNS, counts, strict=True))})
