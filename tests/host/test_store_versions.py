@@ -21,7 +21,10 @@ ORIGINALS = {
 }
 
 
-def add_a_table(db):
+def change_the_format(db):
+    """Adds a table, and rebuilds the old ones as any change to a column does."""
+    for name in {"originals", "blocks", "calls", "usage"} & set(db.table_names()):
+        db[name].transform()
     db.create_table("later", {"note": str})
 
 
@@ -44,7 +47,7 @@ def test_a_released_store_opens_whole(version, with_a_later_format, tmp_path, mo
     monkeypatch.setattr(time, "time", lambda: WRITTEN_AT + 60)
     if with_a_later_format:
         for module in (originals, ledger):
-            monkeypatch.setattr(module, "_MIGRATIONS", (*module._MIGRATIONS, add_a_table))
+            monkeypatch.setattr(module, "_MIGRATIONS", (*module._MIGRATIONS, change_the_format))
     runtime = Runtime({"store": str(shutil.copytree(version, tmp_path / "copy"))})
     engine = runtime.context().engine
 
