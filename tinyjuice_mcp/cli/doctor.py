@@ -2,7 +2,7 @@
 
 import click
 
-from tinyjuice_mcp.doctor.checks import examine
+from tinyjuice_mcp.doctor import examine
 from tinyjuice_mcp.installers.hosts import HOSTS
 from tinyjuice_mcp.system.caller import Caller
 

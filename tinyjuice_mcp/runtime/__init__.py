@@ -1,5 +1,172 @@
 """What a process keeps between calls, and what one call may use: settings, rules, the store and the ledger."""
 
-from tinyjuice_mcp.runtime.state import CancelledError, Context, Reply, Runtime
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
-__all__ = ["CancelledError", "Context", "Reply", "Runtime"]
+from tinyjuice import Engine, MemoryStore, Report, Result, Store, TinyJuiceError
+from tinyjuice.engine import Profile
+from tinyjuice.shell import Catalogue
+from tinyjuice_mcp.runtime.clients import CODING_AGENT, shown_at_most
+from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
+from tinyjuice_mcp.runtime.rule_files import project_files, user_files, valid_documents
+from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
+from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
+from tinyjuice_mcp.system.caller import Caller
+from tinyjuice_mcp.system.parser import parse_in_worker
+from tinyjuice_mcp.system.workspace import Workspace
+
+
+class CancelledError(TinyJuiceError):
+    """The client gave up on the call."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A tool's answer. `text` is the first content block, and `note` the second."""
+
+    text: str
+    note: str = ""
+    reports: tuple[Report, ...] = ()
+    """One for each text that was, or might have been, compacted."""
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Everything one call may use. Tools run in a worker thread and poll `check_cancelled`."""
+
+    settings: Settings
+    store: Store
+    workspace: Workspace
+    caller: Caller
+    client: str = ""
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    progress: Callable[[str], None] = lambda _: None
+
+    @property
+    def engine(self) -> Engine:
+        settings = self.settings
+        return Engine(
+            self.store,
+            shell_policy=settings.shell_policy,
+            user_rules=valid_documents(user_files(self.caller)),
+            project_rules=valid_documents(project_files(self.workspace.roots)),
+            tool_profiles=settings.tool_profiles,
+            view_tokens=settings.budgets.view,
+            wide_view_tokens=settings.budgets.wide_view,
+            ignore_whitespace=settings.ignore_whitespace,
+            parser=parse_in_worker,
+        )
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(valid_documents(user_files(self.caller)), valid_documents(project_files(self.workspace.roots)))
+
+    @property
+    def profile(self) -> Profile:
+        """For automatic compaction. Coding agents edit from what they read, so "auto" gives them lossless views."""
+        if self.settings.profile != "auto":
+            return self.settings.profile
+        return "light" if CODING_AGENT.search(self.client) else "full"
+
+    def is_off(self, tool: str) -> bool:
+        return self.settings.tool_profiles.get(tool, self.profile) == "off"
+
+    def check_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise CancelledError("The call was cancelled.")
+
+
+class Runtime:
+    def __init__(self, overrides: Mapping[str, Any] | None = None, caller: Caller | None = None) -> None:
+        """`overrides` holds the settings that flags and variables gave. The caller is by default this process."""
+        self.caller = caller or Caller.of_this_process()
+        self.config = LiveSettings(overrides or {}, self.caller)
+        self._lock = threading.Lock()
+        self._location: Path | None = None
+        self._store: MemoryStore | SqliteStore = MemoryStore()
+        self._ledger = Ledger(None)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.current()
+
+    @property
+    def store(self) -> Store:
+        self._follow_settings()
+        return self._store
+
+    @property
+    def ledger(self) -> Ledger:
+        self._follow_settings()
+        return self._ledger
+
+    def context(self, *, client: str = "", client_roots: Sequence[Path] = ()) -> Context:
+        settings = self.settings
+        roots = _real_roots([self.caller.expanded(root) for root in settings.root] or client_roots, self.caller)
+        workspace = Workspace(roots, self.caller, settings.allow_credential_files)
+        return Context(settings, self.store, workspace, self.caller, client)
+
+    def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:
+        """`Engine.compact` under the context's profile, timed and added to the savings ledger."""
+        started = time.perf_counter()
+        result = context.engine.compact(text, tool=tool, profile=context.profile, **hints)
+        seconds = time.perf_counter() - started
+        self.record(recorded_as or tool, result.report, seconds=seconds, token=result.token, client=context.client)
+        return result
+
+    def record(self, tool: str, report: Report, *, seconds: float, token: str | None = None, client: str = "") -> None:
+        """Add one call to the savings ledger. Never raises."""
+        baseline = shown_at_most(client, tool, report.tokens_in, report.bytes_in)
+        call = Call(
+            at=time.time(),
+            seconds=seconds,
+            tool=tool,
+            kind=report.kind,
+            compressor=report.compressor,
+            rule=report.rule,
+            skip_reason=report.skip_reason,
+            bytes_in=report.bytes_in,
+            bytes_out=report.bytes_out,
+            tokens_in=report.tokens_in,
+            tokens_out=report.tokens_out,
+            lossy=report.lossy,
+            has_token=report.has_token,
+            baseline_tokens=0 if report.kind == RETRIEVAL else baseline,
+            shown_tokens=shown_at_most(client, tool, report.tokens_out, report.bytes_out),
+            view_key=hashlib.sha256(token.encode()).hexdigest()[:12] if token else "",
+        )
+        self.ledger.add(call)
+
+    def _follow_settings(self) -> None:
+        settings = self.settings
+        location = store_path(settings, self.caller)
+        with self._lock:
+            if location != self._location:
+                self._location = location
+                self._store = SqliteStore(location) if location else MemoryStore()
+                self._ledger = Ledger(location.with_name(f"{location.stem}-savings.db") if location else None)
+            self._store.max_bytes = int(settings.retention.max_mib * 2**20)
+            if isinstance(self._store, SqliteStore):
+                self._store.max_seconds = settings.retention.max_days * DAY_SECONDS
+
+
+def _real_roots(named: Sequence[Path], caller: Caller) -> tuple[Path, ...]:
+    """Those named, or else Claude Code's project, or else the working folder."""
+    if not named and (project := caller.variables.get("CLAUDE_PROJECT_DIR")):
+        named = [Path(project)]
+    roots = []
+    for root in named or [Path()]:
+        with suppress(FileNotFoundError):  # it is relative, and the working folder has been removed
+            roots.append(Path(os.path.realpath(caller.locate(root))))
+    if named:
+        return tuple(dict.fromkeys(roots))
+    # Hosts with no project start servers in the home or the top folder, which are too much to open unasked.
+    return tuple(root for root in roots if root not in (Path(root.anchor), caller.expanded("~").resolve()))

@@ -7,7 +7,7 @@ from typing import Any
 from tinyjuice import InputError
 from tinyjuice.store import ReplyStore
 from tinyjuice.views import SHORT_BYTES
-from tinyjuice_mcp.runtime.state import Context, Runtime
+from tinyjuice_mcp.runtime import Context, Runtime
 
 Block = dict[str, Any]
 
