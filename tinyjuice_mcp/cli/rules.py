@@ -9,7 +9,7 @@ import click
 
 from tinyjuice import InputError
 from tinyjuice.shell import PATTERN_KEYS, Catalogue, captured_rules, decide, read_entries
-from tinyjuice.text import counted
+from tinyjuice.text import counted, join_lines
 from tinyjuice_mcp.cli.options import with_runtime, write
 from tinyjuice_mcp.runtime import Runtime, rule_files
 
@@ -32,7 +32,7 @@ def list_rules(runtime: Runtime) -> None:
             later = dict.fromkeys(layer for layer, _ in definition.entries if layer not in ("built-in", family))
             lines.append(f"  {name:<18} {', '.join(definition.commands)}{''.join(f' (+{each})' for each in later)}")
     commands = {command for definition in definitions for command in definition.commands}
-    _print([*lines, f"{len(definitions)} rules for {len(commands)} commands. * tested on captured output"])
+    write(join_lines(*lines, f"{len(definitions)} rules for {len(commands)} commands. * tested on captured output\n"))
 
 
 @rules.command()
@@ -50,7 +50,7 @@ def check(runtime: Runtime, files: tuple[Path, ...]) -> None:
             problems.append(f"{path}: {error}")
     catalogue = Catalogue((*rule_files.valid_documents(in_effect), *documents.values()))
     problems += [f"{path}: {each}" for path, document in documents.items() for each in _mistakes(document, catalogue)]
-    _print([*problems, f"{len(places)} checked, {counted(len(problems), 'problem')}"])
+    write(join_lines(*problems, f"{len(places)} checked, {counted(len(problems), 'problem')}\n"))
     if problems:
         raise SystemExit(1)
 
@@ -75,7 +75,7 @@ def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
                 lines += [f"{key} ({entry.name}, {layer}): {pattern}" for pattern in getattr(entry, key)]
     elif decision.compact:
         lines.append("rule: none, so the general scorer decides")
-    _print(lines)
+    write(join_lines(*lines) + "\n")
 
 
 def _mistakes(document: str, catalogue: Catalogue) -> Iterator[str]:
@@ -88,7 +88,3 @@ def _mistakes(document: str, catalogue: Catalogue) -> Iterator[str]:
                 yield f"[{entry.name}] includes: no rule is named {name}"
         if not definitions[entry.name].commands and entry.name not in included:
             yield f"[{entry.name}] has no commands, and no other rule has this name"
-
-
-def _print(lines: list[str]) -> None:
-    write("".join(f"{line}\n" for line in lines))
