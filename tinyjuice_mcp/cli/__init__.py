@@ -14,7 +14,8 @@ _COMMANDS = (
     *("stats", "store", "rules", "install", "uninstall", "hook", "doctor", "demo"),
 )
 # Every other command is in the module of its own name.
-_MODULES = {"read": "tools", "search": "tools", "fetch": "tools", "retrieve": "tools", "uninstall": "install"}
+_MODULES = dict.fromkeys(("read", "search", "fetch", "retrieve"), "tools")
+_MODULES |= dict.fromkeys(("install", "uninstall", "hook", "doctor"), "hosts")
 
 
 class _Commands(click.Group):

@@ -1,7 +1,8 @@
-"""tinyjuice install and uninstall."""
+"""The commands that set TinyJuice up in a host: install, uninstall, doctor and hook."""
 
 import click
 
+from tinyjuice_mcp.hook import main as run_hook
 from tinyjuice_mcp.installers import changes
 from tinyjuice_mcp.installers.entries import written_flags
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS, Host
@@ -81,6 +82,34 @@ def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
     planned = changes.plan_uninstall(host, caller.folder("working") if project else None, caller, only_hooks=hook)
     if not _carry_out(host, planned, dry_run, "remove from", "Removed from"):
         click.echo(f"Nothing to remove from {host.title}'s {'project' if project else 'user'} settings.")
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[HOST]...", type=click.Choice(list(HOSTS)))
+@click.option("--project", is_flag=True, help="Start whatever command the current folder's settings give.")
+@click.option("--store", envvar="TINYJUICE_STORE", metavar="PATH|memory", help="The store to check.")
+def doctor(names: tuple[str, ...], project: bool, store: str | None) -> None:
+    """Start each installed server and hook, call it, and check the store. Exits 1 on a problem."""
+    from tinyjuice_mcp.doctor import examine  # it loads the SDK, which takes a second
+
+    healthy = True
+    caller = Caller.of_this_process()
+    for finding in examine([HOSTS[name] for name in names], caller, store, trust_project=project):
+        status = click.style("problem", fg="red") if finding.repair else click.style("ok     ", fg="green")
+        click.echo(f"{status} {finding.subject}: {finding.detail}")
+        if finding.repair:
+            click.echo(f"        repair: {finding.repair_command(caller)}")
+            healthy = False
+    if not healthy:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.option("--rewrite", "prefixes", multiple=True, metavar="PREFIX", help="A command for PreToolUse to rewrite.")
+def hook(prefixes: tuple[str, ...]) -> None:
+    """Answer one Claude Code hook event from stdin. Set up by: tinyjuice install claude-code --hook"""
+    # Here for its help: a real run goes from __main__ straight to the hook, without loading click.
+    run_hook([f"--rewrite={prefix}" for prefix in prefixes])
 
 
 def _existing_folder(root: str, caller: Caller) -> str:
