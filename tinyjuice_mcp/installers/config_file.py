@@ -20,29 +20,27 @@ class ConfigFile:
 
     path: Path
     text: str = ""
-    has_bom: bool = False
-    has_crlf: bool = False
+    encoding: str = "utf-8"
+    line_end: str = "\n"
 
     @classmethod
     def of(cls, path: Path, content: bytes | None) -> "ConfigFile":
         """Raises InputError for a file that its host could not read either."""
         content = content or b""
+        encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
         try:
-            text = content.decode("utf-8-sig")
+            text = content.decode(encoding)
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8, which is what its host reads. Save it as UTF-8.") from None
-        has_crlf = 0 < text.count("\r\n") == text.count("\n")
-        if has_crlf:
-            text = text.replace("\r\n", "\n")
-        file = cls(path, text, content.startswith(codecs.BOM_UTF8), has_crlf)
+        line_end = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+        file = cls(path, text.replace(line_end, "\n"), encoding, line_end)
         if not isinstance(file.get(()), dict):
             raise InputError(f"{path} does not hold an object at its top level.")
         return file
 
     @property
     def content(self) -> bytes:
-        text = self.text.replace("\n", "\r\n") if self.has_crlf else self.text
-        return text.encode("utf-8-sig" if self.has_bom else "utf-8")
+        return self.text.replace("\n", self.line_end).encode(self.encoding)
 
     @property
     def _syntax(self) -> ModuleType:
