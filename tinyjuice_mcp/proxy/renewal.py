@@ -7,7 +7,6 @@ from uuid import uuid4
 
 from mcp import types
 
-from tinyjuice_mcp.proxy.headers import MessageHeaders
 from tinyjuice_mcp.proxy.session import Answer, Endpoint, RequestOrNotification, Session, failure
 from tinyjuice_mcp.proxy.tools import Json
 
@@ -17,7 +16,6 @@ class RenewingSession:
 
     def __init__(self, endpoint: Endpoint, to_client: Callable[[types.JSONRPCMessage], None]) -> None:
         self._endpoint, self._to_client = endpoint, to_client
-        self._headers = MessageHeaders()
         self._sessions: list[Session] = []
         self._current = self._open()
         self._renewal: asyncio.Task[str] | None = None
@@ -104,9 +102,7 @@ class RenewingSession:
         return ""
 
     def _open(self) -> Session:
-        session = Session(
-            self._endpoint, self._headers, self._from_server, lambda lost: self._start(self._renew_if_forgotten(lost))
-        )
+        session = Session(self._endpoint, self._from_server, lambda lost: self._start(self._renew_if_forgotten(lost)))
         self._sessions = [*(each for each in self._sessions if not each.transport.done()), session]
         return session
 

@@ -30,6 +30,7 @@ class Endpoint:
     url: str
     host: str
     headers: dict[str, str]
+    message_headers: MessageHeaders = field(default_factory=MessageHeaders)
 
     def says(self, what: str) -> str:
         """Names only the host: the rest of a URL may hold a key."""
@@ -53,11 +54,10 @@ class Session:
     def __init__(
         self,
         endpoint: Endpoint,
-        headers: MessageHeaders,
         on_message: Callable[["Session", RequestOrNotification], None],
         on_stream_refused: Callable[["Session"], object],
     ) -> None:
-        self._endpoint, self._headers = endpoint, headers
+        self._endpoint, self._headers = endpoint, endpoint.message_headers
         self._on_message, self._on_stream_refused = on_message, on_stream_refused
         self._outgoing: asyncio.Queue[types.JSONRPCMessage | None] = asyncio.Queue()
         self._calls: dict[types.RequestId, _Call] = {}
