@@ -7,7 +7,6 @@ from typing import Any
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.shell import decide
 from tinyjuice.views import SHORT_BYTES
-from tinyjuice_mcp.hook.runtime import hook_runtime
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.runtime.blocks import compact_blocks, text_block, view_of
 from tinyjuice_mcp.runtime.clients import CLAUDE_CODE
@@ -23,9 +22,9 @@ _INLINE_CHARS = 30_000  # Claude Code moves longer Bash output to a file, and sh
 def replacement(event: Json, caller: Caller) -> Any:
     """Of an event whose shape the caller has checked. None leaves the result as it is."""
     tool, arguments, response = event["tool_name"], event.get("tool_input") or {}, event["tool_response"]
-    runtime = hook_runtime(caller)
-    if runtime is None:
-        return None
+    runtime = Runtime.of_variables(caller)
+    if runtime.settings.store == "memory":
+        return None  # it would end with this process, and every token would be dead
     context = runtime.context(client=CLAUDE_CODE)
     if tool == "Bash":
         return _bash(runtime, context, arguments, response)

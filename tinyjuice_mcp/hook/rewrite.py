@@ -9,7 +9,7 @@ from typing import Any
 
 from tinyjuice.shell import decide, parse, stays_open
 from tinyjuice_mcp.hook.permissions import BashCall, is_restricted
-from tinyjuice_mcp.hook.runtime import hook_runtime
+from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.clients import CLAUDE_CODE
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
@@ -49,8 +49,8 @@ def rewritten_input(event: dict[str, Any], prefixes: list[list[str]], caller: Ca
         folder /= caller.expanded(Path(line.commands[0].argv[1]), strict=True)
     if not caller.has_program(str(folder / argv[0]) if "/" in argv[0] else argv[0]):
         return None  # an alias or a function, which only the host's shell has
-    runtime = hook_runtime(caller)
-    if runtime is None or runtime.context(client=CLAUDE_CODE).is_off("run"):
+    runtime = Runtime.of_variables(caller)
+    if runtime.settings.store == "memory" or runtime.context(client=CLAUDE_CODE).is_off("run"):
         return None
     if not decide(original, runtime.settings.shell_policy).compact:
         return None

@@ -94,6 +94,12 @@ class Runtime:
         self._store: MemoryStore | SqliteStore = MemoryStore()
         self._ledger = Ledger(None)
 
+    @classmethod
+    def of_variables(cls, caller: Caller) -> "Runtime":
+        """For the hook, which starts without the command line and its reading of variables."""
+        variables = {name: caller.variables.get(f"TINYJUICE_{name.upper()}") for name in ("store", "profile")}
+        return cls({name: value for name, value in variables.items() if value}, caller)
+
     @property
     def settings(self) -> Settings:
         return self.config.current()
