@@ -12,7 +12,6 @@ from tinyjuice.text import jsonc
 Keys = Sequence[str | int]
 
 _LINE_REST = re.compile(r"(?>[ \t]|/\*[^\n]*?\*/)*+(?://[^\r\n]*)?(?=\r?\n)")  # only comments, up to a line's end
-_INDENT = re.compile(r"[ \t]*")
 
 
 @dataclass(slots=True)
@@ -139,8 +138,8 @@ def _parse(text: str) -> _Node:
 
 
 def _indent_at(text: str, position: int) -> str:
-    indent = _INDENT.match(text, text.rfind("\n", 0, position) + 1)
-    return indent[0] if indent else ""
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line.removesuffix(line.lstrip(" \t"))
 
 
 def _starts_line(text: str, position: int) -> bool:
