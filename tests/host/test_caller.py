@@ -151,7 +151,8 @@ def test_only_what_needs_a_missing_home_fails(root, monkeypatch):
 def test_the_bearer_token_is_left_in_no_variables(monkeypatch):
     served = []
     monkeypatch.setenv("TINYJUICE_HTTP_TOKEN", "sesame")
-    monkeypatch.setattr("tinyjuice_mcp.server.http.serve_http", lambda *given: served.extend(given))
+    monkeypatch.setattr("uvicorn.run", lambda *_, **__: None)
+    monkeypatch.setattr("tinyjuice_mcp.server.http.http_app", lambda *given: served.extend(given))
     CliRunner().invoke(cli, ["serve", "--http", "--store", "memory"])
     runtime, *_, token = served
     assert token == "sesame"

@@ -22,11 +22,14 @@ def serve(runtime: Runtime, http: bool, host: str, port: int) -> None:
         with suppress(StoreError):  # exact reads work without a store, and each other call says what is wrong
             store.sweep()
     if http:
-        from tinyjuice_mcp.server.http import TOKEN_VARIABLE, serve_http
+        import uvicorn
+
+        from tinyjuice_mcp.server.http import TOKEN_VARIABLE, http_app
 
         # Taken out of the environment, so that no shell command can print it.
         os.environ.pop(TOKEN_VARIABLE, None)  # noqa: TID251
-        serve_http(runtime, host, port, runtime.caller.variables.pop(TOKEN_VARIABLE, ""))
+        app = http_app(runtime, host, runtime.caller.variables.pop(TOKEN_VARIABLE, ""))
+        uvicorn.run(app, host=host, port=port, access_log=False, timeout_graceful_shutdown=2)
     else:
         import anyio
 

@@ -3,7 +3,6 @@
 import hmac
 import ipaddress
 
-import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -14,10 +13,6 @@ from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.server.app import build_server
 
 TOKEN_VARIABLE = "TINYJUICE_HTTP_TOKEN"
-
-
-def serve_http(runtime: Runtime, host: str, port: int, token: str) -> None:
-    uvicorn.run(http_app(runtime, host, token), host=host, port=port, access_log=False, timeout_graceful_shutdown=2)
 
 
 def http_app(runtime: Runtime, host: str, token: str) -> ASGIApp:
