@@ -8,7 +8,7 @@ from typing import Any
 from tinyjuice import InputError, TinyJuiceError
 from tinyjuice_mcp.doctor.findings import Finding, command_line
 from tinyjuice_mcp.doctor.store import check_store
-from tinyjuice_mcp.doctor.trials import TrialError, try_hook, try_server
+from tinyjuice_mcp.doctor.trials import try_hook, try_server
 from tinyjuice_mcp.installers import commands, entries
 from tinyjuice_mcp.installers.changes import mentions_us
 from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
@@ -79,7 +79,7 @@ class Installation:
             yield check_store(f"{subject} store", self._store_path(own_store), self.caller)
         try:
             yield Finding(subject, try_server(argv, variables))
-        except TrialError as error:
+        except TinyJuiceError as error:
             is_current = argv[: len(launcher()) + 1] == [*launcher(), "serve"]  # then installing again changes nothing
             yield Finding(subject, str(error), file.path if is_current else repair())
 
@@ -105,7 +105,7 @@ class Installation:
             else:
                 try:
                     yield Finding(subject, try_hook(argv, self.caller.variables))
-                except TrialError as error:
+                except TinyJuiceError as error:
                     yield Finding(subject, str(error), self._install())
 
     def _cannot_run(

@@ -17,11 +17,8 @@ _LOG_LINES = [f"2025-01-01 10:{step // 60:02}:{step % 60:02} INFO compiled unit_
 _LOG = "".join(_LOG_LINES)
 
 
-class TrialError(TinyJuiceError):
-    pass
-
-
 def try_server(argv: list[str], variables: dict[str, str]) -> str:
+    """Says what worked, or raises TinyJuiceError with what did not. So does `try_hook`."""
     with tempfile.TemporaryDirectory() as folder, Path(folder, "stderr").open("w+", errors="replace") as messages:
         log = Path(folder, "build.log")
         log.write_bytes(_LOG.encode())
@@ -33,11 +30,11 @@ def try_server(argv: list[str], variables: dict[str, str]) -> str:
             cause: BaseException = error
             while isinstance(cause, BaseExceptionGroup):
                 cause = cause.exceptions[0]
-            if isinstance(cause, TrialError):
+            if isinstance(cause, TinyJuiceError):
                 raise cause from None
             messages.seek(0)
             said = _last_line(messages.read()) or str(cause) or type(cause).__name__
-            raise TrialError(f"the server did not answer: {said}") from error
+            raise TinyJuiceError(f"the server did not answer: {said}") from error
 
 
 async def _call_server(client: Client, log: Path) -> str:
@@ -48,10 +45,10 @@ async def _call_server(client: Client, log: Path) -> str:
             seconds = time.perf_counter() - started
             view = await client.call_tool("file_read", {"path": str(log), "mode": "stub", "max_tokens": 500})
             if (token := parse_footer(_text(view))) is None:
-                raise TrialError(f"the server did not compact a log: {_last_line(_text(view))}")
+                raise TinyJuiceError(f"the server did not compact a log: {_last_line(_text(view))}")
             page = await client.call_tool("tokenjuice_retrieve", {"token": token, "lines": "700-701"})
             if _text(page) != "".join(_LOG_LINES[699:701]):
-                raise TrialError(f"a retrieval did not give the original: {_last_line(_text(page))}")
+                raise TinyJuiceError(f"a retrieval did not give the original: {_last_line(_text(page))}")
     return f"listed {len(tools)} tools in {seconds:.1f} s, compacted a log and retrieved from it"
 
 
@@ -71,9 +68,9 @@ def try_hook(argv: list[str], variables: dict[str, str]) -> str:
                 timeout=_WAIT_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise TrialError(f"the hook did not run: {error}") from error
+            raise TinyJuiceError(f"the hook did not run: {error}") from error
     if "updatedToolOutput" not in run.stdout:
-        raise TrialError(f"the hook did not compact a log: {_last_line(run.stderr) or f'exit {run.returncode}'}")
+        raise TinyJuiceError(f"the hook did not compact a log: {_last_line(run.stderr) or f'exit {run.returncode}'}")
     return "ran and compacted a log"
 
 
