@@ -23,10 +23,6 @@ from tinyjuice_mcp.system.parser import parse_in_worker
 from tinyjuice_mcp.system.workspace import Workspace
 
 
-class CancelledError(TinyJuiceError):
-    """The client gave up on the call."""
-
-
 @dataclass(frozen=True, slots=True)
 class Reply:
     """A tool's answer. `text` is the first content block, and `note` the second."""
@@ -81,7 +77,7 @@ class Context:
 
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
-            raise CancelledError("The call was cancelled.")
+            raise TinyJuiceError("The call was cancelled.")
 
 
 class Runtime:
