@@ -7,7 +7,7 @@ import click
 
 from tinyjuice import InputError, conversation, limits
 from tinyjuice.text import count_tokens, json_text, well_formed
-from tinyjuice_mcp.cli.options import Command, max_tokens_option, one_run_context, with_runtime, write
+from tinyjuice_mcp.cli.options import TOKENS, Command, max_tokens_option, one_run_context, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.files import decode_whole
 
@@ -31,9 +31,7 @@ def history() -> None:
 
 @history.command()
 @click.argument("file", type=click.File("rb"))
-@click.option(
-    "--max-tokens", required=True, type=click.IntRange(limits.MIN_TOKENS, limits.MAX_TOKENS), help="The budget."
-)
+@click.option("--max-tokens", required=True, type=TOKENS, help="The budget.")
 @_provider_options
 @click.option("--allow-fallback", is_flag=True, help="Use the deterministic summary if the model answers badly.")
 @with_runtime("store")

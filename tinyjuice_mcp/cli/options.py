@@ -26,9 +26,8 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "allow_shell": {"is_flag": True, "default": None, "help": "Offer the shell tool."},
 }
 
-max_tokens_option = click.option(
-    "--max-tokens", type=click.IntRange(limits.MIN_TOKENS, limits.MAX_TOKENS), help="The budget."
-)
+TOKENS = click.IntRange(limits.MIN_TOKENS, limits.MAX_TOKENS)
+max_tokens_option = click.option("--max-tokens", type=TOKENS, help="The budget.")
 
 
 def with_runtime(*names: str) -> Callable[[Command], Command]:
