@@ -43,10 +43,6 @@ class _Input(_Shape):
     def command_line(self) -> str:
         return self.command or shlex.join(self.argv or [])
 
-    @property
-    def text(self) -> str:
-        return self.combined_text or join_lines(self.stdout or "", self.stderr or "")
-
 
 class _Options(_Shape):
     raw: bool | None = None
@@ -121,7 +117,8 @@ def _compact(given: _Input, options: _Options, context: Context) -> Result:
 
 
 def _response(given: _Input, options: _Options, result: Result, context: Context) -> dict[str, Any]:
-    report, original = result.report, given.text
+    report = result.report
+    original = given.combined_text or join_lines(given.stdout or "", given.stderr or "")
     text = result.text if report.compressor else original
     matched = {"family": report.kind, "matchedReducer": report.rule or "generic/fallback"}
     response: dict[str, Any] = {
