@@ -88,12 +88,11 @@ def shortlist(corpus: Corpus, query: Query, wanted: int) -> Shortlist:
 
 def _count_terms(corpus: Corpus, query: Query) -> WordsFound:
     """Fillers and very short terms are not worth a pass. They count 0 here, and are looked for in the files read."""
-    prefixes = [term.prefix for term in query.terms]
-    telling = [term.prefix for term in query.terms if not term.is_filler] or prefixes
-    scanned = [each for each in telling if len(each) >= _MIN_SCANNED_CHARS or not each.isascii()] or prefixes
-    rows, phrases = corpus.count_words(scanned, query.phrases)
-    for index, prefix in enumerate(prefixes):
-        if prefix not in scanned:
+    telling = [term for term in query.terms if not term.is_filler] or query.terms
+    scanned = [term for term in telling if len(term.prefix) >= _MIN_SCANNED_CHARS or not term.prefix.isascii()]
+    rows, phrases = corpus.count_words([term.prefix for term in scanned or query.terms], query.phrases)
+    for index, term in enumerate(query.terms):
+        if scanned and term not in scanned:
             for row in rows.values():
                 row.insert(index, 0)
     return rows, phrases

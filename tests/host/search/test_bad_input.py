@@ -221,3 +221,9 @@ def test_every_ascii_sign_and_space_in_a_literal_means_itself(write, search):
     signs = "".join(chr(code) for code in range(1, 128) if not chr(code).isalnum() and chr(code) not in "\r\n")
     write({"a.txt": f"x{signs}y\n", "b.txt": "x y\n"})
     assert "[1 match in 1 file]" in search(f"x{signs}y", match="literal")
+
+
+@pytest.mark.parametrize("query", ["COD payment code", "bas base payment"])
+def test_a_word_may_start_as_a_filler_in_the_same_query_does(write, search, query):
+    write({"pay.py": "def payment(cod, bas): ...\n"})
+    assert files(search(query)) == ["pay.py"]
