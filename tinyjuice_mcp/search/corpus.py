@@ -7,7 +7,6 @@ from operator import add
 from string import ascii_letters
 
 from tinyjuice import InputError
-from tinyjuice.code import MAX_LINE_CHARS, declaring_pattern
 from tinyjuice.search import Locate, Matches, WordsFound
 from tinyjuice.text import Source, accent_forms, with_either_accents
 from tinyjuice_mcp.search.areas import Tree
@@ -50,9 +49,9 @@ class TreeCorpus:
                 quoted.setdefault(path, set()).update(filter(text.__contains__, phrases))
         return counts, quoted
 
-    def declaring_lines(self, name: str) -> Iterator[tuple[str, str]]:
-        options = [f"--max-columns={MAX_LINE_CHARS}", "--max-columns-preview"]
-        for path, rows in scan(self.tree, options, [declaring_pattern(re.escape(name))], self.watch):
+    def lines_matching(self, pattern: str, max_chars: int) -> Iterator[tuple[str, str]]:
+        options = [f"--max-columns={max_chars}", "--max-columns-preview"]
+        for path, rows in scan(self.tree, options, [pattern], self.watch):
             yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
 
     def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:

@@ -44,7 +44,7 @@ class _Worker:
         assert self._process.stdin and self._process.stdout
         self._deadline = time.monotonic() + wait_seconds
         try:
-            pickle.dump((text, language.name), self._process.stdin)
+            pickle.dump((text, language), self._process.stdin)
             self._process.stdin.flush()
             structure: Structure = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):

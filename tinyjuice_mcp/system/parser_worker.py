@@ -8,12 +8,11 @@ import sys
 
 from tree_sitter import Language, Parser, QueryCursor
 
-from tinyjuice.code import LANGUAGES, Parsed, read_structure
+from tinyjuice.code import Parsed, read_structure
 from tinyjuice.limits import PARSE_SECONDS
 
 
 def serve() -> None:
-    languages = {language.name: language for language in LANGUAGES}
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a grammar prints must not land in a reply
     if sys.platform != "win32":
@@ -22,10 +21,10 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash should leave no copy of the text in the project
     while True:
         try:
-            text, name = pickle.load(sys.stdin.buffer)
+            text, language = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        pickle.dump(read_structure(text, languages[name], _run_or_die), replies)
+        pickle.dump(read_structure(text, language, _run_or_die), replies)
         replies.flush()
 
 

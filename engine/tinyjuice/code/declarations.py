@@ -1,7 +1,7 @@
 """Recognise a declaration from its line alone, in any language, for text that there is no time or grammar to parse."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 MAX_LINE_CHARS = 240  # also bounds what the patterns below can backtrack over
@@ -68,15 +68,17 @@ _FORMS = (
     (FUNCTION, rf"{_NO_STATEMENT}{_NAME} ?\({_TYPED_PARAMETER}{_UNFINISHED}"),  # run(int port), under its type
     (FUNCTION, rf"\s*{_NO_STATEMENT}(?!function){_NAME}\([^()\"']*\){_BODY_OPENS}"),  # run(port): void {
 )
-_ANY_FORM = re.compile("|".join(pattern for _, pattern in _FORMS))
+# The two large patterns are compiled on first use, since most processes need one at most.
+_any_form = cache(lambda: re.compile("|".join(pattern for _, pattern in _FORMS)))
 
 # An outline had better show a stray line than miss a definition, so it takes any word for a modifier.
-_BLOCK = re.compile(
+_BLOCK = (
     r"(?!# )(?:@?[a-z]++(?:\(\w+\))? ){0,5}?"
     rf"(?:(?:\w++: )?{_KEYWORD_FUNCTION}|{_ASSIGNED_FUNCTION}|{_KEYWORD_TYPE}"
     rf"|(?:impl|module|contract|message|service|class|interface) +{_NAME}"  # impl Server {, contract Token is Owned {
     r"(?= *(?:[{(<:\[]|$)| (?:for|is|where|public|protected|sealed)\b))"
 )
+_block = cache(lambda: re.compile(_BLOCK))
 _BLOCK_KINDS = ("function", "function", "class", "class")
 _CALL = re.compile(
     rf"{_NO_STATEMENT}(?!(?:using|lock|with|when)\b)"
@@ -106,7 +108,7 @@ def block_declared_in(text: str) -> tuple[str, str] | None:
     The kind "call" is a line that declares a function only if a brace follows its parameters.
     """
     text = text[:MAX_LINE_CHARS]
-    if (found := _BLOCK.match(text)) and found.lastindex:
+    if (found := _block().match(text)) and found.lastindex:
         return found[found.lastindex], _BLOCK_KINDS[found.lastindex - 1]
     if "(" in text and "=" not in text and ";" not in text and (found := _CALL.match(text)):
         return found[1], "call"
@@ -119,14 +121,14 @@ def is_import(line: str) -> bool:
 
 
 def declaring_pattern(name: str) -> str:
-    """A loose ripgrep pattern for the lines that may declare `name`, which must be escaped already.
+    """A loose ripgrep pattern for the lines that may declare `name`.
 
     The name is written once, after all the alternatives, so that ripgrep can skip to it as a literal.
     """
     keywords = f"{TYPE_KEYWORDS}|{FUNCTION_KEYWORDS}|{VALUE_KEYWORDS}|module"
     keyword = rf"(?:{keywords})\s+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+[.:]+)*"
     typed = r"^\s*(?:[\w:.<>\[\],?@}]+[ *&]+)*(?:\w+::)?"
-    return rf"(?-u:{keyword}|{typed}){name}(?-u:\b|[^\w])"
+    return rf"(?-u:{keyword}|{typed}){re.escape(name)}(?-u:\b|[^\w])"
 
 
 @lru_cache(maxsize=2**14)
@@ -134,7 +136,7 @@ def _declaration_in(line: str) -> Declaration | None:
     text = line.strip()
     if text.startswith(("//", "/*", "* ", "# ", "-- ", '"', "return ", "if ")):
         return None
-    found = _ANY_FORM.match(f" {text}" if line[:1].isspace() else text)
+    found = _any_form().match(f" {text}" if line[:1].isspace() else text)
     if not found or not found.lastindex:
         return None
     name = found[found.lastindex].rpartition(".")[2].rpartition(":")[2]

@@ -34,8 +34,8 @@ class Corpus(Protocol):
     def count_words(self, words: Sequence[str], phrases: Sequence[str]) -> WordsFound:
         """By file, how many of each lower-case word it has, in any case and even inside others; and which phrases."""
 
-    def declaring_lines(self, name: str) -> Iterable[tuple[str, str]]:
-        """The lines that may declare `name`, each after its path."""
+    def lines_matching(self, pattern: str, max_chars: int) -> Iterable[tuple[str, str]]:
+        """The start of each line that has a ripgrep pattern, after its path."""
 
     def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:
         """How many matches each file has, and the way to their places. Raises InputError for a bad regex."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import call
 
-from tinyjuice.code.declarations import declaration_in
+from tinyjuice.code.declarations import MAX_LINE_CHARS, declaration_in, declaring_pattern
 from tinyjuice.code.languages import language_for
 from tinyjuice.search.corpus import Corpus, WordsFound
 from tinyjuice.search.evidence import Evidence, gather
@@ -58,7 +58,7 @@ def shortlist(corpus: Corpus, query: Query, wanted: int) -> Shortlist:
     known = {path: {"phrase": quoted_share(len(found), query)} for path, found in phrases.items()}
     if query.symbol and len(counts) > limit:
         # A much used name is declared in one file among thousands, which counts alone would not pick out.
-        for path, line in corpus.declaring_lines(query.symbol):
+        for path, line in corpus.lines_matching(declaring_pattern(query.symbol), MAX_LINE_CHARS):
             if (declared := declaration_in(line)) and declared.name == query.symbol:
                 signals = known.setdefault(path, {})
                 signals["definition"] = max(signals.get("definition", 0), declared.strength)

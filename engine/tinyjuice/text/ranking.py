@@ -5,15 +5,14 @@ import re
 import threading
 from array import array
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 
 import Stemmer
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han characters and Hangul
-_WORD = re.compile(rf"[{_CJK}]+|[^\W{_CJK}]+")
+_word = cache(lambda: re.compile(rf"[{_CJK}]+|[^\W{_CJK}]+"))  # on first use, since such ranges compile slowly
 _WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # HTTPServer2 is HTTP, Server and 2
-_UNSPACED = re.compile(f"[{_CJK}]")
 
 STOP_WORDS = frozenset(
     "a an and are as at be by do does for from how in is it of on or that the this to was what when where which "  # noqa: SIM905
@@ -28,7 +27,7 @@ _stemmer_lock = threading.Lock()  # a stemmer keeps state between calls
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return _word().findall(text)
 
 
 def terms(text: str) -> list[str]:
@@ -44,7 +43,7 @@ def query_terms(query: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def word_terms(word: str) -> tuple[str, ...]:
-    if _UNSPACED.match(word):
+    if not word.isascii() and re.match(f"[{_CJK}]", word):
         return tuple(word[start : start + 2] for start in range(max(len(word) - 1, 1)))
     parts = _WORD_PART.findall(word) if word.isascii() else word.split("_")
     with _stemmer_lock:
