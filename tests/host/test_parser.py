@@ -75,9 +75,9 @@ def test_a_file_that_stops_the_worker_is_not_tried_again_until_it_changes(worker
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signal 0 only probes on POSIX")
-def test_a_worker_that_uses_no_processor_time_is_killed(workers, started):
+def test_a_worker_that_uses_no_processor_time_is_killed(workers, started, monkeypatch):
     assert read(workers, "fine") == ""
-    workers._wait_seconds = 0.2
+    monkeypatch.setattr(parser, "_WAIT_SECONDS", 0.2)
     assert read(workers, "block") == "parse timed out" + FALLBACK
     with pytest.raises(ProcessLookupError):
         os.kill(*started(), 0)

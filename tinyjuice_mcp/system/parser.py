@@ -1,7 +1,6 @@
 """Parse source in a worker process, which is replaced when a grammar hangs or crashes it."""
 
 import atexit
-import hashlib
 import math
 import pickle
 import signal
@@ -39,10 +38,10 @@ class _Worker:
         self._ended = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def parse(self, text: str, language: "Language", wait_seconds: float) -> "Structure | None":
+    def parse(self, text: str, language: "Language") -> "Structure | None":
         """None if the process ended without an answer."""
         assert self._process.stdin and self._process.stdout
-        self._deadline = time.monotonic() + wait_seconds
+        self._deadline = time.monotonic() + _WAIT_SECONDS
         try:
             pickle.dump((text, language), self._process.stdin)
             self._process.stdin.flush()
@@ -73,17 +72,18 @@ class _Worker:
 class Workers:
     """Long-lived parser processes, started when first needed. Safe to share between threads."""
 
-    def __init__(self, command: tuple[str, ...] = _COMMAND, wait_seconds: float = _WAIT_SECONDS) -> None:
-        self._command, self._wait_seconds = command, wait_seconds
+    def __init__(self, command: tuple[str, ...] = _COMMAND) -> None:
+        self._command = command
         self._places = threading.Semaphore(_MAX_WORKERS)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._has_started_ahead = False
-        self._failures: dict[bytes, str] = {}
+        self._failures: dict[int, str] = {}
+        """By the hash of a text and its language, why it stopped a worker."""
 
     def parse(self, text: str, language: "Language") -> "Structure":
         """Raises DeclinedError with the reason. Text that stopped a worker is never given to another."""
-        if self._failures and (reason := self._failures.get(_digest(text, language))):
+        if self._failures and (reason := self._failures.get(hash((text, language)))):
             raise DeclinedError(reason)
         with self._places:
             while True:
@@ -92,14 +92,14 @@ class Workers:
                     worker = used or _Worker(self._command)
                 except OSError as error:
                     raise DeclinedError(f"the parser could not start ({error.strerror})") from error
-                if structure := worker.parse(text, language, self._wait_seconds):
+                if structure := worker.parse(text, language):
                     with self._lock:
                         self._idle.append(worker)
                     return structure
                 reason = worker.end()
                 # A used worker may have been killed while it waited, or damaged by an earlier file.
                 if reason == _TIMED_OUT or not used:
-                    self._failures[_digest(text, language)] = reason
+                    self._failures[hash((text, language))] = reason
                     raise DeclinedError(reason)
 
     def start_ahead(self) -> None:
@@ -116,10 +116,6 @@ class Workers:
     def _take_idle(self) -> _Worker | None:
         with self._lock:
             return self._idle.pop() if self._idle else None
-
-
-def _digest(text: str, language: "Language") -> bytes:
-    return hashlib.sha256(f"{language.name}\n{text}".encode(errors="replace")).digest()
 
 
 _workers = Workers()

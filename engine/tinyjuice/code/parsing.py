@@ -1,7 +1,6 @@
 """Run a language's grammar and query over text. This is native code, which bad input can hang or crash."""
 
 import re
-import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -15,8 +14,6 @@ from tinyjuice.code.misread import MASK
 from tinyjuice.limits import MAX_NESTING
 
 _MAX_OPEN_MATCHES = 512
-
-_loading = threading.Lock()
 
 Captures = dict[str, list[Node]]
 Parsed = tuple[Node, list[tuple[int, Captures]]]
@@ -32,8 +29,7 @@ def parse(data: bytes, language: Language, run: Run) -> Parsed:
         data = blanked(pattern, data)
     if language.unterminated:
         data = re.sub(language.unterminated.encode(), lambda match: match[0][:-1] + b";", data)
-    with _loading:
-        grammar, query = load(language)
+    grammar, query = load(language)
     cursor = QueryCursor(query, match_limit=_MAX_OPEN_MATCHES)
     cursor.set_max_start_depth(MAX_NESTING)
     return run(data, grammar, cursor)
