@@ -37,9 +37,10 @@ class Area:
 
 @dataclass(slots=True)
 class Tree:
-    """What a walk found."""
+    """What a walk found, and the clock that goes on running while it is searched."""
 
     base: Path
+    watch: Watch
     areas: list[Area] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     """Each path as it is shown, which `base` resolves, with the same path relative to its own root."""

@@ -13,7 +13,6 @@ from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.matching import Places, find_places, scan
 from tinyjuice_mcp.search.reading import read_source
 from tinyjuice_mcp.search.spelling import cased, legacy_spellings
-from tinyjuice_mcp.system.ripgrep import Watch
 
 _MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
 _PROBE_CHARS = 200
@@ -21,10 +20,10 @@ _WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()
 
 
 class TreeCorpus:
-    def __init__(self, tree: Tree, watch: Watch) -> None:
-        self.tree, self.watch = tree, watch
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self.files = tree.files
-        self.expired, self.check_cancelled = watch.expired, watch.check_cancelled
+        self.expired, self.check_cancelled = tree.watch.expired, tree.watch.check_cancelled
 
     def size(self, path: str) -> int:
         try:
@@ -41,7 +40,7 @@ class TreeCorpus:
         patterns += dict.fromkeys(spelling for word in cased(words) for spelling in legacy_spellings(word))
         counts: dict[str, list[int]] = {}
         quoted: dict[str, set[str]] = {}
-        for path, rows in scan(self.tree, ["--only-matching", "--ignore-case"], patterns, self.watch):
+        for path, rows in scan(self.tree, ["--only-matching", "--ignore-case"], patterns):
             text = unicodedata.normalize("NFC", rows.decode(errors="replace").lower())
             row = list(map(text.count, words))
             counts[path] = list(map(add, row, counts[path])) if path in counts else row
@@ -51,7 +50,7 @@ class TreeCorpus:
 
     def lines_matching(self, pattern: str, max_chars: int) -> Iterator[tuple[str, str]]:
         options = [f"--max-columns={max_chars}", "--max-columns-preview"]
-        for path, rows in scan(self.tree, options, [pattern], self.watch):
+        for path, rows in scan(self.tree, options, [pattern]):
             yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
 
     def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:
@@ -67,7 +66,7 @@ class TreeCorpus:
         if len(pattern) > _MAX_PATTERN_CHARS:
             raise InputError(f"A regex may have at most {_MAX_PATTERN_CHARS:,} characters.")
         try:
-            return find_places(self.tree, [with_either_accents(pattern)], self.watch)
+            return find_places(self.tree, [with_either_accents(pattern)])
         except InputError as error:
             reason = next((line for line in str(error).splitlines() if line.startswith("error: ")), str(error))
             raise InputError(
@@ -77,7 +76,7 @@ class TreeCorpus:
 
     def _literal_places(self, text: str) -> dict[str, Places]:
         if text.isascii() and "\n" not in text and "\r" not in text and len(text) <= _MAX_PATTERN_CHARS:
-            return find_places(self.tree, [re.escape(text)], self.watch)
+            return find_places(self.tree, [re.escape(text)])
         # ripgrep sees neither across lines nor into legacy encodings, so here it only names the files to look in.
         lines = re.split("[\r\n]", text)
         probe = max(lines, key=len)[:_PROBE_CHARS]
@@ -85,7 +84,7 @@ class TreeCorpus:
         pattern = re.compile(with_either_accents("\r?\n".join(map(re.escape, re.split("\r?\n", text)))))
         sought = tuple(unicodedata.normalize("NFC", line) for line in lines)
         found = {}
-        for path, seen in find_places(self.tree, probes, self.watch).items():
+        for path, seen in find_places(self.tree, probes).items():
             source = None if self.expired() else read_source(self.tree.base / path, sought)
             places = Places.of(source, pattern, sought) if source else seen
             if places.count:

@@ -6,7 +6,6 @@ from tinyjuice.code import language_for
 from tinyjuice.search import Reason, skipped_notes
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.matching import scan
-from tinyjuice_mcp.system.ripgrep import Watch
 
 _OUT_OF_TIME = "[the search ran out of time, so results and counts are incomplete; narrow it with path or include]"
 _UNREADABLE = "[some files or folders could not be read]"
@@ -18,7 +17,7 @@ _ANYTHING_RARE = r"(?-u)\xFF\xFE\xFD"
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".log", ".ini", ".reg", ".ps1", ".xml", ".sql")
 
 
-def find_textless(tree: Tree, watch: Watch, *, is_miss: bool, is_regex: bool, is_ascii: bool) -> None:
+def find_textless(tree: Tree, *, is_miss: bool, is_regex: bool, is_ascii: bool) -> None:
     """Records the files that ripgrep passed over as binary, and those whose encoding may have hidden a match."""
     # A regex cannot see into an older encoding at all. Other searches try the common ones.
     encoding_matters = (is_miss or not is_ascii) if is_regex else (is_miss and not is_ascii)
@@ -26,19 +25,19 @@ def find_textless(tree: Tree, watch: Watch, *, is_miss: bool, is_regex: bool, is
         return
     pattern = _NOT_UTF8 if encoding_matters else _ANYTHING_RARE
     # ripgrep gives a count, even of 0, for each file that it takes for text and can read.
-    counts = dict(scan(tree, ["--count", "--include-zero", "--max-count=1"], [pattern], watch))
+    counts = dict(scan(tree, ["--count", "--include-zero", "--max-count=1"], [pattern]))
     if encoding_matters:
         reason = Reason.NOT_UTF8 if is_regex else Reason.MAYBE_RARE_ENCODING
         tree.skipped[reason].update(path for path, count in counts.items() if int(count))
-    if is_miss and not watch.timed_out:
+    if is_miss and not tree.watch.timed_out:
         for path in tree.files.keys() - counts.keys() - tree.skipped[Reason.BINARY_MATCH]:
             if os.access(tree.base / path, os.R_OK):
                 tree.skipped[Reason.NUL_IN_TEXT if _is_named_as_text(path) else Reason.BINARY].add(path)
 
 
-def gap_notes(tree: Tree, watch: Watch, max_tokens: int, *, with_routine: bool) -> list[str]:
-    notes = [_OUT_OF_TIME] if watch.timed_out else []
-    if watch.unreadable:
+def gap_notes(tree: Tree, max_tokens: int, *, with_routine: bool) -> list[str]:
+    notes = [_OUT_OF_TIME] if tree.watch.timed_out else []
+    if tree.watch.unreadable:
         tree.skipped[Reason.UNREADABLE].update(path for path in tree.files if not os.access(tree.base / path, os.R_OK))
         if not tree.skipped[Reason.UNREADABLE]:  # a lock on Windows, or a file that has just gone
             notes.append(_UNREADABLE)

@@ -10,7 +10,6 @@ from tinyjuice.search import Matches, Reason
 from tinyjuice.text import Source, count_bytes
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.system import ripgrep
-from tinyjuice_mcp.system.ripgrep import Watch
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
 # The glob keeps out names with a line end, whose first line would pass for a row of the file before.
@@ -56,11 +55,11 @@ class Places:
         return Matches(source, counts, columns) if counts else None
 
 
-def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, Places]:
+def find_places(tree: Tree, patterns: Sequence[str]) -> dict[str, Places]:
     found: dict[str, Places] = {}
     room = _KEPT_PLACES_BYTES
     options = ["--only-matching", "--line-number", "--column", "--max-columns=40", "--crlf"]
-    for path, rows in scan(tree, options, patterns, watch):
+    for path, rows in scan(tree, options, patterns):
         places = found.setdefault(path, Places())
         places.count += rows.count(b"\n")
         room -= len(rows)
@@ -69,13 +68,13 @@ def find_places(tree: Tree, patterns: Sequence[str], watch: Watch) -> dict[str, 
     return found
 
 
-def scan(tree: Tree, options: list[str], patterns: Sequence[str], watch: Watch) -> Iterator[tuple[str, bytes]]:
+def scan(tree: Tree, options: list[str], patterns: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     """Whole rows of output with their file. A file with much output comes in several parts."""
     options = [*options, *_BY_FILE, *(f"--regexp={pattern}" for pattern in patterns)]
     done: set[str] = set()  # roots may overlap
     for area in tree.areas:
         seen, binary = set(), set[str]()
-        chunks = ripgrep.stream([*area.options, *options], area.root, area.targets, watch)
+        chunks = ripgrep.stream([*area.options, *options], area.root, area.targets, tree.watch)
         for name, rows in _by_file(chunks, binary):
             path = area.prefix + name
             if path in tree.files and path not in done and name not in binary:

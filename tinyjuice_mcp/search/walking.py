@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tinyjuice import InputError
 from tinyjuice.search import Reason
+from tinyjuice_mcp.runtime import Context
 from tinyjuice_mcp.search import globs
 from tinyjuice_mcp.search.areas import Area, Rules, Tree, check_file_count, list_chosen, list_names, names_under
 from tinyjuice_mcp.search.checkouts import repeated_checkouts
@@ -22,10 +23,9 @@ from tinyjuice_mcp.system.workspace import Workspace
 _PRUNED_FILES = 100  # a command line is limited
 
 
-def walk(
-    workspace: Workspace, start: Path | None, watch: Watch, include: Sequence[str] = (), exclude: Sequence[str] = ()
-) -> Tree:
+def walk(context: Context, start: Path | None, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Tree:
     """The files under `start`, or under every root."""
+    workspace, watch = context.workspace, Watch(context.check_cancelled)
     walker = _Walker(workspace, watch, globs.choosing(include), globs.refusing(include, exclude))
     for place in [start] if start else workspace.roots:
         walker.add_place(place)
@@ -39,7 +39,7 @@ class _Walker:
     def __init__(self, workspace: Workspace, watch: Watch, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> None:
         self.workspace, self.watch, self.wanted, self.unwanted = workspace, watch, wanted, unwanted
         self.ruled_out = Reason.IGNORED_OR_EXCLUDED if unwanted else Reason.IGNORED
-        self.tree = Tree(workspace.require_roots()[0])
+        self.tree = Tree(workspace.require_roots()[0], watch)
         self.waiting: list[tuple[Area, list[str]]] = []
         """Links still to follow, with the area that they were found in."""
         self.met_links: set[Path] = set()

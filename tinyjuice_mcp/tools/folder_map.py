@@ -9,7 +9,6 @@ from tinyjuice_mcp.search.corpus import TreeCorpus
 from tinyjuice_mcp.search.gaps import gap_notes
 from tinyjuice_mcp.search.walking import walk
 from tinyjuice_mcp.system.parser import parse_in_worker
-from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.listings import reply_with
 
@@ -18,11 +17,10 @@ def map_folder(path: Path, arguments: specs.FileRead, context: Context) -> Reply
     name = context.workspace.display(path)
     if arguments.lines or arguments.symbols:
         raise InputError(f"{name} is a folder, and lines and symbols need a file. search_read finds a symbol's file.")
-    watch = Watch(context.check_cancelled)
-    tree = walk(context.workspace, path, watch)
+    tree = walk(context, path)
     max_tokens = arguments.max_tokens or context.settings.budgets.wide_view
-    selection, map_notes = map_files(TreeCorpus(tree, watch), name, arguments.query, parse_in_worker)
-    notes = [*link_notes(tree.aliases, max_tokens // 2), *gap_notes(tree, watch, max_tokens // 2, with_routine=True)]
+    selection, map_notes = map_files(TreeCorpus(tree), name, arguments.query, parse_in_worker)
+    notes = [*link_notes(tree.aliases, max_tokens // 2), *gap_notes(tree, max_tokens // 2, with_routine=True)]
     if not tree.files:
         return Reply("\n".join([f"{name} has no files to map.", *notes]))
     notes += map_notes

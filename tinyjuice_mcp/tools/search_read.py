@@ -10,7 +10,6 @@ from tinyjuice_mcp.search.reading import start_of
 from tinyjuice_mcp.search.walking import walk
 from tinyjuice_mcp.system.decoding import is_binary
 from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
-from tinyjuice_mcp.system.ripgrep import Watch
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.listings import reply_with
 
@@ -23,14 +22,13 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     if start and is_binary(start_of(start) or b""):
         raise InputError(f"{arguments.path} is a binary file, so it has no text to search.")
     expect_parsing()
-    watch = Watch(context.check_cancelled)
-    tree = walk(context.workspace, start, watch, arguments.include, arguments.exclude)
+    tree = walk(context, start, arguments.include, arguments.exclude)
     limits = Limits(arguments.max_files, arguments.max_snippets, arguments.max_tokens or context.settings.budgets.view)
-    results = search_files(TreeCorpus(tree, watch), text, arguments.match, limits, parse_in_worker)
+    results = search_files(TreeCorpus(tree), text, arguments.match, limits, parse_in_worker)
     is_empty = not results.files and not results.unread
     is_miss = is_empty or results.is_substitute
-    find_textless(tree, watch, is_miss=is_miss, is_regex=arguments.match == "regex", is_ascii=text.isascii())
-    notes = gap_notes(tree, watch, limits.tokens, with_routine=is_miss)
+    find_textless(tree, is_miss=is_miss, is_regex=arguments.match == "regex", is_ascii=text.isascii())
+    notes = gap_notes(tree, limits.tokens, with_routine=is_miss)
     if is_empty:
         return Reply("\n".join([_no_matches(len(tree.files), arguments), *notes]))
     selection = listing_of(results, limits.files)
