@@ -10,7 +10,7 @@ from tinyjuice import InputError
 from tinyjuice.search import Locate, Matches, WordsFound
 from tinyjuice.text import Source, accent_forms, with_either_accents
 from tinyjuice_mcp.search.areas import Tree
-from tinyjuice_mcp.search.matching import Places, find_places, scan
+from tinyjuice_mcp.search.matching import find_pattern, scan
 from tinyjuice_mcp.search.reading import read_source
 from tinyjuice_mcp.search.spelling import cased, legacy_spellings
 
@@ -54,19 +54,17 @@ class TreeCorpus:
             yield from ((path, line) for line in rows.decode(errors="replace").splitlines())
 
     def find(self, text: str, *, is_regex: bool) -> tuple[dict[str, int], Locate]:
-        found = self._regex_places(text) if is_regex else self._literal_places(text)
+        if is_regex:
+            return self._find_regex(text)
+        if text.isascii() and "\n" not in text and "\r" not in text and len(text) <= _MAX_PATTERN_CHARS:
+            return find_pattern(self.tree, [re.escape(text)])
+        return self._find_by_reading(text)
 
-        def locate(path: str) -> Matches | None:
-            source = read_source(self.tree.base / path, found[path].sought) if found[path].rows else None
-            return found[path].matches_in(source) if source else None
-
-        return {path: places.count for path, places in found.items()}, locate
-
-    def _regex_places(self, pattern: str) -> dict[str, Places]:
+    def _find_regex(self, pattern: str) -> tuple[dict[str, int], Locate]:
         if len(pattern) > _MAX_PATTERN_CHARS:
             raise InputError(f"A regex may have at most {_MAX_PATTERN_CHARS:,} characters.")
         try:
-            return find_places(self.tree, [with_either_accents(pattern)])
+            return find_pattern(self.tree, [with_either_accents(pattern)])
         except InputError as error:
             reason = next((line for line in str(error).splitlines() if line.startswith("error: ")), str(error))
             raise InputError(
@@ -74,19 +72,20 @@ class TreeCorpus:
                 'line, without look-around or backreferences. For plain text, use match="literal".'
             ) from error
 
-    def _literal_places(self, text: str) -> dict[str, Places]:
-        if text.isascii() and "\n" not in text and "\r" not in text and len(text) <= _MAX_PATTERN_CHARS:
-            return find_places(self.tree, [re.escape(text)])
-        # ripgrep sees neither across lines nor into legacy encodings, so here it only names the files to look in.
+    def _find_by_reading(self, text: str) -> tuple[dict[str, int], Locate]:
+        """ripgrep sees neither across lines nor into legacy encodings, so here it only names the files to look in."""
         lines = re.split("[\r\n]", text)
         probe = max(lines, key=len)[:_PROBE_CHARS]
         probes = [with_either_accents(re.escape(probe)), *legacy_spellings(probe)]
         pattern = re.compile(with_either_accents("\r?\n".join(map(re.escape, re.split("\r?\n", text)))))
-        sought = tuple(unicodedata.normalize("NFC", line) for line in lines)
-        found = {}
-        for path, seen in find_places(self.tree, probes).items():
-            source = None if self.expired() else read_source(self.tree.base / path, sought)
-            places = Places.of(source, pattern, sought) if source else seen
-            if places.count:
-                found[path] = places
-        return found
+        sought = [unicodedata.normalize("NFC", line) for line in lines]
+        counts, _ = find_pattern(self.tree, probes)
+        for path in counts:
+            if not self.expired() and (source := read_source(self.tree.base / path, sought)):
+                counts[path] = sum(1 for _ in pattern.finditer(source.text))
+
+        def locate(path: str) -> Matches | None:
+            source = read_source(self.tree.base / path, sought)
+            return Matches.of(pattern, source) if source else None
+
+        return {path: count for path, count in counts.items() if count}, locate

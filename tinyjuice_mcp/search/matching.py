@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
-from tinyjuice.search import Matches, Reason
-from tinyjuice.text import Source, count_bytes
+from tinyjuice.search import Locate, Matches, Reason
+from tinyjuice.text import Source
 from tinyjuice_mcp.search.areas import Tree
+from tinyjuice_mcp.search.reading import read_source
 from tinyjuice_mcp.system import ripgrep
 
 _KEPT_PLACES_BYTES = 8 * 2**20  # past this, matches are still counted but their places are dropped
 # The glob keeps out names with a line end, whose first line would pass for a row of the file before.
 _BY_FILE = ("--heading", "--with-filename", "--iglob=!*\n*")
-_PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
+_PLACE = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)  # 12:5: is the fifth byte of line 12
 _BINARY_NOTICE = re.compile(
     rb"""^\./([^\0\n]+):[ ]                # ./logs/app.log:
     (?:WARNING:[a-z ]+|binary[a-z ]+)       # binary file matches
@@ -23,49 +23,35 @@ _BINARY_NOTICE = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Places:
-    count: int = 0
-    rows: bytearray = field(default_factory=bytearray)
-    """As ripgrep prints them: a line and a byte in it, both from 1, as in "12:5:"."""
-    sought: tuple[str, ...] = ()
-    """What the file was read for, which may decide its encoding."""
-
-    @classmethod
-    def of(cls, source: Source, pattern: re.Pattern[str], sought: tuple[str, ...]) -> "Places":
-        """The same record for a match that ripgrep cannot make."""
-        rows, line, column, passed = [], 1, 1, 0
-        for found in pattern.finditer(source.text):
-            between = source.text[passed : found.start()]
-            passed = found.start()
-            line += between.count("\n")
-            column = (1 if "\n" in between else column) + count_bytes(between.rpartition("\n")[2])
-            rows.append(f"{line}:{column}:\n")
-        return cls(len(rows), bytearray("".join(rows).encode()), sought)
-
-    def matches_in(self, source: Source) -> Matches | None:
-        counts, columns = Counter[int](), {}
-        for number, byte in _PLACE.findall(self.rows):
-            line, offset = int(number) - 1, int(byte) - 1
-            if line < len(source.lines):  # the file may have shrunk since the pass
-                counts[line] += 1
-                if line not in columns:
-                    text = source.lines[line]
-                    columns[line] = offset if text.isascii() else len(text.encode()[:offset].decode(errors="ignore"))
-        return Matches(source, counts, columns) if counts else None
-
-
-def find_places(tree: Tree, patterns: Sequence[str]) -> dict[str, Places]:
-    found: dict[str, Places] = {}
+def find_pattern(tree: Tree, patterns: Sequence[str]) -> tuple[dict[str, int], Locate]:
+    """How many matches each file has, and the way to their places."""
+    counts = Counter[str]()
+    places = defaultdict[str, bytearray](bytearray)  # as ripgrep prints them, since most are never looked at
     room = _KEPT_PLACES_BYTES
     options = ["--only-matching", "--line-number", "--column", "--max-columns=40", "--crlf"]
     for path, rows in scan(tree, options, patterns):
-        places = found.setdefault(path, Places())
-        places.count += rows.count(b"\n")
+        counts[path] += rows.count(b"\n")
         room -= len(rows)
         if room > 0:
-            places.rows += rows
-    return found
+            places[path] += rows
+
+    def locate(path: str) -> Matches | None:
+        source = read_source(tree.base / path) if path in places else None
+        return _matches_in(source, places[path]) if source else None
+
+    return counts, locate
+
+
+def _matches_in(source: Source, rows: bytearray) -> Matches | None:
+    counts, columns = Counter[int](), {}
+    for number, byte in _PLACE.findall(rows):
+        line, offset = int(number) - 1, int(byte) - 1
+        if line < len(source.lines):  # the file may have shrunk since the pass
+            counts[line] += 1
+            if line not in columns:
+                text = source.lines[line]
+                columns[line] = offset if text.isascii() else len(text.encode()[:offset].decode(errors="ignore"))
+    return Matches(source, counts, columns) if counts else None
 
 
 def scan(tree: Tree, options: list[str], patterns: Sequence[str]) -> Iterator[tuple[str, bytes]]:

@@ -1,5 +1,7 @@
 """All that a search or a map knows of the files. The host supplies it, from the disk and ripgrep."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -15,6 +17,15 @@ class Matches:
     source: Source
     counts: Mapping[int, int]
     columns: Mapping[int, int]
+
+    @classmethod
+    def of(cls, pattern: re.Pattern[str], source: Source) -> "Matches | None":
+        counts, columns = Counter[int](), dict[int, int]()
+        for found in pattern.finditer(source.text):
+            line = source.line_at(found.start())
+            counts[line] += 1
+            columns.setdefault(line, found.start() - source.starts[line])
+        return cls(source, counts, columns) if counts else None
 
 
 WordsFound = tuple[dict[str, list[int]], dict[str, set[str]]]
