@@ -59,16 +59,11 @@ def term_shares(counts: Mapping[str, Sequence[int]], terms: Sequence[Term], file
     often only the asker's way of putting it.
     """
     holding = [len(column) - column.count(0) for column in zip(*counts.values(), strict=True)] or [0] * len(terms)
-    weights = [
-        math.sqrt(rarity(count or files // 2, files)) * (_FILLER if term.is_filler else 1)
-        for term, count in zip(terms, holding, strict=True)
-    ]
+    weights = []
+    for term, count in zip(terms, holding, strict=True):
+        rarity = math.log((files + 1) / ((count or files // 2) + 0.5))  # positive even when every file has the term
+        weights.append(math.sqrt(rarity) * (_FILLER if term.is_filler else 1))
     return [weight / sum(weights) for weight in weights]
-
-
-def rarity(holding: int, total: int) -> float:
-    """The weight of a term that `holding` of `total` files have. It stays positive when all of them do."""
-    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
 def saturation(count: float, relative_length: float = 1.0) -> float:

@@ -43,21 +43,17 @@ def text_signals(evidence: Evidence, query: Query, shares: Sequence[float]) -> S
     zeros = [0.0] * len(shares)
     counts = zeros.copy()
     halves: dict[int, list[float]] = {}  # a passage is any two neighbours
-    best_line = 0.0
     for line, found in evidence.hits.items():
         half = halves.setdefault(line // (_PASSAGE_LINES // 2), zeros.copy())
-        coverage = 0.0
         for index, quality in found.items():
             counts[index] += quality
             half[index] += quality
-            coverage += quality * shares[index]
-        best_line = max(best_line, coverage)
     passages = (map(add, half, halves.get(place + 1, zeros)) for place, half in halves.items())
     length = len(source.text) / TYPICAL_BYTES
     return {
         "file": _weighted((saturation(count, length) for count in counts), shares),
         "passage": max((_weighted(map(saturation, passage), shares) for passage in passages), default=0),
-        "line": best_line,
+        "line": max((evidence.coverage(line, shares) for line in evidence.hits), default=0),
         "phrase": quoted_share(len(set().union(*evidence.phrases.values())), query),
         "size": min(math.log1p(len(source.lines)) / math.log(_LARGE_LINES), 1) if evidence.hits else 0,
         "imported": float(bool(query.symbol) and any(is_import(source.lines[line]) for line in evidence.hits)),
