@@ -4,8 +4,8 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import islice, pairwise
+from typing import Any
 
 from tinyjuice.code.documents import sections
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
@@ -13,17 +13,9 @@ from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source, well_formed
 from tinyjuice.text.wording import counted
 
-_CELL = re.compile(r"# %% (cell \d+): (\w+)(?: (\.\w+))?")  # as in "# %% cell 3: code .py"
+_CELL = re.compile(r"# %% (?P<name>cell \d+): (?P<kind>\w+)(?: (?P<extension>\.\w+))?")  # cell 3: code .py
 _MAGIC = ("%", "!")
 _MAX_ERROR_CHARS = 120
-
-
-class _Cell(NamedTuple):
-    first: int
-    stop: int
-    name: str
-    kind: str
-    extension: str | None
 
 
 def cells_of(text: str) -> str:
@@ -59,40 +51,35 @@ def _cell_text(number: int, cell: dict[str, Any], extension: str) -> str:
 def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> Structure:
     """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its extension."""
     lines = source.lines
-    cells = _cells(lines)[:MAX_DEFINITIONS]
-    if not cells:
+    heads = {index: match for index, line in enumerate(lines) if (match := _CELL.match(line))}
+    if not heads:
         return Structure()
-    code_lines = ["" if line.startswith(_MAGIC) else line for line in _only("code", cells, lines)]
+    cells = []
+    for first, stop in islice(pairwise([*heads, len(lines)]), MAX_DEFINITIONS):
+        name, doc = heads[first]["name"], first + 1 if first + 1 < stop else None
+        cells.append(Definition(name, "cell", first, first, first, stop - 1, name, doc=doc))
+
+    def only(kind: str, filler: str) -> list[str]:
+        kept = [filler] * len(lines)
+        for cell in cells:
+            kept[cell.first] = ""
+            if heads[cell.first]["kind"] == kind:
+                kept[cell.first + 1 : cell.last + 1] = lines[cell.first + 1 : cell.last + 1]
+        return kept
+
+    code_lines = ["" if line.startswith(_MAGIC) else line for line in only("code", "")]
     code_source = Source("\n".join([*code_lines, ""]))
     code_source.lines = code_lines  # a second split would copy every line
-    code = read_code(code_source, next((cell.extension for cell in cells if cell.extension), ""))
-    found = [Definition(name, "cell", first, first, first, stop - 1, name) for first, stop, name, _, _ in cells]
-    for each in found:
-        each.doc = each.first + 1 if each.last > each.first else None
+    code = read_code(code_source, next((head["extension"] for head in heads.values() if head["extension"]), ""))
     # Other cells are stood in for by a rule, so that a section takes in the code under it.
-    inner = [*sections(_only("markdown", cells, lines, "***")), *code.definitions]
-    firsts = [cell.first for cell in cells]
+    inner = [*sections(only("markdown", "***")), *code.definitions]
     for definition in inner:
         definition.offsets = None
         if definition.parent is None or definition.kind == "section":
-            definition.parent = found[bisect_right(firsts, definition.first) - 1]
+            definition.parent = cells[bisect_right(cells, definition.first, key=lambda cell: cell.first) - 1]
     return Structure(
-        sorted([*found, *inner], key=lambda definition: definition.first),
+        sorted([*cells, *inner], key=lambda definition: definition.first),
         code.imports,
-        failures=[first for first in firsts if ", raised " in lines[first]],
+        failures=[cell.first for cell in cells if ", raised " in lines[cell.first]],
         caveat="" if code.damage else code.caveat,  # cells are full of syntax that only a kernel knows
     )
-
-
-def _cells(lines: list[str]) -> list[_Cell]:
-    found = {index: match for index, line in enumerate(lines) if (match := _CELL.match(line))}
-    return [_Cell(first, stop, *found[first].groups()) for first, stop in pairwise([*found, len(lines)])]
-
-
-def _only(kind: str, cells: list[_Cell], lines: list[str], filler: str = "") -> list[str]:
-    kept = [filler] * len(lines)
-    for cell in cells:
-        kept[cell.first] = ""
-        if cell.kind == kind:
-            kept[cell.first + 1 : cell.stop] = lines[cell.first + 1 : cell.stop]
-    return kept
