@@ -79,8 +79,6 @@ def _lineage(folder: str, top: str) -> Iterator[str]:
 
 
 def _in_order(symbols: dict[str, list[Symbol]], query: str) -> list[str]:
-    if not query:
-        return list(symbols)
     texts = [
         " ".join([path, *(name for each in found for name in (each.definition.name, *each.members))])
         for path, found in symbols.items()

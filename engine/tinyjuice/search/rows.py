@@ -42,7 +42,7 @@ def listed_file(path: str, matches: Matches, snippets: list[Snippet], limits: Li
     blocks = []
     for place, snippet in enumerate(snippets):
         lines = _affordable(snippet, rows, Budget(limits.tokens).dense_chars * _SNIPPET_SHARE)
-        extents = {line: f"  [lines {first + 1}-{last + 1}]" for line, (first, last) in snippet.extents.items() if last}
+        extents = {line: f"  [lines {each.first + 1}-{each.last + 1}]" for line, each in snippet.partial.items()}
         texts = [rows.pop(line) + extents.get(line, "") for line in lines]
         count = sum(matches.counts.get(line, 0) for line in lines)
         blocks.append(Block(texts, count, priority * _LATER_SNIPPET**place))
@@ -55,7 +55,7 @@ def _affordable(snippet: Snippet, rows: Mapping[int, str], room: float) -> list[
     """Long lines cost a snippet its far edges, and never its match or its signature."""
     kept: list[int] = []
     nearest = sorted(snippet.lines, key=lambda line: (abs(line - snippet.centre), line))
-    for line in sorted(nearest, key=lambda line: (line != snippet.centre, line not in snippet.extents)):
+    for line in sorted(nearest, key=lambda line: (line != snippet.centre, line not in snippet.partial)):
         room -= len(rows[line])
         if room < 0 and kept:
             break

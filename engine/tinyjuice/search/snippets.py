@@ -43,8 +43,8 @@ class Limits:
 class Snippet:
     centre: int
     lines: set[int]
-    extents: dict[int, tuple[int, int]] = field(default_factory=dict)
-    """By the line of its signature, the range of a definition that is shown only in part."""
+    partial: dict[int, Definition] = field(default_factory=dict)
+    """By the line of its signature, each definition that is shown only in part."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,17 +99,17 @@ def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape)
             break
         # A second place in a function belongs under the signature that is already shown.
         header = around[-1].header_first if around else None
-        snippet = snippet or next((each for each in snippets if header in each.extents), None)
+        snippet = snippet or next((each for each in snippets if header in each.partial), None)
         if snippet is None:
             snippet = Snippet(centre, set())
             snippets.append(snippet)
         snippet.lines |= {*window, *_bridges(snippet.lines, window), *_signatures(around, window)} - taken
         taken |= snippet.lines
         if header in snippet.lines:
-            snippet.extents[around[-1].header_first] = around[-1].first, around[-1].last
+            snippet.partial[around[-1].header_first] = around[-1]
     for snippet in snippets:
-        partial = (item for item in snippet.extents.items() if not taken.issuperset(range(item[0], item[1][1] + 1)))
-        snippet.extents = dict(partial)
+        signed = snippet.partial.items()
+        snippet.partial = {line: each for line, each in signed if not taken.issuperset(range(line, each.last + 1))}
     return snippets
 
 
@@ -119,12 +119,10 @@ def _window(lines: list[str], centre: int, around: list[Definition], shape: Shap
     size, skipped = shape.lines, range(0)
     if inner and centre <= inner.header_last:
         size, skipped = shape.definition_lines, _docstring_details(lines, inner)
-        first = max(low, centre - size // 3)
-    elif inner and inner.kind not in VALUES and high - low < size:
+    # What follows a match, be it a comment or a condition, usually says more than what leads up to it.
+    first = max(low, centre - size // 3)
+    if inner and centre > inner.header_last and inner.kind not in VALUES and high - low < size:
         first = low
-    else:
-        # What follows a match, be it a comment or a condition, usually says more than what leads up to it.
-        first = max(low, centre - size // 3)
     following = (line for line in range(first, min(high + 1, len(lines))) if line not in skipped)
     window = list(islice(following, size))
     while window[0] < centre and not any(map(str.isalnum, lines[window[0]])):
