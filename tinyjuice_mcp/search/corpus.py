@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from operator import add
-from string import ascii_letters
 
 from tinyjuice import InputError
 from tinyjuice.search import Locate, Matches, WordsFound
@@ -16,7 +15,6 @@ from tinyjuice_mcp.search.spelling import cased, legacy_spellings
 
 _MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
 _PROBE_CHARS = 200
-_WORD_ROW_BYTES = f"{ascii_letters}\r\n".encode()
 
 
 class TreeCorpus:
@@ -44,8 +42,8 @@ class TreeCorpus:
             text = unicodedata.normalize("NFC", rows.decode(errors="replace").lower())
             row = list(map(text.count, words))
             counts[path] = list(map(add, row, counts[path])) if path in counts else row
-            if phrases and rows.translate(None, _WORD_ROW_BYTES):  # few files have more than bare words
-                quoted.setdefault(path, set()).update(filter(text.__contains__, phrases))
+            for phrase in filter(text.__contains__, phrases):
+                quoted.setdefault(path, set()).add(phrase)
         return counts, quoted
 
     def lines_matching(self, pattern: str, max_chars: int) -> Iterator[tuple[str, str]]:

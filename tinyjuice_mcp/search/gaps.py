@@ -32,7 +32,8 @@ def find_textless(tree: Tree, *, is_miss: bool, is_regex: bool, is_ascii: bool) 
     if is_miss and not tree.watch.timed_out:
         for path in tree.files.keys() - counts.keys() - tree.skipped[Reason.BINARY_MATCH]:
             if os.access(tree.base / path, os.R_OK):
-                tree.skipped[Reason.NUL_IN_TEXT if _is_named_as_text(path) else Reason.BINARY].add(path)
+                is_named_as_text = path.lower().endswith(_TEXT_SUFFIXES) or language_for(path)
+                tree.skipped[Reason.NUL_IN_TEXT if is_named_as_text else Reason.BINARY].add(path)
 
 
 def gap_notes(tree: Tree, max_tokens: int, *, with_routine: bool) -> list[str]:
@@ -42,7 +43,3 @@ def gap_notes(tree: Tree, max_tokens: int, *, with_routine: bool) -> list[str]:
         if not tree.skipped[Reason.UNREADABLE]:  # a lock on Windows, or a file that has just gone
             notes.append(_UNREADABLE)
     return notes + skipped_notes(tree.skipped, max_tokens, with_routine=with_routine)
-
-
-def _is_named_as_text(path: str) -> bool:
-    return path.lower().endswith(_TEXT_SUFFIXES) or language_for(path) is not None

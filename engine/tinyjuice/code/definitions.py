@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tinyjuice.code import documents, indentation, notebooks, sql
-from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.languages import Language
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
@@ -40,15 +40,8 @@ def _read(source: Source, language: Language, parser: Parser) -> Structure:
     if language.name == "sql":
         return sql.schema(source)
     if language.name == "notebook":
-        return notebooks.structure(source, partial(_notebook_code, parser))
+        return notebooks.structure(source, partial(_parsed, parser=parser, max_chars=_MAX_NOTEBOOK_CODE_CHARS))
     return _parsed(source, language, parser, MAX_PARSE_CHARS)
-
-
-def _notebook_code(parser: Parser, code: Source, extension: str) -> Structure:
-    kernel = language_for(extension)
-    if kernel is None or kernel.family != "code":
-        return Structure()
-    return _parsed(code, kernel, parser, _MAX_NOTEBOOK_CODE_CHARS)
 
 
 def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from tinyjuice.code.documents import sections
+from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source, well_formed
@@ -48,8 +49,8 @@ def _cell_text(number: int, cell: dict[str, Any], extension: str) -> str:
     return f"# %% cell {number}: {', '.join(facts)}\n{source}".removesuffix("\n") + "\n"
 
 
-def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> Structure:
-    """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its extension."""
+def structure(source: Source, read_code: Callable[[Source, Language], Structure]) -> Structure:
+    """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its language."""
     lines = source.lines
     heads = {index: match for index, line in enumerate(lines) if (match := _CELL.match(line))}
     if not heads:
@@ -70,7 +71,8 @@ def structure(source: Source, read_code: Callable[[Source, str], Structure]) -> 
     code_lines = ["" if line.startswith(_MAGIC) else line for line in only("code", "")]
     code_source = Source("\n".join([*code_lines, ""]))
     code_source.lines = code_lines  # a second split would copy every line
-    code = read_code(code_source, next((head["extension"] for head in heads.values() if head["extension"]), ""))
+    kernel = language_for(next((head["extension"] for head in heads.values() if head["extension"]), ""))
+    code = read_code(code_source, kernel) if kernel and kernel.family == "code" else Structure()
     # Other cells are stood in for by a rule, so that a section takes in the code under it.
     inner = [*sections(only("markdown", "***")), *code.definitions]
     for definition in inner:

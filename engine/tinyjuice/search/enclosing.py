@@ -6,12 +6,13 @@ from functools import lru_cache
 
 from tinyjuice.code.definitions import Parser, find_definitions
 from tinyjuice.code.indentation import guess_around
-from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.languages import language_for
 from tinyjuice.code.model import Definition
 from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.text.source import Source
 
 _PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
+_parsed = lru_cache(maxsize=64)(find_definitions)  # keyed by the text itself, so never stale
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +47,3 @@ class Outliner:
                 self._seconds -= time.monotonic() - started
             self._outlines[path] = Outline(source, definitions)
         return self._outlines[path]
-
-
-@lru_cache(maxsize=64)  # keyed by the text itself, so never stale
-def _parsed(text: str, language: Language, parser: Parser) -> list[Definition]:
-    return find_definitions(text, language, parser)

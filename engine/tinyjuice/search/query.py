@@ -46,10 +46,7 @@ class Term:
     is_identifier: bool = False
     """Several words written as one, which must be found whole."""
     abbreviation: str = ""
-
-    @property
-    def is_filler(self) -> bool:
-        return self.stem in _FILLERS
+    is_filler: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +104,7 @@ def _phrases(text: str) -> list[str]:
 def _term(stem: str) -> Term:
     # Only English is stemmed; elsewhere, most endings are a letter or two.
     prefix = term_prefix(stem) if stem.isascii() else stem[: max(len(stem) - 2, 5)]
-    return Term(stem, prefix, abbreviation=_ABBREVIATIONS.get(stem, ""))
+    return Term(stem, prefix, abbreviation=_ABBREVIATIONS.get(stem, ""), is_filler=stem in _FILLERS)
 
 
 def _file_names(text: str) -> tuple[str, ...]:
