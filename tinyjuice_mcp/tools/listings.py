@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tinyjuice import InputError
 from tinyjuice.errors import DeclinedError
+from tinyjuice.text import join_lines
 from tinyjuice.views import Budget, Selection, Subject, Unstored, present
 from tinyjuice_mcp.runtime import Context, Reply
 
@@ -12,7 +13,7 @@ _UNSTORED = Unstored("spans", "To see the rest, narrow path or raise the limits.
 
 
 def reply_with(selection: Selection, max_tokens: int, context: Context, *, kind: str, notes: Sequence[str]) -> Reply:
-    selection.note = "\n".join(notes)
+    selection.note = join_lines(selection.note, *notes)
     subject = Subject(selection.source.text, kind, step=kind)
     try:
         result = present(selection, Budget(max_tokens), context.store, subject, unstored=_UNSTORED)

@@ -1,7 +1,7 @@
 """search_read: glob, grep, rank and read in one call."""
 
 from tinyjuice import InputError
-from tinyjuice.search import Limits, listing_of, search_files
+from tinyjuice.search import Limits, search_files
 from tinyjuice.text import counted, well_formed
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.corpus import TreeCorpus
@@ -24,15 +24,12 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     expect_parsing()
     tree = walk(context, start, arguments.include, arguments.exclude)
     limits = Limits(arguments.max_files, arguments.max_snippets, arguments.max_tokens or context.settings.budgets.view)
-    results = search_files(TreeCorpus(tree), text, arguments.match, limits, parse_in_worker)
-    is_empty = not results.files and not results.unread
-    is_miss = is_empty or results.is_substitute
+    listing, is_miss = search_files(TreeCorpus(tree), text, arguments.match, limits, parse_in_worker)
     find_textless(tree, is_miss=is_miss, is_regex=arguments.match == "regex", is_ascii=text.isascii())
     notes = gap_notes(tree, limits.tokens, with_routine=is_miss)
-    if is_empty:
+    if not listing.spans:
         return Reply("\n".join([_no_matches(len(tree.files), arguments), *notes]))
-    selection = listing_of(results, limits.files)
-    return reply_with(selection, limits.tokens, context, kind="search", notes=[*results.notes, *notes])
+    return reply_with(listing, limits.tokens, context, kind="search", notes=notes)
 
 
 def _checked(query: str) -> str:

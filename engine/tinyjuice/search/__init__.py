@@ -1,7 +1,6 @@
 """Rank files for a query and choose the lines that show why. The host finds and reads the files."""
 
 from tinyjuice.search.corpus import Locate, Matches, WordsFound
-from tinyjuice.search.listing import listing_of
 from tinyjuice.search.maps import map_files
 from tinyjuice.search.searching import search_files
 from tinyjuice.search.skipping import Reason, Skipped, link_notes, skipped_notes
@@ -15,7 +14,6 @@ __all__ = [
     "Skipped",
     "WordsFound",
     "link_notes",
-    "listing_of",
     "map_files",
     "search_files",
     "skipped_notes",

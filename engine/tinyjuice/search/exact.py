@@ -6,12 +6,13 @@ from itertools import islice
 from tinyjuice.code.declarations import declaration_in, is_import
 from tinyjuice.search.corpus import Corpus, Locate, Matches
 from tinyjuice.search.enclosing import Outliner
-from tinyjuice.search.listing import Results
+from tinyjuice.search.listing import listing_of
 from tinyjuice.search.rows import ListedFile, listed_file
 from tinyjuice.search.scoring import saturation
 from tinyjuice.search.snippets import Limits, Shape, choose_snippets
 from tinyjuice.text.paths import Roles
 from tinyjuice.text.wording import counted
+from tinyjuice.views.selection import Selection
 
 _MAX_LISTED_CHARS = 16 * 2**20
 _RANKED_FILES = 200  # beyond those asked for, how many are read before the order is fixed
@@ -24,7 +25,7 @@ _WINDOW_LINES = 3
 _DEFINITION_LINES = 6
 
 
-def search(corpus: Corpus, text: str, limits: Limits, outliner: Outliner, *, is_regex: bool) -> Results:
+def search(corpus: Corpus, text: str, limits: Limits, outliner: Outliner, *, is_regex: bool) -> Selection:
     counts, locate = corpus.find(text, is_regex=is_regex)
     order, read = _ranked(corpus, text, counts, locate, limits.files + _RANKED_FILES)
     shape = Shape(limits.snippets, limits.lines(_WINDOW_LINES), limits.lines(_DEFINITION_LINES))
@@ -44,10 +45,11 @@ def search(corpus: Corpus, text: str, limits: Limits, outliner: Outliner, *, is_
         if file.matches != counts[path]:
             file = replace(file, matches=counts[path], remark="not all listed")
         files.append(file)
-    notes = []
+    label = f"{counted(sum(counts.values()), 'match')} in {counted(len(files), 'file')}"
+    listing = listing_of(files, (), limits.files, label)
     if unlisted := sum(1 for file in files if file.remark):
-        notes.append(f"[the matches of {counted(unlisted, 'file')} are counted but not listed; narrow path]")
-    return Results(files, f"{counted(sum(counts.values()), 'match')} in {counted(len(files), 'file')}", notes)
+        listing.note = f"[the matches of {counted(unlisted, 'file')} are counted but not listed; narrow path]"
+    return listing
 
 
 def _ranked(

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from tinyjuice.search.rows import ListedFile
 from tinyjuice.text.source import Source, well_formed
@@ -12,23 +11,14 @@ from tinyjuice.views.selection import Selection, Span
 _BETWEEN_SNIPPETS = "--"
 
 
-@dataclass(frozen=True, slots=True)
-class Results:
-    files: list[ListedFile]
-    """Best first."""
-    label: str
-    notes: list[str]
-    unread: Sequence[str] = ()
-    """Further files, whose matches were not counted."""
-    is_substitute: bool = False
-    """What was asked for is nowhere, and these are the nearest things."""
+def listing_of(files: list[ListedFile], unread: Sequence[str], shown_files: int, label: str) -> Selection:
+    """Each file's name, its snippets, then its other matches. Only the first `shown_files` have spans.
 
-
-def listing_of(results: Results, shown_files: int) -> Selection:
-    """Each file's name, its snippets, then its other matches. Only the first `shown_files` have spans."""
+    `files` are best first. `unread` are further files, whose matches were not counted.
+    """
     writer, spans = _Writer(), []
-    vacant = max(shown_files - len(results.files), 0)
-    files = [*results.files, *(ListedFile(path, 0, remark="not read") for path in results.unread[:vacant])]
+    vacant = max(shown_files - len(files), 0)
+    files = [*files, *(ListedFile(path, 0, remark="not read") for path in unread[:vacant])]
     for rank, file in enumerate(files):
         facts = [counted(file.matches, "match") if file.matches else "", file.remark]
         unlisted = file.matches - sum(block.matches for block in (*file.snippets, file.rest))
@@ -41,9 +31,9 @@ def listing_of(results: Results, shown_files: int) -> Selection:
                 spans.append(Span(*snippet, score=block.priority, tier=2 if rank or place else 0, parent=spans[-1]))
         if file.rest.rows:
             writer.add([_BETWEEN_SNIPPETS, *file.rest.rows] if file.snippets else file.rest.rows, file.rest.matches)
-    if names := results.unread[vacant:]:
+    if names := unread[vacant:]:
         writer.add(names, 0, files=len(names))
-    return Selection(Source(well_formed("".join(writer.texts))), spans, writer.describe, label=results.label)
+    return Selection(Source(well_formed("".join(writer.texts))), spans, writer.describe, label=label)
 
 
 class _Writer:

@@ -6,12 +6,13 @@ from tinyjuice.search.corpus import Corpus, Matches
 from tinyjuice.search.defining import defining_lines
 from tinyjuice.search.enclosing import Outliner
 from tinyjuice.search.evidence import WHOLE
-from tinyjuice.search.listing import Results
+from tinyjuice.search.listing import listing_of
 from tinyjuice.search.query import Query, parse_query, parse_words
 from tinyjuice.search.rows import listed_file
 from tinyjuice.search.shortlist import Candidate, Shortlist, shortlist
 from tinyjuice.search.snippets import Limits, Shape, Snippet, choose_snippets, line_worths
 from tinyjuice.text.wording import counted
+from tinyjuice.views.selection import Selection
 
 _CONFIRMED_FILES = 12
 _MATCH_SHARE = 0.5  # a line counts as a match when it has this much of what the file's best line has
@@ -20,20 +21,19 @@ _CONTENDER = 0.5  # below this share, a file gets a third of the snippets
 _OPENING_LINES = 6  # what is shown of a file that matches by its name alone
 
 
-def search_files(corpus: Corpus, text: str, match: str, limits: Limits, parser: Parser) -> Results:
-    """An "auto" query that has no words, such as "=>", is taken literally."""
-    if match == "auto" and (query := parse_query(text)).terms:
+def search_files(corpus: Corpus, text: str, match: str, limits: Limits, parser: Parser) -> tuple[Selection, bool]:
+    """The listing, and whether the search missed. A miss lists the nearest things, if there are any."""
+    if match == "auto" and (query := parse_query(text)).terms:  # one with no words, such as "=>", is taken literally
         return _search_terms(corpus, query, limits, Outliner(parser))
-    return exact.search(corpus, text, limits, Outliner(parser), is_regex=match == "regex")
+    listing = exact.search(corpus, text, limits, Outliner(parser), is_regex=match == "regex")
+    return listing, not listing.spans
 
 
-def _search_terms(corpus: Corpus, query: Query, limits: Limits, outliner: Outliner) -> Results:
+def _search_terms(corpus: Corpus, query: Query, limits: Limits, outliner: Outliner) -> tuple[Selection, bool]:
     found = shortlist(corpus, query, limits.files)
-    notes = []
     parts = parse_words(query.text)
     if query.symbol and not found.candidates and not found.unread and len(parts.terms) > 1:
         found = shortlist(corpus, parts, limits.files)
-        notes.append("[that name is nowhere; these match its words]")
     if found.query.symbol:
         _confirm_definitions(found, outliner)
     files = []
@@ -43,9 +43,11 @@ def _search_terms(corpus: Corpus, query: Query, limits: Limits, outliner: Outlin
         shape = _shape(found.query, candidate, rank, closeness, limits)
         snippets = _snippets(candidate, found, outliner, shape) if rank < limits.files else []
         files.append(listed_file(candidate.path, _matches(candidate, found), snippets, limits, closeness**2))
-    label = f"{counted(len(files) + len(found.unread), 'file')} ranked"
+    listing = listing_of(files, found.unread, limits.files, f"{counted(len(files) + len(found.unread), 'file')} ranked")
+    if found.query is parts:
+        listing.note = "[that name is nowhere; these match its words]"
     has_hits = found.unread or any(each.evidence.hits for each in found.candidates)
-    return Results(files, label, notes, found.unread, is_substitute=bool(notes) or not has_hits)
+    return listing, found.query is parts or not has_hits
 
 
 def _confirm_definitions(found: Shortlist, outliner: Outliner) -> None:
