@@ -10,8 +10,7 @@ from tinyjuice.search import Locate, Matches, WordsFound
 from tinyjuice.text import Source, accent_forms, with_either_accents
 from tinyjuice_mcp.search.areas import Tree
 from tinyjuice_mcp.search.matching import find_pattern, scan
-from tinyjuice_mcp.search.reading import read_source
-from tinyjuice_mcp.search.spelling import cased, legacy_spellings
+from tinyjuice_mcp.search.reading import cased, legacy_spellings, read_source
 
 _MAX_PATTERN_CHARS = 4000  # Windows limits a command line to 32,767
 _PROBE_CHARS = 200
