@@ -3,10 +3,9 @@
 from tinyjuice.code.definitions import Parser
 from tinyjuice.search import exact
 from tinyjuice.search.corpus import Corpus, Matches
-from tinyjuice.search.defining import defining_lines
-from tinyjuice.search.enclosing import Outliner
 from tinyjuice.search.evidence import WHOLE
 from tinyjuice.search.listing import listing_of
+from tinyjuice.search.outlines import Outliner, defining_lines
 from tinyjuice.search.query import Query, parse_query, parse_words
 from tinyjuice.search.rows import listed_file
 from tinyjuice.search.shortlist import Candidate, Shortlist, shortlist

@@ -7,9 +7,8 @@ from itertools import islice
 from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.code.model import CALLABLES, VALUES, Definition
 from tinyjuice.limits import VIEW_TOKENS
-from tinyjuice.search.defining import defining_lines
-from tinyjuice.search.enclosing import Outline
 from tinyjuice.search.evidence import Evidence, name_quality
+from tinyjuice.search.outlines import Outline, defining_lines
 from tinyjuice.search.query import Query
 from tinyjuice.search.signals import quoted_share
 

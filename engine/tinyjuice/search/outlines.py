@@ -1,20 +1,64 @@
-"""The lines of a file that define a name from the query, and how surely each is the one meant."""
+"""Where a file's definitions are: from the parser while a search can afford it, otherwise from the lines alone."""
+
+import time
+from dataclasses import dataclass
+from functools import lru_cache
 
 from tinyjuice.code import declarations
+from tinyjuice.code.definitions import Parser, find_definitions
+from tinyjuice.code.indentation import guess_around
+from tinyjuice.code.languages import language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition
-from tinyjuice.search.enclosing import Outline
+from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.search.evidence import Evidence
 from tinyjuice.search.query import Query
 from tinyjuice.search.signals import naming
+from tinyjuice.text.source import Source
 
 _UNCONFIRMED = 0.6  # a line that looks like a declaration where the parser saw none, such as in a doc example
 _UNPARSED = 0.93  # just below a confirmed member, so that a listing of an API loses to its source
 _OTHER_OWNER = 0.5
 _NESTED = 0.95  # of two definitions of a name, the one at the top level is the better known
+_PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
+_parsed = lru_cache(maxsize=64)(find_definitions)  # keyed by the text itself, so never stale
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    source: Source
+    definitions: list[Definition] | None
+    """None if the file was not parsed."""
+
+    def around(self, line: int) -> list[Definition]:
+        """Outermost first."""
+        if self.definitions is None:
+            return guess_around(self.source.lines, line)
+        return [each for each in self.definitions if each.first <= line <= each.last]
+
+
+class Outliner:
+    """Parses the files that it is given until its room is spent, so give it the best ones first."""
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        self._room = _PARSED_CHARS
+        self._seconds = PARSE_SECONDS  # so that a folder of files that hang the parser costs no more than one
+        self._outlines: dict[str, Outline] = {}
+
+    def outline(self, path: str, source: Source) -> Outline:
+        if path not in self._outlines:
+            language, size, definitions = language_for(path), len(source.text), None
+            if language and size <= self._room and self._seconds > 0:
+                started = time.monotonic()
+                definitions = _parsed(source.text, language, self._parser) or None
+                self._room -= size
+                self._seconds -= time.monotonic() - started
+            self._outlines[path] = Outline(source, definitions)
+        return self._outlines[path]
 
 
 def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[dict[int, float], bool]:
-    """Also says whether one of them belongs to the class or module that the query names."""
+    """How surely each line defines a name from the query, and whether one is in the class or module that it names."""
     doubt = _UNPARSED if outline.definitions is None else _UNCONFIRMED
     found = {
         line: doubt * certainty * declared.strength
