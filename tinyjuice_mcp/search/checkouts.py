@@ -28,7 +28,7 @@ def repeated_checkouts(
         around = [root / outer for outer in kept if PurePosixPath(folder).is_relative_to(outer)]
         inside = names_under(folder, names)
         sample = [name[len(folder) + 1 :] for name in inside[:: math.ceil(len(inside) / _SAMPLE_FILES)]]
-        sample = [name for name in sample if not workspace.hides(name.rpartition("/")[2])]
+        sample = [name for name in sample if not workspace.hides(name)]
         if _is_worktree(root / folder, root / target) or any(_is_copy(root / folder, each, sample) for each in around):
             repeated.append(folder)
         else:

@@ -117,7 +117,7 @@ class _Walker:
         found = survey(area, names, self.watch)
         area, chosen = self._choose(area, names, found)
         # Output for a credential file is dropped anyway. This keeps ripgrep from opening one.
-        hidden = [name for name in names if self.workspace.hides(name.rpartition("/")[2])]
+        hidden = [name for name in names if self.workspace.hides(name)]
         area = replace(area, options=(*area.options, *globs.pruning(hidden[:_PRUNED_FILES])))
         folders, useful = sorted(f"{folder}/" for folder in found.folders), []
         for link in area.targets:
@@ -152,7 +152,7 @@ class _Walker:
             matching = set(list_names(area, self.watch))
             names = [name for name in names if name in matching]
             unlisted = [path for path in unlisted if path in matching or path.endswith("/")]
-        hidden = {path for path in (*names, *unlisted) if self.workspace.hides(path.rpartition("/")[2])}
+        hidden = {path for path in (*names, *unlisted) if self.workspace.hides(path)}
         odd = {name for name in names if "\n" in name}  # such a name could pose as a row of the result
         skip(self.ruled_out, [path for path in unlisted if path not in hidden])
         skip(Reason.CREDENTIAL, list(hidden))

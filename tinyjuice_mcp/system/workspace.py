@@ -134,5 +134,5 @@ class Workspace:
         """The spelling that `resolve` takes back to `path`: relative to the first root, otherwise absolute."""
         return (path.relative_to(self.roots[0]) if path.is_relative_to(self.roots[0]) else path).as_posix()
 
-    def hides(self, name: str) -> bool:
-        return not self.allow_credential_files and is_credential_file(name)
+    def hides(self, path: str) -> bool:
+        return not self.allow_credential_files and is_credential_file(path.rpartition("/")[2])
