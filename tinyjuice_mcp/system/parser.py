@@ -34,7 +34,6 @@ class _Worker:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._deadline = math.inf
-        self._was_late = False
         self._ended = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -48,8 +47,7 @@ class _Worker:
             structure: Structure = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
-        finally:
-            self._deadline = math.inf
+        self._deadline = math.inf
         return structure
 
     def end(self) -> str:
@@ -59,13 +57,12 @@ class _Worker:
             self._process.kill()
         exit_code = self._process.wait()
         used_its_time = sys.platform != "win32" and exit_code == -signal.SIGPROF
-        return _TIMED_OUT if self._was_late or used_its_time else _CRASHED
+        return _TIMED_OUT if used_its_time or time.monotonic() > self._deadline else _CRASHED
 
     def _watch(self) -> None:
         """One thread for the worker's life: a timer for each request would cost as much as a small parse."""
         while not self._ended.wait(_WATCH_SECONDS):
             if time.monotonic() > self._deadline:
-                self._was_late = True
                 self._process.kill()
 
 
