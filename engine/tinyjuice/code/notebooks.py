@@ -53,8 +53,6 @@ def structure(source: Source, read_code: Callable[[Source, Language], Structure]
     """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its language."""
     lines = source.lines
     heads = {index: match for index, line in enumerate(lines) if (match := _CELL.match(line))}
-    if not heads:
-        return Structure()
     cells = []
     for first, stop in islice(pairwise([*heads, len(lines)]), MAX_DEFINITIONS):
         name, doc = heads[first]["name"], first + 1 if first + 1 < stop else None
