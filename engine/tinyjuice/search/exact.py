@@ -5,9 +5,8 @@ from itertools import islice
 
 from tinyjuice.code.declarations import declaration_in, is_import
 from tinyjuice.search.corpus import Corpus, Locate, Matches
-from tinyjuice.search.listing import listing_of
+from tinyjuice.search.listing import ListedFile, listed_file, listing_of
 from tinyjuice.search.outlines import Outliner
-from tinyjuice.search.rows import ListedFile, listed_file
 from tinyjuice.search.scoring import saturation
 from tinyjuice.search.snippets import Limits, Shape, choose_snippets
 from tinyjuice.text.paths import Roles

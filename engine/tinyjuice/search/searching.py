@@ -4,10 +4,9 @@ from tinyjuice.code.definitions import Parser
 from tinyjuice.search import exact
 from tinyjuice.search.corpus import Corpus, Matches
 from tinyjuice.search.evidence import WHOLE
-from tinyjuice.search.listing import listing_of
+from tinyjuice.search.listing import listed_file, listing_of
 from tinyjuice.search.outlines import Outliner, defining_lines
 from tinyjuice.search.query import Query, parse_query, parse_words
-from tinyjuice.search.rows import listed_file
 from tinyjuice.search.shortlist import Candidate, Shortlist, shortlist
 from tinyjuice.search.snippets import Limits, Shape, Snippet, choose_snippets, line_worths
 from tinyjuice.text.wording import counted
@@ -31,7 +30,8 @@ def search_files(corpus: Corpus, text: str, match: str, limits: Limits, parser: 
 def _search_terms(corpus: Corpus, query: Query, limits: Limits, outliner: Outliner) -> tuple[Selection, bool]:
     found = shortlist(corpus, query, limits.files)
     parts = parse_words(query.text)
-    if query.symbol and not found.candidates and not found.unread and len(parts.terms) > 1:
+    by_words = bool(query.symbol) and not found.candidates and not found.unread and len(parts.terms) > 1
+    if by_words:
         found = shortlist(corpus, parts, limits.files)
     if found.query.symbol:
         _confirm_definitions(found, outliner)
@@ -43,10 +43,10 @@ def _search_terms(corpus: Corpus, query: Query, limits: Limits, outliner: Outlin
         snippets = _snippets(candidate, found, outliner, shape) if rank < limits.files else []
         files.append(listed_file(candidate.path, _matches(candidate, found), snippets, limits, closeness**2))
     listing = listing_of(files, found.unread, limits.files, f"{counted(len(files) + len(found.unread), 'file')} ranked")
-    if found.query is parts:
+    if by_words:
         listing.note = "[that name is nowhere; these match its words]"
     has_hits = found.unread or any(each.evidence.hits for each in found.candidates)
-    return listing, found.query is parts or not has_hits
+    return listing, by_words or not has_hits
 
 
 def _confirm_definitions(found: Shortlist, outliner: Outliner) -> None:
