@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tinyjuice.limits import MAX_TEXT_BYTES
+from tinyjuice.limits import MAX_LINES, MAX_TEXT_BYTES
 from tinyjuice.text import Source, accent_forms, well_formed
 from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, decode, has_wide_mark, is_binary
 
@@ -40,6 +40,8 @@ def read_source(path: Path, sought: Sequence[str] = ()) -> Source | None:
                 return None
             data += file.read()
     except OSError:
+        return None
+    if len(data) > MAX_LINES and data.count(b"\n") > MAX_LINES:
         return None
     decoded = decode(data)
     is_guessed = decoded.encoding != "utf-8" and not has_wide_mark(data)  # a short file may pass for UTF-16

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.host.search.views import MATCHES, files
+from tinyjuice.limits import MAX_LINES
 from tinyjuice_mcp.search import matching
 from tinyjuice_mcp.system import ripgrep
 from tinyjuice_mcp.tools.dispatch import call_tool
@@ -227,3 +228,11 @@ def test_every_ascii_sign_and_space_in_a_literal_means_itself(write, search):
 def test_a_word_may_start_as_a_filler_in_the_same_query_does(write, search, query):
     write({"pay.py": "def payment(cod, bas): ...\n"})
     assert files(search(query)) == ["pay.py"]
+
+
+def test_a_file_with_too_many_lines_is_named_and_the_others_are_shown(write, search):
+    write({"a.py": "audit()\n", "rows.txt": "audit\n" + "\n" * MAX_LINES})
+    for match in MATCHES:
+        view = search("audit", match=match)
+        assert "1: audit()" in view
+        assert "rows.txt (" in view
