@@ -4,7 +4,7 @@ import re
 
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Structure
-from tinyjuice.compressors.transforms import Compressor, Offload, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Offload, Request, no_bloat, parses
 from tinyjuice.views.selection import Selection
 
 _PRINTERS = ("cat", "bat", "type")
@@ -21,29 +21,24 @@ def _language(request: Request) -> Language | None:
     return language_for(request.argv[1], request.text) if is_printed else None
 
 
-def _read(request: Request) -> tuple[Structure, Language]:
-    from tinyjuice.code.definitions import find_structure  # text of other kinds should not load a parser
-
-    language = _language(request)
-    assert language
-    return find_structure(request.source, language, request.parser), language
-
-
-def _detect(request: Request) -> bool:
+def _read(request: Request) -> tuple[Structure, Language] | None:
     language = _language(request)
     if language is None or language.name in ("json", "markdown", "notebook"):
-        return False
+        return None
     if _ABOUT_A_FILE.search(request.text[:_SAMPLE_CHARS]):
-        return False
-    structure, _ = request.shared(_read)
-    return bool(structure.definitions) and structure.damaged_lines <= len(request.source.lines) * _MAX_DAMAGED_SHARE
+        return None
+    from tinyjuice.code.definitions import find_structure  # imported late, since most text is not source
+
+    structure = find_structure(request.source, language, request.parser)
+    is_sound = structure.damaged_lines <= len(request.source.lines) * _MAX_DAMAGED_SHARE
+    return (structure, language) if structure.definitions and is_sound else None
 
 
 def _select(request: Request) -> Selection:
     from tinyjuice.code.outline import outline
 
-    structure, language = request.shared(_read)
+    structure, language = request.parsed(_read)
     return outline(request.source, structure, language, "stub", request.max_tokens, query=request.query)
 
 
-COMPRESSOR = Compressor("code", _detect, Offload("stub", no_bloat, _select), wide=True)
+COMPRESSOR = Compressor("code", parses(_read), Offload("stub", no_bloat, _select), wide=True)

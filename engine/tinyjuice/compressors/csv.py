@@ -18,7 +18,7 @@ from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import CONSTANTS
 from tinyjuice.compressors.tables.rows import MISSING, Columns, rows_within, sample
 from tinyjuice.compressors.tables.spans import table_spans
-from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat, parses
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import split_lines
 from tinyjuice.text.wording import counted
@@ -190,14 +190,8 @@ def _is_header(names: list[str], rows: list[list[str]], *, padded: bool = False)
     )
 
 
-def _rows(request: Request) -> CsvRows:
-    rows = request.shared(_read)
-    assert rows
-    return rows
-
-
 def _select(request: Request) -> Selection:
-    rows = _rows(request)
+    rows = request.parsed(_read)
     heading = Span(*rows.header, tier=STRUCTURE, text=f"[{counted(len(rows.starts) - 1, 'row')}]")
     spans, abridged = table_spans(rows, heading, request.query, request.budget, rows.names)
     start = text_start(request.text)
@@ -214,7 +208,7 @@ def _select(request: Request) -> Selection:
 
 
 def _bloat(request: Request) -> float:
-    rows = _rows(request)
+    rows = request.parsed(_read)
     stop = min(len(rows.starts) - 1, _BLOAT_ROWS)
     constant = [column[0] for column in rows.columns(0, stop).values() if len(set(column)) == 1]
     return sum(len(value) + 1 for value in constant) * (stop - 1) / (rows.starts[stop] - rows.starts[0])
@@ -222,7 +216,7 @@ def _bloat(request: Request) -> float:
 
 def _hoist(request: Request) -> str:
     """Write each constant column once, as "every row: name=value (column 3)" lines above the header."""
-    rows = _rows(request)
+    rows = request.parsed(_read)
     text = rows.text
     count = len(rows.starts) - 1
     fields = analyse(rows, notable=False)
@@ -254,8 +248,5 @@ def _delimiter(hoisted: str) -> str:
 
 
 COMPRESSOR = Compressor(
-    "csv",
-    lambda request: request.shared(_read) is not None,
-    Offload("csv-rows", no_bloat, _select),
-    Reformat("csv-constants", _bloat, _hoist),
+    "csv", parses(_read), Offload("csv-rows", no_bloat, _select), Reformat("csv-constants", _bloat, _hoist)
 )

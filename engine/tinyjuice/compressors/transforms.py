@@ -75,6 +75,12 @@ class Request:
             self._shared[analyse] = analyse(self)
         return cast(T, self._shared[analyse])
 
+    def parsed(self, read: Callable[["Request"], T | None]) -> T:
+        """What `read` made of the text, for the transforms of a kind that was detected by `parses(read)`."""
+        found = self.shared(read)
+        assert found is not None
+        return found
+
 
 @dataclass(frozen=True, slots=True)
 class Reformat:
@@ -114,6 +120,11 @@ class Compressor:
     extraction: Extraction | None = None
     wide: bool = False
     """Takes the larger default budget."""
+
+
+def parses(read: Callable[[Request], object]) -> Callable[[Request], bool]:
+    """Detection by a reader that gives None for text of any other kind."""
+    return lambda request: request.shared(read) is not None
 
 
 def no_bloat(_: Request) -> float:

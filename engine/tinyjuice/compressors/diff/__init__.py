@@ -2,8 +2,6 @@
 
 from tinyjuice.compressors.diff.parse import read_diff
 from tinyjuice.compressors.diff.select import bloat, select
-from tinyjuice.compressors.transforms import Compressor, Offload
+from tinyjuice.compressors.transforms import Compressor, Offload, parses
 
-COMPRESSOR = Compressor(
-    "diff", lambda request: request.shared(read_diff) is not None, Offload("diff-changes", bloat, select), wide=True
-)
+COMPRESSOR = Compressor("diff", parses(read_diff), Offload("diff-changes", bloat, select), wide=True)

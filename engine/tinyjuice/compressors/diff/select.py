@@ -32,14 +32,8 @@ _COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?>[A-Z][\w-]*:.*\n)*+(?:\n  
 _MESSAGE_PART = re.compile(r"(?>.{0,400}\n){1,12}+|.{1,400}\n?")
 
 
-def _diff(request: Request) -> Diff:
-    diff = request.shared(read_diff)
-    assert diff
-    return diff
-
-
 def _reasons(request: Request) -> Reasons:
-    diff = _diff(request)
+    diff = request.parsed(read_diff)
     text = diff.plain.text
     reasons = Reasons([skip_reason(text, file) for file in diff.files], set())
     if all(reason for reason, file in zip(reasons.files, diff.files, strict=True) if file.hunks):
@@ -51,7 +45,7 @@ def _reasons(request: Request) -> Reasons:
 
 
 def bloat(request: Request) -> float:
-    diff, reasons = _diff(request), request.shared(_reasons)
+    diff, reasons = request.parsed(read_diff), request.shared(_reasons)
     skipped = sum(
         stop - start
         for file, reason in zip(diff.files, reasons.files, strict=True)
@@ -62,7 +56,7 @@ def bloat(request: Request) -> float:
 
 
 def select(request: Request) -> Selection:
-    diff, reasons = _diff(request), request.shared(_reasons)
+    diff, reasons = request.parsed(read_diff), request.shared(_reasons)
     files = diff.files
     label = f"{counted(len(files), 'file')} +{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
     if len(diff.commits) > 1:

@@ -4,7 +4,7 @@ from tinyjuice.compressors.asides import aside_spans
 from tinyjuice.compressors.json.document import Document, read_document
 from tinyjuice.compressors.json.outline import Outline
 from tinyjuice.compressors.json.reformat import reformat
-from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, parses
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
 from tinyjuice.views.selection import Selection
@@ -15,8 +15,7 @@ _RECORDS_SHARE = 0.25
 
 
 def _document(request: Request) -> Document:
-    document = request.shared(read_document)
-    assert document
+    document = request.parsed(read_document)
     if document.too_deep:
         raise DeclinedError(f"the JSON nests deeper than {MAX_NESTING} levels")
     return document
@@ -51,7 +50,7 @@ def _select(request: Request) -> Selection:
 
 COMPRESSOR = Compressor(
     "json",
-    lambda request: request.shared(read_document) is not None,
+    parses(read_document),
     Offload("json-outline", _commented_bloat, _select),
     Reformat("json-table", _layout_bloat, lambda request: reformat(_document(request), request.text)),
 )

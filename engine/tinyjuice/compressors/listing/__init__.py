@@ -4,9 +4,9 @@ import re
 from io import StringIO
 from itertools import groupby, islice
 
-from tinyjuice.compressors.listing.parse import Listing, base_name, read_listing
+from tinyjuice.compressors.listing.parse import base_name, read_listing
 from tinyjuice.compressors.listing.select import select
-from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat, parses
 from tinyjuice.errors import DeclinedError
 
 _NAMES_PER_GROUP = 200
@@ -14,15 +14,9 @@ _LINE = re.compile(r"^.*(?=\n)", re.MULTILINE)
 _GROUP = re.compile(r"^(.{0,1000}?[/\\]) \(\d+\): (.+)", re.MULTILINE)
 
 
-def _listing(request: Request) -> Listing:
-    listing = request.shared(read_listing)
-    assert listing
-    return listing
-
-
 def _bloat(request: Request) -> float:
     """The folder names that neighbouring paths repeat."""
-    listing = _listing(request)
+    listing = request.parsed(read_listing)
     text = listing.plain.text
     if listing.name_of is not base_name:
         return 0.0
@@ -36,7 +30,7 @@ def _bloat(request: Request) -> float:
 
 def _group(request: Request) -> str:
     """Neighbours in one folder share a line, "src/ (2): a.py, b.py", so their order is kept."""
-    plain, out = _listing(request).plain, StringIO()
+    plain, out = request.parsed(read_listing).plain, StringIO()
     lines = map(re.Match.group, _LINE.finditer(plain.text))
     for folder, group in groupby(lines, lambda line: "" if ", " in line else line[: len(line) - len(base_name(line))]):
         while names := [line[len(folder) :] for line in islice(group, _NAMES_PER_GROUP)]:
@@ -55,7 +49,7 @@ def ungroup(view: str) -> str:
 
 COMPRESSOR = Compressor(
     "listing",
-    lambda request: request.shared(read_listing) is not None,
-    Offload("listing-tree", no_bloat, lambda request: select(request, _listing(request))),
+    parses(read_listing),
+    Offload("listing-tree", no_bloat, select),
     Reformat("listing-by-folder", _bloat, _group),
 )

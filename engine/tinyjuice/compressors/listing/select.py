@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from tinyjuice.compressors.listing.parse import Folder, Listing
+from tinyjuice.compressors.listing.parse import Folder, Listing, read_listing
 from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.paths import is_bulk_folder
@@ -40,7 +40,8 @@ class _Open:
     depth: int
 
 
-def select(request: Request, listing: Listing) -> Selection:
+def select(request: Request) -> Selection:
+    listing = request.parsed(read_listing)
     file_starts, types = _count(listing)
     tree = _Tree(listing, types, _asked(request, listing))
     spans = tree.spans(_REACH * request.budget.dense_chars)

@@ -3,23 +3,17 @@
 import re
 from io import StringIO
 
-from tinyjuice.compressors.matches.parse import Matches, read_matches
+from tinyjuice.compressors.matches.parse import read_matches
 from tinyjuice.compressors.matches.select import select
-from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat, parses
 from tinyjuice.errors import DeclinedError
 
 _HEADING = re.compile(r"(.+) \((\d+) lines\)")
 _NUMBER = re.compile(r"\d+([:-])")
 
 
-def _matches(request: Request) -> Matches:
-    matches = request.shared(read_matches)
-    assert matches
-    return matches
-
-
 def _bloat(request: Request) -> float:
-    matches = _matches(request)
+    matches = request.parsed(read_matches)
     text = matches.plain.text
     runs = [] if matches.headed else matches.runs
     repeats = sum(len(run.path) * (text.count("\n", run.start, run.stop) - 1) for run in runs)
@@ -28,7 +22,7 @@ def _bloat(request: Request) -> float:
 
 def _group(request: Request) -> str:
     """Write each file's path once, above its lines."""
-    matches = _matches(request)
+    matches = request.parsed(read_matches)
     text, out, at = matches.plain.text, StringIO(), 0
     for run in () if matches.headed else matches.runs:
         lines = text.count("\n", run.start, run.stop)
@@ -57,7 +51,7 @@ def ungroup(view: str) -> str:
 
 COMPRESSOR = Compressor(
     "matches",
-    lambda request: request.shared(read_matches) is not None,
-    Offload("matches-ranked", no_bloat, lambda request: select(request, _matches(request))),
+    parses(read_matches),
+    Offload("matches-ranked", no_bloat, select),
     Reformat("matches-by-file", _bloat, _group),
 )

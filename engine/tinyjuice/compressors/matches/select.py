@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, islice
 
 from tinyjuice.code.declarations import FUNCTION_KEYWORDS, MAX_LINE_CHARS, MODIFIERS, TYPE_KEYWORDS, VALUE_KEYWORDS
-from tinyjuice.compressors.matches.parse import Matches, Run, count_headed
+from tinyjuice.compressors.matches.parse import Matches, Run, count_headed, read_matches
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
@@ -40,7 +40,8 @@ _PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")  # after the path: ":12:"
 _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "--type", "--include", "--exclude"])
 
 
-def select(request: Request, matches: Matches) -> Selection:
+def select(request: Request) -> Selection:
+    matches = request.parsed(read_matches)
     runs, room = matches.runs, Budget(request.budget.dense_chars, "chars")
     counts: Counter[str] = Counter()
     for run in runs:
