@@ -50,6 +50,8 @@ class File:
     hunks: list[tuple[int, int]] = field(default_factory=list)
     added: int = 0
     removed: int = 0
+    skipped: str = ""
+    """Why a reader would skip its changes, such as "lock file"."""
 
     @property
     def counts(self) -> str:
@@ -62,6 +64,8 @@ class Diff:
     files: list[File] = field(default_factory=list)
     commits: list[tuple[int, int]] = field(default_factory=list)
     asides: list[tuple[int, int]] = field(default_factory=list)
+    whitespace_hunks: set[int] = field(default_factory=set)
+    """The starts of the hunks that change only white space, if the caller ignores it."""
 
 
 def read_diff(request: Request) -> Diff | None:

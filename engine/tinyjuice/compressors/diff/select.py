@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from tinyjuice.compressors.diff.gaps import Gaps
+from tinyjuice.compressors.diff.gaps import describe_gap, read_with_noise
 from tinyjuice.compressors.diff.hunks import hunk_parts
-from tinyjuice.compressors.diff.noise import Reasons, changes_only_whitespace, skip_reason
-from tinyjuice.compressors.diff.parse import Diff, File, read_diff
+from tinyjuice.compressors.diff.parse import Diff, File
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
@@ -32,41 +32,24 @@ _COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?>[A-Z][\w-]*:.*\n)*+(?:\n  
 _MESSAGE_PART = re.compile(r"(?>.{0,400}\n){1,12}+|.{1,400}\n?")
 
 
-def _reasons(request: Request) -> Reasons:
-    diff = request.parsed(read_diff)
-    text = diff.plain.text
-    reasons = Reasons([skip_reason(text, file) for file in diff.files], set())
-    if all(reason for reason, file in zip(reasons.files, diff.files, strict=True) if file.hunks):
-        reasons.files = [""] * len(diff.files)  # with nothing else changed, they are what was asked for
-    if request.ignore_whitespace:
-        shown = (file for file, reason in zip(diff.files, reasons.files, strict=True) if not reason)
-        reasons.hunks = {hunk[0] for file in shown for hunk in file.hunks if changes_only_whitespace(text, *hunk)}
-    return reasons
-
-
 def bloat(request: Request) -> float:
-    diff, reasons = request.parsed(read_diff), request.shared(_reasons)
-    skipped = sum(
-        stop - start
-        for file, reason in zip(diff.files, reasons.files, strict=True)
-        for start, stop in file.hunks
-        if reason or start in reasons.hunks
-    )
-    return skipped / len(diff.plain.text)
+    diff = request.parsed(read_with_noise)
+    noise = (hunk for file in diff.files for hunk in file.hunks if file.skipped or hunk[0] in diff.whitespace_hunks)
+    return sum(stop - start for start, stop in noise) / len(diff.plain.text)
 
 
 def select(request: Request) -> Selection:
-    diff, reasons = request.parsed(read_diff), request.shared(_reasons)
+    diff = request.parsed(read_with_noise)
     files = diff.files
     label = f"{counted(len(files), 'file')} +{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
     if len(diff.commits) > 1:
         label = f"{len(diff.commits)} commits, {label}"
-    return diff.plain.selection(_Ranker(request, diff, reasons).spans, diff.asides, Gaps(diff, reasons).describe, label)
+    return diff.plain.selection(_Ranker(request, diff).spans, diff.asides, partial(describe_gap, diff), label)
 
 
 class _Ranker:
-    def __init__(self, request: Request, diff: Diff, reasons: Reasons) -> None:
-        self.diff, self.text, self.whitespace = diff, diff.plain.text, reasons.hunks
+    def __init__(self, request: Request, diff: Diff) -> None:
+        self.diff, self.text = diff, diff.plain.text
         self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
         self.room = request.budget.dense_chars
         self.marker_chars = Budget(request.budget.marker_size + 1).chars  # with the word "context"
@@ -81,12 +64,12 @@ class _Ranker:
         # In a history the newest commits get the budget; in one change, every file gets a part.
         self.allowance = self.room if history else max(self.reach // len(diff.files), _LINE_CHARS)
         named = 0
-        for file, reason in zip(diff.files, reasons.files, strict=True):
+        for file in diff.files:
             while file.commit is not None and named < file.commit and self.names_room > 0:
                 self._commit(named)  # a merge has no files to lead to it
                 named += 1
             if self.reach > 0 or self.names_room > 0 or any(start in self.asked for start, _ in file.hunks):
-                self._add_file(file, reason)
+                self._add_file(file)
 
     def _name_tier(self, chars: int) -> int:
         self.names_room -= chars
@@ -100,7 +83,7 @@ class _Ranker:
             self.spans += head, *message
         return self.commits[index]
 
-    def _add_file(self, file: File, reason: str) -> None:
+    def _add_file(self, file: File) -> None:
         commit = None if file.commit is None else self._commit(file.commit)
         heading = Span(file.start, file.stop, 1, self._name_tier(len(file.path) + _HEADING_CHARS), parent=commit)
         if file.counts:  # it stands above the file's own header, which then joins a gap
@@ -108,7 +91,7 @@ class _Ranker:
         if not self.indexed:
             self.spans.append(heading)
         named = any(term.search(file.path) for term in self.wanted)
-        skipped = bool(reason) and not named
+        skipped = bool(file.skipped) and not named
         allowance = self.room if named else self.allowance
         if not named and (self.reach <= 0 or (skipped and file.stop - file.body > _SMALL_SKIPPED_CHARS)):
             allowance = 0
@@ -125,7 +108,7 @@ class _Ranker:
         text, spent = self.text, dict.fromkeys("+- ", 0)
         for start, stop in file.hunks:
             asked = self.asked.get(start, 0)
-            if not asked and (start in self.whitespace or spent["+"] + spent["-"] >= 2 * allowance):
+            if not asked and (start in self.diff.whitespace_hunks or spent["+"] + spent["-"] >= 2 * allowance):
                 continue
             header = Span(start, text.index("\n", start) + 1, parent=heading)
             hits, most_hits = 0, _ASKED_HUNKS if asked else 0
