@@ -1,8 +1,10 @@
 """Recognise the output of grep and its kin, and split it into one run of lines for each file."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from tinyjuice.compressors.plain import Plain, program, sample_lines
 from tinyjuice.compressors.transforms import Request
@@ -51,6 +53,17 @@ class Matches:
     asides: list[tuple[int, int]] = field(default_factory=list)
     counts_only: bool = False
     """Each line is a file and its count, as from grep -c."""
+
+    def run_at(self, offset: int) -> int:
+        """The index of the last run that starts by `offset`, or -1."""
+        return bisect_right(self.runs, offset, key=attrgetter("start")) - 1
+
+    def count_in(self, run: Run, start: int, stop: int) -> int:
+        """How many of the run's lines from `start`, which opens one, to `stop` are matches and not context."""
+        text, prefix = self.plain.text, run.path + ":"
+        if self.headed:
+            return len(_HEADED_MATCH.findall(text, start, stop))
+        return text.startswith(prefix, start) + text.count("\n" + prefix, start, stop)
 
 
 def read_matches(request: Request) -> Matches | None:
@@ -105,7 +118,7 @@ def _runs(style: re.Pattern[str], text: str) -> Iterator[Run]:
         if style is _HEADED:
             lines = _HEADED_LINES.match(text, found.end())
             assert lines
-            run = Run(found[1] or "", found.start(), found.end(), lines.end(), count_headed(text, *lines.span()))
+            run = Run(found[1] or "", *found.span(), lines.end(), len(_HEADED_MATCH.findall(text, *lines.span())))
         else:
             run = _prefixed_run(text, found[1], at, found.start())
         yield run
@@ -118,10 +131,6 @@ def _opens_another(text: str, start: int, prefix: int) -> bool:
         return False
     other = _NUMBERED.match(text, start) or _UNNUMBERED.match(text, start)
     return bool(other and _PATH.fullmatch(other[1]))
-
-
-def count_headed(text: str, start: int, stop: int) -> int:
-    return sum(1 for _ in _HEADED_MATCH.finditer(text, start, stop))
 
 
 def _prefixed_run(text: str, path: str, floor: int, first_match: int) -> Run:

@@ -1,13 +1,12 @@
 """Rank search results: definitions and query matches, then a turn for each file, with exact counts of the rest."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, islice
 
 from tinyjuice.code.declarations import FUNCTION_KEYWORDS, MAX_LINE_CHARS, MODIFIERS, TYPE_KEYWORDS, VALUE_KEYWORDS
-from tinyjuice.compressors.matches.parse import Matches, Run, count_headed, read_matches
+from tinyjuice.compressors.matches.parse import Matches, Run, read_matches
 from tinyjuice.compressors.plain import by_folder
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
@@ -86,13 +85,12 @@ def _pattern(request: Request) -> str:
 def _leading(request: Request, matches: Matches, weigh: Callable[[str], float]) -> Iterator[tuple[int, int]]:
     """The run and the offset of each line that matches the query, then of each definition, best first."""
     text, runs = matches.plain.text, matches.runs
-    starts = [run.start for run in runs]
     seen = set()
     if request.query:
         lines = matches.plain.line_starts
         found = [lines[i] for i in matching(request.query, text, lines, lambda i: text[lines[i] : lines[i + 1]][:2000])]
         for start in found[: request.max_tokens // 50]:
-            index = bisect_right(starts, start) - 1
+            index = matches.run_at(start)
             if index >= 0 and runs[index].body <= start < runs[index].stop and text[start : start + 3] != "--\n":
                 seen.add(start)
                 yield index, start
@@ -143,8 +141,7 @@ def _index(counts: Counter[str], room: int) -> str:
 
 class _View:
     def __init__(self, matches: Matches, wanted: list[re.Pattern[str]]) -> None:
-        self.text, self.runs, self.headed, self.wanted = matches.plain.text, matches.runs, matches.headed, wanted
-        self.starts = [run.start for run in self.runs]
+        self.matches, self.text, self.runs, self.wanted = matches, matches.plain.text, matches.runs, wanted
         self.before = list(accumulate((run.count for run in self.runs), initial=0))
         self.headings: dict[int, Span] = {}
         self.lines: dict[int, Span] = {}
@@ -158,7 +155,7 @@ class _View:
         """A line without its path. Of a long one, only the part around the match."""
         text, run = self.text, self.runs[index]
         begin, stop = start, text.index("\n", start) + 1
-        if not self.headed and not text.startswith("--\n", start):
+        if not self.matches.headed and not text.startswith("--\n", start):
             begin += len(run.path)
             if text[begin + 1].isdigit():  # "12:text" needs no ":" before it
                 begin += 1
@@ -181,7 +178,7 @@ class _View:
         while start < run.stop and spent < allowance:
             stop = self.text.index("\n", start) + 1
             if stop - start > 1:
-                span, is_match = self.line(index, start), self._is_match(run, start)
+                span, is_match = self.line(index, start), self.matches.count_in(run, start, stop) > 0
                 if not span.score:
                     span.tier, span.score = _MATCHES if is_match else _CONTEXT, weight / (1 + seen // _TURN_LINES)
                 spent += 8
@@ -193,26 +190,15 @@ class _View:
 
     def describe_gap(self, start: int, stop: int) -> str:
         count = self._matches_before(stop) - self._matches_before(start)
-        first = bisect_right(self.starts, start) - 1
-        files = len({run.path for run in self.runs[max(first, 0) : bisect_left(self.starts, stop)]})
         if not count:
             return ""
+        first, last = self.matches.run_at(start), self.matches.run_at(stop - 1)
+        files = len({run.path for run in self.runs[max(first, 0) : last + 1]})
         return counted(count, "match") + (f" in {files} files" if files > 1 else "")
 
     def _matches_before(self, offset: int) -> int:
-        index = bisect_right(self.starts, offset) - 1
+        index = self.matches.run_at(offset)
         if index < 0 or offset >= self.runs[index].stop:
             return self.before[index + 1]
         run = self.runs[index]
-        if offset <= run.body:
-            return self.before[index]
-        if self.headed:
-            return self.before[index] + count_headed(self.text, run.body, offset)
-        prefix = run.path + ":"
-        first = self.text.startswith(prefix, run.body)
-        return self.before[index] + first + self.text.count("\n" + prefix, run.body, offset)
-
-    def _is_match(self, run: Run, start: int) -> bool:
-        if self.headed:
-            return count_headed(self.text, start, min(start + 12, self.text.index("\n", start))) > 0
-        return self.text.startswith(run.path + ":", start)
+        return self.before[index] + (self.matches.count_in(run, run.body, offset) if offset > run.body else 0)
