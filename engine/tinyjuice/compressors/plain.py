@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from tinyjuice.compressors.asides import aside_spans, stdout_stop
+from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.shell.launchers import program_name
 from tinyjuice.text.source import line_starts
@@ -15,6 +16,7 @@ from tinyjuice.views.selection import Selection, Span
 
 _SAMPLE_CHARS = 6000
 _NAMES_PER_LINE = 20
+_RANKED_CHARS = 2000  # of a line
 _HUNK = re.compile(r"^(?:@@|\*{15}|\d[\d,]*[acd]\d[\d,]*\r?$)", re.MULTILINE)  # "@@ -1 +1 @@", a row of stars, "3c3"
 
 
@@ -55,6 +57,14 @@ class Plain:
         ending = reformatted if self.stdout.endswith("\n") else reformatted.removesuffix("\n")
         return ending + self.request.text[len(self.stdout) :]
 
+    def lines_matching(self, query: str) -> list[int]:
+        """The offsets of the lines that match, best first."""
+        if not query:
+            return []
+        text, starts = self.text, self._own_starts
+        found = matching(query, text, starts, lambda index: text[starts[index] : starts[index + 1]][:_RANKED_CHARS])
+        return [starts[index] for index in found]
+
     def selection(
         self, spans: list[Span], asides: Iterable[tuple[int, int]], describe_gap: Callable[[int, int], str], label: str
     ) -> Selection:
@@ -77,15 +87,15 @@ class Plain:
     def _stored(self, offset: int) -> int:
         if offset >= len(self.text):
             return len(self.stdout)
-        return min(_moved(offset, self.line_starts, self._stored_starts), len(self.stdout)) if self.changed else offset
+        return min(_moved(offset, self._own_starts, self._stored_starts), len(self.stdout)) if self.changed else offset
 
     def _own(self, offset: int) -> int:
         if offset >= len(self.stdout):
             return len(self.text)
-        return _moved(offset, self._stored_starts, self.line_starts) if self.changed else offset
+        return _moved(offset, self._stored_starts, self._own_starts) if self.changed else offset
 
     @cached_property
-    def line_starts(self) -> "array[int]":
+    def _own_starts(self) -> "array[int]":
         return line_starts(self.text)
 
     @cached_property

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from itertools import count
 
 from tinyjuice.compressors.listing.parse import Folder, Listing, read_listing
-from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.paths import is_bulk_folder
 from tinyjuice.text.wording import counted
@@ -43,7 +42,8 @@ class _Open:
 def select(request: Request) -> Selection:
     listing = request.parsed(read_listing)
     file_starts, types = _count(listing)
-    tree = _Tree(listing, types, _asked(request, listing))
+    asked = listing.plain.lines_matching(request.query)[: request.max_tokens // 60]
+    tree = _Tree(listing, types, {start: 1 / rank for rank, start in enumerate(asked, 1)})
     spans = tree.spans(_REACH * request.budget.dense_chars)
     if not listing.in_order:
         tree.sizes.clear()
@@ -79,15 +79,6 @@ def _count(listing: Listing) -> "tuple[array[int], dict[Folder, Counter[str]]]":
         if folder.files >= _TYPED_FILES:
             types[folder] = Counter({kind: seen for kind, seen in own.most_common(_TYPES) if seen > folder.files / 20})
     return array("I", sorted(starts)), types
-
-
-def _asked(request: Request, listing: Listing) -> dict[int, float]:
-    """Scores by the offset of the line."""
-    if not request.query:
-        return {}
-    text, starts = listing.plain.text, listing.plain.line_starts
-    found = matching(request.query, text, starts, lambda index: text[starts[index] : starts[index + 1]])
-    return {starts[index]: 1 / (rank + 1) for rank, index in enumerate(found[: request.max_tokens // 60])}
 
 
 class _Tree:

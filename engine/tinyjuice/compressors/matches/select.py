@@ -8,7 +8,7 @@ from itertools import accumulate, chain, islice
 from tinyjuice.code.declarations import FUNCTION_KEYWORDS, MAX_LINE_CHARS, MODIFIERS, TYPE_KEYWORDS, VALUE_KEYWORDS
 from tinyjuice.compressors.matches.parse import Matches, Run, read_matches
 from tinyjuice.compressors.plain import by_folder
-from tinyjuice.compressors.query_hits import matching, term_patterns
+from tinyjuice.compressors.query_hits import term_patterns
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.paths import weigher
 from tinyjuice.text.wording import counted
@@ -86,14 +86,11 @@ def _leading(request: Request, matches: Matches, weigh: Callable[[str], float]) 
     """The run and the offset of each line that matches the query, then of each definition, best first."""
     text, runs = matches.plain.text, matches.runs
     seen = set()
-    if request.query:
-        lines = matches.plain.line_starts
-        found = [lines[i] for i in matching(request.query, text, lines, lambda i: text[lines[i] : lines[i + 1]][:2000])]
-        for start in found[: request.max_tokens // 50]:
-            index = matches.run_at(start)
-            if index >= 0 and runs[index].body <= start < runs[index].stop and text[start : start + 3] != "--\n":
-                seen.add(start)
-                yield index, start
+    for start in matches.plain.lines_matching(request.query)[: request.max_tokens // 50]:
+        index = matches.run_at(start)
+        if index >= 0 and runs[index].body <= start < runs[index].stop and not text.startswith("--\n", start):
+            seen.add(start)
+            yield index, start
     words = set(re.findall(r"\w+", _pattern(request).lower()))
     definitions, spellings = [], Counter[str]()
     for index, run in enumerate(runs):
