@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from tinyjuice.compressors.plain import Plain, program, sample_lines
 from tinyjuice.compressors.transforms import Request
@@ -20,12 +21,12 @@ _SENTENCE = re.compile(r"[^\s/\\]++(?: [^\s/\\]++)+ [^\s/\\.]++\.?\n")  # Result
 _SEPARATOR = re.compile(r"[/\\]")
 _LONG = re.compile(
     r"[-dlbcps][-rwxsStT]{9}[.+@]? +\d+ .{0,120}? "  # ls -l: "drwxr-xr-x@ 2 me staff 64 "
-    r"(?:\d\d:\d\d(?::[\d.]+)?(?: [-+]\d{4})?|\S+ +\d{1,2}\.? +\d{4}) (.+)"  # "14:05" or "Mar 3 2024", then the name
+    r"(?:\d\d:\d\d(?::[\d.]+)?(?: [-+]\d{4})?|\S+ +\d{1,2}\.? +\d{4}) (?P<name>.+)"  # "14:05" or "Mar 3 2024", the name
 )
 _SECTION = re.compile(r"(?:(?<=\n\n)|\A)([^\n]{1,1000}):\n")  # ls -R: "./src:" after a blank line
 _TOTAL = re.compile(r"total [\d.,]+\w?\n")
 _COMPLAINT = re.compile(r"(?:ls|find|fd|tree|rg): |\[fd error\]")
-_BRANCH = re.compile(r"((?>[│| ][ \u00a0]{3})*+)(?:[├└]──|[|`]--) (.+)\n")  # tree: "│   ├── a.py"
+_BRANCH = re.compile(r"((?>[│| ][ \u00a0]{3})*+)(?:[├└]──|[|`]--) (?P<name>.+)")  # tree: "│   ├── a.py"
 _LINE = re.compile(r".*\n")
 
 
@@ -37,7 +38,7 @@ class Folder:
     parent: "Folder | None" = None
     own_line_stop: int = 0
     """The end of a line at `start` that names only this folder, as in ls -R."""
-    children: "dict[str, Folder] | None" = None
+    children: "dict[str, Folder]" = field(default_factory=dict)
     runs: "array[int]" = field(default_factory=lambda: array("I"))
     """The start and stop of each run of lines that name its entries."""
     files: int = 0
@@ -59,8 +60,6 @@ class Listing:
     _last: Folder | None = None
 
     def child(self, parent: Folder, name: str, start: int) -> Folder:
-        if parent.children is None:
-            parent.children = {}
         if name not in parent.children:
             parent.children[name] = Folder(name, start, parent)
             self.folders.append(parent.children[name])
@@ -118,14 +117,9 @@ def base_name(line: str) -> str:
     return line[max(stem.rfind("/"), stem.rfind("\\")) + 1 :]
 
 
-def _long_name(line: str) -> str:
-    entry = _LONG.match(line)
-    return entry[1] if entry else line
-
-
-def _branch_name(line: str) -> str:
-    entry = _BRANCH.match(line + "\n")
-    return entry[2] if entry else line
+def _name_in(layout: re.Pattern[str], line: str) -> str:
+    entry = layout.match(line)
+    return entry["name"] if entry else line
 
 
 def read_listing(request: Request) -> Listing | None:
@@ -147,19 +141,19 @@ def _reader(lines: list[str], listed: bool) -> Callable[[Plain], Listing] | None
     def share(test: Callable[[str], object], among: list[str] = lines) -> float:
         return sum(map(bool, map(test, among))) / max(len(among), 1)
 
-    if share(lambda line: _BRANCH.match(line + "\n")) >= 0.85:
+    if share(_BRANCH.match) >= 0.85:
         # Package managers draw dependency trees the same way.
         return _read_tree if listed or share(re.compile(r"[@ ]v?\d+\.\d").search) < 0.2 else None
     entries = [line for line in lines if not line.endswith(":") and not _TOTAL.match(line + "\n")]
     if share(_LONG.match, entries) >= 0.9:
-        return lambda plain: _read_sections(plain, detailed=True)
+        return partial(_read_sections, detailed=True)
     if share(lambda line: _PATH.match(line + "\n"), entries) < (0.8 if listed else 0.95):
         return None
     # Sentences, and rows of a table with dates such as 1/3/2026.
     if not listed and share(re.compile("[ ,;]").search, entries) > 0.3:
         return None
     if any(line.endswith(":") and (line == ".:" or "/" in line) for line in lines):
-        return lambda plain: _read_sections(plain, detailed=False)
+        return partial(_read_sections, detailed=False)
     return _read_paths if listed or share(_SEPARATOR.search) >= 0.5 else None
 
 
@@ -182,7 +176,7 @@ def _read_paths(plain: Plain) -> Listing:
 
 
 def _read_sections(plain: Plain, *, detailed: bool) -> Listing:
-    listing, text = Listing(plain, _long_name if detailed else str, detailed), plain.text
+    listing, text = Listing(plain, partial(_name_in, _LONG) if detailed else str, detailed), plain.text
     folder = listing.folders[0]
     for line in _LINE.finditer(text):
         start, stop = line.span()
@@ -200,7 +194,7 @@ def _read_sections(plain: Plain, *, detailed: bool) -> Listing:
 
 
 def _read_tree(plain: Plain) -> Listing:
-    listing, text = Listing(plain, _branch_name), plain.text
+    listing, text = Listing(plain, partial(_name_in, _BRANCH)), plain.text
     path, previous = [listing.folders[0]], ""
     for line in _LINE.finditer(text):
         start, stop = line.span()
@@ -211,7 +205,7 @@ def _read_tree(plain: Plain) -> Listing:
                 listing.take_own_line(path[-1])
             del path[depth:]
             listing.add(path[-1], start, stop)
-            previous = entry[2]
+            previous = entry["name"]
         elif stop - start > 1:
             listing.asides.append((start, stop))
     return listing

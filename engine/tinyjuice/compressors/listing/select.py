@@ -103,8 +103,7 @@ class _Tree:
             if reach < 0 and folder not in self.wanted:
                 continue
             found = list(self._entries(opened, reach))
-            children = list((folder.children or {}).values())
-            children.sort(key=lambda child: (child not in self.wanted, -child.files))
+            children = sorted(folder.children.values(), key=lambda child: (child not in self.wanted, -child.files))
             for child in children[: max(reach, 0) // 20 + len(self.wanted)]:
                 # Every subfolder is worth naming; the larger are worth opening.
                 share = 0.1 / len(children) + 0.9 * (child.files + 1) / (folder.files + 1)
@@ -125,7 +124,7 @@ class _Tree:
         names = [folder.name] if parent else []
         start = folder.start
         stop = folder.own_line_stop or start
-        while folder.children and len(folder.children) == 1 and not folder.runs and not is_bulk_folder(folder.name):
+        while len(folder.children) == 1 and not folder.runs and not is_bulk_folder(folder.name):
             (child,) = folder.children.values()
             if child.start != stop:
                 break
@@ -175,7 +174,7 @@ class _Tree:
                     continue
                 name = listing.name_of(entry)
                 reach += len(entry) - len(name)
-                is_folder = name.rstrip("/") in (folder.children or ())
+                is_folder = name.rstrip("/") in folder.children
                 if listing.in_order or not is_folder:
                     shown = name.rstrip("/") + "/" if is_folder else name
                     group.append(f'"{name}"' if ", " in name else shown)
