@@ -1,7 +1,9 @@
 """The words with which programs report a failure. Each reader builds a stricter or a looser test from them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 ERROR_LABELS = ("error", "fatal", "panic", "exception")  # open a message, as in "error: disk full"
 MILD_LEVELS = ("TRACE", "DEBUG", "INFO", "NOTICE", "WARNING", "WARN")
@@ -26,19 +28,13 @@ FAILURE = re.compile(
 def failing(texts: Sequence[str]) -> list[int]:
     """The indexes of the texts that speak of a failure. Substring search over them all is far faster than a regex."""
     joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join(text.replace("\0", " ") for text in texts)
-    folded = joined.lower()
-    if len(folded) != len(joined):
-        folded = joined.replace("\u0130", "I").lower()  # the one letter whose lower case is longer
-    found = set()
+    folded = joined.replace("\u0130", "I").lower()  # the one letter whose lower case is longer would move the offsets
+    hits = []
     for stem in _FAILURE_STEMS:
-        index = scanned = 0
         at = folded.find(stem)
         while at >= 0:
             if FAILURE.match(joined, at):
-                index += joined.count("\0", scanned, at)
-                scanned = at
-                found.add(index)
+                hits.append(at)
             at = folded.find(stem, at + 1)
-    return sorted(found)
+    ends = list(accumulate(len(text) + 1 for text in texts)) if hits else []
+    return sorted({bisect_right(ends, at) for at in hits})
