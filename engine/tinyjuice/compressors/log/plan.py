@@ -55,7 +55,6 @@ class Plan:
         """For a line that stands for others like it, how many there are."""
         self.block_stops: set[int] = set()
         """The line after each failure's block, which must not weigh down the block's last lines."""
-        self._tokens: dict[int, int] = {}
         if request.query.strip():
             matches = _matches(request, log)
             context = scoring.spread(log, dict.fromkeys(matches, _MATCH_WEIGHT), _MATCH_CONTEXT_FLOOR)
@@ -92,10 +91,9 @@ class Plan:
             for index in group:
                 if index in placed:
                     continue
-                if index not in self._tokens:
-                    self._tokens[index] = self.budget.measure_each([self._shown(index)[:LONG_LINE_CHARS] + "\n"])[0]
+                tokens = self.budget.measure(self._shown(index)[:LONG_LINE_CHARS] + "\n")
                 neighbours = sum(self._beside(index, step) in placed for step in (-1, 1))
-                total += self._tokens[index] + self.budget.marker_size * (1 - neighbours)
+                total += tokens + self.budget.marker_size * (1 - neighbours)
                 placed.add(index)
             yield group, total
 

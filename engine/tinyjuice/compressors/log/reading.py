@@ -17,7 +17,6 @@ _SHAPE_CHARS = 200
 _RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")  # ESC[31m or ESC[1;91m, and the rest of the line
 _BATCH_LINES = 2**14  # a line that repeats within a batch is read once
 _QUOTED_COMMAND_CHARS = 40
-_MOST_COUNTED_BUDGETS = 4  # longer text is not worth counting
 _TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
 
 
@@ -69,10 +68,6 @@ def read(request: Request) -> Log:
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
     return Log(lines, signs, array("I", compress(count(), signs)))
-
-
-def fits_whole(request: Request) -> bool:
-    return len(request.text) <= request.budget.chars * _MOST_COUNTED_BUDGETS and request.budget.fits(request.text)
 
 
 def failed_steps(log: Log) -> list[range]:

@@ -10,7 +10,7 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
 from tinyjuice.compressors.log.failures import Failure, file_of, find_failures
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
-from tinyjuice.compressors.log.reading import Log, failed_steps, fits_whole, shape
+from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.compressors.transforms import Request
 
@@ -66,7 +66,7 @@ def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
     if len(log.lines) - len(log.marked) > budget.limit:
         return {}
     rest = (index for index in log.non_blank(range(len(log.lines))) if not log.signs[index] & sign.ROUTINE)
-    if fits_whole(plan.request):
+    if budget.fits(plan.request.text):
         return dict.fromkeys(rest, scoring.FLOOR)
     firsts: dict[str, int] = {}
     room = budget.dense_chars * _REMAINDER_SHARE

@@ -13,7 +13,7 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.columns import is_entry
 from tinyjuice.compressors.log.events import Event, find_events
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan, tally
-from tinyjuice.compressors.log.reading import Log, fits_whole
+from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.views.selection import Selection, Span
 
@@ -51,7 +51,7 @@ def is_service_log(request: Request, log: Log) -> bool:
     sample = range(0, len(log.lines), len(log.lines) // _SAMPLE_LINES + 1)
     entries = [log.lines[index] for index in sample if log.lines[index][:1].strip()]
     stamped = sum(map(is_entry, entries)) > len(entries) * _STAMPED_SHARE
-    return stamped and not log.having(sign.STEP_FAILED) and not fits_whole(request)
+    return stamped and not log.having(sign.STEP_FAILED) and not request.budget.fits(request.text)
 
 
 def select_events(request: Request, log: Log) -> Selection:
