@@ -218,12 +218,8 @@ class Outline:
         self._lines.append((f"{node.path} {piece(0)}", first))
         if reports_failure(node.path, piece(0)):
             self._failures.append(first)
-        room = self.budget.dense_chars
-        shown = (
-            last
-            if close - start < 2 * room
-            else min(last, max(_HEAD_PIECES, self.budget.limit // _TOKENS_PER_HEAD_PIECE))
-        )
+        nearly_fits = close - start < 2 * self.budget.dense_chars
+        shown = last if nearly_fits else min(last, max(_HEAD_PIECES, self.budget.limit // _TOKENS_PER_HEAD_PIECE))
         picks = {index: (ORDINARY, node.weight / (index + 1)) for index in range(1, shown + 1)}
         picks[last] = (NOTABLE if first.tier == STRUCTURE else ORDINARY, node.weight / 2)
         failures: list[int] = []
@@ -243,9 +239,9 @@ class Outline:
         """Move failures, and lines that match the query, to earlier tiers."""
         for span in heapq.nlargest(_URGENT_LINES, self._failures, key=lambda span: span.score):
             span.tier, span.score = (URGENT, 1.0) if span.tier == STRUCTURE else (NOTABLE, span.score)
-        scores = relevance(self.query, [line for line, _ in self._lines]) if self.query else []
+        scores = relevance(self.query, [line for line, _ in self._lines])
         best = max(scores, default=0)
-        matched = {span: score for (_, span), score in zip(self._lines, scores, strict=False) if score > best / 2}
+        matched = {span: score for (_, span), score in zip(self._lines, scores, strict=True) if score > best / 2}
         # When the query names a container its members follow it in order, since a gap costs as much as a line.
         members = {span: matched[span.parent] for _, span in self._lines if span.parent in matched}
         matched |= {span: max(score, matched.get(span, 0)) for span, score in members.items()}

@@ -110,9 +110,8 @@ def _failed_test(log: Log, block: Block) -> Failure:
         facts.add(above[-1] if above else places[0])
     if log.lines[message].rstrip().endswith((":", "|-")) and message + 1 in block.lines:
         facts.add(message + 1)
-    return Failure(
-        block, log.signs[head], tuple(sorted(facts)), shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS])), head
-    )
+    cause = shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS]))
+    return Failure(block, log.signs[head], tuple(sorted(facts)), cause, head)
 
 
 def _title(log: Log, head: int, message: int) -> range:
