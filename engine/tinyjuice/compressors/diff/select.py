@@ -138,8 +138,6 @@ def _index(files: list[File], room: int) -> Iterator[Span]:
 
 
 def _asked_hunks(diff: Diff, query: str) -> dict[int, float]:
-    if not query:
-        return {}
     text = diff.plain.text
     hunks = [hunk for file in diff.files for hunk in file.hunks]
     starts = [*(start for start, _ in hunks), len(text)]

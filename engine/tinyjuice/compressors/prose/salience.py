@@ -76,8 +76,6 @@ def _passages(sections: Sections, room: int) -> Iterator[Extent]:
 
 def _matches(query: str, passages: list[str], titles: list[str]) -> list[float]:
     """From 0 to 1."""
-    if not query:
-        return [0.0] * len(passages)
     scores = relevance(query, [f"{title}\n{passage}" for title, passage in zip(titles, passages, strict=True)])
     best = max(scores, default=0)
     return [score / best if score > best * _WEAK_MATCH else 0.0 for score in scores]
