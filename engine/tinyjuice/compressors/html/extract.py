@@ -33,42 +33,37 @@ class Extracted:
     warning: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class _Cleaned:
-    """Markup that is ready to convert. The parsed tree is gone by then, so the two never take memory together."""
-
-    content: str = ""
-    whole: str = ""
-    warning: str = ""
-
-
 def extract(
     html: str, *, url: str = "", fragment: str = "", convert_base64_images: bool = True, with_whole: bool = False
 ) -> Extracted:
     """The main content, with links made absolute against `url`."""
     html = anchors.unmarked(html).removeprefix("\ufeff")
-    cleaned = _cleaned(html, url, fragment, convert_base64_images, with_whole)
-    marked = _markdown(cleaned.content) or nesting.bare_text(html)
-    whole = anchors.unmarked(_markdown(cleaned.whole))
-    return Extracted(anchors.unmarked(marked), whole, anchors.marked_lines(marked), cleaned.warning)
+    content, everything, warning = _cleaned(html, url, fragment, convert_base64_images, with_whole)
+    marked = _markdown(content) or nesting.bare_text(html)
+    whole = anchors.unmarked(_markdown(everything))
+    return Extracted(anchors.unmarked(marked), whole, anchors.marked_lines(marked), warning)
 
 
-def _cleaned(html: str, url: str, fragment: str, convert_base64_images: bool, with_whole: bool) -> _Cleaned:
+def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whole: bool) -> tuple[str, str, str]:
+    """The markup of the content, that of the whole page if it has more, and a warning.
+
+    The parsed tree is freed on return, so it and the conversion never take memory together.
+    """
     if html.count("<") > MAX_HTML_TAGS:
-        return _Cleaned(warning=f"[the page has over {MAX_HTML_TAGS:,} tags, so this is its bare text]")
+        return "", "", f"[the page has over {MAX_HTML_TAGS:,} tags, so this is its bare text]"
     tree = None if nesting.is_too_deep_to_parse(html) else LexborHTMLParser(html)
     if tree is None or tree.css_first(_TOO_DEEP):
-        return _Cleaned(warning=f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]")
+        return "", "", f"[the page nests deeper than {MAX_NESTING} levels, so this is its bare text]"
     body = tree.body
     if body is None:
-        return _Cleaned(warning="[the page is a set of frames: it needs a browser]")
+        return "", "", "[the page is a set of frames: it needs a browser]"
     has_scripts = tree.css_first("script") is not None
     _link_refresh(tree, body)
     tidy.drop_non_text(body)
     hidden = regions.reveal(body)
     if fragment:
         anchors.mark(body, fragment)
-    tidy.tidy(tree, body, url, convert_base64_images=convert_base64_images)
+    tidy.tidy(tree, body, url, convert_base64_images=convert_base64)
 
     whole_html, whole_size = body.inner_html or "", regions.text_size(body)
     title = _one_line(tree.css_first("title") or tree.css_first("h1"))
@@ -78,11 +73,11 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64_images: bool, wi
     warning = _NEEDS_BROWSER if is_bare and has_scripts else ""
     # A page that is all menu is an index, and its links are the content.
     if is_bare and not root.css_first("p, a[href]") and whole_size > 2 * size:
-        return _Cleaned(whole_html, warning=warning)
+        return whole_html, "", warning
     subheading = root.css_first("h2, h3")
     shows_title = root.css_first("h1") is not None or (subheading is not None and _one_line(subheading) in title)
     heading = f"<h1>{escape(title)}</h1>" if title and not shows_title else ""
-    return _Cleaned(heading + (root.inner_html or ""), whole_html if with_whole and size < whole_size else "", warning)
+    return heading + (root.inner_html or ""), whole_html if with_whole and size < whole_size else "", warning
 
 
 def _markdown(html: str) -> str:
