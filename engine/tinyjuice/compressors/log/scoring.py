@@ -1,8 +1,11 @@
 """Score lines from 0 to about 1 by how likely a reader needs them. The weights were fitted with benchmarks/logs.py."""
 
 import heapq
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container
+from itertools import compress, count
+from math import inf
 
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import find_blocks
@@ -103,11 +106,13 @@ def detail(log: Log, failure: Failure, weight: float) -> Scores:
     """Score a failure's block by nearness to its key lines: its head, its facts, errors, and source marked ">"."""
     lines = list(log.non_blank(failure.block.lines))
     essentials = set(failure.essentials)
-    keys = [at in essentials or bool(log.signs[at] & sign.ERROR) or log.lines[at][0] == ">" for at in lines]
-    distances = map(min, _distances(keys, 1), reversed(_distances(reversed(keys), _LEAD_UP)))
+    is_key = (at in essentials or log.signs[at] & sign.ERROR or log.lines[at][0] == ">" for at in lines)
+    keys = [-inf, *compress(count(), is_key), inf]  # as positions in `lines`
     scores: Scores = {}
-    for index, is_key, distance in zip(lines, keys, distances, strict=True):
-        is_telling = is_key or log.signs[index] & sign.CHANGE or log.has_own_place(index)
+    for position, index in enumerate(lines):
+        below = bisect_left(keys, position)
+        distance = min(position - keys[below - 1], (keys[below] - position) * _LEAD_UP)
+        is_telling = distance == 0 or log.signs[index] & sign.CHANGE or log.has_own_place(index)
         scores[index] = weight / (1 + distance / _BLOCK_HALF_LINES) * (1 if is_telling else _LOOSE_LINE)
     return scores
 
@@ -175,13 +180,3 @@ def is_library_frame(log: Log, index: int) -> bool:
         return signs[index] & _IN_LIBRARY == _IN_LIBRARY
     frame = index - 2 if signs[index] & sign.QUOTE else index - 1
     return frame >= 0 and signs[frame] & _IN_LIBRARY == _IN_LIBRARY and log.indent(index) > log.indent(frame)
-
-
-def _distances(is_key: Iterable[bool], stride: float) -> list[float]:
-    """For each line, how far back the last key line lies."""
-    distances = []
-    distance = float("inf")
-    for key in is_key:
-        distance = 0 if key else distance + stride
-        distances.append(distance)
-    return distances
