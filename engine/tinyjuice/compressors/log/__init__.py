@@ -1,32 +1,80 @@
 """Logs, test output, and any text that no other kind takes."""
 
+from itertools import islice
+
+from tinyjuice.compressors.log import scoring, templates
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log import templates
-from tinyjuice.compressors.log.quiet import has_passed, plan_head, plan_pass
-from tinyjuice.compressors.log.reading import read
-from tinyjuice.compressors.log.runs import plan_run
+from tinyjuice.compressors.log.blocks import find_blocks
+from tinyjuice.compressors.log.plan import NAMED, VERDICT, Plan
+from tinyjuice.compressors.log.reading import Log, read, shape
+from tinyjuice.compressors.log.runs import select_run
 from tinyjuice.compressors.log.service import is_service_log, select_events
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
 from tinyjuice.views.selection import Selection
 
+_CLOSING_LINES = 15  # with no rule, only totals this near the end show that the output is a test run's
+_NO_TESTS = " 0 passed; 0 failed"  # Cargo prints totals for each target, even one with no tests
+_SUMMARY_SHARE = 0.5
+_WARNINGS_SHARE = 0.5
+_WARNING_LINES = 6  # enough for a warning's place and its quoted source
+_WARNING_DETAIL = 0.5
+# Whoever passes one of these wants what it prints.
+_REPORT_OPTIONS = (
+    "--nocapture", "--no-capture", "--show-output", "--capture=no", "--durations", "--cov", "-cover", "-bench",
+    "--collect-only", "--list", "--dry-run", "-rP", "-rA", "-rs",
+)  # fmt: skip
+
 
 def _noise(request: Request) -> float:
     log = request.shared(read)
-    if has_passed(request, log):
+    if _has_passed(request, log):
         return 1.0
     return sum(len(log.lines[index]) for index in log.having(sign.ROUTINE)) / max(sum(map(len, log.lines)), 1)
 
 
 def _select(request: Request) -> Selection:
     log = request.shared(read)
-    if has_passed(request, log):
-        plan = plan_pass(request, log)
-    elif request.rule and request.rule.head_first and not request.exit_code:
-        plan = plan_head(request, log)
-    elif is_service_log(request, log):
+    if _has_passed(request, log):
+        return _select_pass(request, log)
+    if request.rule and request.rule.head_first and not request.exit_code:
+        return _select_head(request, log)
+    if is_service_log(request, log):
         return select_events(request, log)
+    return select_run(request, log)
+
+
+def _has_passed(request: Request, log: Log) -> bool:
+    """The exit code may be a filter's, so the output must have a summary, and no failed test either."""
+    if request.exit_code or any(word == "-s" or word.startswith(_REPORT_OPTIONS) for word in request.argv):
+        return False
+    if request.rule and request.rule.quiet_on_success:
+        known = bool(log.having(sign.SUMMARY))
     else:
-        plan = plan_run(request, log)
+        closing = islice(log.non_blank(range(len(log.lines))[::-1]), _CLOSING_LINES)
+        known = any(log.signs[index] & sign.TOTALS for index in closing)
+    failing = sign.FAILED | sign.BAD_COUNT | sign.STEP_FAILED | (0 if request.exit_code == 0 else sign.ERROR)
+    return known and not log.having(failing)
+
+
+def _select_pass(request: Request, log: Log) -> Selection:
+    """The summary, then each distinct warning, or error that did not fail the run."""
+    plan = Plan(request, log)
+    summaries = log.having(sign.SUMMARY)[::-1]
+    telling = [index for index in summaries if _NO_TESTS not in log.lines[index]] or summaries[:1]
+    plan.promote(([index] for index in telling), VERDICT, _SUMMARY_SHARE)
+    warnings = [index for index in log.having(sign.WARNING | sign.ERROR) if not log.signs[index] & sign.BANNER]
+    distinct = {shape(log.lines[index]): index for index in reversed(warnings[: request.max_tokens])}
+    blocks = find_blocks(log, sorted(distinct.values()))
+    lines = (index for block in blocks for index in block.lines[:_WARNING_LINES])
+    plan.scores = scoring.discounted(log, dict.fromkeys(lines, _WARNING_DETAIL)) | plan.scores
+    plan.promote(([block.head] for block in blocks), NAMED, _WARNINGS_SHARE)
+    return plan.selection()
+
+
+def _select_head(request: Request, log: Log) -> Selection:
+    """As much of the start as fits, with no holes, for a history that has its newest first."""
+    plan = Plan(request, log)
+    plan.promote(([index] for index in log.non_blank(range(len(log.lines)))), NAMED, 1 - plan.spent / plan.budget.limit)
     return plan.selection()
 
 

@@ -13,6 +13,7 @@ from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.views.selection import Selection
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ _NEARBY_IN_REPORT = 0.5  # inside a block, its own weight counts for more than i
 _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail of a likelier one
 
 
-def plan_run(request: Request, log: Log) -> Plan:
+def select_run(request: Request, log: Log) -> Selection:
     steps = _both_ends(failed_steps(log), _MOST_STEPS) if request.exit_code != 0 else []
     stderr = request.source.line_at(request.stderr_start) if request.stderr_start else 0
     # Where no CI step failed, stdout and stderr each have an end of their own.
@@ -57,7 +58,7 @@ def plan_run(request: Request, log: Log) -> Plan:
     plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
     _name(plan, _worth_naming(log, failures))
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
-    return plan
+    return plan.selection()
 
 
 def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
