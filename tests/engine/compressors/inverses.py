@@ -8,8 +8,8 @@ from io import StringIO
 from itertools import chain, repeat
 from typing import Any
 
+from tinyjuice.compressors.json.records import EMBEDDED, LITERAL
 from tinyjuice.compressors.json.reformat import BRACKETS, LEGEND
-from tinyjuice.compressors.json.values import EMBEDDED, LITERAL
 from tinyjuice.compressors.tables.plan import BUCKET_TAGS, CONSTANTS
 from tinyjuice.compressors.tables.rows import KEY, VALUE
 from tinyjuice.text.json_text import EXACT, compact, quoted

@@ -12,9 +12,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from tinyjuice.compressors.json.document import Container, Document, Reader, embedded_document, split_member
-from tinyjuice.compressors.json.records import JsonRows, has_records
+from tinyjuice.compressors.json.records import EMBEDDED, JsonRows, cell, child_name, has_records
 from tinyjuice.compressors.json.reformat import MIN_ROWS, heading
-from tinyjuice.compressors.json.values import EMBEDDED, cell, child_name, locator
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.tables.choice import NOTABLE, ORDINARY, STRUCTURE, URGENT
 from tinyjuice.compressors.tables.fields import reports_failure
@@ -41,6 +40,7 @@ _HEAD_PIECES = 4
 _TOKENS_PER_HEAD_PIECE = 200
 _CHARACTER = r"[^\\]|\\u[dD][89abAB]..\\u....|\\u....|\\[^nu]"  # plain, a surrogate pair, or any escape but \n
 _STRING_PIECE = re.compile(rf"(?>{_CHARACTER}){{1,200}}+(?>\\n)*+|(?>\\n)++", re.DOTALL)  # a line, or part of one
+_ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")  # a surrogate pair, \u00e9 or \n
 _IN_STRING = "(a string of JSON)"
 _INDENT_CHARS = 2 * _INLINE_CHARS
 
@@ -189,11 +189,11 @@ class Outline:
             return False
         root = replace(node, label=f"{node.label} {_IN_STRING}", path=node.path + _IN_STRING, start=0, stop=len(value))
         inner = Outline(document, self.query, self.budget, root)
-        locate = locator(self.text, start + 1, stop - 1)
+        offsets, shifts = _escape_shifts(self.text, start + 1, stop - 1)
         ends = {0: node.start, len(value): node.stop}
 
         def place(offset: int) -> int:
-            return ends[offset] if offset in ends else locate(offset)
+            return ends[offset] if offset in ends else offset + shifts[bisect_right(offsets, offset) - 1]
 
         for span in inner.spans:
             span.start, span.stop = place(span.start), place(span.stop)
@@ -248,3 +248,12 @@ class Outline:
         for rank, span in enumerate(sorted(matched, key=lambda span: (-matched[span], span.start))):
             tier = URGENT if rank < _URGENT_LINES or span in members else NOTABLE
             span.tier, span.score = min(tier, span.tier), 1 + 1 / (rank + 1)
+
+
+def _escape_shifts(text: str, start: int, stop: int) -> tuple[Sequence[int], Sequence[int]]:
+    """Offsets in the value of the string written from `start` to `stop`, and how much later `text` is from each on."""
+    offsets, shifts = array("I", [0]), array("I", [start])
+    for escape in _ESCAPE.finditer(text, start, stop):
+        offsets.append(escape.start() - shifts[-1] + 1)
+        shifts.append(escape.end() - offsets[-1])
+    return offsets, shifts

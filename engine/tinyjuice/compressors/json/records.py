@@ -1,5 +1,6 @@
 """The members of a JSON array, stream or object as the rows of a table, with uniform nesting as dotted columns."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,9 +9,8 @@ from math import nan
 from typing import Any
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, split_member
-from tinyjuice.compressors.json.values import cell, child_name
 from tinyjuice.compressors.tables.rows import KEY, MISSING, VALUE, Columns, sample
-from tinyjuice.text.json_text import EXACT, QUICK
+from tinyjuice.text.json_text import EXACT, QUICK, compact, quoted
 
 _SAMPLE_ROWS = 40
 _MAX_KEYS = 400
@@ -19,6 +19,37 @@ _MAX_DEPTH = 6
 _UNIFORM = 0.4  # the mean share of all the keys that one object has; below it, the keys are data
 _MAX_POSITIONS = 24
 _NO_FIELDS: dict[Any, Any] = {}
+
+EMBEDDED = "json"  # opens a cell that holds a string of JSON, shown without its escapes
+LITERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity")
+_MISREAD = rf"[ \[{{]|{EMBEDDED}[\[{{]|(?:{LITERAL.pattern})$"  # as padding, a container, json{...}, 12 or true
+_BARE_CELL = re.compile(rf'(?!{_MISREAD})[^,"]+(?<! )')
+_BARE_KEY = re.compile(r"[\w@$/-]+")
+
+
+def cell(value: Any) -> str:
+    """A string goes without quotes unless it could then be read as anything else."""
+    if type(value) is str and value.isprintable():
+        if _BARE_CELL.fullmatch(value):
+            return value
+        if value.startswith(('{"', '["', "[{")) and _is_json(value):
+            return EMBEDDED + value
+    return compact(value)
+
+
+def child_name(parent: str, key: str | int) -> str:
+    """As in user.name and tags[0]."""
+    if isinstance(key, int):
+        return f"{parent}[{key}]"
+    name = key if _BARE_KEY.fullmatch(key) else quoted(key)
+    return f"{parent}.{name}" if parent else name
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return QUICK.raw_decode(text)[1] == len(text)
+    except (ValueError, RecursionError):
+        return False
 
 
 class JsonRows:

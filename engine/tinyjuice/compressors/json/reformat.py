@@ -8,8 +8,7 @@ from io import StringIO
 from itertools import pairwise
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, Document, Reader, split_member
-from tinyjuice.compressors.json.records import JsonRows, has_records
-from tinyjuice.compressors.json.values import child_name
+from tinyjuice.compressors.json.records import JsonRows, child_name, has_records
 from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import plan_table
 from tinyjuice.errors import DeclinedError
