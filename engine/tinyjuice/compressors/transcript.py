@@ -5,7 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from tinyjuice.compressors.asides import text_start
-from tinyjuice.compressors.transforms import Compressor, Offload, Request
+from tinyjuice.compressors.transforms import Compressor, Offload, Request, parses
 from tinyjuice.views.selection import Selection
 
 if TYPE_CHECKING:
@@ -21,13 +21,16 @@ _DAMAGED_LINES = 3  # a record broken in two, and a last one that is still being
 _TOOL_TRAFFIC = 0.9  # the share of a transcript with tool calls that a report leaves out, at the least
 
 
-def is_transcript(request: Request) -> bool:
+def _read(request: Request) -> "Transcript | None":
     text = request.text
     if not _OPENS_AN_OBJECT.match(text) or not _SIGN.search(text, 0, _SAMPLE_CHARS) or not _opens_like_one(text):
-        return False
-    transcript = request.shared(_read)
+        return None
+    from tinyjuice.conversation.transcripts import read_transcript  # imported late, since few texts get this far
+
+    transcript = read_transcript(text)
     answered = any(message.role == "assistant" for message in transcript.messages)
-    return answered and transcript.unreadable <= max(len(transcript.messages) // 10, _DAMAGED_LINES)
+    is_sound = transcript.unreadable <= max(len(transcript.messages) // 10, _DAMAGED_LINES)
+    return transcript if answered and is_sound else None
 
 
 def _opens_like_one(text: str) -> bool:
@@ -57,14 +60,8 @@ def _is_message(record: Any) -> bool:
     return isinstance(message, dict) and message.get("role") in _ROLES and "content" in message
 
 
-def _read(request: Request) -> "Transcript":
-    from tinyjuice.conversation.transcripts import read_transcript
-
-    return read_transcript(request.text)
-
-
 def _bloat(request: Request) -> float:
-    return _TOOL_TRAFFIC if any(message.calls for message in request.shared(_read).messages) else 0.0
+    return _TOOL_TRAFFIC if any(message.calls for message in request.parsed(_read).messages) else 0.0
 
 
 def _select(request: Request) -> Selection:
@@ -72,7 +69,7 @@ def _select(request: Request) -> Selection:
     from tinyjuice.conversation.reports import select_report
 
     budget = request.budget.saving_on(request.text)  # as the pipeline will: the report is one span, so it must fit
-    return select_report(request.source, gather(request.shared(_read)), budget.less(f", {request.label}"))
+    return select_report(request.source, gather(request.parsed(_read)), budget.less(f", {request.label}"))
 
 
-COMPRESSOR = Compressor("transcript", is_transcript, Offload("report", _bloat, _select))
+COMPRESSOR = Compressor("transcript", parses(_read), Offload("report", _bloat, _select))
