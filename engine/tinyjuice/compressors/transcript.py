@@ -1,11 +1,11 @@
 """An agent's JSON Lines transcript becomes its report: the final answer first, then what backs it up."""
 
-import json
 import re
 from typing import TYPE_CHECKING, Any
 
 from tinyjuice.compressors.asides import text_start
 from tinyjuice.compressors.transforms import Compressor, Offload, Request, parses
+from tinyjuice.text.json_text import loads_object
 from tinyjuice.views.selection import Selection
 
 if TYPE_CHECKING:
@@ -40,20 +40,15 @@ def _opens_like_one(text: str) -> bool:
         if stop < 0:
             return False
         line, start = text[start:stop], stop + 1
-        try:
-            record = json.loads(line) if line.strip() else {"type": "blank"}
-        except (ValueError, RecursionError):
-            return False
+        record = (loads_object(line) or {}) if line.strip() else {"type": "blank"}
         if _is_message(record):
             return True
-        if not isinstance(record, dict) or not isinstance(record.get("type"), str):
+        if not isinstance(record.get("type"), str):  # nor is it a host's bookkeeping
             return False
     return False
 
 
-def _is_message(record: Any) -> bool:
-    if not isinstance(record, dict):
-        return False
+def _is_message(record: dict[str, Any]) -> bool:
     if record.get("type") in ("session_meta", "response_item", "thread.started"):
         return "payload" in record or "thread_id" in record
     message = record.get("message") if "role" not in record else record
