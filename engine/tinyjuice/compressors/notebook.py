@@ -3,6 +3,7 @@
 import re
 
 from tinyjuice.code.languages import NOTEBOOK
+from tinyjuice.code.notebooks import cells_of
 from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, no_bloat
 from tinyjuice.views.selection import Selection
 
@@ -17,20 +18,13 @@ def _detect(request: Request) -> bool:
     return '"cells"' in ends and '"cell_type"' in ends and '"nbformat"' in ends
 
 
-def _extract(request: Request) -> str:
-    from tinyjuice.code.notebooks import cells_of
-
-    return cells_of(request.text)
-
-
 def _select(request: Request) -> Selection:
-    from tinyjuice.code.definitions import find_structure
+    from tinyjuice.code.definitions import find_structure  # imported late, since all text comes by here
     from tinyjuice.code.outline import outline
 
     structure = find_structure(request.source, NOTEBOOK, request.parser)
     return outline(request.source, structure, NOTEBOOK, "stub", request.max_tokens, query=request.query)
 
 
-COMPRESSOR = Compressor(
-    "notebook", _detect, Offload("stub", no_bloat, _select), extraction=Extraction("cells", _extract), wide=True
-)
+_CELLS = Extraction("cells", lambda request: cells_of(request.text))
+COMPRESSOR = Compressor("notebook", _detect, Offload("stub", no_bloat, _select), extraction=_CELLS, wide=True)
