@@ -1,6 +1,7 @@
 """Cut a hunk into runs of changes, runs of context, and pieces of long lines."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from tinyjuice.views.selection import Span
@@ -48,7 +49,6 @@ def _first_difference(text: str, start: int, end: int, stop: int) -> int:
         other += 4
     if not text.startswith(("+", ">"), other, stop):
         return -1
-    low, high = 1, end - start
-    while high - low > _LINE_CHARS and text.startswith(text[start + low : start + low + _LINE_CHARS], other + low):
-        low += _LINE_CHARS
-    return next((at for at in range(low, high) if text[start + at] != text[other + at : other + at + 1]), -1)
+    columns = range(1, end - start)  # past the sign
+    same = bisect_left(columns, True, key=lambda at: not text.startswith(text[start + 1 : start + at + 1], other + 1))
+    return columns[same] if same < len(columns) else -1

@@ -126,8 +126,7 @@ def _tidy_link(link: LexborNode, base: str) -> None:
     if text in _PERMALINK_TEXT and ("#" in target or not text) and not link.css_first("img"):
         link.decompose(recursive=False)
     elif address := _address(base, target):
-        if address != link.attrs["href"]:
-            link.attrs["href"] = address
+        link.attrs["href"] = address
     else:
         link.unwrap(delete_empty=True)
 
