@@ -238,13 +238,10 @@ def _hoist(request: Request) -> str:
             raise DeclinedError("some rows are irregular")
         varying = [rows.spell(value) for place, value in enumerate(record) if place not in constant]
         out.write(rows.delimiter.join(varying) + "\n")
-    if rows.starts[-1] < len(text) or _delimiter(out.getvalue().rpartition(CONSTANTS)[2]) != rows.delimiter:
+    header = out.getvalue().rpartition(CONSTANTS)[2].split("\n", 2)[1]
+    if rows.starts[-1] < len(text) or max(_DELIMITERS, key=header.count) != rows.delimiter:
         raise DeclinedError("the table could not be told from the text around it")
     return out.getvalue()
-
-
-def _delimiter(hoisted: str) -> str:
-    return max(_DELIMITERS, key=hoisted.split("\n", 2)[1].count)
 
 
 COMPRESSOR = Compressor(

@@ -5,6 +5,7 @@ failure's name if they all do, and otherwise a few failures in full.
 """
 
 import heapq
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -188,7 +189,8 @@ def _matches(request: Request, log: Log) -> list[int]:
 
 def _gap_reason(log: Log, lines: range) -> str:
     """Say what a reader might go back for, or that there is nothing of the kind."""
-    kinds = Counter(map(log.signs.__getitem__, log.marked_in(lines)))
+    marked = log.marked[bisect_left(log.marked, lines.start) : bisect_left(log.marked, lines.stop)]
+    kinds = Counter(map(log.signs.__getitem__, marked))
 
     def count(wanted: int) -> int:
         return sum(number for signs, number in kinds.items() if signs & wanted and not signs & sign.EPILOGUE)

@@ -2,7 +2,6 @@
 
 import re
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress, count
@@ -30,9 +29,6 @@ class Log:
     def having(self, wanted: int) -> list[int]:
         signs = self.signs
         return [index for index in self.marked if signs[index] & wanted]
-
-    def marked_in(self, indexes: range) -> "array[int]":
-        return self.marked[bisect_left(self.marked, indexes.start) : bisect_left(self.marked, indexes.stop)]
 
     def has_own_place(self, index: int) -> bool:
         """Whether the line names a file and a line in the project's own code."""
