@@ -38,7 +38,7 @@ def aside_spans(request: Request, *ranges: tuple[int, int]) -> list[Span]:
     seen: set[str] = set()
     spans = []
     for index, line in enumerate(lines):
-        kind = _PARTICULARS.sub("", line[:120]) if not short else ""
+        kind = _PARTICULARS.sub("", line[:120])
         at_end = index < 2 or index >= len(lines) - _END_LINES
         if short or at_end or kind not in seen:
             seen.add(kind)

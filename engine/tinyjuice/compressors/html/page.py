@@ -61,8 +61,7 @@ def anchored_section(source: Source, first_line: int, last_line: int) -> Extent:
         return start, max(stop, sections.section_stop(index))
     if last_line > first_line:
         return start, stop
-    following = sections.headings[index + 1 : index + 2]
-    return start, following[0].start if following else len(source.text)
+    return start, next((heading.start for heading in sections.headings if heading.start > start), len(source.text))
 
 
 def _letters(text: str) -> str:

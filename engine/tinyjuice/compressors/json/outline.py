@@ -35,7 +35,6 @@ _PROMINENT = 1 / 40  # the weight of a member of the wrapper, as against one dee
 _MAX_WRAPPER_KEYS = 60  # a root with more is a map of data
 _FACT_CHARS = 40  # a wrapper's short values, such as a total or a cursor, outrank all but the best rows
 _URGENT_LINES = 12
-_LINES_PER_TOKEN = 1.0  # several times more lines than could be shown, so that a query has some to choose from
 _HEAD_PIECES = 4
 _TOKENS_PER_HEAD_PIECE = 200
 _CHARACTER = r"[^\\]|\\u[dD][89abAB]..\\u....|\\u....|\\[^nu]"  # plain, a surrogate pair, or any escape but \n
@@ -77,7 +76,8 @@ class Outline:
         self._queue: list[tuple[float, int, _Node, Container, int]] = []
         self._order = count()
         self._open(root or _Node("", "", document.start, document.stop, 1.0), document.root)
-        while self._queue and len(self.spans) < budget.limit * _LINES_PER_TOKEN + _MAX_LISTED_KEYS:
+        # A line for each token is several times more than could be shown, so that a query has some to choose from.
+        while self._queue and len(self.spans) < budget.limit + _MAX_LISTED_KEYS:
             *_, node, parent, start = heapq.heappop(self._queue)
             self._open(node, self.reader.child(parent, start))
         self._promote()

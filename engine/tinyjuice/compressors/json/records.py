@@ -18,7 +18,6 @@ _SPARSE_KEYS = 8
 _MAX_DEPTH = 6
 _UNIFORM = 0.4  # the mean share of all the keys that one object has; below it, the keys are data
 _MAX_POSITIONS = 24
-_NO_FIELDS: dict[Any, Any] = {}
 
 EMBEDDED = "json"  # opens a cell that holds a string of JSON, shown without its escapes
 LITERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity")
@@ -123,7 +122,7 @@ class JsonRows:
             return
         if set(map(type, values)) != {kind} or not all(values):
             columns[name or VALUE] = [MISSING if type(value) is kind and value else value for value in values]
-            values = [value if type(value) is kind else _NO_FIELDS for value in values]
+            values = [value if type(value) is kind else {} for value in values]
         if kind is list:
             values = [dict(enumerate(value[:_MAX_KEYS] if value else ())) for value in values]
         # Where every row has keys of its own, a column for each would cost rows times keys.
