@@ -7,6 +7,7 @@ from tinyjuice.compressors.log.columns import split_entry
 from tinyjuice.compressors.prose.detection import is_prose
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.conversation.calls import Outcome
+from tinyjuice.text.failures import failing
 from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source
 from tinyjuice.text.terminal import clean_lines
@@ -38,3 +39,7 @@ def test_a_severe_level_is_a_column(level):
 @pytest.mark.parametrize("line", FAILURES)
 def test_text_with_a_failure_is_not_prose_unless_a_writer_would_say_it(line):
     assert is_prose(Request(Source(f"{PROSE}{line}\n"))) == line.startswith("CRITICAL")
+
+
+def test_a_failure_is_placed_in_its_own_text_whatever_the_others_hold():
+    assert failing(["İİİİİİİİ", "a\0b\0", "", "error", "fine", "\0 it failed"]) == [3, 5]
