@@ -101,8 +101,10 @@ def exact_page(
         return Page(page)
 
     least = int(max_tokens * _MIN_TEXT_SHARE)
-    page = full_page = page_within(max(max_tokens - _NOTE_TOKENS, least))
-    while not fits(page.text, room := max_tokens - count_tokens(page.note)):
+    room = max(max_tokens - _NOTE_TOKENS, least)
+    page = full_page = page_within(room)
+    while not fits(page.text, beside_note := max_tokens - count_tokens(page.note)):
+        room = min(beside_note, room - 1)  # ranges may count for more joined than apart, so it must always shrink
         if room < least:  # the note lists very many ranges, and shorter pages would only repeat it more often
             return full_page
         page = page_within(room)
