@@ -14,7 +14,7 @@ from tinyjuice import InputError, Report, TinyJuiceError
 from tinyjuice.secrets import mask
 from tinyjuice.store import ReplyStore
 from tinyjuice.text import describe_problems, well_formed
-from tinyjuice.views import unchanged, view_tokens
+from tinyjuice.views import tokens_of_views, unchanged
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
 from tinyjuice_mcp.storage.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs
@@ -53,7 +53,7 @@ def _safe_to_send(reply: Reply) -> Reply:
 
 def _records(spec: specs.Spec, arguments: Mapping[str, Any], reply: Reply) -> Iterator[tuple[Report, str | None]]:
     """Each report with its view's retrieval token. A call that compacted nothing is recorded too."""
-    tokens = iter(view_tokens(reply.text))
+    tokens = iter(tokens_of_views(reply.text))
     for report in reply.reports:
         yield report, next(tokens, None) if report.has_token else None
     if reply.reports:

@@ -13,6 +13,7 @@ from tinyjuice.conversation.sections import Section, read_sections, write_sectio
 from tinyjuice.conversation.window import message_tokens
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
+from tinyjuice.views.budget import Budget
 
 # Each section's title, and its share of the room.
 _SECTIONS = {
@@ -39,7 +40,7 @@ _INSTRUCTIONS = (
 )
 _REPLY_CHARS = 400
 _NARRATION_CHARS = 100  # shorter words beside a call only announce it
-_ASK_CHARS_PER_TOKEN = 1.5  # lets one ask take about a third of the summary
+_ASK_SHARE = 0.375  # of the summary, the most that one ask may take
 _MIN_ASK_CHARS = 200
 _SAME_ASK_CHARS = 100
 _SUMMARY_FRAME = re.compile(r"\[(?=conversation summary|end of)")
@@ -54,7 +55,7 @@ def recorded_items(turns: Sequence[Message], past: Sequence[Message], max_tokens
     """
     earlier = [read_sections(turn.text) for turn in turns if notes.is_summary(turn)]
     items = {name: [item for each in earlier for item in each.get(title, ())] for name, (title, _) in _SECTIONS.items()}
-    items["asks"] += _new_asks(past, items["asks"], max(int(max_tokens * _ASK_CHARS_PER_TOKEN), _MIN_ASK_CHARS))
+    items["asks"] += _new_asks(past, items["asks"], max(int(Budget(max_tokens).chars * _ASK_SHARE), _MIN_ASK_CHARS))
     for message in filter(notes.is_reply, turns):
         words = notes.said(message)
         if not message.calls or len(words) > _NARRATION_CHARS:

@@ -3,14 +3,13 @@
 from tinyjuice.text import json_text, jsonc
 from tinyjuice.text.paths import is_bulk_folder
 from tinyjuice.text.patterns import accent_forms, with_either_accents
-from tinyjuice.text.source import Source, count_bytes, well_formed
+from tinyjuice.text.source import Source, well_formed
 from tinyjuice.text.tokens import count_tokens
 from tinyjuice.text.wording import counted, describe_problems, join_lines
 
 __all__ = [
     "Source",
     "accent_forms",
-    "count_bytes",
     "count_tokens",
     "counted",
     "describe_problems",

@@ -55,7 +55,7 @@ def parse_footer(text: str) -> str | None:
     return tokens[-1] if tokens else None
 
 
-def view_tokens(text: str) -> list[str]:
+def tokens_of_views(text: str) -> list[str]:
     """The token of each view in `text`, in order."""
     return _HEADER.findall(text)
 
