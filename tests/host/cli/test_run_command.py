@@ -12,7 +12,7 @@ import pytest
 
 from tinyjuice import parse_footer
 from tinyjuice.text.tokens import count_tokens
-from tinyjuice.views.markers import view_tokens
+from tinyjuice.views.markers import tokens_of_views
 from tinyjuice_mcp.cli.run import run as run_command
 from tinyjuice_mcp.running import command, output
 from tinyjuice_mcp.runtime import Runtime
@@ -255,7 +255,7 @@ def test_a_server_is_heard_while_it_runs_and_nothing_is_lost(start, root, script
     process.stdin.write(b"\n")
     view = read_until(process.stdout, b"[more: ")
     assert view.startswith("\n[partial: ") and count_tokens(view) <= 1001
-    assert Runtime().context().engine.retrieve(*view_tokens(view)).text == NUMBERS
+    assert Runtime().context().engine.retrieve(*tokens_of_views(view)).text == NUMBERS
     assert ended(process) == (2, "bye\n", "")
 
 
