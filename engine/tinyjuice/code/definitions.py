@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from tinyjuice.code import documents, indentation, notebooks, sql
-from tinyjuice.code.languages import Language
+from tinyjuice.code import components, documents, indentation, notebooks, sql
+from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
+from tinyjuice.code.regions import isolated, read_regions
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
 
@@ -26,13 +27,20 @@ def find_structure(source: Source, language: Language, parser: Parser | None = N
         from tinyjuice.code.in_process import parse_in_process  # a caller with a parser need not load tree-sitter
 
         parser = parse_in_process
-    structure = _read(source, language, parser)
+    structure = _read(source, language, parser, MAX_PARSE_CHARS)
     if len(structure.definitions) >= MAX_DEFINITIONS:
         structure.caveat = f"too many definitions: none read past line {structure.definitions[-1].last + 1}"
     return structure
 
 
-def _read(source: Source, language: Language, parser: Parser) -> Structure:
+def embedded_sources(source: Source, language: Language) -> dict[Language, Source]:
+    """A component's scripts and styles, each alone on its true lines. Any other file is itself."""
+    if language not in COMPONENTS:
+        return {language: source}
+    return isolated(source, components.layout(source, language).regions)
+
+
+def _read(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:
     if source.text.find("\n", 0, -1) < 0 and "\r" in source.text.rstrip():
         return Structure(caveat="lines end in CR alone: convert them to LF for an outline")
     if language.name == "markdown":
@@ -40,8 +48,11 @@ def _read(source: Source, language: Language, parser: Parser) -> Structure:
     if language.name == "sql":
         return sql.schema(source)
     if language.name == "notebook":
-        return notebooks.structure(source, partial(_parsed, parser=parser, max_chars=_MAX_NOTEBOOK_CODE_CHARS))
-    return _parsed(source, language, parser, MAX_PARSE_CHARS)
+        return notebooks.structure(source, partial(_read, parser=parser, max_chars=_MAX_NOTEBOOK_CODE_CHARS))
+    if language in COMPONENTS:
+        layout = components.layout(source, language)
+        return read_regions(source, layout, partial(_read, parser=parser, max_chars=max_chars))
+    return _parsed(source, language, parser, max_chars)
 
 
 def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:

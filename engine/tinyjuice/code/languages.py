@@ -49,6 +49,7 @@ _SCRIPT = Language(
     open_kinds="class interface enum type constant variable field",
 )
 _TYPESCRIPT = replace(_SCRIPT, queries="script typescript", ignored=misread.VARIANCE)
+_COMPONENT_API = r"\bexport\s|\b(?:define[A-Z]\w+|withDefaults|\w*Props|\w*Emits)$|(?:\$|Astro\.)props$"
 _PRIVATE = r"\bprivate\s"
 _STATIC = r"\bstatic\s(?!\s*inline)"
 _CPP_FILES = ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino"
@@ -59,6 +60,8 @@ _hash_commented = partial(Language, comments=("#",))
 _config = partial(Language, family="config", comments=())
 
 NOTEBOOK = Language("notebook", ".ipynb", family="document", comments=())
+MARKDOWN = Language("markdown", ".md .markdown .mdx", family="document", comments=())
+COMPONENTS = tuple(Language(name, f".{name}", public=_COMPONENT_API) for name in ("vue", "svelte", "astro"))
 LANGUAGES = (
     Language("python", ".py .pyi .pyw .bzl !python", "python", comments=(), private=r"(?<!\w)_(?!_\w+__$)\w*$"),
     _SCRIPT,
@@ -104,13 +107,20 @@ LANGUAGES = (
     _config("json", ".json .jsonc .json5 .webmanifest", "json", ignored=(misread.TRAILING_COMMA,)),
     _config("yaml", ".yaml .yml", "yaml", max_lines=2**15),  # it counts rows in 16 bits
     _config("toml", ".toml pipfile", "toml"),
-    Language("markdown", ".md .markdown .mdx", family="document", comments=()),
+    MARKDOWN,
     Language("sql", ".sql .ddl", family="document", comments=("--",)),
     NOTEBOOK,
-    Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .vue .svelte .fs .cr !perl"),
+    *COMPONENTS,
+    Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .fs .cr !perl"),
 )
 
 _BY_FILE = {file: language for language in LANGUAGES for file in language.files.split()}
+COMPONENT_SCRIPTS = {
+    lang: replace(script, queries=f"component {script.queries}", public=_COMPONENT_API)
+    for lang, script in [(lang, _BY_FILE[f".{lang}"]) for lang in ("js", "jsx", "ts", "tsx")]
+}
+"""By a script's `lang` attribute."""
+COMPONENT_SCRIPTS["typescript"] = COMPONENT_SCRIPTS["ts"]
 _INTERPRETER = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-S[ \t]+)?)?([a-z]+)")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 CALLABLES = frozenset({"function", "method", "property", "macro", "test"})
 VALUES = frozenset({"constant", "variable", "field", "variant"})
 # These only group other definitions, so they are as public as what they hold.
-GROUPS = frozenset({"namespace", "impl", "extension"})
+GROUPS = frozenset({"namespace", "impl", "extension", "region"})
 # Readers stop here. The largest real files, compilers bundled into one, have a quarter as many.
 MAX_DEFINITIONS = 100_000
 

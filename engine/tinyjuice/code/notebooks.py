@@ -4,12 +4,13 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
 
-from tinyjuice.code.documents import sections
-from tinyjuice.code.languages import Language, language_for
+from tinyjuice.code.languages import MARKDOWN, Language, language_for
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
+from tinyjuice.code.regions import Layout, Region, read_regions
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source, well_formed
 from tinyjuice.text.wording import counted
@@ -49,37 +50,41 @@ def _cell_text(number: int, cell: dict[str, Any], extension: str) -> str:
     return f"# %% cell {number}: {', '.join(facts)}\n{source}".removesuffix("\n") + "\n"
 
 
-def structure(source: Source, read_code: Callable[[Source, Language], Structure]) -> Structure:
-    """`source` is what `cells_of` gives. `read_code` takes the code alone, on its own lines, and its language."""
-    lines = source.lines
+def layout(source: Source) -> Layout:
+    """`source` is what `cells_of` gives."""
+    lines, starts = source.lines, source.starts
     heads = {index: match for index, line in enumerate(lines) if (match := _CELL.match(line))}
-    cells = []
+    kernel = language_for(next((head["extension"] for head in heads.values() if head["extension"]), ""))
+    cells, regions = [], []
     for first, stop in islice(pairwise([*heads, len(lines)]), MAX_DEFINITIONS):
         name, doc = heads[first]["name"], first + 1 if first + 1 < stop else None
-        cells.append(Definition(name, "cell", first, first, first, stop - 1, name, doc=doc))
-
-    def only(kind: str, filler: str) -> list[str]:
-        kept = [filler] * len(lines)
-        for cell in cells:
-            kept[cell.first] = ""
-            if heads[cell.first]["kind"] == kind:
-                kept[cell.first + 1 : cell.last + 1] = lines[cell.first + 1 : cell.last + 1]
-        return kept
-
-    code_lines = ["" if line.startswith(_MAGIC) else line for line in only("code", "")]
-    code_source = Source("\n".join([*code_lines, ""]))
-    code_source.lines = code_lines  # a second split would copy every line
-    kernel = language_for(next((head["extension"] for head in heads.values() if head["extension"]), ""))
-    code = read_code(code_source, kernel) if kernel and kernel.family == "code" else Structure()
-    # Other cells are stood in for by a rule, so that a section takes in the code under it.
-    inner = [*sections(only("markdown", "***")), *code.definitions]
-    for definition in inner:
-        definition.offsets = None
-        if definition.parent is None or definition.kind == "section":
-            definition.parent = cells[bisect_right(cells, definition.first, key=lambda cell: cell.first) - 1]
-    return Structure(
-        sorted([*cells, *inner], key=lambda definition: definition.first),
-        code.imports,
-        failures=[cell.first for cell in cells if ", raised " in lines[cell.first]],
-        caveat="" if code.damage else code.caveat,  # cells are full of syntax that only a kernel knows
+        cell = Definition(name, "cell", first, first, first, stop - 1, name, doc=doc)
+        cells.append(cell)
+        if heads[first]["kind"] == "markdown":
+            regions.append(Region(starts[first + 1], starts[stop], MARKDOWN, cell))
+        elif heads[first]["kind"] == "code" and kernel and kernel.family == "code":
+            magics = [line for line in range(first + 1, stop) if lines[line].startswith(_MAGIC)]
+            between = pairwise([first, *magics, stop])
+            regions += [Region(starts[above + 1], starts[below], kernel, cell) for above, below in between]
+    return Layout(
+        Structure(cells, failures=[cell.first for cell in cells if ", raised " in lines[cell.first]]), regions
     )
+
+
+def structure(source: Source, read: Callable[[Source, Language], Structure]) -> Structure:
+    whole = read_regions(source, layout(source), read)
+    sections = [each for each in whole.definitions if each.kind == "section"]
+    firsts = [each.first for each in sections]
+    for section in sections:  # each takes in the code cells under it, up to the next heading's cell
+        place = bisect_right(firsts, section.last)
+        following = sections[place] if place < len(sections) else None
+        section.last = max(section.last, _last_before(following, source))
+    # Cells are full of statements, and of syntax that only a kernel knows.
+    return replace(whole, landmarks=[], exports=[], damage=[], caveat="" if whole.damage else whole.caveat)
+
+
+def _last_before(heading: Definition | None, source: Source) -> int:
+    line = heading.first - 1 if heading else len(source.lines) - 1
+    while line > 0 and (not source.lines[line].strip() or _CELL.match(source.lines[line])):
+        line -= 1
+    return line

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tinyjuice.code.definitions import find_definitions, find_structure
+from tinyjuice.code.definitions import embedded_sources, find_definitions, find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
 from tinyjuice.text.source import Source
 
@@ -161,6 +161,30 @@ CASES = {
         "DELIMITER $$\nDROP PROCEDURE p$$\nCREATE PROCEDURE p()\nBEGIN\nSELECT 1;\nEND$$\nCREATE TABLE t (a int)$$\n",
         "function p, table t",
     ),
+    "setup.vue": (
+        '<template>\n  <template v-if="a > b"><i /></template>\n</template>\n<!-- <script>old()</script> -->\n'
+        '<script setup lang="ts" generic="T extends A<B>">\nconst props = defineProps<{ size: T }>()\n'
+        "defineEmits(['close'])\nconst open = defineModel()\nfunction show() {}\nfunction hide() {}\n"
+        "defineExpose({ show })\n</script>\n",
+        "region template, region script, interface props, field props.size, interface defineEmits, interface open, "
+        "function show, -function hide, interface defineExpose",
+    ),
+    "options.vue": (
+        "<script>\nexport default {\n  props: { size: Number },\n  methods: { show() {} },\n}\n</script>\n",
+        "region script, constant default, interface default.props, field default.props.size, field default.methods, "
+        "method default.methods.show",
+    ),
+    "a.svelte": (
+        "<script>\nexport let size;\nlet { a } = $props();\n$: twice = size * 2;\n</script>\n\n"
+        "{#snippet row(x)}\n<b>{x}</b>\n{/snippet}\n",
+        "region script, variable size, interface $props, -variable twice, region template, -function row",
+    ),
+    "a.astro": (
+        "---\ninterface Props { title: string }\nconst { title } = Astro.props;\n---\n<main>\n"
+        '  <script type="application/ld+json">{"a": 1}</script>\n  <script>function go() {}</script>\n</main>\n',
+        "region frontmatter, interface Props, field Props.title, interface Astro.props, region template, "
+        "region script, region script, -function go",
+    ),
     "a.dart": ("class A {\n  void f(int x) {\n    if (x) {\n    }\n  }\n}\n", "class A, function A.f"),
 }
 
@@ -177,6 +201,14 @@ def test_definitions(name, line_end):
     text = text.replace("\n", line_end)
     assert summary(text, name) == expected
     assert not find_structure(Source(text), language_for(name)).damage
+
+
+def test_a_script_keeps_its_lines_and_columns():
+    source = Source("<template>\n<b>é</b>\n</template>\n<script>let a\nfunction f() {\n}\n</script>\n")
+    (script,) = embedded_sources(source, language_for("a.vue")).values()
+    assert script.lines == ["", "", "", "        let a", "function f() {", "}"]
+    function = find_definitions(source.text, language_for("a.vue"))[-1]
+    assert (function.name, function.first, function.last, function.parent.name) == ("f", 4, 5, "script")
 
 
 def test_every_language_has_a_case():
@@ -211,6 +243,8 @@ def test_python_agrees_with_ast():
         ("a.ts", "@Component({\n})\nexport class A {\n}\n", (0, 2, 2, 3)),
         ("A.cs", "namespace N;\nclass A {\n}\n", (0, 0, 0, 2)),
         ("a.cpp", "template <class T>\nT f(T a)\n{\n}\n", (0, 1, 1, 3)),
+        ("a.vue", "\n<template\n>\n<template>\n</template>\n</template>\n<style></style>\n", (1, 1, 2, 5)),
+        ("a.svelte", "\n<p>\n</p>\n\n<style>\n</style>\n", (1, 1, 1, 2)),
         ("a.ex", "@spec f(1) :: 1\ndef f(a) do\na\nend\n", (0, 1, 1, 3)),
     ],
 )
