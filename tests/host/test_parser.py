@@ -13,6 +13,8 @@ from tests.engine.code.test_hostile_source import OVERFLOWING, check
 from tinyjuice import Engine, MemoryStore
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
+from tinyjuice.code.references import Reference, find_references
+from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
 from tinyjuice_mcp.system import parser
 from tinyjuice_mcp.system.parser import Workers, parse_in_worker
@@ -129,3 +131,9 @@ def test_every_prefix_of_a_sample(language):
     assert samples
     for prefix in (text[:length] for text in samples for length in range(len(text) + 1)):
         assert not check(prefix, language, parser=parse_in_worker).caveat.endswith(FALLBACK), prefix
+
+
+def test_references_come_from_the_worker(workers):
+    assert find_references("run()  # run\n", PYTHON, "run", workers.parse) == [Reference(0, 0, "call")]
+    with pytest.raises(DeclinedError, match="the parser crashed"):
+        find_references("crash()\n", PYTHON, "crash", workers.parse)

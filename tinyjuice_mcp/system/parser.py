@@ -37,12 +37,12 @@ class _Worker:
         self._ended = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def parse(self, text: str, language: "Language") -> "Structure | None":
+    def parse(self, text: str, language: "Language", name: str) -> "Structure | None":
         """None if the process ended without an answer."""
         assert self._process.stdin and self._process.stdout
         self._deadline = time.monotonic() + _WAIT_SECONDS
         try:
-            pickle.dump((text, language), self._process.stdin)
+            pickle.dump((text, language, name), self._process.stdin)
             self._process.stdin.flush()
             structure: Structure = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -78,7 +78,7 @@ class Workers:
         self._failures: dict[int, str] = {}
         """By the hash of a text and its language, why it stopped a worker."""
 
-    def parse(self, text: str, language: "Language") -> "Structure":
+    def parse(self, text: str, language: "Language", name: str = "") -> "Structure":
         """Raises DeclinedError with the reason. Text that stopped a worker is never given to another."""
         if self._failures and (reason := self._failures.get(hash((text, language)))):
             raise DeclinedError(reason)
@@ -89,7 +89,7 @@ class Workers:
                     worker = used or _Worker(self._command)
                 except OSError as error:
                     raise DeclinedError(f"the parser could not start ({error.strerror})") from error
-                if structure := worker.parse(text, language):
+                if structure := worker.parse(text, language, name):
                     with self._lock:
                         self._idle.append(worker)
                     return structure
@@ -123,6 +123,9 @@ def expect_parsing() -> None:
     _workers.start_ahead()
 
 
-def parse_in_worker(text: str, language: "Language") -> "Structure":
-    """The `parser` to give an Engine. All callers in this process share its workers."""
-    return _workers.parse(text, language)
+def parse_in_worker(text: str, language: "Language", name: str = "") -> "Structure":
+    """The `parser` to give an Engine. All callers in this process share its workers.
+
+    With a `name`, the result also has the references to it.
+    """
+    return _workers.parse(text, language, name)

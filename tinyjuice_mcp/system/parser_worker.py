@@ -21,10 +21,10 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash should leave no copy of the text in the project
     while True:
         try:
-            text, language = pickle.load(sys.stdin.buffer)
+            text, language, name = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        pickle.dump(read_structure(text, language, _run_or_die), replies)
+        pickle.dump(read_structure(text, language, _run_or_die, name), replies)
         replies.flush()
 
 

@@ -25,6 +25,7 @@ from tinyjuice.code.languages import Language, comment_start, indent_of
 from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.code.parsing import Captures, Parsed, Run, blanked, parse
+from tinyjuice.code.references_tree import read_references
 from tinyjuice.code.visibility import mark_public
 from tinyjuice.text.source import Source
 
@@ -45,19 +46,19 @@ _INDENTING = CALLABLES | {"class", "struct"}
 _BLANK = b" \t\r\n"
 
 
-def read_structure(text: str, language: Language, run: Run) -> Structure:
+def read_structure(text: str, language: Language, run: Run, name: str = "") -> Structure:
     """What the language's grammar finds. On some text this never returns, or takes the process down."""
     if not text.endswith("\n"):
         text += "\n"  # Kotlin's scanner loops on an annotation that runs to the very end
     source, data = Source(text), text.encode(errors="replace")
-    structure = _read_captures(parse(data, language, run), data, source, language)
+    structure = _read_captures(parse(data, language, run), data, source, language, name)
     if language.has_directives and structure.damaged_lines > _SLIGHT_DAMAGE_LINES:
-        flattened = _read_captures(parse(blanked(CONDITIONAL, data), language, run), data, source, language)
+        flattened = _read_captures(parse(blanked(CONDITIONAL, data), language, run), data, source, language, name)
         return min(structure, flattened, key=lambda each: each.damaged_lines)
     return structure
 
 
-def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Language) -> Structure:
+def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Language, name: str) -> Structure:
     root, matches = parsed
     named: dict[int, tuple[int, Captures]] = {}
     others: defaultdict[str, list[Node]] = defaultdict(list)
@@ -83,12 +84,14 @@ def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Langua
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
     imports = _outside_functions(imports, definitions)
     damage = _damage(root, len(source.lines) - 1)
-    return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=damage)
+    references = read_references(root, source.text, language, name, reader.named) if name else None
+    return Structure(definitions, imports, exports, sorted(set(landmarks)), damage=damage, references=references)
 
 
 class _Reader:
     def __init__(self, data: bytes, lines: list[str], language: Language, decorators: list[Node]) -> None:
         self.data, self.lines, self.language = data, lines, language
+        self.named: list[tuple[Node, Definition]] = []
         self.decorators = {node.start_byte: node for node in decorators}
         self.decorator_before = {self._trim(node.start_byte, node.end_byte): node for node in decorators}
 
@@ -112,6 +115,7 @@ class _Reader:
             adopt(definition, parent, owner.removesuffix(".prototype").replace("::", "."))
             enclosing.append((node, definition))
             definitions.append(definition)
+            self.named.append((name, definition))
             marks.append(self._mark(start, name.end_byte))
         return definitions, marks
 

@@ -31,10 +31,10 @@ _OVERFLOWS = {
 }
 
 
-def parse_in_process(text: str, language: Language) -> Structure:
+def parse_in_process(text: str, language: Language, name: str = "") -> Structure:
     if language.name in _OVERFLOWS and re2.search(_OVERFLOWS[language.name], "\n" + text):
         raise DeclinedError("too deeply nested to parse")
-    return read_structure(text, language, _run_until_late)
+    return read_structure(text, language, _run_until_late, name)
 
 
 def _run_until_late(data: bytes, grammar: Grammar, cursor: QueryCursor) -> Parsed:

@@ -1,6 +1,7 @@
 """What a file is found to hold, whichever way it was read."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 CALLABLES = frozenset({"function", "method", "property", "macro", "test"})
 VALUES = frozenset({"constant", "variable", "field", "variant"})
@@ -8,6 +9,9 @@ VALUES = frozenset({"constant", "variable", "field", "variant"})
 GROUPS = frozenset({"namespace", "impl", "extension", "region"})
 # Readers stop here. The largest real files, compilers bundled into one, have a quarter as many.
 MAX_DEFINITIONS = 100_000
+MAX_REFERENCES = 50_000  # in one file: about a second's work
+
+Role = Literal["definition", "call", "import", "extends", "use"]
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +45,16 @@ class Definition:
         return self.first if self.doc is None else min(self.first, self.doc)
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class Reference:
+    """A mention of a name in code. The line and the column, in characters, are 0-based."""
+
+    line: int
+    column: int
+    role: Role
+    """To implement, embed or mix in is to extend. A use is any other mention: a type, a value, a decorator."""
+
+
 @dataclass(slots=True)
 class Structure:
     definitions: list[Definition] = field(default_factory=list)
@@ -55,6 +69,8 @@ class Structure:
     """The lines of each syntax error."""
     caveat: str = ""
     """Why this may be incomplete, for the view's label."""
+    references: list[Reference] | None = None
+    """Only from a grammar that was given a name to look for."""
 
     @property
     def damaged_lines(self) -> int:
