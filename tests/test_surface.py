@@ -11,6 +11,7 @@ import re
 from pathlib import Path
 
 import click
+import pytest
 from pydantic import BaseModel
 
 from tinyjuice_mcp.cli import cli
@@ -110,10 +111,45 @@ def with_earlier_forms(line):
         yield line
 
 
+def split_choices(line):
+    """The line without the values of its enum or its flag's choices, and those values."""
+    if enum := re.search(r'(?<="enum": )\[.*?\]', line):
+        return line.replace(enum[0], "CHOICES"), set(json.loads(enum[0]))
+    if line.startswith("command ") and (choices := re.search(r"\S+\|\S+", line)):
+        return line.replace(choices[0], "CHOICES"), set(choices[0].split("|"))
+    return line, set()
+
+
+def broken_promises(released, present):
+    """An argument may become optional, and a set of choices may grow."""
+    forms = [form for line in present for form in with_earlier_forms(line)]
+    forms += [f"{line} required" for line in present if line.startswith("tool ")]
+    offered = dict(map(split_choices, forms))
+
+    def is_honoured(line):
+        shape, choices = split_choices(line)
+        return shape in offered and choices <= offered[shape]
+
+    return [line for line in released if not is_honoured(line)]
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide"),
+    [
+        ('tool t a {"type": "string"} required', 'tool t a {"type": "string"}'),
+        ('tool t a {"enum": ["x", "y"], "default": "x"}', 'tool t a {"enum": ["x", "z", "y"], "default": "x"}'),
+        ("command c --match x|y", "command c --match x|y|z"),
+        ("python f(a)", "python f(a, b=...)"),
+    ],
+)
+def test_a_promise_may_widen_but_not_narrow(narrow, wide):
+    assert broken_promises([narrow], [wide]) == []
+    assert broken_promises([wide], [narrow]) == [wide]
+
+
 def test_the_surface_is_as_recorded():
     present = surface()
-    honoured = {form for line in present for form in with_earlier_forms(line)}
-    assert sorted(set(recorded()) - honoured) == [], "these were promised"
+    assert broken_promises(recorded(), present) == [], "these were promised"
     assert sorted(set(present) - set(recorded())) == [], "record these if they are meant to be public for good"
 
 

@@ -44,8 +44,8 @@ async def test_listing_is_small_flat_and_annotated(runtime):
 @pytest.mark.parametrize(
     ("tool", "arguments", "message"),
     [
-        ("file_read", {"path": "a", "offset": 3}, "unknown argument offset. file_read takes path, mode"),
-        ("file_read", {}, "path: Field required"),
+        ("file_read", {"path": "a", "offset": 3}, "unknown argument offset. file_read takes path, paths, mode"),
+        ("file_read", {}, "Give path"),
         ("file_read", {"path": "a", "max_tokens": 5}, "max_tokens: Input should be greater than or equal to 200"),
         ("shell", {"command": "true"}, "--allow-shell"),
         ("retrieve_tool_output", {"token": "x", "lines": None}, "Malformed token"),

@@ -18,16 +18,17 @@ def _choices(arguments: type[specs.Arguments], name: str) -> click.Choice[str]:
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", nargs=-1, required=True)
 @click.option("--mode", type=_choices(specs.FileRead, "mode"))
 @click.option("--symbol", "symbols", multiple=True, help="A definition to show whole. Repeatable.")
 @click.option("--lines", help='Ranges such as "10-40,90-120".')
-@click.option("--query", help="Expand what matches.")
+@click.option("--query", help="Show what matches in full.")
+@click.option("--numbered", is_flag=True, help="Number the lines of exact text.")
 @max_tokens_option
 @with_runtime("root", "store")
-def read(runtime: Runtime, **arguments: Any) -> None:
-    """Read a file or its outline, or map a folder."""
-    _call(runtime, specs.FILE_READ, arguments)
+def read(runtime: Runtime, path: tuple[str, ...], **arguments: Any) -> None:
+    """Read files or their outlines, or map folders. A PATH may end in :10-40 or #Class.method."""
+    _call(runtime, specs.FILE_READ, arguments | ({"path": path[0]} if len(path) == 1 else {"paths": path}))
 
 
 @click.command()

@@ -97,6 +97,13 @@ class Workspace:
             )
         return found
 
+    def has(self, path: str) -> bool:
+        """Whether a root holds something of this name. `resolve` says whether it may be read."""
+        with suppress(OSError, ValueError):
+            candidates = (Path(os.path.realpath(root / self.caller.expanded(path))) for root in self.roots)
+            return any(self.root_of(candidate) and candidate.exists() for candidate in candidates)
+        return False
+
     def _suggest(self, missing: Path) -> str:
         known = [self.display(path) for path in islice(self._nearby(missing), _SUGGESTION_POOL)]
         wanted = self.display(missing).lower()

@@ -1,9 +1,10 @@
 """Each tool's name, description and arguments. Kept apart from the tools, so that listing them imports none."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from tinyjuice_mcp.runtime.config import Tokens
 
@@ -13,12 +14,24 @@ class Arguments(BaseModel):
 
 
 class FileRead(Arguments):
-    path: str
+    path: str = Field("", description="file, file:10-40 or file#Class.method")
+    paths: list[str] = Field([], description="several")
     mode: Literal["full", "stub", "signatures", "public", "symbols"] = "full"
     symbols: list[str] = Field([], description="name, Class.method, heading or key")
     lines: str = Field("", description='e.g. "10-40,90-120"')
-    query: str = Field("", description="with an outline mode: expand what matches")
+    query: str = Field("", description="show what matches")
+    numbered: bool = False
     max_tokens: Tokens | None = None
+
+    @field_validator("paths", mode="before")
+    @classmethod
+    def _as_list(cls, paths: object) -> object:
+        """Models also send one path, or the list as JSON text."""
+        if not isinstance(paths, str):
+            return paths
+        with suppress(ValidationError):
+            return TypeAdapter(list[str]).validate_json(paths)
+        return [paths]
 
 
 class SearchRead(Arguments):

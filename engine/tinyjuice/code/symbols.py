@@ -1,6 +1,7 @@
 """Which definitions a caller means: by name, by line or by a query."""
 
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from tinyjuice.code.declarations import COMMON_KEYWORDS
@@ -33,6 +34,15 @@ def named(definitions: list[Definition], symbol: str) -> list[Definition]:
     return found + [each for each in definitions if _extends(each, paths)]
 
 
+def separated(definitions: list[Definition], names: Iterable[str]) -> list[str]:
+    """Each name once. "a,b" is two names, unless it is one, as a heading may be."""
+    found: list[str] = []
+    for name in names:
+        parts = [part.strip() for part in name.split(",") if part.strip()]
+        found += parts if len(parts) > 1 and not named(definitions, name) else [name.strip(", ")]
+    return list(dict.fromkeys(found))
+
+
 def _extends(definition: Definition, paths: tuple[str, ...]) -> bool:
     """A table's index, or a dotted name such as [tool.ruff.lint] for "tool.ruff"."""
     is_apart = definition.kind == "index" or (definition.kind in ("table", "key") and "." in definition.name)
@@ -50,6 +60,10 @@ def _called(definitions: list[Definition], symbol: str) -> list[Definition]:
     found = [each for each, path in paths if path.endswith(wanted)]
     # A heading or an SQL name is the same in any case; in code, another case is another name.
     found = found or [each for each, path in paths if each.kind in _CASELESS and path.lower().endswith(wanted.lower())]
+    # A link's fragment, such as "reading-a-view".
+    found = found or [
+        each for each in definitions if each.kind == "section" and _letters(each.name) == _letters(symbol)
+    ]
     # A caller may skip a level, such as a companion object.
     *owners, name = wanted.split(".")
     return found or [
@@ -59,6 +73,10 @@ def _called(definitions: list[Definition], symbol: str) -> list[Definition]:
 
 def _plain(name: str) -> str:
     return _SEPARATOR.sub(".", _RECEIVER.sub(r"\1.", _DECORATION.sub("", name.strip())))
+
+
+def _letters(heading: str) -> str:
+    return "".join(filter(str.isalnum, heading.lower())) or heading
 
 
 def describe_miss(definitions: list[Definition], symbol: str) -> str:

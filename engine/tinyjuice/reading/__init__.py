@@ -2,21 +2,28 @@
 
 from tinyjuice.code.outline import Mode
 from tinyjuice.reading.documents import Document, html_document, is_page, text_document
-from tinyjuice.reading.exact import FileRequest, read_exact
+from tinyjuice.reading.exact import Excerpt, FileRequest, read_exact, spell_call
 from tinyjuice.reading.outlines import OutlineRead
 from tinyjuice.reading.pages import present_document, whole_size
 from tinyjuice.reading.symbols import read_symbols
+from tinyjuice.reading.targets import Target, readings_of
+from tinyjuice.retrieval.paging import parse_ranges
 
 __all__ = [
     "Document",
+    "Excerpt",
     "FileRequest",
     "Mode",
     "OutlineRead",
+    "Target",
     "html_document",
     "is_page",
+    "parse_ranges",
     "present_document",
     "read_exact",
     "read_symbols",
+    "readings_of",
+    "spell_call",
     "text_document",
     "whole_size",
 ]

@@ -11,7 +11,7 @@ from tinyjuice.engine import Engine
 from tinyjuice.errors import DeclinedError, StoreError
 from tinyjuice.reading.exact import FileRequest, read_exact
 from tinyjuice.reading.symbols import read_symbols
-from tinyjuice.retrieval.paging import Page, clamped, parse_ranges
+from tinyjuice.retrieval.paging import Page, clamped, parse_ranges, with_numbers
 from tinyjuice.secrets import mask, masking_note
 from tinyjuice.store import Original, Store
 from tinyjuice.text.line_ends import with_line_feeds
@@ -86,7 +86,7 @@ class OutlineRead:
     def _asked_lines(self, source: Source, structure: Structure) -> list[tuple[int, int]]:
         """First and last lines, 0-based: each symbol, each range, and the whole of what each range touches."""
         definitions, named = structure.definitions, []
-        for symbol in self.file.symbols:
+        for symbol in symbols.separated(definitions, self.file.symbols):
             found = symbols.named(definitions, symbol)
             named += [(each.opening, each.last) for each in found]
             if not found:
@@ -111,14 +111,26 @@ class OutlineRead:
         file = self.file
         if not file.text:
             return Page("", "[empty file]")
-        if budget.fits(file.text) and budget.fits((masked := mask(file.text)).text):
-            if masked.count:
-                self.notes.append(masking_note(masked.text))
-            return Page(masked.text, f"[the whole file, not a {self.mode} view: {reason}]")
+        if (whole := self._whole(budget)) is not None:
+            return Page(whole, f"[the whole file, not a {self.mode} view: {reason}]")
         self.notes.append(f"[exact text, not a {self.mode} view: {reason}]")
         if self.found_symbols:
-            return read_symbols(file, budget.limit, self.parser)
-        return read_exact(file.name, Original.of(file.text), file.lines, budget.limit)
+            found = read_symbols(file, budget.limit, self.parser)
+            return Page(found.text, join_lines(f"[{found.extent}]", found.note))
+        page = read_exact(file.name, Original.of(file.text), file.lines, budget.limit, numbered=file.numbered)
+        return Page(page.text, page.note)
+
+    def _whole(self, budget: Budget) -> str | None:
+        """All of the masked text, if it fits."""
+        if not budget.fits(self.file.text):
+            return None
+        masked = mask(self.file.text)
+        text = with_numbers(masked.text, 1) if self.file.numbered else masked.text
+        if not budget.fits(text):
+            return None
+        if masked.count:
+            self.notes.append(masking_note(masked.text))
+        return text
 
 
 def _suits_a_compressor(text: str, language: Language, mode: Mode) -> bool:

@@ -9,8 +9,8 @@ from tinyjuice.code.model import Definition
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.spans import LONG_LINE_CHARS, header_offsets
 from tinyjuice.errors import DeclinedError, InputError
-from tinyjuice.reading.exact import FileRequest, as_lines, file_read_call
-from tinyjuice.retrieval.paging import Page, clamped, exact_page, parse_ranges
+from tinyjuice.reading.exact import Excerpt, FileRequest, as_lines, file_read_call
+from tinyjuice.retrieval.paging import clamped, exact_page, parse_ranges
 from tinyjuice.store import Original
 from tinyjuice.text.markdown import Extent
 from tinyjuice.text.source import Source, count_bytes
@@ -23,7 +23,7 @@ _TOKENS_PER_LISTED = 200  # so that the notes take a small share of a small budg
 _RANGES_PER_LISTED = 3
 
 
-def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Page:
+def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Excerpt:
     """Raises InputError if the file has none of the symbols."""
     language = language_for(file.name, file.text)
     if language is None:
@@ -31,7 +31,7 @@ def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Page:
     is_notebook = language.name == "notebook"
     source = Source(_cells(file) if is_notebook else file.text)
     structure = find_structure(source, language, parser)
-    listed = min(max_tokens // _TOKENS_PER_LISTED, _MAX_LISTED)
+    listed = min(max(max_tokens // _TOKENS_PER_LISTED, 1), _MAX_LISTED)
     found, notes = _find(structure.definitions, file.symbols, listed)
     if structure.caveat:
         notes.append(structure.caveat)
@@ -40,7 +40,8 @@ def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Page:
 
     bodies = {each: _body(source, each, language) for each in found}
     places = _places(source, bodies, listed)
-    notes.insert(0, f"{places} of cell text" if is_notebook else places)
+    if is_notebook:
+        places += " of cell text"
     note = join_lines(*(f"[{each}]" for each in notes), file.note)
     extents = _merged(source, [*bodies.values(), *_enclosing_headers(source, found), *_asked_lines(source, file.lines)])
     original = Original.of(source.text)
@@ -52,11 +53,12 @@ def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Page:
         if len(lines) > most:
             lines[most:] = [Range("lines", lines[most].first, lines[-1].last)]
         # Only an outline counts a notebook's lines by its cells' text.
-        return file_read_call(file.name, lines, mode="signatures" if is_notebook else "")
+        return file_read_call(file.name, lines, mode="signatures" if is_notebook else "", numbered=file.numbered)
 
     ranges = [_range(source, extent) for extent in extents]
-    page = exact_page(original, ranges, Budget(max_tokens).less(note).limit, next_call, marks_gaps=True)
-    return Page(page.text, join_lines(note, page.note))
+    room = Budget(max_tokens).less(f"[{places}]\n{note}").limit
+    page = exact_page(original, ranges, room, next_call, marks_gaps=True, numbered=file.numbered)
+    return Excerpt(page.text, join_lines(note, page.note), places)
 
 
 def _cells(file: FileRequest) -> str:
@@ -68,7 +70,7 @@ def _cells(file: FileRequest) -> str:
 
 def _find(definitions: list[Definition], names: Sequence[str], listed: int) -> tuple[list[Definition], list[str]]:
     """The definitions with these names, and notes on the first few names that have none."""
-    by_name = {name: symbols.named(definitions, name) for name in names}
+    by_name = {name: symbols.named(definitions, name) for name in symbols.separated(definitions, names)}
     misses = [name for name, found in by_name.items() if not found]
     notes = [symbols.describe_miss(definitions, name) for name in misses[:listed]]
     if len(misses) > listed:

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from tinyjuice.errors import InputError
 from tinyjuice.store.original import Original
-from tinyjuice.text.source import count_bytes
+from tinyjuice.text.source import count_bytes, split_lines
 from tinyjuice.text.tokens import LONGEST_TOKEN_BYTES, count_tokens, fits, longest_prefix
+from tinyjuice.text.wording import counted
 from tinyjuice.views.markers import Range, Unit, gap_marker
 
 _RANGE = re.compile(r"(?P<first>\d{1,15})(?:\s*(?P<dash>[-:\u2013])\s*(?P<last>\d{0,15}))?")  # "7", "10-40", "90-"
@@ -16,6 +17,9 @@ _MAX_RANGES = 200
 _OPEN_END = 10**15
 _NOTE_TOKENS = 70  # enough for most notes, so that most pages are cut once
 _MIN_TEXT_SHARE = 0.25
+_MAX_NOTE_SHARE = 0.5
+_FEW_RANGES = 3  # to list these costs no more than to refer to them
+_ROW_NUMBER = re.compile(r"^\d+(?:: ?|\Z)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,12 @@ class Page:
 
     text: str
     note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RangePage(Page):
+    shown: tuple[Range, ...] = ()
+    """What the text reaches of the ranges that were asked for."""
 
 
 def parse_ranges(spec: str, unit: Unit) -> list[Range]:
@@ -63,6 +73,23 @@ def ranges_in(original: Original, spec: str, unit: Unit) -> list[Range]:
     return clamped(parse_ranges(spec, unit), total)
 
 
+def merged(ranges: Iterable[Range]) -> list[Range]:
+    """In order, with those that overlap or touch made one."""
+    joined: list[Range] = []
+    for each in sorted(ranges, key=lambda each: each.first):
+        if joined and each.first <= joined[-1].last + 1:
+            joined[-1] = Range(each.unit, joined[-1].first, max(each.last, joined[-1].last))
+        else:
+            joined.append(each)
+    return joined
+
+
+def with_numbers(text: str, first: int) -> str:
+    """Each line as "N: text", or as "N:" if it is empty. `first` is the number of the first."""
+    rows = enumerate(split_lines(text), first)
+    return "".join(f"{number}: {line}\n" if line.rstrip("\r") else f"{number}:{line}\n" for number, line in rows)
+
+
 def exact_page(
     original: Original,
     ranges: Sequence[Range],
@@ -70,7 +97,8 @@ def exact_page(
     next_call: Callable[[Sequence[Range]], str],
     *,
     marks_gaps: bool = False,
-) -> Page:
+    numbered: bool = False,
+) -> RangePage:
     """The text of `ranges`, as far as `max_tokens` reaches.
 
     `next_call` spells the call for the ranges that remain. After a cut inside a line, the first is in bytes.
@@ -80,35 +108,60 @@ def exact_page(
     markers = [""] * len(extents)
     if marks_gaps:
         markers[1:] = [_marker(original, stop, start) for (_, stop), (start, _) in pairwise(extents)]
-    if max_tokens is None or sum(stop - start for start, stop in extents) <= max_tokens * LONGEST_TOKEN_BYTES:
-        text = "".join(marker + _read(original, *extent) for marker, extent in zip(markers, extents, strict=True))
-        if max_tokens is None or fits(text, max_tokens):
-            return Page(text)
 
-    def page_within(room: int) -> Page:
+    def rows(text: str, start: int) -> str:
+        return with_numbers(text, original.line_at(start)) if numbered and text else text
+
+    if max_tokens is None or sum(stop - start for start, stop in extents) <= max_tokens * LONGEST_TOKEN_BYTES:
+        texts = (rows(_read(original, start, stop), start) for start, stop in extents)
+        text = "".join(marker + each for marker, each in zip(markers, texts, strict=True))
+        if max_tokens is None or fits(text, max_tokens):
+            return RangePage(text, shown=tuple(ranges))
+
+    def page_within(room: int) -> RangePage:
         page = ""
         for index, (marker, (start, stop)) in enumerate(zip(markers, extents, strict=True)):
             room -= count_tokens(marker)
             reach = _boundary(original, min(stop, start + max(room, 1) * LONGEST_TOKEN_BYTES))
             text = _read(original, start, reach)
-            if reach < stop or not fits(text, room):
-                text = _cut(text, room, may_be_empty=bool(page))
-                rest = [_remainder(original, ranges[index], start + count_bytes(text)), *ranges[index + 1 :]]
-                note = f"[{_progress(original, rest[0])}; next: {next_call(rest)}]"
-                return Page(page + marker + text if text else page, note)
-            page += marker + text
-            room -= count_tokens(text)
-        return Page(page)
+            whole = rows(text, start)
+            if reach < stop or not fits(whole, room):
+                kept = _cut(whole, room, may_be_empty=bool(page))
+                text = _ROW_NUMBER.sub("", kept) if numbered else kept
+                end = min(start + count_bytes(text), stop - 1) if numbered else start + count_bytes(text)
+                rest = [_remainder(original, ranges[index], end), *ranges[index + 1 :]]
+                note = _note(original, rest, next_call, int(max_tokens * _MAX_NOTE_SHARE))
+                if not text:
+                    return RangePage(page, note, tuple(ranges[:index]))
+                part = Range("lines", original.line_at(start), original.line_at(end - 1))
+                return RangePage(page + marker + kept, note, (*ranges[:index], part))
+            page += marker + whole
+            room -= count_tokens(whole)
+        return RangePage(page, shown=tuple(ranges))
 
     least = int(max_tokens * _MIN_TEXT_SHARE)
     room = max(max_tokens - _NOTE_TOKENS, least)
     page = full_page = page_within(room)
     while not fits(page.text, beside_note := max_tokens - count_tokens(page.note)):
         room = min(beside_note, room - 1)  # ranges may count for more joined than apart, so it must always shrink
-        if room < least:  # the note lists very many ranges, and shorter pages would only repeat it more often
+        if room < least:  # the path alone fills the note, and shorter pages would only repeat it more often
             return full_page
         page = page_within(room)
     return page
+
+
+def _note(
+    original: Original, rest: Sequence[Range], next_call: Callable[[Sequence[Range]], str], max_tokens: int
+) -> str:
+    """The call names as many of the remaining ranges as fit. The caller has the others in its own call."""
+    listed = len(rest)
+    while True:
+        others = rest[listed:]
+        later = f", then your {counted(len(others), 'range')} from {others[0]} on" if others else ""
+        note = f"[{_progress(original, rest[0])}; next: {next_call(rest[:listed])}{later}]"
+        if listed <= _FEW_RANGES or fits(note, max_tokens):
+            return note
+        listed = max(listed * 3 // 4, _FEW_RANGES)
 
 
 def _read(original: Original, start: int, stop: int) -> str:

@@ -1,0 +1,153 @@
+"""Several targets of file_read in one reply, each file under a heading, and all within one budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tinyjuice import Report, TinyJuiceError
+from tinyjuice.reading import parse_ranges, spell_call
+from tinyjuice.secrets import mask
+from tinyjuice.text import count_tokens, counted, join_lines, well_formed
+from tinyjuice.views import Budget
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.tools.read_target import Read, locate, read_target
+from tinyjuice_mcp.tools.specs import FileRead
+
+_MIN_SHARE_TOKENS = 100  # a heading and the next call would leave a smaller share no room for text
+_FITTING_ROUNDS = 4
+_MAX_SPELLING_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Section:
+    text: str
+    reports: tuple[Report, ...] = ()
+    is_error: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text)
+
+
+@dataclass(slots=True, eq=False)
+class _Item:
+    """All that was asked of one file, or a target that cannot be read."""
+
+    spellings: list[str]
+    read: Read | None = None
+    uncut: _Section = field(default=_Section(""))
+    """What it would show with the budget to itself."""
+
+
+def read_several(spellings: Sequence[str], arguments: FileRead, context: Context) -> Reply:
+    items = _items(spellings, arguments, context)
+    for item in items:
+        if item.read:
+            item.uncut = _section(item.read, arguments.max_tokens, context)
+    budget = Budget(arguments.max_tokens or context.settings.budgets.page)
+    shortest_first = sorted(items, key=lambda item: item.uncut.tokens)
+    # When there are too many for each to get a useful share, the longest wait for another call.
+    for count in range(len(items), -1, -1):
+        note = _waiting_note([item for item in items if item in shortest_first[count:]], arguments, budget)
+        sections = _shared(shortest_first[:count], budget.less(note).limit, context)
+        if sections is not None:
+            break
+    shown = [sections[item] for item in items if sections and item in sections]
+    return Reply(
+        "".join(section.text for section in shown) + note,
+        reports=tuple(report for section in shown for report in section.reports),
+        is_error=all(item.uncut.is_error for item in items),
+    )
+
+
+def _items(spellings: Sequence[str], arguments: FileRead, context: Context) -> list[_Item]:
+    items: list[_Item] = []
+    by_path: dict[Path, _Item] = {}
+    for spelling in spellings:
+        try:
+            read = locate(spelling, arguments, context)
+            parse_ranges(read.arguments.lines, "lines")  # before it joins the good ranges of the same file
+        except TinyJuiceError as error:
+            items.append(_Item([spelling], uncut=_failure(spelling[:_MAX_SPELLING_CHARS], error)))
+            continue
+        if (item := by_path.get(read.path)) and item.read:
+            item.spellings.append(spelling)
+            item.read = _joined(item.read, read)
+        else:
+            by_path[read.path] = _Item([spelling], read)
+            items.append(by_path[read.path])
+    return items
+
+
+def _joined(first: Read, second: Read) -> Read:
+    for read in (first, second):
+        if read.is_exact and not read.names_parts:  # the whole file holds the other
+            return read
+    one, other = first.arguments, second.arguments
+    both = {
+        "lines": ",".join(dict.fromkeys(filter(None, [one.lines, other.lines]))),
+        "symbols": list(dict.fromkeys([*one.symbols, *other.symbols])),
+        "query": one.query or other.query,
+    }
+    return Read(first.path, one.model_copy(update=both))
+
+
+def _shared(shortest_first: Sequence[_Item], room: int, context: Context) -> dict[_Item, _Section] | None:
+    """Each takes an equal share of what the shorter ones left. None if a share is too small to use."""
+    sections: dict[_Item, _Section] = {}
+    for item in shortest_first:
+        section = _within(item, room // (len(shortest_first) - len(sections)), context)
+        if section is None:
+            return None
+        sections[item] = section
+        room -= section.tokens
+    return sections
+
+
+def _within(item: _Item, share: int, context: Context) -> _Section | None:
+    if item.uncut.tokens <= share:
+        return item.uncut
+    if item.read is None or item.uncut.is_error or share < _MIN_SHARE_TOKENS:
+        return None
+    room = Budget(share).less(item.uncut.text.partition("\n")[0]).limit
+    for _ in range(_FITTING_ROUNDS):
+        section = _section(item.read, max(room, 1), context)
+        if section.is_error:
+            break
+        if section.tokens <= share:
+            return section
+        room -= section.tokens - share + _FITTING_ROUNDS  # a heading or a note was longer than foreseen
+    return None
+
+
+def _section(read: Read, max_tokens: int | None, context: Context) -> _Section:
+    context.check_cancelled()
+    name = context.workspace.display(read.path)
+    try:
+        reply, extent = read_target(read, max_tokens, context, in_order=True)
+    except TinyJuiceError as error:
+        context.check_cancelled()
+        return _failure(name, error)
+    heading = _masked(f"[{name}: {extent}]" if extent else f"[{name}]")
+    parts = (heading, reply.text, _masked(reply.note))
+    return _Section("".join(part.removesuffix("\n") + "\n" for part in parts if part), reply.reports)
+
+
+def _failure(name: str, error: TinyJuiceError) -> _Section:
+    return _Section(_masked(join_lines(f"[{name}]", f"Error: {error}")) + "\n", is_error=True)
+
+
+def _waiting_note(waiting: Sequence[_Item], arguments: FileRead, budget: Budget) -> str:
+    if not waiting:
+        return ""
+    spellings = [spelling for item in waiting for spelling in item.spellings]
+    others = arguments.model_dump(exclude={"path", "paths", "max_tokens"}, exclude_defaults=True)
+    note = _masked(f"[no room for the rest; next: {spell_call(paths=spellings, **others)}]")
+    if budget.share(0.5).fits(note):
+        return note
+    return f"[no room for {counted(len(spellings), 'more target')}: raise max_tokens, or ask for fewer]"
+
+
+def _masked(remark: str) -> str:
+    """Headings, notes and errors may quote an argument. Here they share a block with unmasked text."""
+    return mask(well_formed(remark)).text
