@@ -1,16 +1,21 @@
 """Where a file's code mentions a name. This goes by syntax and by name: it knows no types and no scopes."""
 
+import re
 from functools import partial
 from typing import Protocol
 
-from tinyjuice.code.definitions import find_structure
-from tinyjuice.code.languages import Language
+from tinyjuice.code import components
+from tinyjuice.code.definitions import MAX_PARSE_CHARS, find_structure
+from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_REFERENCES, Reference, Structure
+from tinyjuice.code.references_template import template_references
 from tinyjuice.code.references_text import mentions, spelling
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
 
 __all__ = ["Reference", "ReferenceParser", "find_references", "structure_with_references"]
+
+_WORD = re.compile(r"[\w$]+")
 
 
 class ReferenceParser(Protocol):
@@ -36,7 +41,47 @@ def structure_with_references(text: str, language: Language, name: str, parser: 
         raise DeclinedError("no name to look for")
     if sum(1 for _ in mentions(text, spelling(name, language))) > MAX_REFERENCES:
         raise DeclinedError("too many mentions to parse")
+    if language in COMPONENTS:
+        return _component(Source(text), language, name, parser)
     structure = find_structure(Source(text), language, partial(parser, name=name))
     if structure.references is None:
         raise DeclinedError(structure.caveat.partition(":")[0] or "no grammar")
     return structure
+
+
+def _component(source: Source, language: Language, name: str, parser: ReferenceParser) -> Structure:
+    """Its scripts and styles go by their grammars, and its template by a scan."""
+    if len(source.text) > MAX_PARSE_CHARS:
+        raise DeclinedError("too large to parse")
+    found: list[Reference] = []
+    failures: list[DeclinedError] = []
+
+    def parse_region(text: str, inner: Language) -> Structure:
+        try:
+            structure = parser(text, inner, name)
+            found.extend(structure.references or ())
+            if language.name == "svelte" and f"${name}" in text:  # the value of the store `name`
+                found.extend(parser(text, inner, f"${name}").references or ())
+        except DeclinedError as failure:
+            failures.append(failure)  # find_structure would only fall back
+            raise
+        return structure
+
+    structure = find_structure(source, language, parse_region)
+    if failures:
+        raise failures[0]
+    imported = (_WORD.match(source.lines[each.line], each.column) for each in found if each.role == "import")
+    template = _template(source, language)
+    for written in {name, *(word[0] for word in imported if word)}:
+        found += template_references(template, language, written)
+    structure.references = sorted(set(found))
+    return structure
+
+
+def _template(source: Source, language: Language) -> str:
+    """The component with spaces in place of its scripts and styles."""
+    parts, reached = [], 0
+    for start, stop, *_ in components.layout(source, language).regions:
+        parts += [source.text[reached:start], re.sub(r"[^\n]", " ", source.text[start:stop])]
+        reached = stop
+    return "".join(parts) + source.text[reached:]

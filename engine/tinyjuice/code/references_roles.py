@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from tinyjuice.code.model import Role
+from tinyjuice.code.references_text import role_by_text
 
 
 class Step(NamedTuple):
@@ -87,7 +88,6 @@ _DIRECTIVE = re.compile(
     re.VERBOSE,
 )
 _LOADS_MODULE = re.compile(rb"[^=]{0,2000}=\s*(?:await\s+)?(?:require|@?import)\s*[(\"']")  # { a } = require("b")
-_OPENS_ARGUMENTS = re.compile(rb"!?[ \t]*\(")
 _REACH = 8  # no rule looks further up than this
 
 
@@ -109,11 +109,6 @@ def role_of(path: list[Step], data: bytes) -> Role:
     if parent.kind == "token_tree":
         return role_by_text(data, own.node.end_byte)
     return "import" if _is_loaded(path, data) else "use"
-
-
-def role_by_text(data: bytes, stop: int) -> Role:
-    """For a mention that ends at `stop`, in code that has no tree."""
-    return "call" if _OPENS_ARGUMENTS.match(data, stop) else "use"
 
 
 def _to_whole_name(path: list[Step]) -> list[Step]:

@@ -2,16 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import islice
 
 from tree_sitter import Node
 
 from tinyjuice.code.languages import Language
 from tinyjuice.code.misread import MASK
-from tinyjuice.code.model import MAX_REFERENCES, Definition, Reference, Role
-from tinyjuice.code.references_roles import Step, role_by_text, role_of
-from tinyjuice.code.references_text import comments_and_strings, mentions, spelling
+from tinyjuice.code.model import Definition, Reference, Role
+from tinyjuice.code.references_roles import Step, role_of
+from tinyjuice.code.references_text import Span, comments_and_strings, is_within, places, role_by_text, spelling
 
 # Kinds of node whose own text is not code. An interpolation is a node of another kind inside them.
 _PROSE = re.compile(
@@ -42,32 +40,18 @@ def read_references(
     defined = [node for node, each in named if each.kind not in _NOT_DEFINING and name in each.name]
     reader = _Reader(root, data, language, defined)
     references, aliases = set(), set()
-    for line, column, start, stop in _places(text, name):
+    for line, column, start, stop in places(text, name):
         if role := reader.role_at(start, stop):
             references.add(Reference(line, column, role))
             if role == "import" and (alias := reader.alias_at(start, stop)) not in ("", "_", name):
                 aliases.add(alias)
     for alias in sorted(aliases)[:_MAX_ALIASES]:
         reader = _Reader(root, data, language, [])
-        for line, column, start, stop in _places(text, alias):
+        for line, column, start, stop in places(text, alias):
             is_member = data.endswith((b".", b"->"), 0, start) and not data.endswith(b"..", 0, start)
             if not is_member and (role := reader.role_at(start, stop)):
                 references.add(Reference(line, column, role))
     return sorted(references)
-
-
-def _places(text: str, name: str) -> Iterator[tuple[int, int, int, int]]:
-    """Each mention's line and column, then its start and stop in bytes."""
-    size = len(name.encode(errors="replace"))
-    line = line_start = previous = start = 0
-    for offset in islice(mentions(text, name), MAX_REFERENCES):
-        passed = text[previous:offset]
-        if "\n" in passed:
-            line += passed.count("\n")
-            line_start = previous + passed.rindex("\n") + 1
-        start += len(passed.encode(errors="replace"))
-        previous = offset
-        yield line, offset - line_start, start, start + size
 
 
 class _Reader:
@@ -79,7 +63,7 @@ class _Reader:
         self.cursor = root.walk()
         self.path = [Step(root, root.type, "")]
         self.unread_stop = 0
-        self.unread_prose: list[tuple[int, int]] = []
+        self.unread_prose: list[Span] = []
 
     def role_at(self, start: int, stop: int) -> Role | None:
         """None where this is not the name, or not code."""
@@ -165,10 +149,7 @@ class _Reader:
             first = children[place - 1].end_byte if place else first
             self.unread_stop = children[place].start_byte if place < len(children) else self.unread_stop
             self.unread_prose = comments_and_strings(self.data, first, self.unread_stop)
-        place = bisect_right(self.unread_prose, start, key=lambda span: span[0])
-        if place and start < self.unread_prose[place - 1][1]:
-            return None
-        return role_by_text(self.data, stop)
+        return None if is_within(self.unread_prose, start) else role_by_text(self.data, stop)
 
 
 def _is_keyword(parent: Step, token: Node) -> bool:

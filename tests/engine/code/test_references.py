@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tinyjuice.code.definitions import MAX_PARSE_CHARS
 from tinyjuice.code.in_process import parse_in_process
 from tinyjuice.code.languages import language_for
 from tinyjuice.code.model import MAX_REFERENCES, Reference
@@ -119,6 +120,25 @@ X
 end
 """,
     "a.zig": 'const ⒾN = @import("N").ⒾN;\nfn ⒹN() void { a.ⒸN("N", ⓊN); } // N\n',
+    "a.vue": """<template>
+  <!-- <N :a="N" /> -->
+  <ⓊN v-if="ⓊN > 1" :ⓊN="Ⓒother('N')" @click="ⒸN()" title="N" ref="ⓊN">é N {{ ⓊN }} { N }</ⓊN>
+</template>
+<script setup lang="ts">import { ⒾN as Ⓘother } from "N"; // N
+function ⒹN() {}
+</script>
+""",
+    "a.svelte": """<script>
+  let ⒹN = Ⓤ$N; /* N */
+</script>
+{#if ⓊN}<ⓊN.B {ⓊN} on:click={() => { ⒸN("N") }} title="N {ⓊN}">it's N {$ⓊN}</ⓊN.B>{/if}
+""",
+    "a.astro": """---
+import ⒾN from "N";
+---
+<ⓊN title="{N}">N {items.map((a) => <p>it's {ⒸN(a)}, isn't it</p>)}</ⓊN>
+<script>ⒸN();</script>
+""",
     "a.json": '{"ⒹN": "N"}',
     "a.yaml": 'ⒹN: [N, "N", *ⓊN] # N\n',
     "a.toml": 'ⒹN = "N"\n',
@@ -145,6 +165,7 @@ def test_each_language(path, line_end):
     ("path", "name", "sample"),
     [
         ("a.rb", "empty?", "def Ⓓempty?; a.Ⓒempty? || a.empty; end"),
+        ("a.vue", "TodoItem", "<template><Ⓤtodo-item /><todo-item-row /><ⓊTodoItem /></template>"),
         ("a.rb", "@size", "def size; Ⓤ@size + size; end"),
         ("a.php", "$port", "<?php class A { private $Ⓓport; function f() { return $this->Ⓤport; } }"),
         ("a.js", "$el", "f(Ⓤ$el, el, a$el)"),
@@ -162,6 +183,14 @@ def test_names_with_marks_and_names_that_the_grammar_is_not_shown(path, name, sa
     check(path, sample, name)
 
 
+def test_a_component_whose_script_cannot_be_parsed_is_declined():
+    def parser(*_):
+        raise DeclinedError("parse timed out")
+
+    with pytest.raises(DeclinedError, match="parse timed out"):
+        find_references("<script>N()</script>{N}", language_for("a.svelte"), "N", parser)
+
+
 def test_one_parse_gives_definitions_too():
     structure = structure_with_references("def f():\n    g()\n", language_for("a.py"), "g", parse_in_process)
     assert [each.name for each in structure.definitions] == ["f"]
@@ -174,9 +203,10 @@ def test_one_parse_gives_definitions_too():
         ("a.md", "# N", "no grammar"),
         ("a.pl", "N();", "no grammar"),
         ("a.py", "if N:\n" + " " * 300 + "pass\n", "too deeply nested to parse"),
+        ("a.vue", "<script>" + " " * MAX_PARSE_CHARS, "too large to parse"),
         ("a.py", "N," * (MAX_REFERENCES + 1), "too many mentions to parse"),
     ],
-    ids=["document", "code", "nested", "crowded"],
+    ids=["document", "code", "nested", "large", "crowded"],
 )
 def test_a_file_that_cannot_be_parsed_is_declined(path, text, reason):
     with pytest.raises(DeclinedError, match=f"^{reason}$"):
