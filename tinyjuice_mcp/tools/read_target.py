@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tinyjuice import InputError
-from tinyjuice.reading import Excerpt, FileRequest, OutlineRead, read_exact, read_symbols, readings_of
+from tinyjuice.reading import Excerpt, FileRequest, FocusedRead, OutlineRead, read_exact, read_symbols, readings_of
 from tinyjuice.text import join_lines
 from tinyjuice.views import Budget
 from tinyjuice_mcp.runtime import Context, Reply
@@ -54,8 +54,11 @@ def read_target(read: Read, max_tokens: int | None, context: Context, *, in_orde
     if read.is_exact:
         excerpt = _exact(read, max_tokens or context.settings.budgets.page, context, in_order)
         return Reply(excerpt.text, excerpt.note), excerpt.extent
-    mode = arguments.mode if arguments.mode in ("stub", "signatures", "public") else "stub"
-    outline = OutlineRead(_request(read, context), mode, context.engine, context.store, parse_in_worker)
+    file = _request(read, context)
+    if arguments.mode in ("stub", "signatures", "public"):
+        outline = OutlineRead(file, arguments.mode, context.engine, context.store, parse_in_worker)
+    else:
+        outline = FocusedRead(file, context.engine, context.store, parse_in_worker)
     page, reports = outline.run(max_tokens, context.settings.budgets.wide_view)
     return Reply(page.text, page.note, reports), ""
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from functools import cached_property
 from itertools import accumulate
 
+from tinyjuice.code.languages import Language
 from tinyjuice.code.model import Definition
 from tinyjuice.code.spans import Part
 from tinyjuice.text.wording import counted
@@ -13,6 +14,12 @@ from tinyjuice.views.budget import Budget
 _MARKERS = 10  # names must leave room for about this many markers to hold them
 _NAMES_SHARE = 0.7  # a name costs a fifth of its signature and is enough to ask for it, so names may take this much
 _FITS_A_MARKER = re.compile(r"[^\[\],\n\r]{1,60}")
+
+
+def noun_for(language: Language) -> str:
+    if language.family == "config":
+        return "key"
+    return "section" if language.name == "markdown" else "definition"
 
 
 class Omissions:

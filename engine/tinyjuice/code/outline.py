@@ -7,7 +7,7 @@ from typing import Literal
 
 from tinyjuice.code.languages import Language, indent_of
 from tinyjuice.code.model import CALLABLES, VALUES, Definition, Structure
-from tinyjuice.code.omissions import Omissions
+from tinyjuice.code.omissions import Omissions, noun_for
 from tinyjuice.code.spans import Part, header_offsets, line_part, spans_for
 from tinyjuice.code.symbols import matching
 from tinyjuice.text.source import Source
@@ -65,8 +65,7 @@ def outline(
     spans = spans_for(source, parts)
     expanded_chars = sum(source.starts[last + 1] - source.starts[first] for first, last in expanded)
     room = Budget(max_tokens - int(Budget.tokens_in(expanded_chars, dense=True)))
-    noun = "section" if language.name == "markdown" else "definition"
-    omissions = Omissions(parts, "key" if language.family == "config" else noun, room, last_named_tier=_VALUES)
+    omissions = Omissions(parts, noun_for(language), room, last_named_tier=_VALUES)
     is_roomy = sum(span.stop - span.start for span in spans) < Budget(max_tokens).dense_chars
     return Selection(
         source,

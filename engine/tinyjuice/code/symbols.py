@@ -106,7 +106,7 @@ def matching(definitions: list[Definition], source: Source, query: str) -> list[
     """The best matches, best first, each with its last line. A container stands for its own opening."""
     if exact := named(definitions, query):
         return [(each, each.last) for each in exact[:_MAX_MATCHES]]
-    units = {each: each.last for each in definitions if not each.is_local and not _is_detail(each)}
+    units = {each: each.last for each in definitions if not each.is_local and not is_detail(each)}
     for each in units:
         if each.parent and each.parent in units:
             units[each.parent] = max(min(units[each.parent], each.first - 1), each.parent.header_last)
@@ -122,10 +122,15 @@ def matching(definitions: list[Definition], source: Source, query: str) -> list[
 def _passage(source: Source, first: int, last: int) -> str:
     start = source.starts[first]
     text = source.text[start : min(source.starts[last + 1], start + _MAX_PASSAGE_CHARS)]
-    return _LINK_WITHIN_PAGE.sub("", text)  # or a table of contents would match every query
+    return without_page_links(text)
 
 
-def _is_detail(definition: Definition) -> bool:
+def without_page_links(text: str) -> str:
+    """A table of contents would match every query."""
+    return _LINK_WITHIN_PAGE.sub("", text)
+
+
+def is_detail(definition: Definition) -> bool:
     """A field or a column is read with what holds it."""
     is_one_line_key = definition.kind == "key" and definition.first == definition.last
     return definition.parent is not None and (is_one_line_key or definition.kind in ("field", "variant", "column"))

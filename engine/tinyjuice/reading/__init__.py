@@ -3,7 +3,7 @@
 from tinyjuice.code.outline import Mode
 from tinyjuice.reading.documents import Document, html_document, is_page, text_document
 from tinyjuice.reading.exact import Excerpt, FileRequest, read_exact, spell_call
-from tinyjuice.reading.outlines import OutlineRead
+from tinyjuice.reading.outlines import FocusedRead, OutlineRead
 from tinyjuice.reading.pages import present_document, whole_size
 from tinyjuice.reading.symbols import read_symbols
 from tinyjuice.reading.targets import Target, readings_of
@@ -13,6 +13,7 @@ __all__ = [
     "Document",
     "Excerpt",
     "FileRequest",
+    "FocusedRead",
     "Mode",
     "OutlineRead",
     "Target",

@@ -5,25 +5,31 @@ from tinyjuice.code.definitions import Parser, find_structure
 from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Structure
 from tinyjuice.code.notebooks import cells_of
-from tinyjuice.code.outline import Mode, outline
+from tinyjuice.code.outline import Lines, Mode, outline
 from tinyjuice.code.spans import LONG_LINE_CHARS
 from tinyjuice.engine import Engine
 from tinyjuice.errors import DeclinedError, StoreError
 from tinyjuice.reading.exact import FileRequest, read_exact
+from tinyjuice.reading.focused import focused
 from tinyjuice.reading.symbols import read_symbols
 from tinyjuice.retrieval.paging import Page, clamped, parse_ranges, with_numbers
 from tinyjuice.secrets import mask, masking_note
 from tinyjuice.store import Original, Store
 from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, count_lines
+from tinyjuice.text.tokens import count_tokens
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.presenting import Subject, present
 from tinyjuice.views.result import Report, Result
+from tinyjuice.views.selection import Selection
 
 _MAX_CONFIG_CHARS = 2**20  # JSON past this size is data, and not worth a parse to find that out
 _MIN_DISTINCT_KEYS = 0.4  # rows of data repeat their keys; configuration does not
 _MANY_MORE_LINES = 1.1
+# A focused view may cost the agent another turn, so it must save both this many tokens and this share.
+_WORTHWHILE_TOKENS = 500
+_WORTHWHILE_SHARE = 0.3
 _RENUMBERED = "[lines end in CR alone, which an exact read does not count: get these ranges with tokenjuice_retrieve]"
 
 
@@ -32,6 +38,7 @@ class OutlineRead:
 
     def __init__(self, file: FileRequest, mode: Mode, engine: Engine, store: Store, parser: Parser) -> None:
         self.file, self.mode = file, mode
+        self.step: str = mode
         self.engine, self.store, self.parser = engine, store, parser
         self.ranges = parse_ranges(file.lines, "lines")
         self.asks_for_parts = bool(file.symbols or self.ranges)
@@ -71,8 +78,8 @@ class OutlineRead:
         if not self.asks_for_parts and _is_data(structure, language):
             return None
         asked = self._asked_lines(source, structure)
-        selection = outline(source, structure, language, self.mode, budget.limit, asked, file.query)
-        subject = Subject(file.text, "code", self.mode, masked.count, source=mask(text).text if is_notebook else "")
+        selection = self._select(source, structure, language, budget, asked)
+        subject = Subject(file.text, "code", self.step, masked.count, source=mask(text).text if is_notebook else "")
         try:
             result = present(selection, budget, self.store, subject, instead_of=file.text)
         except DeclinedError:
@@ -83,7 +90,12 @@ class OutlineRead:
             self.notes.append(_RENUMBERED)
         return result
 
-    def _asked_lines(self, source: Source, structure: Structure) -> list[tuple[int, int]]:
+    def _select(
+        self, source: Source, structure: Structure, language: Language, budget: Budget, asked: list[Lines]
+    ) -> Selection:
+        return outline(source, structure, language, self.mode, budget.limit, asked, self.file.query)
+
+    def _asked_lines(self, source: Source, structure: Structure) -> list[Lines]:
         """First and last lines, 0-based: each symbol, each range, and the whole of what each range touches."""
         definitions, named = structure.definitions, []
         for symbol in symbols.separated(definitions, self.file.symbols):
@@ -112,8 +124,8 @@ class OutlineRead:
         if not file.text:
             return Page("", "[empty file]")
         if (whole := self._whole(budget)) is not None:
-            return Page(whole, f"[the whole file, not a {self.mode} view: {reason}]")
-        self.notes.append(f"[exact text, not a {self.mode} view: {reason}]")
+            return Page(whole, f"[the whole file, not a {self.step} view: {reason}]")
+        self.notes.append(f"[exact text, not a {self.step} view: {reason}]")
         if self.found_symbols:
             found = read_symbols(file, budget.limit, self.parser)
             return Page(found.text, join_lines(f"[{found.extent}]", found.note))
@@ -133,11 +145,38 @@ class OutlineRead:
         return text
 
 
+class FocusedRead(OutlineRead):
+    """A query with no mode. What has no definitions is read as its stub would be."""
+
+    def __init__(self, file: FileRequest, engine: Engine, store: Store, parser: Parser) -> None:
+        super().__init__(file, "stub", engine, store, parser)
+        self.step = "focused"
+
+    def _select(
+        self, source: Source, structure: Structure, language: Language, budget: Budget, asked: list[Lines]
+    ) -> Selection:
+        if _is_minified(source.text):  # its lines cannot tell its definitions apart
+            return super()._select(source, structure, language, budget, asked)
+        file = self.file
+        return focused(source, structure, language, file.query, budget.limit, asked=asked, numbered=file.numbered)
+
+    def _outlined(self, budget: Budget) -> Result | None:
+        result = super()._outlined(budget)
+        if result and budget.fits(self.file.text):
+            tokens = count_tokens(self.file.text)
+            if tokens - result.report.tokens_out < max(_WORTHWHILE_TOKENS, tokens * _WORTHWHILE_SHARE):
+                raise DeclinedError("it is short")
+        return result
+
+
 def _suits_a_compressor(text: str, language: Language, mode: Mode) -> bool:
     if language.name == "json":
-        is_minified = len(text) > LONG_LINE_CHARS * count_lines(text)
-        return is_minified or len(text) > _MAX_CONFIG_CHARS
+        return _is_minified(text) or len(text) > _MAX_CONFIG_CHARS
     return language.name == "notebook" and mode == "stub"
+
+
+def _is_minified(text: str) -> bool:
+    return len(text) > LONG_LINE_CHARS * count_lines(text)
 
 
 def _is_data(structure: Structure, language: Language) -> bool:

@@ -1,0 +1,105 @@
+import re
+
+import pytest
+
+from tinyjuice import parse_footer
+from tinyjuice.text.tokens import count_tokens
+
+
+def function(name, *lines, filler=8):
+    body = [*lines, *(f"total = step(total, {number}, 'plain work')" for number in range(filler))]
+    return f"def {name}(total):\n" + "".join(f"    {line}\n" for line in body)
+
+
+FUNCTIONS = {
+    **{f"chore_{number}": function(f"chore_{number}") for number in range(40)},
+    "send": function("send", "pool.flush_all()"),
+    "describe": function("describe", "# flush_all is called elsewhere"),
+    "refund": function("refund", "if is_expired_card(total): raise Declined('card has expired')"),
+    "is_expired_card": function("is_expired_card", filler=2),
+    "settle": function("settle", filler=300) + "    round_currency(total)\n    return total\n",
+    "retry": function("retry", "wait(MAX_DELAY)"),
+}
+CODE = "import ledger\n\nMAX_DELAY = 30\n\n" + "\n\n".join(FUNCTIONS.values())
+
+
+@pytest.fixture
+def read(call, root):
+    def read(query, text=CODE, **arguments):
+        (root / "shop.py").write_bytes(text.encode())
+        return call("file_read", **{"path": "shop.py", "query": query} | arguments)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("query", "whole"),
+    [
+        ("chore_7", {"chore_7"}),
+        ("chore_7 send", {"chore_7", "send"}),
+        (r"def send\(|\bchore_3\b|retry", {"send", "chore_3", "retry"}),
+        ("flush_all", {"send"}),
+        ("flush_|nowhere", {"send"}),
+        ("MAX_DELAY", {"retry"}),
+        ("a refund is declined when the card has expired", {"refund", "is_expired_card"}),
+    ],
+)
+def test_what_matters_comes_in_full_and_the_rest_by_name(read, query, whole):
+    view = read(query).text
+    assert {name for name, text in FUNCTIONS.items() if text in view} == whole
+    assert "chore_20, chore_21" in view
+    assert "import ledger" not in view
+    assert count_tokens(view) < 800
+
+
+def test_a_very_long_function_shows_its_matching_parts(read):
+    view = read("settle() has the wrong currency").text
+    assert "def settle(total):\n[... " in view
+    assert "    round_currency(total)\n" in view
+    assert count_tokens(view) < 600
+    assert FUNCTIONS["settle"] in read("settle").text
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_markers_and_numbers_give_true_lines(read, numbered, ending):
+    view = read("send|round_currency|chore_0|retry", CODE.replace("\n", ending), numbered=numbered).text
+    lines, number = CODE.splitlines(), 1
+    for row in view.splitlines()[1:-1]:
+        if gap := re.match(r"\[\.\.\. (\d+)-(\d+)", row):
+            assert int(gap[1]) == number
+            number = int(gap[2])
+        else:
+            assert row == (f"{number}: {lines[number - 1]}".rstrip() if numbered and row else lines[number - 1])
+        number += 1
+    assert number == len(lines) + 1
+
+
+def test_what_is_not_there_is_said(read):
+    assert "[not in this file: no_such_thing]" in read("send|no_such_thing").text
+    assert "[no definition matches the query]" in read("zebra").text
+
+
+def test_uses_that_are_not_shown_are_counted(read):
+    assert re.search(r"\[also used on lines [\d, ]+ and \d+ more\]", read("step(").text)
+
+
+def test_a_short_file_comes_whole(read):
+    text = FUNCTIONS["send"] + FUNCTIONS["refund"] + FUNCTIONS["retry"]
+    assert read("send", text).text == text
+
+
+def test_a_small_budget_holds(read):
+    view = read("settle|send|refund", max_tokens=200).text
+    assert count_tokens(view) <= 200
+    assert parse_footer(view)
+
+
+def test_a_mode_keeps_its_outline(read):
+    assert "def chore_20(total): [... " in read("send", mode="stub").text
+
+
+def test_a_range_of_the_same_file_joins_the_view(read):
+    view = read("send", paths=["shop.py:1"]).text
+    assert "import ledger" in view
+    assert FUNCTIONS["send"] in view
