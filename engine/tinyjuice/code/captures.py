@@ -21,7 +21,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from tinyjuice.code.languages import Language, comment_start, indent_of
+from tinyjuice.code.languages import Language, doc_above, doc_line, indent_of
 from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.code.parsing import Captures, Parsed, Run, blanked, parse
@@ -38,9 +38,6 @@ _STATEMENT_ENDS = bytes.maketrans(b";{}", b"\n\n\n")
 _MAX_LINES = dict.fromkeys([*VALUES, "key"], 3) | {"type": 12}
 _MAX_SIGNATURE_LINES = 60
 _SLIGHT_DAMAGE_LINES = 5  # an unknown macro spoils about this much, and is not worth a second parse
-# After a comment's own marks: a word or @brief, but not the r that opens a raw docstring.
-_SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
-_TAG = re.compile(r"[^\w@<]{0,80}(?:@(?:param|return|throws|var)|<(?:param|returns|exception))")  # * @param port
 _TYPE_ARGUMENTS = re.compile(r"<[^()]*>(?=::)")  # the <T> of Stack<T>::push
 _INDENTING = CALLABLES | {"class", "struct"}
 _BLANK = b" \t\r\n"
@@ -80,7 +77,7 @@ def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Langua
     if len(data) != len(source.text):
         _count_in_characters(definitions, data)
     landmarks = [node.start_point[0] for role in ("landmark", "public", "private") for node in others[role]]
-    landmarks += [line for node in others["doc"] if (line := reader.doc_line(*reader.rows(node))) is not None]
+    landmarks += [line for node in others["doc"] if (line := doc_line(source.lines, *reader.rows(node))) is not None]
     imports, exports = (sorted({reader.rows(node) for node in others[role]}) for role in ("import", "export"))
     imports = _outside_functions(imports, definitions)
     damage = _damage(root, len(source.lines) - 1)
@@ -160,9 +157,9 @@ class _Reader:
                 start, first = decorator.start_byte, decorator.start_point[0]
                 decorator = above.get(self._trim(0, start))
         if "doc" in captures:
-            doc = self.doc_line(*self.rows(captures["doc"][0]))
+            doc = doc_line(self.lines, *self.rows(captures["doc"][0]))
         else:
-            doc = self.doc_line(comment_start(self.lines, first, self.language), first - 1)
+            doc = doc_above(self.lines, first, self.language)
         definition = Definition(self.text(name), kind, first, header_first, header_last, max(last, header_last))
         definition.doc, definition.offsets = doc, (start, header_stop, stop)
         return definition, start
@@ -175,14 +172,6 @@ class _Reader:
             line += self.data.count(b"\n", decorator.start_byte, start)
         return line
 
-    def doc_line(self, first: int, last: int) -> int | None:
-        for line in range(first, last + 1):
-            if _SAYS_SOMETHING.match(self.lines[line]):
-                return line
-            if _TAG.match(self.lines[line]):  # what follows continues the tag
-                break
-        return None
-
     def rows(self, node: Node) -> tuple[int, int]:
         """Some nodes take in the line ends after them, which are not theirs to show."""
         stop = node.end_byte
@@ -191,7 +180,9 @@ class _Reader:
     def text(self, node: Node) -> str:
         start = node.start_byte
         raw = self.data[start : min(node.end_byte, start + _MAX_NAME_BYTES)].decode(errors="ignore")
-        return raw.strip("\"'`").removeprefix(":").strip()
+        if raw.startswith(('"', "'", "`")):  # a quote that only ends a name is a prime, as in Haskell's foldl'
+            raw = raw.strip("\"'`")
+        return raw.removeprefix(":").strip() if self.language.name != "haskell" else raw
 
     def _trim(self, start: int, stop: int) -> int:
         while stop > start and self.data[stop - 1] in _BLANK:

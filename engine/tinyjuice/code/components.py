@@ -78,7 +78,7 @@ def _closing(text: str, name: str, offset: int) -> tuple[int, int]:
 def _language_in(block: _Block, component: Language) -> Language | None:
     lang = found[1] if (found := _LANG.search(block.attributes)) else ""
     if block.name == "style":
-        return language_for(f".{lang or 'css'}") if lang in ("", "css", "scss", "less", "postcss") else None
+        return language_for(f".{lang or 'css'}") if lang in ("", "css", "scss", "less", "pcss", "postcss") else None
     if block.name not in ("script", "frontmatter") or _DATA_TYPE.search(block.attributes):
         return None
     return COMPONENT_SCRIPTS.get(lang or ("js" if component.name == "vue" else "ts"))

@@ -20,7 +20,7 @@ COMMON_KEYWORDS = "class|struct|enum|interface|trait|type|def|fn|func|fun|functi
 MODIFIERS = (
     r"(?:(?:export|default|declare|public|private|protected|internal|fileprivate|open|static|final|abstract|sealed|"
     r"partial|readonly|async|unsafe|extern|inline|override|suspend|operator|infix|data|case|implicit|lazy|local|"
-    r"""typedef|const|enum|class|annotation|value|mutating|actual|expect|pub|"C"|@\w+)(?:[(\[][^)\]]*[)\]])?\s+)*"""
+    r"""typedef|const|enum|class|annotation|value|base|mixin|mutating|actual|expect|pub|"C"|@\w+)(?:[(\[][^)\]]*[)\]])?\s+)*"""
 )
 """A whole pattern for any number of them, each with its space: `pub(crate) async `, `@Override public `."""
 
@@ -48,10 +48,23 @@ _UNFINISHED = r"(?!.*;\s*$)"
 _ASSIGNMENT = r"\s*(?::[^=]+)?=(?!=)"
 _TYPED_PARAMETER = r"(?:void\)|(?:\w+[ *&]+)+\w+[,)])"
 _BODY_OPENS = r"\s*(?::[^={]+)?\{\s*$"
+_NAMED_ELEMENTS = r"string|string-array|plurals|color|dimen|style|[Tt]arget|xsd?:(?:element|complexType|simpleType)"
 _VARIABLE = rf"\s+(?:mut\s+)?{_NAME}\s*"
 
 # The first that fits wins. A form that starts with \s+ is for indented lines, and one with no \s for the others.
 _FORMS = (
+    (TYPE, r'(?:(?:resource|data) +"[\w-]+"|variable|output|module|provider) +"([\w-]+)" *\{'),  # module "vpc" {
+    (FUNCTION, r"([a-z_][\w']*) +::(?: |$)"),  # run :: Port -> IO ()
+    (TYPE, r"(?:data|newtype|class(?: [^={]*=>)?) +([A-Z][\w']*)(?: [a-z][\w']*)*(?: =| where|$)"),  # data Tree a =
+    (
+        TYPE,
+        r"(?:(?:base )?mixin|extension(?: type)?|typedef) +([A-Z_]\w*)(?:<.*>)?(?: on | =| ?[{(])",
+    ),  # mixin A on B
+    (FUNCTION, r"\s*(?:[\w<>?,]+ )+get (\w+) (?:=>|\{|async)"),  # int get port => 80;
+    (FUNCTION, r"\s*@(?:mixin|function|keyframes) +([\w-]+)"),  # @mixin card($size) {
+    (CONSTANT, r"[.#%]([A-Za-z_][\w-]*) ?\{"),  # .card {
+    (CONSTANT, r"(?:\s*--|[$@])([A-Za-z][\w-]*): "),  # --gap: 4px, $gap: 4px
+    (CONSTANT, rf'\s*<(?:{_NAMED_ELEMENTS}) +[Nn]ame="([\w.-]+)"'),  # <string name="title">
     (FUNCTION, rf"\s*{MODIFIERS}{_KEYWORD_FUNCTION}"),  # pub fn run(
     (TYPE, rf"\s*{MODIFIERS}{_KEYWORD_TYPE}"),  # export class Server {
     (TYPE, rf"type\s+{_NAME}"),  # type Port int
@@ -64,6 +77,7 @@ _FORMS = (
     (CONSTANT, rf"\s+(?:[\w<>\[\]]+\s+)*([A-Z][A-Z\d_]{{2,}}){_ASSIGNMENT}"),  # static final int PORT = 80;
     (LOCAL, rf"\s+{MODIFIERS}(?:{VALUE_KEYWORDS}){_VARIABLE}[:=]"),  # let mut port = 80;
     (FUNCTION, rf"{_TYPED_FUNCTION}{_UNFINISHED}"),  # static int run(int port) {
+    (FUNCTION, rf"{_TYPED_FUNCTION}[^()]*\) (?:async )?=>"),  # int twice(int port) => port * 2;
     (PROTOTYPE, _TYPED_FUNCTION),  # int run(int port);
     (FUNCTION, rf"{_NO_STATEMENT}{_NAME} ?\({_TYPED_PARAMETER}{_UNFINISHED}"),  # run(int port), under its type
     (FUNCTION, rf"\s*{_NO_STATEMENT}(?!function){_NAME}\([^()\"']*\){_BODY_OPENS}"),  # run(port): void {
@@ -105,12 +119,12 @@ def declaration_in(line: str) -> Declaration | None:
 def block_declared_in(text: str) -> tuple[str, str] | None:
     """The name and kind of the class or function that a stripped line opens.
 
-    The kind "call" is a line that declares a function only if a brace follows its parameters.
+    The kind "call" is a line that declares a function only if a body follows its parameters.
     """
     text = text[:MAX_LINE_CHARS]
     if (found := _block().match(text)) and found.lastindex:
         return found[found.lastindex], _BLOCK_KINDS[found.lastindex - 1]
-    if "(" in text and "=" not in text and ";" not in text and (found := _CALL.match(text)):
+    if "(" in text and (found := _CALL.match(text)):
         return found[1], "call"
     return None
 
@@ -128,7 +142,9 @@ def declaring_pattern(name: str) -> str:
     keywords = f"{TYPE_KEYWORDS}|{FUNCTION_KEYWORDS}|{VALUE_KEYWORDS}|module"
     keyword = rf"(?:{keywords})\s+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+[.:]+)*"
     typed = r"^\s*(?:[\w:.<>\[\],?@}]+[ *&]+)*(?:\w+::)?"
-    return rf"(?-u:{keyword}|{typed}){re.escape(name)}(?-u:\b|[^\w])"
+    # After the quote of a label, the context of a class, the sign of a selector, or in a name attribute.
+    marked = r'^(?:\w+ +(?:"[\w-]+" +)?"|class .*=> |[.#%$@]|\s*--|\s*<[\w:-]+ +[Nn]ame=")'
+    return rf"(?-u:{keyword}|{typed}|{marked}){re.escape(name)}(?-u:\b|[^\w])"
 
 
 @lru_cache(maxsize=2**14)

@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from tinyjuice.code import components, documents, indentation, notebooks, sql
+from tinyjuice.code import (
+    components,
+    dart,
+    documents,
+    elements,
+    fallback,
+    haskell,
+    notebooks,
+    sql,
+    stylesheets,
+    terraform,
+)
 from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.code.regions import isolated, read_regions
@@ -15,6 +26,7 @@ Parser = Callable[[str, Language], Structure]
 
 MAX_PARSE_CHARS = 4 * 2**20  # a tree takes some 40 times the memory of its text
 _MAX_NOTEBOOK_CODE_CHARS = 2**18  # past this the cells alone overflow an outline, and a tree would add nothing to it
+_FINISHERS = {"haskell": haskell.joined, "terraform": terraform.addressed}  # for what a query cannot say
 
 
 def find_definitions(text: str, language: Language, parser: Parser | None = None) -> list[Definition]:
@@ -47,6 +59,10 @@ def _read(source: Source, language: Language, parser: Parser, max_chars: int) ->
         return Structure(documents.sections(source.lines))
     if language.name == "sql":
         return sql.schema(source)
+    if language.name == "css":
+        return stylesheets.rules(source, language)
+    if language.name == "xml":
+        return elements.elements(source)
     if language.name == "notebook":
         return notebooks.structure(source, partial(_read, parser=parser, max_chars=_MAX_NOTEBOOK_CODE_CHARS))
     if language in COMPONENTS:
@@ -57,6 +73,8 @@ def _read(source: Source, language: Language, parser: Parser, max_chars: int) ->
 
 def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:
     try:
+        if language.name == "dart":
+            return dart.declarations(source, language)
         if not language.grammar:
             raise DeclinedError("no grammar")
         if len(source.text) > max_chars:
@@ -65,9 +83,10 @@ def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) 
         if structure.damage and language.max_lines and len(source.lines) > language.max_lines:
             raise DeclinedError(f"over the {language.max_lines:,} lines that the grammar can parse")
     except DeclinedError as reason:
-        guessed = indentation.guess(source.lines, language)
-        return Structure(guessed, caveat=f"{reason}: fallback to braces and indentation")
+        structure = Structure(fallback.guess(source, language), caveat=f"{reason}: fallback to braces and indentation")
     if structure.damage:
         structure.caveat = f"syntax error or unknown syntax at line {structure.damage[0][0] + 1}"
-        structure.definitions = indentation.mend(structure, source.lines, language)
+        structure.definitions = fallback.mend(structure, source, language)
+    if finish := _FINISHERS.get(language.name):
+        structure.definitions = finish(structure.definitions, source.lines)
     return structure

@@ -1,26 +1,26 @@
-"""Guess definitions from braces and indentation, where a grammar could not read them or there was no time for one."""
+"""Where a block ends, by its indentation and, if they are known, by its brackets."""
 
 import re
 from collections.abc import Callable
 
-from tinyjuice.code.declarations import LOCAL, MAX_LINE_CHARS, block_declared_in, declaration_in
-from tinyjuice.code.languages import Language, indent_of
-from tinyjuice.code.model import MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
+from tinyjuice.code.declarations import LOCAL, MAX_LINE_CHARS, declaration_in
+from tinyjuice.code.languages import indent_of
+from tinyjuice.code.model import MAX_DEFINITIONS, Definition, adopt
 from tinyjuice.limits import MAX_NESTING
 
-_MAX_HEADER_LINES = 20
+_MAX_HEADER_LINES = 80
 _REACH_LINES = 1500
-_KEY = re.compile(r"""(?:- )?["'\[]{0,2}([\w$@][\w$@./ -]*)(?:["']? ?[:=]|\])""")  # - name:, "port":, port =, [server]
 # These sit wherever a style puts them, so their indentation says nothing.
 _UNALIGNED = re.compile(
     r"[{})#*]|/[/*]|where\b(?!\s*[=:])"  # brackets, directives, comments and Rust's `where`
     r"|(?P<label>\w++:\s*$)"  # public:, cleanup:
 )
 _CLOSER = re.compile(r"[}\]]|end\b(?!\s*[=:])")
+FINAL_CLOSER = re.compile(r"\s*+(?:\}|@?end)[)\];,]*+\s*+$")
+_UNFINISHED = ("=", "=>", "->", "<-", "\\", "+", "%>%", "|>")
 
-
-def guess(lines: list[str], language: Language) -> list[Definition]:
-    return _blocks(lines, 0, len(lines), _key_at if language.family == "config" else _declared_at)
+Reader = Callable[[int, Definition | None], Definition | None]
+"""What is declared on a line, given the definition that it is in."""
 
 
 def guess_around(lines: list[str], line: int) -> list[Definition]:
@@ -34,101 +34,88 @@ def guess_around(lines: list[str], line: int) -> list[Definition]:
                 headers[index] = Definition(declared.name, "function", index, index, index, index)
             if not depth:
                 break
-    blocks = _blocks(lines, min(headers, default=line), line, lambda _, index: headers.get(index))
+    blocks = Blocks(lines).read(min(headers, default=line), line, lambda index, _: headers.get(index))
     return [each for each in blocks if line <= each.last]
 
 
-def mend(structure: Structure, lines: list[str], language: Language) -> list[Definition]:
-    """The parsed definitions, and guessed ones that the parser lost to a syntax error."""
-    parsed = structure.definitions
-    known = {
-        line: each
-        for each in parsed
-        for line in range(each.header_first, (each.header_first if each.kind in VALUES else each.header_last) + 1)
-    }
-    damaged = {line for first, last in structure.damage for line in range(first, last + 1)}
-    lost = []
-    for guessed in guess(lines, language):
-        # An unclosed bracket or quote spoils the reading of what follows it, too.
-        is_spoiled = guessed.first in damaged or (not guessed.is_local and guessed.first > structure.damage[0][0])
-        if is_spoiled and guessed.first not in known:
-            adopt(guessed, known.get(guessed.parent.first) if guessed.parent else None)
-            known[guessed.first] = guessed
-            lost.append(guessed)
-    return sorted([*parsed, *lost], key=lambda definition: definition.first)
+class Blocks:
+    def __init__(self, lines: list[str], opened_on: list[int] | None = None, continuation: str = "(?!)") -> None:
+        """`opened_on` is a Nesting's, and `continuation` a Dialect's."""
+        self._lines, self._opened_on, self._continuation = lines, opened_on, re.compile(continuation)
+        self._enclosing: list[tuple[int, Definition]] = []
+        self._previous = self._previous_code = 0
 
-
-def _blocks(
-    lines: list[str], first: int, last: int, read: Callable[[list[str], int], Definition | None]
-) -> list[Definition]:
-    """What `read` finds from line `first` to `last`, nested, each with the line on which its block ends."""
-    definitions: list[Definition] = []
-    enclosing: list[tuple[int, Definition]] = []
-    previous = previous_code = first
-
-    def close(depth: int, block: Definition) -> None:
-        # A comment that is no deeper than the header is about what comes next.
-        end = previous if previous == previous_code or indent_of(lines[previous]) > depth else previous_code
-        block.last = max(end, block.header_last)
-
-    for index in range(first, min(last + _REACH_LINES, len(lines))):
-        if not (text := lines[index].lstrip()):
-            continue
-        indent = len(lines[index]) - len(text)
-        while enclosing and indent <= enclosing[-1][0]:
-            depth, block = enclosing[-1]
-            if (unaligned := _UNALIGNED.match(text)) and _continues(lines, block, unaligned, indent == depth):
+    def read(self, first: int, last: int, declared_at: Reader) -> list[Definition]:
+        """What is declared from line `first` to `last`, nested, each with the line on which its block ends."""
+        lines, enclosing = self._lines, self._enclosing
+        definitions: list[Definition] = []
+        self._previous = self._previous_code = first
+        for index in range(first, min(last + _REACH_LINES, len(lines))):
+            if not (text := lines[index].lstrip()):
+                continue
+            indent = len(lines[index]) - len(text)
+            while enclosing and indent <= enclosing[-1][0] and self._ends_at(index, text, indent):
+                enclosing.pop()
+            if len(definitions) >= MAX_DEFINITIONS or (index > last and not enclosing):
                 break
-            if indent == depth and _CLOSER.match(text):
-                block.last = max(index, block.header_last)
-            else:
-                close(depth, block)
-            enclosing.pop()
-        if len(definitions) >= MAX_DEFINITIONS or (index > last and not enclosing):
-            break
-        previous = index
-        if text[0] not in "#/*" or (enclosing and indent > enclosing[-1][0]):
-            previous_code = index
-        if len(enclosing) < MAX_NESTING and (found := read(lines, index)):
-            adopt(found, enclosing[-1][1] if enclosing else None)
-            found.is_public = not found.is_local and not found.name.startswith("_")
-            definitions.append(found)
-            enclosing.append((indent, found))
-    for depth, block in enclosing:
-        close(depth, block)
-    return definitions
+            self._previous = index
+            if text[0] not in "#/*" or (enclosing and indent > enclosing[-1][0]):
+                self._previous_code = index
+            parent = enclosing[-1][1] if enclosing else None
+            if len(enclosing) < MAX_NESTING and (found := declared_at(index, parent)):
+                adopt(found, parent)
+                found.is_public = not found.is_local and not found.name.startswith("_")
+                definitions.append(found)
+                enclosing.append((indent, found))
+        for depth, block in enclosing:
+            self._close(depth, block)
+        return definitions
+
+    def _ends_at(self, index: int, text: str, indent: int) -> bool:
+        """Whether the innermost block ends on or before a line that is no deeper than its header. If so, closes it."""
+        depth, block = self._enclosing[-1]
+        opened_on = self._opened_on
+        if opened_on and opened_on[index] >= block.first:
+            if opened_on[index + 1] >= block.first or not FINAL_CLOSER.match(text):
+                return False
+            block.last = max(index, block.header_last)
+            return True
+        if self._continues(block, text, is_level=indent == depth):
+            return False
+        # In a body that is not indented, a closer may be that of the block around this one.
+        is_taken = opened_on and opened_on[index + 1] < opened_on[index]
+        if indent == depth and _CLOSER.match(text) and not is_taken:
+            block.last = max(index, block.header_last)
+        else:
+            self._close(depth, block)
+        return True
+
+    def _continues(self, block: Definition, text: str, is_level: bool) -> bool:
+        lines = self._lines
+        if is_level and self._continuation.match(text):
+            return True
+        if self._opened_on and lines[self._previous].rstrip().endswith(_UNFINISHED):
+            return True
+        if not (unaligned := _UNALIGNED.match(text)):
+            return False
+        if unaligned["label"]:  # only between braces: Python's `else:` is none
+            return block.kind != "key" and opens_brace(lines, header_last(lines, block.first))
+        if unaligned[0] == "}":
+            return is_level and text.rstrip().endswith("{")  # as in `}: Props) {`
+        return unaligned[0] != "#" or not lines[block.first].lstrip().startswith("#")  # one directive ends another
+
+    def _close(self, depth: int, block: Definition) -> None:
+        # A comment that is no deeper than the header is about what comes next.
+        is_own = self._previous == self._previous_code or indent_of(self._lines[self._previous]) > depth
+        block.last = max(self._previous if is_own else self._previous_code, block.header_last)
 
 
-def _continues(lines: list[str], block: Definition, unaligned: re.Match[str], is_level: bool) -> bool:
-    """Whether a block goes on past an unaligned line that is no deeper than its header."""
-    if unaligned["label"]:  # only between braces: Python's `else:` is none
-        return block.kind != "key" and _has_brace(lines, _header_last(lines, block.first))
-    if unaligned[0] == "}":
-        return is_level and unaligned.string.rstrip().endswith("{")  # as in `}: Props) {`
-    return unaligned[0] != "#" or not lines[block.first].lstrip().startswith("#")  # one directive ends another
-
-
-def _key_at(lines: list[str], index: int) -> Definition | None:
-    key = _KEY.match(lines[index].lstrip(), 0, MAX_LINE_CHARS)
-    return Definition(key[1].strip(), "key", index, index, index, index) if key else None
-
-
-def _declared_at(lines: list[str], index: int) -> Definition | None:
-    if not (declared := block_declared_in(lines[index].strip())):
-        return None
-    name, kind = declared
-    last = _header_last(lines, index)
-    if kind == "call" and not _has_brace(lines, last):
-        return None
-    return Definition(name, "class" if kind == "class" else "function", index, index, last, last)
-
-
-def _has_brace(lines: list[str], header_last: int) -> bool:
+def opens_brace(lines: list[str], header_last: int) -> bool:
     following = "".join(lines[header_last + 1 : header_last + 2])
     return lines[header_last].rstrip().endswith("{") or following.strip() == "{"
 
 
-def _header_last(lines: list[str], first: int) -> int:
+def header_last(lines: list[str], first: int) -> int:
     depth = 0
     for index, line in enumerate(lines[first : first + _MAX_HEADER_LINES], first):
         depth += line.count("(", 0, MAX_LINE_CHARS) - line.count(")", 0, MAX_LINE_CHARS)

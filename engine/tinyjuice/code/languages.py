@@ -9,6 +9,9 @@ from tinyjuice.code import misread
 
 _MAX_DOC_LINES = 400
 _SLASHES = ("//", "/*", "*")
+# After a comment's own marks: a word or @brief, but not the r that opens a raw docstring.
+_SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
+_TAG = re.compile(r"[^\w@<]{0,80}(?:@(?:param|return|throws|var)|<(?:param|returns|exception))")  # * @param port
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,9 @@ _PRIVATE = r"\bprivate\s"
 _STATIC = r"\bstatic\s(?!\s*inline)"
 _CPP_FILES = ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .cu .cuh .ino"
 _RUBY_FILES = ".rb .rake .gemspec .ru rakefile gemfile !ruby"
+_XML_FILES = (
+    ".xml .xsd .xsl .xslt .wsdl .xaml .axaml .plist .pom .resx .nuspec .csproj .fsproj .vbproj .vcxproj .props .targets"
+)
 _like_c = partial(Language, ignored=misread.PREPROCESSED, has_directives=True)
 _like_java = partial(Language, public=r"\b(?:public|protected)\s", private=_PRIVATE, open_kinds="interface")
 _hash_commented = partial(Language, comments=("#",))
@@ -104,6 +110,10 @@ LANGUAGES = (
     Language("lua", ".lua !lua !luajit", "lua", comments=("--",), private=r"\blocal\s"),
     Language("elixir", ".ex .exs !elixir", "elixir", comments=(), private=r"\b(?:def(?:macro|guard|n)?|type)p\s|@\w+$"),
     Language("zig", ".zig", "zig", public=r"\b(?:pub|export)\s|(?:^|,)\s*\w+$"),
+    Language(
+        "haskell", ".hs .hs-boot !runhaskell !runghc", "haskell", comments=("--",), ignored=(misread.CONDITIONAL,)
+    ),
+    Language("terraform", ".tf .tfvars .tofu .hcl .nomad", "hcl", comments=("#", *_SLASHES)),
     _config("json", ".json .jsonc .json5 .webmanifest", "json", ignored=(misread.TRAILING_COMMA,)),
     _config("yaml", ".yaml .yml", "yaml", max_lines=2**15),  # it counts rows in 16 bits
     _config("toml", ".toml pipfile", "toml"),
@@ -111,7 +121,21 @@ LANGUAGES = (
     Language("sql", ".sql .ddl", family="document", comments=("--",)),
     NOTEBOOK,
     *COMPONENTS,
-    Language("other", ".dart .groovy .gradle .pl .pm .r .jl .m .mm .nim .sol .proto .ps1 .fs .cr !perl"),
+    Language("dart", ".dart"),
+    Language("css", ".css .scss .less .pcss .postcss", family="document"),
+    _config("xml", _XML_FILES),
+    # These go by the fallback, with what dialects.py knows of each.
+    Language("groovy", ".groovy .gradle jenkinsfile !groovy", private=_PRIVATE),
+    Language("objective-c", ".m .mm"),
+    Language("solidity", ".sol", private=r"\b(?:private|internal)\b"),
+    Language("proto", ".proto"),
+    Language("fsharp", ".fs .fsx", comments=("//", "[<"), private=r"\b(?:private|internal)\s"),
+    _hash_commented("perl", ".pl .pm !perl"),
+    _hash_commented("r", ".r"),
+    _hash_commented("julia", ".jl !julia"),
+    _hash_commented("nim", ".nim", private=r"^\s*+(?:[a-z]++ )?+(?:\w++|`[^`]*`)(?!\*)"),
+    _hash_commented("powershell", ".ps1 .psm1 !pwsh"),
+    _hash_commented("crystal", ".cr", private=r"\b(?:private|protected)\s"),
 )
 
 _BY_FILE = {file: language for language in LANGUAGES for file in language.files.split()}
@@ -141,3 +165,17 @@ def comment_start(lines: list[str], line: int, language: Language) -> int:
     while line > floor and lines[line - 1][:200].lstrip().startswith(language.comments):
         line -= 1
     return line
+
+
+def doc_line(lines: list[str], first: int, last: int) -> int | None:
+    """The first line of this documentation that says something."""
+    for line in range(first, last + 1):
+        if _SAYS_SOMETHING.match(lines[line]):
+            return line
+        if _TAG.match(lines[line]):  # what follows continues the tag
+            break
+    return None
+
+
+def doc_above(lines: list[str], line: int, language: Language) -> int | None:
+    return doc_line(lines, comment_start(lines, line, language), line - 1)

@@ -19,7 +19,7 @@ class Definition:
     """Line indexes are 0-based and inclusive.
 
     Kinds: the callables, values and groups above; class, struct, interface, trait, enum, type, module and
-    conformance (a trait's impl); and in documents section, key, table and cell.
+    conformance (a trait's impl); and in documents section, key, rule, table and cell.
     """
 
     name: str
@@ -38,6 +38,12 @@ class Definition:
     """The first line of its documentation that says something."""
     offsets: tuple[int, int, int] | None = None
     """Where it starts, its header stops and it stops, in characters: lines cannot tell apart minified code."""
+    aliases: tuple[str, ...] = ()
+    """Other ways to write its name, such as each selector of a rule."""
+    is_outlined: bool = True
+    """If not, it is part of its parent's body, and is shown only to a caller who names it."""
+    has_sure_end: bool = True
+    """If not, `last` is a guess, and whoever shows the definition as whole must say so."""
 
     @property
     def opening(self) -> int:

@@ -50,6 +50,7 @@ def read_regions(source: Source, layout: Layout, read: Callable[[Source, Languag
             holder = own[max(bisect_right(own, definition.first, key=lambda each: each.first) - 1, 0)]
             if definition.parent is None or definition.parent.first < holder.first:
                 definition.parent = holder
+            definition.is_outlined &= holder.name != "style"  # a component is read for its script
         whole.definitions += inner.definitions
         whole.imports += inner.imports
         whole.exports += inner.exports

@@ -1,10 +1,14 @@
 """Search and the fallback outline read a declaring line, and find the end of its block, in the same way."""
 
+import re
+
 import pytest
 
-from tinyjuice.code.declarations import block_declared_in, declaration_in
-from tinyjuice.code.indentation import guess, guess_around
+from tinyjuice.code.declarations import PROTOTYPE, block_declared_in, declaration_in, declaring_pattern
+from tinyjuice.code.fallback import guess
+from tinyjuice.code.indentation import guess_around
 from tinyjuice.code.languages import language_for
+from tinyjuice.text.source import Source
 
 
 @pytest.mark.parametrize(
@@ -71,15 +75,38 @@ def test_an_outline_takes_more_than_search_does(line, declared):
 )
 def test_search_and_outline_end_a_block_on_the_same_line(block, after):
     lines, last = (block + after).splitlines(), block.count("\n") - 1
-    assert guess(lines, language_for("a.dart"))[0].last == last
+    assert guess(Source(block + after), language_for("a.c"))[0].last == last
     assert guess_around(lines, 1)[0].last == last
 
 
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ('resource "aws_s3_bucket" "logs" {', "logs"),
+        ('variable "region" {', "region"),
+        ("parseJSON :: Value -> Parser a", "parseJSON"),
+        ("newtype Parser a = Parser", "Parser"),
+        ("class (Eq a) => Keyed a where", "Keyed"),
+        ("mixin Logs on Base {", "Logs"),
+        ("  int get port => 80;", "port"),
+        ("  int twice(int port) => port * 2;", "twice"),
+        ("@mixin card-body($size) {", "card-body"),
+        (".card-body {", "card-body"),
+        ("  --main-gap: 4px;", "main-gap"),
+        ('  <string name="title">Shop</string>', "title"),
+    ],
+)
+def test_search_finds_and_knows_a_declaring_line(line, name):
+    assert declaration_in(line).name == name
+    assert declaration_in(line).strength > PROTOTYPE
+    assert re.search(declaring_pattern(name).replace("(?-u:", "(?a:"), line)
+
+
 def test_a_macro_does_not_hold_the_next():
-    found = guess(["#define A(x) \\", "  (x)", "#define B 2"], language_for("a.m"))
+    found = guess(Source("#define A(x) \\\n  (x)\n#define B 2"), language_for("a.m"))
     assert [(each.qualified_name, each.last) for each in found] == [("A", 1), ("B", 2)]
 
 
 def test_keys_are_not_taken_for_labels_or_keywords():
-    found = guess(["a:", "  b: 1", "where:", "  c: 1", "end: 2"], language_for("a.yaml"))
+    found = guess(Source("a:\n  b: 1\nwhere:\n  c: 1\nend: 2"), language_for("a.yaml"))
     assert [(each.name, each.last) for each in found if not each.parent] == [("a", 1), ("where", 3), ("end", 4)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.engine.code.test_whole_definitions import WHOLE
 from tinyjuice.code.definitions import embedded_sources, find_definitions, find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
 from tinyjuice.text.source import Source
@@ -185,7 +186,38 @@ CASES = {
         "region frontmatter, interface Props, field Props.title, interface Astro.props, region template, "
         "region script, region script, -function go",
     ),
-    "a.dart": ("class A {\n  void f(int x) {\n    if (x) {\n    }\n  }\n}\n", "class A, function A.f"),
+    "a.dart": (
+        "import 'a.dart';\ntypedef Json = Map<String, int>;\nconst _max = '}${b('{')}';\n"
+        "@immutable\nabstract base class A<T extends B<T>> with C {\n  A.empty() : a = {}, b = 1 {}\n"
+        "  final void Function(int) onTap;\n  (int, int) pair<U>() => (1, 2);\n  int get size => 1;\n"
+        "  bool operator ==(Object o) => true;\n}\nenum E { x(1), y(2); const E(int n); }\n"
+        "extension Twice on int {\n  int _twice() => 2;\n}\nvoid main() {\n  test('adds', () {});\n}\n",
+        "type Json, -variable _max, class A, method A.empty, field A.onTap, method A.pair, property A.size, "
+        "method A.operator ==, enum E, variant E.x, variant E.y, method E.E, extension Twice, -method Twice._twice, "
+        "function main, -test main.adds",
+    ),
+    "a.hs": (
+        "module A (T (..), go', (<+>)) where\ndata T = A { size :: Int } | B\ngo :: Int\ngo = 1\ngo' :: T -> Int\n"
+        "go' B = 0\ngo' _ = 1\na <+> b = a\nclass C a where\n  m :: a\ninstance Eq a => C [a] where\n  m = []\n",
+        "type T, variant T.A, field T.A.size, variant T.B, -function go, function go', function <+>, -interface C, "
+        "-method C.m, conformance C [a], method C [a].m",
+    ),
+    "a.tf": (
+        'variable "region" {\n  type = string\n}\nlocals {\n  tags = {}\n}\ndata "aws_region" "here" {}\n'
+        'resource "aws_s3_bucket" "logs" {\n  dynamic "rule" {\n  }\n}\nmodule "vpc" {}\noutput "id" {}\n',
+        "struct var.region, field var.region.type, -interface locals, -field local.tags, -struct data.aws_region.here, "
+        "-struct aws_s3_bucket.logs, -field aws_s3_bucket.logs.rule, -struct module.vpc, struct output.id",
+    ),
+    "a.scss": (
+        "@use 'a';\n$gap: 4px;\n/* } */\n@mixin card($a) { b: url(//c/{); }\n.a,\n.b-#{$c} {\n  &:hover { d: '{' }\n}\n"
+        "@media (width > 1px) { .a { --e: 1 } }\n@keyframes spin { to { f: 1 } }\n",
+        "variable $gap, function card, rule .a, .b-#{$c}, rule .a:hover, .b-#{$c}:hover, rule @media (width > 1px), "
+        "rule .a, variable --e, function spin",
+    ),
+    "a.xml": (
+        '<?xml ?>\n<a>\n<!-- <old> -->\n<b name="x" when="1 > 0"/>\n<c><id>y</id><![CDATA[<d>]]></c>\n</a>\n',
+        "key a, key a.b[x], key a.c[y], key a.c[y].id",
+    ),
 }
 
 
@@ -212,7 +244,7 @@ def test_a_script_keeps_its_lines_and_columns():
 
 
 def test_every_language_has_a_case():
-    assert {language_for(name) for name in [*CASES, "a.ipynb"]} == set(LANGUAGES)
+    assert {language_for(name) for name in [*CASES, *(name for name, *_ in WHOLE), "a.ipynb"]} == set(LANGUAGES)
 
 
 def test_threads_get_the_same_answers():

@@ -80,12 +80,15 @@ def test_fallback_is_labelled_and_keeps_whole_signatures(monkeypatch, limit, rea
     [
         ("a.py", "def f(): pass\n"),
         ("a.dart", "class A {}\n"),
+        ("a.sol", "contract A {}\n"),
+        ("a.css", "a {}\n"),
+        ("a.xml", "<a/>\n"),
         ("a.md", "# A\n"),
         ("a.sql", "create table a (b int);\n"),
     ],
 )
 def test_reading_stops_at_too_many_definitions(monkeypatch, name, line):
-    for reader in ("captures", "definitions", "documents", "indentation", "sql"):
+    for reader in ("captures", "dart", "definitions", "documents", "elements", "indentation", "sql", "stylesheets"):
         monkeypatch.setattr(f"tinyjuice.code.{reader}.MAX_DEFINITIONS", 5)
     structure = check(line * 9, language_for(name))
     assert len(structure.definitions) == 5
