@@ -10,6 +10,7 @@ Where two patterns capture one name, the earlier wins. Other patterns capture on
   @decorator  belongs to the definition below   @import, @export  statements
   @landmark   a line that helps a reader        @exported         a name that the file lists as public
   @public, @private  labels that govern the members after them
+  @return     a statement that gives an object  @returned         a name in that object
 
 Captures that start with "_" serve predicates.
 """
@@ -26,7 +27,7 @@ from tinyjuice.code.misread import CONDITIONAL
 from tinyjuice.code.model import CALLABLES, MAX_DEFINITIONS, VALUES, Definition, Structure, adopt
 from tinyjuice.code.parsing import Captures, Parsed, Run, blanked, parse
 from tinyjuice.code.references_tree import read_references
-from tinyjuice.code.visibility import mark_public
+from tinyjuice.code.visibility import mark_public, mark_returned
 from tinyjuice.text.source import Source
 
 _PARTS = frozenset({"name", "body", "signature", "owner", "doc"})
@@ -74,6 +75,8 @@ def _read_captures(parsed: Parsed, data: bytes, source: Source, language: Langua
     labels = [(node.start_byte, role == "public") for role in ("public", "private") for node in others[role]]
     exported = {reader.text(node) for node in others["exported"]}
     mark_public(definitions, marks, sorted(labels), exported, language)
+    returned = sorted((node.start_point[0], reader.text(node)) for node in others["returned"])
+    mark_returned(definitions, sorted(map(reader.rows, others["return"])), returned)
     if len(data) != len(source.text):
         _count_in_characters(definitions, data)
     landmarks = [node.start_point[0] for role in ("landmark", "public", "private") for node in others[role]]

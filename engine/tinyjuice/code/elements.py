@@ -58,6 +58,8 @@ def _opened(
         identities[parent] = text[1].strip()
         if first - parent.first < _MAX_HEADER_LINES:
             parent.header_last = first
+    elif tag["tag"] == "version" and parent in identities and parent and first == parent.header_last + 1:
+        parent.header_last = first
     return element
 
 

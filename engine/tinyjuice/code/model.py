@@ -40,6 +40,8 @@ class Definition:
     """Where it starts, its header stops and it stops, in characters: lines cannot tell apart minified code."""
     aliases: tuple[str, ...] = ()
     """Other ways to write its name, such as each selector of a rule."""
+    returned: tuple[int, ...] = ()
+    """The lines that name what a factory returns, if that is an object of its inner functions."""
     is_outlined: bool = True
     """If not, it is part of its parent's body, and is shown only to a caller who names it."""
     has_sure_end: bool = True

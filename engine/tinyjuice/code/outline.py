@@ -62,7 +62,7 @@ def outline(
         parts.append(line_part(source, lesser.first, lesser.header_last, _VALUES, lesser.parent))
         if last > lesser.header_last:
             parts.append(line_part(source, lesser.header_last + 1, last, _VALUES, lesser))
-    spans = spans_for(source, parts)
+    spans = spans_for(source, parts, inline_gaps=True)
     expanded_chars = sum(source.starts[last + 1] - source.starts[first] for first, last in expanded)
     room = Budget(max_tokens - int(Budget.tokens_in(expanded_chars, dense=True)))
     omissions = Omissions(parts, noun_for(language), room, last_named_tier=_VALUES)
@@ -88,10 +88,10 @@ def _longest_body(source: Source, listed: Iterable[Definition]) -> int | None:
 def _tiers(structure: Structure, language: Language, mode: Mode) -> dict[Definition, int]:
     tiers = {}
     for each in structure.definitions:
-        if mode == "public" and not each.is_public:
+        if not each.is_outlined or (mode == "public" and not each.is_public):
             continue
         if each.is_local and each.kind not in VALUES:
-            tiers[each] = _PRIVATE if each.kind == "test" else _LOCALS
+            tiers[each] = _PRIVATE if each.kind == "test" or each.is_public else _LOCALS
         elif each.kind not in VALUES and each.kind != "column":
             tiers[each] = _definition_tier(each)
         elif _is_api(each, language) and not each.is_local:
@@ -116,11 +116,15 @@ def _definition_tier(definition: Definition) -> int:
         return min(_TOP + _depth(definition), _CONTEXT)
     if definition.kind == "cell":  # its line says little, and comes anyway with whatever it holds
         return _CONTEXT
-    if definition.kind not in CALLABLES and definition.parent is None:
+    if definition.kind not in CALLABLES and _is_outermost(definition):
         return _TOP
     if not definition.is_public:
         return _PRIVATE
-    return _MEMBERS if definition.parent else _TOP
+    return _TOP if _is_outermost(definition) else _MEMBERS
+
+
+def _is_outermost(definition: Definition) -> bool:
+    return definition.parent is None or definition.parent.kind == "region"
 
 
 def _depth(definition: Definition) -> int:
@@ -132,7 +136,7 @@ def _depth(definition: Definition) -> int:
 
 def _is_api(value: Definition, language: Language) -> bool:
     """An interface or a table is its members, and what a module takes care to export is its API."""
-    if value.parent:
+    if value.parent and not _is_outermost(value):
         return value.parent.kind in ("interface", "table")
     return value.is_public and bool(language.public)
 
@@ -142,11 +146,13 @@ def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
     holders = {key.parent for key in keys}
     tiers, seen = {}, set()
     for key in keys:
-        is_new = key.qualified_name not in seen
-        seen.add(key.qualified_name)
+        path = key.aliases[0] if key.aliases else key.qualified_name
+        is_identified = len(key.aliases) > 1  # an element of XML with a name or an id
+        is_new = is_identified or path not in seen
+        seen.add(path)
         if mode == "stub" and (is_new or key.name in _IDENTIFYING_KEYS):
-            tiers[key] = _TOP + 2 * _depth(key) + (0 if key in holders else 1)
-        elif is_new and (key.parent is None or key in holders):
+            tiers[key] = _TOP + 2 * _depth(key) + (0 if key in holders or is_identified else 1)
+        elif is_new and (key.parent is None or key in holders or is_identified):
             tiers[key] = _TOP + _depth(key)
     return _with_holders(tiers)
 
@@ -163,6 +169,7 @@ def _declaration(source: Source, definition: Definition, tier: int, mode: Mode) 
                 yield line_part(source, line, line, max(tier, _CONTEXT), definition)
         first = definition.header_first
     yield Part(*header_offsets(source, definition, first), tier, definition.parent, definition)
+    yield from (line_part(source, line, line, max(tier, _VALUES), definition) for line in definition.returned)
     is_detail = definition.is_local or definition.kind in ("field", "variant")
     if definition.doc is not None and mode != "signatures" and not is_detail:
         yield line_part(source, definition.doc, definition.doc, _DOCS if definition.is_public else _LOCALS, definition)

@@ -13,7 +13,12 @@ _CLIPPED_CHARS = 160
 _MAX_EXPANDED_CHARS = 4000
 # Closing brackets, quotes and lone keywords cost less than the marker that would stand for them.
 _SLIGHT = r"[{}()\[\];,/*\"]{1,4}|end|pass|public:|private:?|#else|#endif|@Override|\.\.\.|/// </?summary>"
-_CLOSERS = re.compile(rf"(?:[ \t]{{0,40}}+(?:{_SLIGHT})?[ \t\r]{{0,8}}+\n){{1,4}}")
+_CLOSERS = re.compile(
+    rf"(?:[ \t]{{0,40}}+(?:{_SLIGHT})?[ \t\r]{{0,8}}+\n){{1,4}}|[ \t]{{0,40}}+</[\w.:-]{{1,24}}>\s{{1,4}}"
+)
+# Not a comment, a decorator or what closes a block, which a reader expects between two definitions.
+_CODE_LINE = re.compile(r"^[ \t]*+(?!end\b)[^\W\d]", re.MULTILINE)
+_LAST_TIER = 100  # where there is no room for it, the marker names what else it holds
 _BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
 
 
@@ -53,7 +58,7 @@ def header_offsets(source: Source, definition: Definition, first: int | None = N
     return start, min(stop, own_stop, start + (_MAX_EXPANDED_CHARS if is_signature else _CLIPPED_CHARS))
 
 
-def spans_for(source: Source, parts: list[Part]) -> list[Span]:
+def spans_for(source: Source, parts: list[Part], *, inline_gaps: bool = False) -> list[Span]:
     spans: list[Span] = []
     headers: dict[Definition, Span] = {}
     owners: list[Part] = []
@@ -72,7 +77,19 @@ def spans_for(source: Source, parts: list[Part]) -> list[Span]:
         if parent and (parent.start < span.start or not part.heads):
             span.parent = parent
     _bridge(source.text, spans)
-    return spans
+    return _with_breaks(source, spans, owners) if inline_gaps else spans
+
+
+def _with_breaks(source: Source, spans: list[Span], owners: list[Part]) -> list[Span]:
+    """A marker beside a header reads as its body. Where a gap goes on into other code, an empty span parts the two."""
+    parted = []
+    for span, part, below in zip(spans, owners, [*spans[1:], None], strict=False):
+        parted.append(span)
+        if part.heads and part.heads.kind not in ("key", "section", "cell"):
+            end, stop = source.starts[part.heads.last + 1], below.start if below else len(source.text)
+            if span.stop < end < stop and _CODE_LINE.search(source.text, end, stop):
+                parted.append(Span(end, end, tier=_LAST_TIER, parent=span))
+    return parted
 
 
 def _bridge(text: str, spans: list[Span]) -> None:

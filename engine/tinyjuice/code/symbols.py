@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from tinyjuice.code.declarations import COMMON_KEYWORDS
-from tinyjuice.code.model import VALUES, Definition
+from tinyjuice.code.model import CALLABLES, VALUES, Definition
 from tinyjuice.secrets import mask
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source
@@ -15,6 +15,9 @@ _DECORATION = re.compile(r"^#+ |\(\)$|[`*$]|\[\d*\]")  # ## Usage, run(), `run`,
 _KEYWORD = re.compile(rf"^(?:{COMMON_KEYWORDS}) ")
 _RECEIVER = re.compile(r"^\((?:\w+ )?(\w+)\)[. ]")  # as Go writes a method, and prints it in a stack trace
 _LINK_WITHIN_PAGE = re.compile(r"\[[^\[\]\n]{1,200}\]\(#[^()\s]{1,200}\)")
+_COMBINATOR = re.compile(r" ?([>+~,]|(?<=\w):) ?")  # a > b, (min-width: 40em)
+_STEP = re.compile(r"/+| ?> ?")
+_PREDICATE = re.compile(r"""\[@?[\w:]+ ?= ?["']?(?:@\+?id/)?([^\]"']*)["']?\]""")  # [@name="build"]
 _CASELESS = ("section", "cell", "table", "column", "view", "index")
 _MAX_NEAR = 5
 _MAX_COMPARED = 5000
@@ -31,7 +34,14 @@ def named(definitions: list[Definition], symbol: str) -> list[Definition]:
     if not found and _KEYWORD.match(symbol.strip()):  # "class Server", unless it is a heading such as "Class names"
         found = _called(definitions, _KEYWORD.sub("", symbol.strip()))
     paths = (symbol + ".", *(each.qualified_name + "." for each in found if each.kind == "table"))
-    return found + [each for each in definitions if _extends(each, paths)]
+    return found + [each for each in definitions if _extends(each, paths)] + _implementations(definitions, found)
+
+
+def describe_doubt(found: Iterable[Definition]) -> str:
+    """For a caller who is shown these as whole definitions."""
+    unsure = [each for each in found if not each.has_sure_end][:_MAX_NEAR]
+    ends = ", ".join(f"{mask(each.name).text} may go on past line {each.last + 1}" for each in unsure)
+    return ends and f"the end is a guess: {ends}"
 
 
 def separated(definitions: list[Definition], names: Iterable[str]) -> list[str]:
@@ -51,13 +61,30 @@ def _extends(definition: Definition, paths: tuple[str, ...]) -> bool:
     return definition.parent is None or not f"{definition.parent.qualified_name}.".startswith(paths)
 
 
+def _implementations(definitions: list[Definition], found: list[Definition]) -> list[Definition]:
+    """The bodies of mere prototypes, where the path differs: net::Server::run after `using namespace net`."""
+    if not found or any(each.kind not in CALLABLES or each.last > each.header_last for each in found):
+        return []
+    paths = tuple({"." + each.qualified_name for each in found})
+    namesakes = (each for each in definitions if each.name == found[0].name and each.last > each.header_last)
+    return [
+        each
+        for each in namesakes
+        if each.parent is None and "." in each.qualified_name
+        if any(path.endswith("." + each.qualified_name) for path in paths)
+    ]
+
+
 def _called(definitions: list[Definition], symbol: str) -> list[Definition]:
     """Tries ever looser readings of `symbol`, and stops at the first that finds anything."""
-    if exact := [each for each in definitions if each.qualified_name == symbol]:
+    if exact := [each for each in definitions if each.qualified_name == symbol or symbol in each.aliases]:
         return exact
+    if marked_up := _selected(definitions, symbol) or _at_path(definitions, symbol):
+        return marked_up
     wanted = "." + _plain(symbol)
     paths = [(each, "." + _plain(each.qualified_name)) for each in definitions]
     found = [each for each, path in paths if path.endswith(wanted)]
+    found = [each for each in found if each.is_outlined] or found  # var.region, and not each block's `region =`
     # A heading or an SQL name is the same in any case; in code, another case is another name.
     found = found or [each for each, path in paths if each.kind in _CASELESS and path.lower().endswith(wanted.lower())]
     # A link's fragment, such as "reading-a-view".
@@ -68,6 +95,32 @@ def _called(definitions: list[Definition], symbol: str) -> list[Definition]:
     *owners, name = wanted.split(".")
     return found or [
         each for each, path in paths if _KEYWORD.sub("", each.name) == name and set(owners) <= set(path.split("."))
+    ]
+
+
+def _selected(definitions: list[Definition], selector: str) -> list[Definition]:
+    """The rules of a stylesheet with this selector however it is spaced, or else with it as a part."""
+    rules = [each for each in definitions if each.kind == "rule"]
+    wanted = _COMBINATOR.sub(r"\1", " ".join(selector.split()))
+    tight = {
+        each: [_COMBINATOR.sub(r"\1", name) for name in (each.qualified_name, each.name, *each.aliases)]
+        for each in rules
+    }
+    if found := [each for each in rules if wanted in tight[each]]:
+        return found
+    if not wanted.startswith((".", "#", "@", "[", ":")):  # a word may as well be the name of a mixin or a function
+        return []
+    part = re.compile(re.escape(wanted) + r"(?![\w-])")
+    return [each for each in rules if part.search(tight[each][0])]
+
+
+def _at_path(definitions: list[Definition], path: str) -> list[Definition]:
+    """The elements of XML whose path ends so: dependencies/dependency, //target[@name="build"], or an identity."""
+    dotted = _STEP.sub(".", _PREDICATE.sub(r"[\1]", path.strip().strip("<>"))).strip(".")
+    endings = ("." + dotted, "." + path)  # an identity may have slashes of its own
+    elements = (each for each in definitions if each.kind == "key" and each.aliases)
+    return [
+        each for each in elements if any(f".{name}".endswith(endings) for name in (each.qualified_name, *each.aliases))
     ]
 
 

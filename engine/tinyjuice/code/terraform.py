@@ -24,6 +24,8 @@ def addressed(definitions: list[Definition], lines: list[str]) -> list[Definitio
         if parent and parent.qualified_name == "locals":
             each.qualified_name, each.aliases = f"local.{each.name}", (each.qualified_name,)
         elif parent and not is_block:
+            if each.name == "description" and parent.is_public and parent.parent is None:
+                parent.doc = each.first
             each.is_outlined = each.name in _OUTLINED and parent.parent is None
         elif parent:  # a resource's settings are its body, but a labelled block elsewhere is a definition
             each.is_outlined = parent.is_outlined and len(words) > 1 and words[0] != "dynamic"

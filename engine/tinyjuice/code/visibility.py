@@ -1,10 +1,11 @@
 """Which definitions are part of a file's public API."""
 
 import re
-from collections import deque
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
 
 from tinyjuice.code.languages import Language
-from tinyjuice.code.model import GROUPS, Definition
+from tinyjuice.code.model import CALLABLES, GROUPS, Definition
 
 Label = tuple[int, bool]
 """The offset of a `public:` or `private` that governs the members after it, and whether it is public."""
@@ -38,6 +39,29 @@ def mark_public(
             definition.is_public = definition in holders
         if definition.is_public:
             holders.add(definition.parent)
+
+
+def mark_returned(definitions: list[Definition], returns: list[tuple[int, int]], names: list[tuple[int, str]]) -> None:
+    """Inner functions are as public as the factory that returns them. Both lists are by line, and in order."""
+    inner: defaultdict[Definition, list[Definition]] = defaultdict(list)
+    for each in definitions if returns else ():
+        if each.kind in CALLABLES and each.parent and not each.parent.is_local and each.parent.kind != "class":
+            inner[each.parent].append(each)
+    for factory, functions in inner.items():
+        place = bisect_right(returns, factory.last, key=lambda lines: lines[0])
+        statements = returns[bisect_left(returns, (factory.header_first, 0)) : place]
+        starts = [each.header_first for each in functions]
+        for first, last in reversed(statements):
+            before = bisect_right(starts, first)
+            if before and functions[before - 1].last >= last and functions[before - 1].header_first < first:
+                continue  # an inner function's own
+            members = names[bisect_left(names, (first, "")) : bisect_left(names, (last + 1, ""))]
+            words = {name for _, name in members}
+            if given := [each for each in functions if each.name in words]:
+                factory.returned = tuple(sorted({first, *(line for line, _ in members)}))
+                for each in given:
+                    each.is_public = factory.is_public
+            break
 
 
 def _closed_by_labels(definitions: list[Definition], labels: list[Label]) -> set[Definition]:

@@ -103,6 +103,8 @@ class OutlineRead:
             named += [(each.opening, each.last) for each in found]
             if not found:
                 self.notes.append(f"[{symbols.describe_miss(definitions, symbol)}]")
+            elif doubt := symbols.describe_doubt(found):
+                self.notes.append(f"[{doubt}]")
         self.found_symbols = bool(named)
         ranges = [(each.first - 1, each.last - 1) for each in clamped(self.ranges, len(source.lines))]
         return [*named, *ranges, *(symbols.around(definitions, *lines) for lines in ranges)]

@@ -33,8 +33,7 @@ def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Excerpt:
     structure = find_structure(source, language, parser)
     listed = min(max(max_tokens // _TOKENS_PER_LISTED, 1), _MAX_LISTED)
     found, notes = _find(structure.definitions, file.symbols, listed)
-    if structure.caveat:
-        notes.append(structure.caveat)
+    notes += filter(None, [structure.caveat, symbols.describe_doubt(found)])
     if not found:
         raise InputError(f"{file.name}: {' '.join(notes)}")
 

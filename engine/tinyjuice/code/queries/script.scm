@@ -49,6 +49,10 @@
   arguments: (arguments . [(string) (template_string)] @name (_ body: (_) @body))) @test
   (#any-of? @_runner "describe" "it" "test" "suite" "context"))
 
+(return_statement (object)) @return
+(return_statement (object [(shorthand_property_identifier) @returned (pair value: (identifier) @returned)]))
+(return_statement (object [(pair key: (_) @returned) (method_definition name: (_) @returned)]))
+
 (decorator) @decorator
 (import_statement) @import
 (program (_ (variable_declarator name: [(object_pattern) (array_pattern)])) @import)
