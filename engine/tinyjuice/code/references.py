@@ -5,9 +5,10 @@ from functools import partial
 from typing import Protocol
 
 from tinyjuice.code import components
-from tinyjuice.code.definitions import MAX_PARSE_CHARS, find_structure
+from tinyjuice.code.definitions import MAX_PARSE_CHARS, embedded_sources, find_structure
 from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_REFERENCES, Reference, Structure
+from tinyjuice.code.references_scan import scan_references
 from tinyjuice.code.references_template import template_references
 from tinyjuice.code.references_text import mentions, spelling
 from tinyjuice.errors import DeclinedError
@@ -27,6 +28,7 @@ class ReferenceParser(Protocol):
 def find_references(text: str, language: Language, name: str, parser: ReferenceParser) -> list[Reference]:
     """In the order of the text. Raises DeclinedError with the reason when the file cannot be parsed.
 
+    Code that has no grammar is scanned. Documents and XML are declined.
     Where the file imports `name` under another name, the mentions of that one count too.
     To get the file's definitions from the same parse, call `structure_with_references` instead.
     """
@@ -39,20 +41,23 @@ def structure_with_references(text: str, language: Language, name: str, parser: 
     """What `find_structure` gives, with its `references` filled in. Raises as `find_references` does."""
     if not spelling(name, language):
         raise DeclinedError("no name to look for")
+    if len(text) > MAX_PARSE_CHARS:
+        raise DeclinedError("too large to parse")
     if sum(1 for _ in mentions(text, spelling(name, language))) > MAX_REFERENCES:
         raise DeclinedError("too many mentions to parse")
     if language in COMPONENTS:
         return _component(Source(text), language, name, parser)
-    structure = find_structure(Source(text), language, partial(parser, name=name))
+    source = Source(text)
+    structure = find_structure(source, language, partial(parser, name=name))
+    if not language.grammar and (language.family == "code" or language.name == "css"):
+        structure.references = scan_references(source, language, spelling(name, language), structure.definitions)
     if structure.references is None:
         raise DeclinedError(structure.caveat.partition(":")[0] or "no grammar")
     return structure
 
 
 def _component(source: Source, language: Language, name: str, parser: ReferenceParser) -> Structure:
-    """Its scripts and styles go by their grammars, and its template by a scan."""
-    if len(source.text) > MAX_PARSE_CHARS:
-        raise DeclinedError("too large to parse")
+    """Its scripts go by their grammars, and its template and styles by a scan."""
     found: list[Reference] = []
     failures: list[DeclinedError] = []
 
@@ -74,6 +79,14 @@ def _component(source: Source, language: Language, name: str, parser: ReferenceP
     template = _template(source, language)
     for written in {name, *(word[0] for word in imported if word)}:
         found += template_references(template, language, written)
+    for inner, styles in embedded_sources(source, language).items():
+        if inner.name == "css":
+            # A plain name is the script's. A class or a property that is spelled like it has nothing to do with it.
+            found += [
+                each
+                for each in scan_references(styles, inner, name, structure.definitions)
+                if not name.isidentifier() or styles.lines[each.line].endswith("v-bind(", 0, each.column)
+            ]
     structure.references = sorted(set(found))
     return structure
 

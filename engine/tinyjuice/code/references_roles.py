@@ -27,7 +27,7 @@ _QUALIFIED = _kinds(
     attribute dot dot_index_expression field_expression member_access_expression member_binding_expression
     member_expression method_index_expression navigation_expression navigation_suffix nested_type_identifier
     qualified_identifier qualified_name qualified_type scope_resolution scoped_identifier scoped_type_identifier
-    selector_expression stable_type_identifier command_name
+    selector_expression stable_type_identifier command_name qualified
     """
 )
 # These stand for the part before their arguments: List<T>, List[T], items!.
@@ -68,6 +68,7 @@ _EXTENDS = re.compile(
     | :impl_item\ trait                                                    # Rust: impl B for A
     | :trait_item\ bounds:trait_bounds\                                    # Rust: trait A: B
     | :interface_type\ :type_elem\                                         # Go: interface { B }
+    | :(?:deriving_)?instance\ name | :deriving\ classes(?::tuple\ )?     # Haskell: instance B A, deriving (B)
     ):$""",
     re.VERBOSE,
 )
@@ -75,6 +76,7 @@ _CALLED = re.compile(
     r"""(?:
       :call_expression\ function:index_expression\ operand  # Go: Map[int]()
     | :infix_expression\ operator                           # Scala: items map double
+    | :apply\ function | :infix_id\                         # Haskell: double 2, a `div` b
     ):$""",
     re.VERBOSE,
 )

@@ -16,7 +16,8 @@ _PROSE = re.compile(
     r"""
       comment | shebang | hash_bang | uninterpreted  # the last is what follows Ruby's __END__
     | string | (?:^|_)str_ | heredoc | nowdoc | quoted_content | _scalar$
-    | regex | escape_sequence | ^character | (?:char|rune)_literal
+    | haddock | quasiquote_body | template_literal$
+    | regex | escape_sequence | ^char(?:acter)?$ | character_literal | (?:char|rune)_literal
     | (?:^|_)text$                                   # between JSX tags, or outside PHP's
     """,
     re.VERBOSE,
@@ -25,6 +26,7 @@ _MESSAGE = re.compile(rb"# *(?:error|warning|(?:end)?region|pragma +(?:mark|regi
 _NAME_MARKS = b"$?!'-"  # within one token, these make another name: $el, empty?, save!, x', run-tests
 _ALIAS_AFTER = re.compile(rb"(?:\s+as\s+|\s*=>\s*|:\s*|,\s*as:\s*)(\w+)")  # a as b, a => b, { a: b }, A, as: B
 _ALIAS_BEFORE = re.compile(rb"""(\w+)(?:\s*=\s*[\w.]*|(?<!import)\ +"[^"]*)\Z""")  # using B = N.A, b "n/a"
+_LABEL_FOLLOWS = re.compile(rb'"\s*"')
 _MAX_LOOK_BYTES = 200
 _MAX_ALIASES = 8
 # These carry the name of a type that is defined elsewhere, or a sentence.
@@ -125,6 +127,8 @@ class _Reader:
                 return "use"
             case "go" if "import_spec" in kinds and before[-1:] in b'"/' and after[:1] == b'"':  # import "net/http"
                 return "import"
+            case "terraform" if kinds[-3:-1] == ["block", "string_lit"] and before[-1:] == after[:1] == b'"':
+                return "use" if _LABEL_FOLLOWS.match(self.data, stop) else "definition"  # resource "bucket" "logs"
             case "ruby" if "bare_symbol" in kinds:  # %i[show edit]
                 return "use"
         return None

@@ -14,7 +14,7 @@ _MAX_NAME_CHARS = 1000
 _MAX_SELECTORS = 40
 _MAX_VALUE_LINES = 3
 _INTERPOLATION = r"[#@]\{(?>[^{}]|\{(?>[^{}]|\{[^{}]{0,400}+\}){0,400}+\}){0,1000}+\}"  # #{$side}, @{side}
-_OPAQUE = opaque_pattern(
+OPAQUE = opaque_pattern(
     "|".join([between(r"/\*", r"\*/"), r"(?<!:)//.*", r"\A\ufeff"]),
     "|".join(
         [
@@ -35,7 +35,7 @@ _CONTROL = re.compile(r"@(?:if|else|each|for|while|include)\b")
 
 
 def rules(source: Source, language: Language) -> Structure:
-    bare = re.sub(_OPAQUE, filler, source.text)
+    bare = re.sub(OPAQUE, filler, source.text)
     structure = Structure()
     enclosing: list[
         tuple[Definition | None, tuple[str, ...]]

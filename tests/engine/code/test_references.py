@@ -127,6 +127,7 @@ end
 <script setup lang="ts">import { ⒾN as Ⓘother } from "N"; // N
 function ⒹN() {}
 </script>
+<style>.N { color: v-bind(ⓊN) }</style>
 """,
     "a.svelte": """<script>
   let ⒹN = Ⓤ$N; /* N */
@@ -139,6 +140,27 @@ import ⒾN from "N";
 <ⓊN title="{N}">N {items.map((a) => <p>it's {ⒸN(a)}, isn't it</p>)}</ⓊN>
 <script>ⒸN();</script>
 """,
+    "a.hs": """import A (ⒾN)
+-- | N
+data ⒹN = D deriving (ⒺN, Eq)
+instance ⓊN a => ⒺN (ⓊN a)
+f x = B.ⒸN "N" 'N' N' [q|N|] (a `ⒸN` b)
+""",
+    "a.tf": """variable "ⒹN" { a = ⒸN(var.ⓊN, "N ${a.ⓊN.b}", N-b) } # N
+resource "ⓊN" "b" { a = <<X
+N ${ⓊN}
+X
+}
+""",
+    "a.dart": """import 'N.dart' show ⒾN;
+/// N
+class A extends ⒺN<ⓊN> with ⒺN {
+  B ⒹN() => ⒸN<int>('N $ⓊN ${a.ⓊN} \\$N', r'$N');
+}
+""",
+    "a.pl": """sub ⒹN { ⒸN("N $ⓊN", '$N'); } # N\n""",
+    "a.sol": 'contract A is ⒺN {\n  function f() { ⒸN("N $N"); } // N\n}\n',
+    "a.scss": '@mixin ⒹN($a) { a-N: "N #{$ⓊN}"; } /* N */\n.b { @include ⒸN(1); }\n',
     "a.json": '{"ⒹN": "N"}',
     "a.yaml": 'ⒹN: [N, "N", *ⓊN] # N\n',
     "a.toml": 'ⒹN = "N"\n',
@@ -166,6 +188,7 @@ def test_each_language(path, line_end):
     [
         ("a.rb", "empty?", "def Ⓓempty?; a.Ⓒempty? || a.empty; end"),
         ("a.vue", "TodoItem", "<template><Ⓤtodo-item /><todo-item-row /><ⓊTodoItem /></template>"),
+        ("a.vue", "--gap", "<style>\na {\n  Ⓓ--gap: 1;\n  top: var(Ⓤ--gap) var(--gap-wide);\n}\n</style>"),
         ("a.rb", "@size", "def size; Ⓤ@size + size; end"),
         ("a.php", "$port", "<?php class A { private $Ⓓport; function f() { return $this->Ⓤport; } }"),
         ("a.js", "$el", "f(Ⓤ$el, el, a$el)"),
@@ -201,12 +224,11 @@ def test_one_parse_gives_definitions_too():
     ("path", "text", "reason"),
     [
         ("a.md", "# N", "no grammar"),
-        ("a.pl", "N();", "no grammar"),
         ("a.py", "if N:\n" + " " * 300 + "pass\n", "too deeply nested to parse"),
         ("a.vue", "<script>" + " " * MAX_PARSE_CHARS, "too large to parse"),
         ("a.py", "N," * (MAX_REFERENCES + 1), "too many mentions to parse"),
     ],
-    ids=["document", "code", "nested", "large", "crowded"],
+    ids=["document", "nested", "large", "crowded"],
 )
 def test_a_file_that_cannot_be_parsed_is_declined(path, text, reason):
     with pytest.raises(DeclinedError, match=f"^{reason}$"):
