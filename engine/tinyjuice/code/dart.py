@@ -44,7 +44,7 @@ _FORMS = tuple(
 )
 _INNER = re.compile(
     r"^[ \t]*+(?:(?P<test>group|test\w*+)\(\s*+(?P<title>\"++)"  # test("adds", () {
-    r"|(?:void|[A-Z]\w*+(?:<[^\n]{1,100}>)?\??|bool|int|double) [\w$]++\()",  # void helper(
+    r"|(?:void|[A-Z]\w*+(?:<[^\n()=]{1,100}>)?\??|bool|int|double) [\w$]++\()",  # void helper(
     re.MULTILINE,
 )
 

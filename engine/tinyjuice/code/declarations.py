@@ -96,7 +96,7 @@ _block = cache(lambda: re.compile(_BLOCK))
 _BLOCK_KINDS = ("function", "function", "class", "class")
 _CALL = re.compile(
     rf"{_NO_STATEMENT}(?!(?:using|lock|with|when)\b)"
-    r"(?:[\w:<>,\[\]?]+[ *&]+){0,8}([\w:~][\w:~-]*) ?\("  # int run (, Server::~Server(, test("runs",
+    r"(?:[\w:<>,\[\]?]+[ *&]+){0,8}([\w:~][\w:~-]*)(?:<[\w, ]+>)? ?\("  # int run (, Server::~Server(, test("runs",
 )
 
 _IMPORT = re.compile(

@@ -17,6 +17,8 @@ class Dialect(NamedTuple):
     """Around the body of a function."""
     opening_words: str = ""
     closing_word: str = r"(?<![\w.:@$])end(?![\w:?!])"
+    wrapped: str = r"(?!)"
+    """A line that shows what it declares only with the next one."""
     continuation: str = r"(?!)"
     """How a line starts that goes on with a definition though it is no deeper than the header."""
 
@@ -37,7 +39,7 @@ def _any(*patterns: str) -> str:
     return "|".join(patterns)
 
 
-_IN_BRACES = r"""\{(?>'[{}]'|"[{}]"|[^{}]|\{[^{}]{0,400}+\}){0,1000}+\}"""
+_IN_BRACES = r"""\{(?>'[^'\n]{0,400}+'|"[^"\n]{0,400}+"|[^{}]|\{[^{}]{0,400}+\}){0,1000}+\}"""
 _IN_PARENTHESES = r"\((?>[^()]|\([^()]{0,400}+\)){0,1000}+\)"
 _DOLLAR_BRACES = r"\$" + _IN_BRACES
 _SLASH_COMMENTS = _any(r"//.*", between(r"/\*", r"\*/"))
@@ -71,6 +73,7 @@ _PERL = Dialect(
     ),
     (
         ("function", r"(?:(?:my|our|async) )?(?:sub|method) +([\w:]+)"),  # sub run {
+        ("constant", r"use constant +(\w+)"),
         ("class", r"(?:package|class) +([\w:]+)[^;]*(?:\{|$)"),  # package App::Server {
     ),
     has_common_forms=False,
@@ -85,6 +88,7 @@ _R = Dialect(
         ("function", r"""(?:setGeneric|setMethod|test_that)\(["']([^"']+)"""),
     ),
     has_common_forms=False,
+    wrapped=r".*<-$",
 )
 _MACROS = r"(?:(?:\w+\.)?@\w+ +)*"  # @inline
 _JULIA_NAME = r"((?:\w+\.)*(?:[^\W\d][\w!]*|:?\(?[-+*/\\^=<>!&|%]+\)?))"  # push!, Base.show, Base.:(==)
@@ -99,6 +103,7 @@ _JULIA = Dialect(
         ("module", r"(?:bare)?module +(\w+)"),
         ("equation", rf"{_MACROS}{_JULIA_NAME}(?:{_IN_BRACES})?\("),  # area(c::Circle) = pi * c.r^2
         ("constant", r"const +(\w+)"),
+        ("field", r"(\w+)::"),  # count::Int
     ),
     has_braces=False,
     has_common_forms=False,
@@ -198,10 +203,13 @@ _HASKELL = Dialect(
         ("interface", r"class +(?:.*=> *)?([A-Z][\w']*)"),
         ("conformance", r"(instance)\b"),
         ("", r"(?:module|import|infix[lr]?|deriving|where|let|in|if|then|else|case|do)\b"),
+        # a <+> b = and (Set a) `union` b =
+        ("function", r"(?:[\w']+|\([^()]*\)) +(?:`([\w']+)`|(?!(?:[=|]|::) )([^\w\s()\[\]`\"']+)) .* [=|] ?"),
         ("function", r"(?:\(([^\w\s()]+)\)|([a-z_][\w']*))(?:,[\w', ]+)? *(?:::|$|.*?(?<=\s)[=|](?:\s|$))"),
     ),
     has_braces=False,
     has_common_forms=False,
+    wrapped=r"[a-z_(](?!.*(?:=|::))",  # its guards may start on the next line
 )
 _HCL = Dialect(
     opaque_pattern(_any(_SLASH_COMMENTS, "#.*"), _any(_HEREDOC, quoted('"', _DOLLAR_BRACES))),

@@ -16,6 +16,7 @@ _MAX_HEADER_CHARS = 1000
 _MAX_TRAILING_LINES = 12  # of a header, after its parameters
 _BODY_STARTS = re.compile(r"[{;]|=>")
 _BODY_FOLLOWS = re.compile(r"\)[\w\s,*]{0,80}(?:\{|=>)")  # ) async {, ) throws IOException {, ) => total;
+_TERMINATED = re.compile(r";\s*(?:/[/*].*)?$")
 _EQUATED = re.compile(r"\)(?:::\S+)?(?: +where\b| *=(?![=>]))")  # ) = 1, )::Int where {T} = 1
 _SELECTOR_PART = re.compile(r"(\w+)\s*:")
 
@@ -38,7 +39,10 @@ def mend(structure: Structure, source: Source, language: Language) -> list[Defin
     damaged = {line for first, last in structure.damage for line in range(first, last + 1)}
     in_order = sorted(damaged)
     for each in parsed:
-        each.has_sure_end = not _has_any(in_order, each.first, each.last + 1)
+        if _has_any(in_order, each.first, each.last + 1):
+            is_bodiless = each.last == each.header_last
+            is_terminated = bool(_TERMINATED.search(source.lines[each.last][-MAX_LINE_CHARS:]))
+            each.has_sure_end = is_bodiless and (is_terminated or each.kind == "variant")
     lost = []
     for guessed in guess(source, language):
         # An unclosed bracket or quote spoils the reading of what follows it, too.
@@ -74,6 +78,7 @@ class _Guesser:
         self.language, self.dialect = language, dialect_of(language)
         self.nesting = Nesting(source, self.dialect.opaque, self.dialect.opening_words, self.dialect.closing_word)
         self.lines, self.bare = source.lines, self.nesting.bare.lines
+        self.wrapped = re.compile(self.dialect.wrapped)
         self.forms = [(kind, re.compile(pattern)) for kind, pattern in self.dialect.forms]
         if self.lines and self.lines[0].startswith("\ufeff"):  # which is no indentation
             self.lines, self.bare = [self.lines[0][1:], *self.lines[1:]], [self.bare[0][1:], *self.bare[1:]]
@@ -121,8 +126,8 @@ class _Guesser:
 
     def _declared_in(self, index: int) -> tuple[str, str] | None:
         text = self.lines[index][indent_of(self.bare[index]) :][:MAX_LINE_CHARS].rstrip()
-        if text.endswith("<-"):  # R's `function` may start the next line
-            text += "".join(self.lines[index + 1 : index + 2]).strip()[:MAX_LINE_CHARS]
+        if self.wrapped.match(text):
+            text += " " + "".join(self.lines[index + 1 : index + 2]).strip()[:MAX_LINE_CHARS]
         for kind, form in self.forms:
             if found := form.match(text):
                 return found[found.lastindex or 0], kind

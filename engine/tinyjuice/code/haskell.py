@@ -17,6 +17,7 @@ def joined(definitions: list[Definition], lines: list[str]) -> list[Definition]:
     latest: dict[Definition | None, Definition] = {}
     for each in definitions:
         _trim(each, lines)
+        each.name = each.name.partition(" ")[0]
         previous = latest.get(each.parent)
         if (
             previous

@@ -80,7 +80,7 @@ class Blocks:
                 return False
             block.last = max(index, block.header_last)
             return True
-        if self._continues(block, text, is_level=indent == depth):
+        if self._continues(block, index, text, is_level=indent == depth):
             return False
         # In a body that is not indented, a closer may be that of the block around this one.
         is_taken = opened_on and opened_on[index + 1] < opened_on[index]
@@ -90,19 +90,21 @@ class Blocks:
             self._close(depth, block)
         return True
 
-    def _continues(self, block: Definition, text: str, is_level: bool) -> bool:
+    def _continues(self, block: Definition, index: int, text: str, is_level: bool) -> bool:
         lines = self._lines
         if is_level and self._continuation.match(text):
             return True
-        if self._opened_on and lines[self._previous].rstrip().endswith(_UNFINISHED):
+        if self._opened_on and lines[index - 1].rstrip().endswith(_UNFINISHED):
             return True
+        if lines[block.first].lstrip().startswith("#"):  # a directive goes on only past a backslash
+            return lines[index - 1].rstrip().endswith("\\")
         if not (unaligned := _UNALIGNED.match(text)):
             return False
         if unaligned["label"]:  # only between braces: Python's `else:` is none
             return block.kind != "key" and opens_brace(lines, header_last(lines, block.first))
         if unaligned[0] == "}":
             return is_level and text.rstrip().endswith("{")  # as in `}: Props) {`
-        return unaligned[0] != "#" or not lines[block.first].lstrip().startswith("#")  # one directive ends another
+        return True
 
     def _close(self, depth: int, block: Definition) -> None:
         # A comment that is no deeper than the header is about what comes next.

@@ -8,6 +8,7 @@ from typing import Literal
 from tinyjuice.code import misread
 
 _MAX_DOC_LINES = 400
+_SAMPLE_CHARS = 20_000
 _SLASHES = ("//", "/*", "*")
 # After a comment's own marks: a word or @brief, but not the r that opens a raw docstring.
 _SAYS_SOMETHING = re.compile(r"[^\w@<]{0,80}(?:<summary>\s*)?(?![rRuU]?[\"']{3}\s*$)(?:[@\\]brief|\w)")
@@ -145,12 +146,15 @@ COMPONENT_SCRIPTS = {
 }
 """By a script's `lang` attribute."""
 COMPONENT_SCRIPTS["typescript"] = COMPONENT_SCRIPTS["ts"]
+_OBJECTIVE_C = re.compile(r"\n@(?:interface|protocol) \w")
 _INTERPRETER = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-S[ \t]+)?)?([a-z]+)")
 
 
 def language_for(path: str, text: str = "") -> Language | None:
-    """By the file's name or, failing that, by a "#!" line at the start of `text`."""
+    """By the file's name or, failing that, by a "#!" line at the start of `text`. The text also tells whose a .h is."""
     name = path.replace("\\", "/").rpartition("/")[2].lower()
+    if name.endswith(".h") and _OBJECTIVE_C.search(text, 0, _SAMPLE_CHARS):
+        return _BY_FILE[".m"]
     interpreter = _INTERPRETER.match(text[:200])
     return _BY_FILE.get(name[max(name.rfind("."), 0) :]) or _BY_FILE.get(f"!{interpreter[1]}" if interpreter else "")
 

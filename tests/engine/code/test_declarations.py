@@ -107,6 +107,11 @@ def test_a_macro_does_not_hold_the_next():
     assert [(each.qualified_name, each.last) for each in found] == [("A", 1), ("B", 2)]
 
 
+def test_a_macro_ends_with_its_backslashes():
+    found = guess(Source("#define A(x) \\\n  (x) \\\n\ntypedef enum {\n  B\n} b;\n"), language_for("a.c"))
+    assert (found[0].name, found[0].last) == ("A", 1)
+
+
 def test_keys_are_not_taken_for_labels_or_keywords():
     found = guess(Source("a:\n  b: 1\nwhere:\n  c: 1\nend: 2"), language_for("a.yaml"))
     assert [(each.name, each.last) for each in found if not each.parent] == [("a", 1), ("where", 3), ("end", 4)]

@@ -187,7 +187,7 @@ CASES = {
         "region script, region script, -function go",
     ),
     "a.dart": (
-        "import 'a.dart';\ntypedef Json = Map<String, int>;\nconst _max = '}${b('{')}';\n"
+        "import 'a.dart';\ntypedef Json = Map<String, int>;\nconst _max = '}${b('{')}${c ? '' : ''}';\n"
         "@immutable\nabstract base class A<T extends B<T>> with C {\n  A.empty() : a = {}, b = 1 {}\n"
         "  final void Function(int) onTap;\n  (int, int) pair<U>() => (1, 2);\n  int get size => 1;\n"
         "  bool operator ==(Object o) => true;\n}\nenum E { x(1), y(2); const E(int n); }\n"
@@ -292,6 +292,8 @@ def test_decorators_header_and_body(name, text, lines):
         ("app/Gemfile", "", "ruby"),
         ("bin/deploy", "#!/usr/bin/env python3\n", "python"),
         ("bin/deploy", "#!/bin/sh\n", "bash"),
+        ("Till.h", "#import <Foundation/Foundation.h>\n@interface Till : NSObject\n", "objective-c"),
+        ("till.h", "/* See the @interface below */\n", "cpp"),
         ("build.log", "", None),
         ("python", "", None),
     ],

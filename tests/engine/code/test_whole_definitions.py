@@ -12,13 +12,17 @@ WHOLE = [
     ("a.dart", "f", "«int f(int a) =>\n    switch (a) {\n  1 => 2,\n};»\nint b = 1;\n"),
     ("a.dart", "A.A", "class A {\n«  A(int a)\n      : b = {a},\n        c = 1 {\n    g();\n  }»\n}\n"),
     ("a.dart", "f", "«String f() {\n  return '''\n}\n''';\n}»\nint b = 1;\n"),
-    ("damaged.dart", "f", "«Future<int> f({\n  int a = 2,\n}) async {\n  g();\n}»\nvoid h() {\n"),
+    ("damaged.dart", "f", "«Future<T> f<T>({\n  int a = 2,\n}) async {\n  g();\n}»\nvoid h() {\n"),
     (
         "a.hs",
         "f",
         "g = 1\n«f :: Int\n  -> Int\nf 0 = 1\n-- the rest\nf n = go\n  where\n    go = 2»\n\n-- | Next\nh = 1\n",
     ),
     ("a.hs", "f", "«f :: Int\n#if A\nf = 1\n#else\nf = 2»\n#endif\n"),
+    ("synonyms.hs", "P", "«pattern P :: T\npattern P a b c d =\n  T a b c d»\nf = 1\n"),
+    ("synonyms.hs", "(:>)", "«pattern (:>) :: T\npattern a :> b =\n  T a b»\nf = 1\n"),
+    ("a.hs", "f", "«f :: Int -> Int\nf n\n  | n > 0 = 1\n  | otherwise = 2»\nh = 1\n"),
+    ("a.hs", "<+>", "«(<+>) :: T\n(T a) <+> b = a\na <+> b =\n  b»\nh = 1\n"),
     ("a.hs", "g", "«f, g :: Int»\nf = 1\n«g = 2»\n"),
     ("a.hs", "Eq T", "«instance Eq T where\n  a == b = True»\n\n{- | Next,\nat length -}\nh = 1\n"),
     ("a.tf", "aws_iam_policy.a", '«resource "aws_iam_policy" "a" {\n  policy = <<EOF\n}\nEOF\n}»\nlocals {}\n'),
@@ -91,3 +95,14 @@ def test_a_symbol_gives_all_its_lines(name, symbol, marked, save):
 def test_an_end_that_cannot_be_known_is_marked(name, symbol, text):
     (found,) = named(find_definitions(text, language_for(name)), symbol)
     assert not found.has_sure_end
+
+
+@pytest.mark.parametrize(("name", "symbol", "marked"), [case for case in WHOLE if case[0] in ("a.hs", "a.tf")])
+def test_the_fallback_agrees_with_the_grammar(monkeypatch, name, symbol, marked):
+    monkeypatch.setattr("tinyjuice.code.definitions.MAX_PARSE_CHARS", -1)
+    test_a_symbol_gives_all_its_lines(name, symbol, marked.replace("«f, g :: Int»", "«g :: Int»"), str)
+
+
+def test_a_prototype_beside_a_syntax_error_has_a_sure_end():
+    (found,) = named(find_definitions("int f(int a);\n@ @\n", language_for("a.c")), "f")
+    assert found.has_sure_end

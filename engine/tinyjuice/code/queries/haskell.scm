@@ -25,7 +25,7 @@
     (bind name: [(variable) @name (prefix_id (_) @name)] @signature)
   ] @function)
 (foreign_import (signature name: (_) @name)) @function
-(pattern_synonym (signature synonym: [(constructor) @name (binding_list (constructor) @name)])) @function
+(pattern_synonym (signature synonym: [(constructor) @name (prefix_id (_) @name) (binding_list (constructor) @name)])) @function
 (pattern_synonym
   (equation
     synonym: [
@@ -35,6 +35,8 @@
       (apply (apply (apply . (constructor) @name)))
       (infix operator: (_) @name)
     ] @signature)) @function
+; With more arguments than a query can count, the name takes them in, and haskell.py cuts them off.
+(pattern_synonym (equation synonym: (apply) @name @signature)) @function
 
 [
   (data_type name: (_) @name)
