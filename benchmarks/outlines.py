@@ -2,13 +2,13 @@
 
     python benchmarks/outlines.py FOLDER... [--every N] [--misses]
 
-Python is judged by `ast` and other languages by Universal Ctags, which must be on the PATH. Ctags lacks Scala, Swift
-and Zig, where each line that opens with a declaring keyword counts. A definition is present when the outline shows
+Python is judged by `ast` and other languages by Universal Ctags, which must be on the PATH. For those that Ctags
+lacks or misreads, `DECLARING` has a pattern for the lines that count. A definition is present when the outline shows
 the line that the judge gives for it; a small file that file_read returns whole earns nothing by that.
 "declared" counts functions, types and modules in `signatures`; "all" adds constants, variables, fields and
 macros in `stub`. Tokens are those of file_read's replies over every file, with no budget, so nothing is shed to
 save them. Times are by the clock, since a worker process parses, and over the bare parse: to find the definitions; to
-go from text to a stored, rendered outline; and for the whole file_read call.
+go from text to a stored, rendered outline; and for the whole file_read call. A language with no grammar has none.
 
 Ctags also tags things that are not definitions. `is_noise` sets them aside by their text alone, and they are counted.
 """
@@ -45,7 +45,7 @@ from tinyjuice_mcp.tools.dispatch import call_tool
 DECLARED = {
     *("function", "func", "method", "singletonMethod", "generator", "getter", "setter", "methodSpec", "callback"),
     *("class", "struct", "union", "interface", "trait", "enum", "typedef", "type", "talias", "typealias"),
-    *("object", "module", "implementation", "protocol", "annotation", "record", "guard", "delegate"),
+    *("subroutine", "object", "module", "implementation", "protocol", "annotation", "record", "guard", "delegate"),
 }
 VALUES = {"constant", "const", "variable", "var", "field", "member", "property", "macro", "enumerator", "enumConstant"}
 INSIDE_A_BODY = {"function", "func", "method", "generator", "getter", "setter"}
@@ -60,6 +60,16 @@ DECLARING = {
     "scala": r"(?:def|class|trait|object|enum|type) +[\w`]",
     "swift": r"(?:(?:func|class|struct|enum|protocol|extension|actor|typealias) +(?!var |let )[\w`]|init[?<(])",
     "zig": r"(?:fn \w|const \w+ = (?:packed |extern )?(?:struct|enum|union)\b)",
+    "crystal": r"(?:def|class|module|struct|macro|enum) ",
+    "css": r"(?:[.#&\[]|@(?:media|mixin|function|keyframes) ).*\{\s*$",
+    "dart": r"(?:class|mixin|enum|extension|typedef) |(?<!   )(?!(?:return|await|throw|const|var|else) )"
+    r"\w[\w<>?, ]* (?:get \w|[\w.]+(?:<.*>)?\()",
+    "haskell": r"^(?:(?:[a-z_][\w']*|\(\S+\)) +::|(?:data|newtype|type|class|instance) )",
+    "nim": r"(?:proc|func|template|macro|iterator|method) [\w`]",
+    "objective-c": r"^(?:[-+] ?\(|@interface |@implementation )",
+    "solidity": r"(?:function|contract|library|interface|modifier|event|error|struct|enum) \w+ ?(?:[({]|is )",
+    "terraform": r"^(?:resource|data|variable|output|module|provider|locals|terraform)\b.*\{",
+    **dict.fromkeys(("vue", "svelte", "astro"), r"(?:async )?(?:function|interface) \w|.*\bdefine(?:Props|Emits)[<(]"),
 }
 MODIFIERS = (
     r"\s*(?:(?:pub|public|private|fileprivate|internal|protected|open|static|final|override|mutating|inline|extern"
@@ -73,7 +83,7 @@ Tag = tuple[int, str, str]
 def source_files(folder: Path) -> Iterator[tuple[Path, Language]]:
     for path in sorted(folder.rglob("*")):
         language = language_for(path.name)
-        is_source = language and language.family == "code" and language.grammar
+        is_source = language and (language.family == "code" or language.name == "css")
         if language and is_source and path.is_file() and not path.is_symlink() and ".git" not in path.parts:
             yield path, language
 
@@ -99,12 +109,14 @@ def python_tags(text: str) -> list[Tag]:
 
 
 def keyword_tags(source: Source, language: Language) -> list[Tag]:
-    declares = re.compile(MODIFIERS + DECLARING[language.name]).match
+    declares = re.compile(f"{MODIFIERS}(?:{DECLARING[language.name]})").match
     return [(number, "function", line.strip()) for number, line in enumerate(source.lines, 1) if declares(line)]
 
 
 def is_noise(tag: Tag, source: Source, language: Language) -> bool:
     line, kind, _ = tag
+    if line > len(source.lines):  # where Ctags puts some of TypeScript's last constants
+        return True
     text = source.lines[line - 1]
     if keyword := KEYWORDS.get((language.name, kind)):
         return not re.search(keyword, text)
@@ -136,12 +148,14 @@ def seconds(work: Callable[[], object]) -> float:
 
 def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, misses: bool) -> Counter[str]:
     text = decode(path.read_bytes()).text
-    source, data, parser = Source(text), text.encode(), Parser(load(language)[0])
+    source = Source(text)
     row = Counter({"files": 1, "tokens": count_tokens(text)})
-    parse_in_worker("", language)  # so that the worker, too, has loaded the grammar
-    row["parse"] = seconds(lambda: parser.parse(data))
-    row["find"] = seconds(lambda: find_structure(source, language, parse_in_worker))
-    row["outline"] = seconds(lambda: present_stub(text, language))
+    if language.grammar:
+        data, parser = text.encode(), Parser(load(language)[0])
+        parse_in_worker("", language)  # so that the worker, too, has loaded the grammar
+        row["parse"] = seconds(lambda: parser.parse(data))
+        row["find"] = seconds(lambda: find_structure(source, language, parse_in_worker))
+        row["outline"] = seconds(lambda: present_stub(text, language))
     if language.name == "python":
         tags = python_tags(text)
     elif language.name in DECLARING:
@@ -152,7 +166,8 @@ def measure(path: Path, language: Language, tags: list[Tag], runtime: Runtime, m
         arguments = {"path": str(path), "mode": mode, "max_tokens": MAX_TOKENS}
         started = time.perf_counter()
         reply = call_tool(runtime, runtime.context(), "file_read", arguments)
-        row["read"] += (time.perf_counter() - started) / 2
+        if language.grammar:
+            row["read"] += (time.perf_counter() - started) / 2
         row[mode] = count_tokens(reply.text + reply.note)
         shown = shown_lines(source, language, mode)
         for line, kind, name in judged:
@@ -173,7 +188,7 @@ def report(name: str, row: Counter[str]) -> str:
     def saved(mode: str) -> str:
         return " / ".join(f"{1 - row[size + mode] / max(row[size + 'tokens'], 1):.0%}" for size in ("", "large "))
 
-    ratios = [f"{row[key] / row['parse']:.1f}" for key in ("find", "outline", "read")]
+    ratios = [f"{row[key] / row['parse']:.1f}" if row["parse"] else "" for key in ("find", "outline", "read")]
     cells = [name, row["files"], present("declared"), present("all"), row["noise"]]
     cells += [saved("signatures"), saved("stub"), *ratios]
     return f"| {' | '.join(map(str, cells))} |"
