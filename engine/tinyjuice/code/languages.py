@@ -134,7 +134,7 @@ LANGUAGES = (
     _hash_commented("perl", ".pl .pm !perl"),
     _hash_commented("r", ".r"),
     _hash_commented("julia", ".jl !julia"),
-    _hash_commented("nim", ".nim", private=r"^\s*+(?:[a-z]++ )?+(?:\w++|`[^`]*`)(?!\*)"),
+    _hash_commented("nim", ".nim", private=r"^\s*+(?>[a-z]++ )?+(?:\w++|`[^`]*`)(?!\*)"),
     _hash_commented("powershell", ".ps1 .psm1 !pwsh"),
     _hash_commented("crystal", ".cr", private=r"\b(?:private|protected)\s"),
 )

@@ -14,7 +14,8 @@ _MAX_EXPANDED_CHARS = 4000
 # Closing brackets, quotes and lone keywords cost less than the marker that would stand for them.
 _SLIGHT = r"[{}()\[\];,/*\"]{1,4}|end|pass|public:|private:?|#else|#endif|@Override|\.\.\.|/// </?summary>"
 _CLOSERS = re.compile(
-    rf"(?:[ \t]{{0,40}}+(?:{_SLIGHT})?[ \t\r]{{0,8}}+\n){{1,4}}|[ \t]{{0,40}}+</[\w.:-]{{1,24}}>\s{{1,4}}"
+    rf"(?:[ \t]{{0,40}}+(?:{_SLIGHT})?[ \t\r]{{0,8}}+\n){{1,4}}"
+    r"|[ \t]{0,40}+</[\w.:-]{1,24}>\s{1,4}"  # a closing tag
 )
 # Not a comment, a decorator or what closes a block, which a reader expects between two definitions.
 _CODE_LINE = re.compile(r"^[ \t]*+(?!end\b)[^\W\d]", re.MULTILINE)
