@@ -77,6 +77,8 @@ def test_secret_is_masked_and_nothing_else(before, secret, after, kind):
         "PASSWORD=get_password()",
         "password = os.environ['DB_PASSWORD']",
         "    self.password = password",
+        "\tlist.APIKey = apiKey.V",
+        "\tuser.Password = pw.V",
         "    password = value",
         "connect(password=password, token=self.token)",
         "connect(password=pw2)",

@@ -79,6 +79,7 @@ _CODE_START = pattern(
 _CLEAR_CODE = pattern(
     rb"""(?: [a-z_]{3,}+\d{0,5} | [a-z]{1,2}\d{3,5} )
       (?: [(\[] | \.[A-Za-z_]\w*(?:[(\[.,;)]|\Z) )                     # hmac.HMAC(, list[PyJWK], x509.Name
+    | [a-z]{2,}+ (?:[A-Z][a-z]+)* \.[A-Z][A-Za-z]?\Z                   # apiKey.V
     | [(\[{]+ (["']) [\w+./-]* (?:\1|\Z)                               # ["a",
     """
 )
