@@ -79,7 +79,7 @@ def test_variants_and_copies_of_credential_files_are_hidden_everywhere(call, roo
         (root / name).write_text("NEEDLE=1\n")
     assert [name for name in hidden + shown if call("file_read", path=name).is_error] == hidden
     found = call("search_read", query="NEEDLE", match="literal", max_files=50, max_tokens=4000).text
-    assert sorted(re.findall(r"(?m)^(.+) \(1 match", found)) == sorted(shown)
+    assert sorted(re.findall(r"(?m)^(.+) \(1 line", found)) == sorted(shown)
     rows = re.sub(r"(?m)^\[.*", "", call("file_read", path=".", max_tokens=4000).text)  # a note names what was skipped
     assert ".environment" in rows
     assert [name for name in hidden if name in rows] == []

@@ -37,12 +37,13 @@ def read(runtime: Runtime, path: tuple[str, ...], **arguments: Any) -> None:
 @click.option("--include", multiple=True, metavar="GLOB")
 @click.option("--exclude", multiple=True, metavar="GLOB")
 @click.option("--match", type=_choices(specs.SearchRead, "match"))
+@click.option("--show", type=click.Choice(get_args(specs.Show)))
 @click.option("--max-files", type=int)
 @click.option("--max-snippets", type=int)
 @max_tokens_option
 @with_runtime("root", "store")
 def search(runtime: Runtime, **arguments: Any) -> None:
-    """Find code and show ranked snippets."""
+    """Find code: definitions, hits, references or files."""
     _call(runtime, specs.SEARCH_READ, arguments)
 
 

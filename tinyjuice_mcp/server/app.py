@@ -24,10 +24,8 @@ from tinyjuice_mcp.tools.dispatch import call_tool
 Request = ServerRequestContext[Any]
 
 INSTRUCTIONS = (
-    "Explore with these tools to save context: file_read on a folder for a map, search_read to find code, "
-    "file_read mode=stub to understand a file, then symbols or lines for exact text. Where your editor demands its "
-    "own read before an edit, read only the range to edit there. [... A-B] marks omitted lines; "
-    "tokenjuice_retrieve returns them."
+    "Explore with search_read and file_read to save context: ask for definitions, several in a call, not whole files. "
+    "Where your editor demands its own read before an edit, read only the range to edit there."
 )
 STATS_URI = "tinyjuice://stats"
 _STATS = types.Resource(uri=STATS_URI, name="stats", description="Context saved, net", mime_type="application/json")

@@ -12,7 +12,9 @@ from tinyjuice_mcp.runtime import Context, Reply
 _UNSTORED = Unstored("spans", "To see the rest, narrow path or raise the limits.")
 
 
-def reply_with(selection: Selection, max_tokens: int, context: Context, *, kind: str, notes: Sequence[str]) -> Reply:
+def reply_with(
+    selection: Selection, max_tokens: int, context: Context, *, kind: str, notes: Sequence[str] = ()
+) -> Reply:
     selection.note = join_lines(selection.note, *notes)
     subject = Subject(selection.source.text, kind, step=kind)
     try:

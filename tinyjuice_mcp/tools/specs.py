@@ -6,7 +6,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
+from tinyjuice.limits import SEARCH_FILES, SEARCH_SNIPPETS
 from tinyjuice_mcp.runtime.config import Tokens
+
+Show = Literal["snippets", "lines", "definitions", "files"]
 
 
 class Arguments(BaseModel):
@@ -14,12 +17,12 @@ class Arguments(BaseModel):
 
 
 class FileRead(Arguments):
-    path: str = Field("", description="file, file:10-40 or file#Class.method")
-    paths: list[str] = Field([], description="several")
+    path: str = ""
+    paths: list[str] = []
     mode: Literal["full", "stub", "signatures", "public", "symbols"] = "full"
-    symbols: list[str] = Field([], description="name, Class.method, heading or key")
-    lines: str = Field("", description='e.g. "10-40,90-120"')
-    query: str = Field("", description="show what matches")
+    symbols: list[str] = []
+    lines: str = Field("", description="10-40,90-120")
+    query: str = ""
     numbered: bool = False
     max_tokens: Tokens | None = None
 
@@ -35,29 +38,30 @@ class FileRead(Arguments):
 
 
 class SearchRead(Arguments):
-    query: str = Field(description="identifier, error text or plain question")
-    path: str = Field("", description="folder or file to search")
+    query: str
+    path: str = Field("", description="folder or file")
     include: list[str] = Field([], description="globs")
-    exclude: list[str] = Field([], description="globs")
-    match: Literal["auto", "literal", "regex"] = "auto"
-    max_files: int = Field(8, ge=1)
-    max_snippets: int = Field(3, ge=1, description="per file")
+    exclude: list[str] = []
+    match: Literal["auto", "literal", "regex", "references"] = "auto"
+    show: Show | None = None
+    max_files: int = Field(SEARCH_FILES, ge=1)
+    max_snippets: int = Field(SEARCH_SNIPPETS, ge=1)
     max_tokens: Tokens | None = None
 
 
 class WebFetch(Arguments):
     url: str = ""
-    urls: list[str] = Field([], description="several pages under one limit")
-    query: str = Field("", description="show a long page's best sections")
+    urls: list[str] = []
+    query: str = ""
     char_limit: int | None = Field(None, description="default 15000")
 
 
 class Retrieve(Arguments):
     token: str
-    lines: str = Field("", description='e.g. "120-180"')
-    bytes: str = Field("", description='e.g. "1-4000"')
-    pattern: str = Field("", description="regex; gives numbered matches")
-    query: str = Field("", description="words; gives the best passages")
+    lines: str = Field("", description="120-180")
+    bytes: str = ""
+    pattern: str = ""
+    query: str = ""
     max_tokens: Tokens | None = None
 
 
@@ -98,32 +102,30 @@ FILE_READ = Spec(
     "file_read",
     "file_read",
     FileRead,
-    "Read a file, or map a folder. With no mode: the exact text, paged. To learn what a file over about 100 lines "
-    "holds, read mode=stub first (imports, types, signatures, doc lines; for logs, data and diffs, what matters), "
-    "then fetch bodies with symbols or lines. signatures: declarations only. public: the exported API. "
-    "Read exact text before you edit.",
+    "Read exact text, or map a folder. Get all that you need in one call, and only that: "
+    'paths=["a.py#Class.method,func","b.go:10-40"]. For a file over 100 lines, name its definitions like that, or give '
+    "query (names or words): you get the ones that match in full, and an outline of the rest.",
 )
 SEARCH_READ = Spec(
     "search_read",
     "search_read",
     SearchRead,
-    "Find code in one call instead of glob, grep and read: ranked files, definitions first, with numbered snippets. "
-    "match=literal or regex counts every use, as for a rename.",
+    "Find code and read it in one call. Put all that you need in query, as a|Class.b|some.*regex, with "
+    "show=definitions: names give their whole definitions and callers, patterns the code around their hits. "
+    "Or give plain words, an error text, or a glob. match=regex or literal gives only grep's lines, as for a rename.",
 )
 WEB_FETCH = Spec(
     "web_fetch",
     "web_fetch",
     WebFetch,
-    "Fetch a page, PDF or JSON as Markdown or text. A long one comes in part, with a token for the rest. "
-    "A #fragment selects its section.",
+    "Fetch a page, PDF or JSON as Markdown or text. query or a #fragment selects sections of a long one.",
     open_world=True,
 )
 RETRIEVE = Spec(
     "tokenjuice_retrieve",
     "retrieve",
     Retrieve,
-    "Get the exact text that a [partial ...] view left out. Give its token and at most one of lines, bytes, "
-    "pattern or query. A [... A-B] marker names the lines it stands for.",
+    "Get what a [partial ...] view left out, by its token and one of lines, bytes, pattern (regex) or query (words).",
 )
 SHELL = Spec(
     "shell",

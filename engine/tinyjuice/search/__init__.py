@@ -1,20 +1,28 @@
 """Rank files for a query and choose the lines that show why. The host finds and reads the files."""
 
 from tinyjuice.search.corpus import Locate, Matches, WordsFound
+from tinyjuice.search.file_names import list_files
+from tinyjuice.search.listing import Found, listing_of
 from tinyjuice.search.maps import map_files
+from tinyjuice.search.parts import is_glob, parts_of
+from tinyjuice.search.request import Request
 from tinyjuice.search.searching import search_files
 from tinyjuice.search.skipping import Reason, Skipped, link_notes, skipped_notes
-from tinyjuice.search.snippets import Limits
 
 __all__ = [
-    "Limits",
+    "Found",
     "Locate",
     "Matches",
     "Reason",
+    "Request",
     "Skipped",
     "WordsFound",
+    "is_glob",
     "link_notes",
+    "list_files",
+    "listing_of",
     "map_files",
+    "parts_of",
     "search_files",
     "skipped_notes",
 ]

@@ -17,12 +17,14 @@ WHOLE = 1.0
 _ABBREVIATED = 0.5
 _PART = 0.3  # "pool" in "threadpool" is a hit, but "log" in "catalog" looks the same
 _MIN_START_CHARS, _MIN_END_CHARS = 3, 4  # of a term that is only the start, or the end, of a word
+_OPERATOR = r"[-+*/%&|^~<>=!?:]"
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # before "Pool" in threadPool or HTTPPool
 
 
 @dataclass(slots=True)
 class Evidence:
     source: Source
+    is_code: bool
     hits: dict[int, dict[int, float]] = field(default_factory=dict)
     """By 0-based line, how well it matches each term that it has."""
     columns: dict[int, int] = field(default_factory=dict)
@@ -37,11 +39,14 @@ class Evidence:
         return sum(shares[index] * quality for index, quality in self.hits[line].items())
 
 
-def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
-    evidence = Evidence(source)
+def gather(source: Source, query: Query, *, is_code: bool, comments: tuple[str, ...]) -> Evidence:
+    """`comments` are the signs that open one here. In a comment, HTTP is only a word and `//` is no operator."""
+    evidence = Evidence(source, is_code)
     lowered = source.text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
     for index, term in enumerate(query.terms):
         for line, column, quality in _by_line(source.text, _occurrences(source.text, lowered, term)):
+            if term.written and _is_in_comment(source.lines[line], column, comments):
+                continue
             found = evidence.hits.setdefault(line, {})
             if quality > found.get(index, 0):
                 found[index] = quality
@@ -56,6 +61,11 @@ def gather(source: Source, query: Query, *, is_code: bool) -> Evidence:
         lines = source.lines
         evidence.declarations = {line: each for line in evidence.hits if (each := declaration_in(lines[line]))}
     return evidence
+
+
+def _is_in_comment(line: str, column: int, comments: tuple[str, ...]) -> bool:
+    opens_one = line.startswith(comments, column) and line[column] != "*" and line[column - 1 : column].isspace()
+    return opens_one or line.lstrip().startswith((*comments, "# "))
 
 
 @lru_cache(maxsize=2**14)
@@ -74,6 +84,9 @@ def _by_line(text: str, places: Iterator[tuple[int, float]]) -> Iterator[tuple[i
 
 
 def _occurrences(text: str, lowered: str, term: Term) -> Iterator[tuple[int, float]]:
+    if term.written:
+        yield from ((found.start(), WHOLE) for found in islice(_written_finder(term.written).finditer(text), _MAX_HITS))
+        return
     yield from _places(text, lowered, term.prefix, term.stem, term.is_identifier)
     if short := term.abbreviation:
         places = _places(text, lowered, short, word_terms(short)[0], False)
@@ -85,6 +98,14 @@ def _places(text: str, lowered: str, prefix: str, stem: str, is_identifier: bool
         start, stop = found.span()
         if quality := _quality(text[start - 1 : start], text[start : stop + 1], prefix, stem, is_identifier):
             yield start, quality
+
+
+@lru_cache(maxsize=256)
+def _written_finder(written: str) -> re.Pattern[str]:
+    """It stands apart from more of its kind: POST is not in POSTGRES, nor == in ===, nor // in a URL."""
+    text = re.escape(written)
+    before, after = (r"[^\W_]" if edge.isalnum() else _OPERATOR for edge in (written[0], written[-1]))
+    return re.compile(rf"{text}(?<!{before}{text})(?!{after})")
 
 
 @lru_cache(maxsize=256)

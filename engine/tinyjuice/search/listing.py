@@ -1,84 +1,170 @@
-"""One listing of every match in ranked files, as numbered rows with secrets masked, and the parts worth showing."""
+"""A search's listing: first what is worth showing within the budget, then every other match.
 
-import re
+A marker after each file would cost as much as a row. So the listing is put in an order in which a view has one gap,
+at its end. The chooser still has the last word on what fits.
+"""
+
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from tinyjuice.search.corpus import Matches, source_language
-from tinyjuice.search.snippets import Limits, Snippet
-from tinyjuice.secrets import mask
+from tinyjuice.search.blocks import Block
+from tinyjuice.search.listed import ListedFile
+from tinyjuice.search.request import Request
 from tinyjuice.text.source import Source, well_formed
 from tinyjuice.text.wording import counted
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 
-_SNIPPET_SHARE = 0.35  # of the budget, the most that one snippet may take
-_LATER_SNIPPET = 0.6  # a file's second snippet is worth less than a nearly as good file's first
-_ROW_CHARS = 200
-_BEFORE_MATCH_CHARS = 60
-_ANCHOR_CHARS = 12  # enough of a match to find it again once its line is masked
-_NEARBY_LINES = 4  # from a name to its value, or from BEGIN to the empty line after a key's headers
-_BETWEEN_SNIPPETS = "--"
-_LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_FIRST_SHARE = 0.25  # of the budget, what the best rows keep when there are too many files to name them all
+_LONG_NAMES_SHARE = 0.5  # past this, a file that is only named goes without its length
+_OVER_GREP = 1.3  # past this many times the tokens of grep's bare rows, hits in tests go without their labels
+_CUT_NOTE = "[not every definition fits: the others have only their matching lines]"
+_GAP_MARKERS = 2  # the one marker has a long reason
+
+_Shown = dict[ListedFile, list[Block]]
 
 
-@dataclass(frozen=True, slots=True)
-class _Block:
-    rows: Sequence[str] = ()
-    matches: int = 0
-    priority: float = 0.0
+@dataclass(slots=True)
+class Found:
+    files: list[ListedFile]
+    """Best first."""
+    named: int
+    """How many of them a view should name."""
+    label: str
+    notes: list[str] = field(default_factory=list)
+    is_miss: bool = False
+    """The files, if there are any, hold only the nearest things."""
 
 
-@dataclass(frozen=True, slots=True)
-class ListedFile:
-    path: str
-    matches: int
-    snippets: Sequence[_Block] = ()
-    rest: _Block = _Block()
-    """The matches that are in no snippet."""
-    remark: str = ""
+def listing_of(found: Found, request: Request) -> Selection:
+    notes = found.notes
+    budget = request.budget.less("\n".join([f"[{found.label}]", *notes, ""]))
+    writer = _all_of(found, request, budget)
+    if request.show == "lines" and not (writer and _is_cheap(writer, found, budget)):
+        found = replace(found, files=[replace(file, outline=None) if file.is_sunk else file for file in found.files])
+        writer = _all_of(found, request, budget)
+    if writer is None:
+        if request.show == "definitions":
+            budget = budget.less(_CUT_NOTE)
+        writer = _best_of(found, request, budget)
+        offered = (block for file in found.files for block in file.blocks if block.style == "definition")
+        notes = [_CUT_NOTE, *notes] if any(block not in writer.scores for block in offered) else notes
+    text = Source(well_formed("".join(writer.texts)))
+    return Selection(text, writer.spans, writer.describe, label=found.label, note="\n".join(notes))
 
 
-def listing_of(files: list[ListedFile], unread: Sequence[str], shown_files: int, label: str) -> Selection:
-    """Each file's name, its snippets, then its other matches. Only the first `shown_files` have spans.
+def _is_cheap(writer: "_Writer", found: Found, budget: Budget) -> bool:
+    bare = []
+    for file in found.files:
+        bare += [
+            file.heading(with_count=False, with_length=False),
+            *(f"{line + 1}:{file.texts[line]}" for line in sorted(file.counts)),
+            "",
+        ]
+    return budget.measure("".join([f"[{found.label}]\n", *writer.texts])) <= _OVER_GREP * _size(budget, bare)
 
-    `files` are best first. `unread` are further files, whose matches were not counted.
-    """
-    writer, spans = _Writer(), []
-    vacant = max(shown_files - len(files), 0)
-    files = [*files, *(ListedFile(path, 0, remark="not read") for path in unread[:vacant])]
-    for rank, file in enumerate(files):
-        facts = [counted(file.matches, "match") if file.matches else "", file.remark]
-        unlisted = file.matches - sum(block.matches for block in (*file.snippets, file.rest))
-        name = writer.add([f"{file.path} ({', '.join(filter(None, facts))})"], unlisted, files=1)
-        if rank < shown_files:
-            # The best file's best snippet comes first, then every name, so a small budget still says where to look.
-            spans.append(Span(*name, score=-rank, tier=min(rank, 1)))
-            for place, block in enumerate(file.snippets):
-                snippet = writer.add([_BETWEEN_SNIPPETS, *block.rows] if place else block.rows, block.matches)
-                spans.append(Span(*snippet, score=block.priority, tier=2 if rank or place else 0, parent=spans[-1]))
-        if file.rest.rows:
-            writer.add([_BETWEEN_SNIPPETS, *file.rest.rows] if file.snippets else file.rest.rows, file.rest.matches)
-    if names := unread[vacant:]:
-        writer.add(names, 0, files=len(names))
-    return Selection(Source(well_formed("".join(writer.texts))), spans, writer.describe, label=label)
+
+def _best_of(found: Found, request: Request, budget: Budget) -> "_Writer":
+    named = found.files[: found.named]
+    if request.show == "definitions" and not all(file.is_sunk for file in named):
+        named = [replace(file, blocks=()) if file.is_sunk else file for file in named]  # the budget is no target
+    room = max(budget.inside_frame.limit - _GAP_MARKERS * budget.marker_size, 0)
+    with_lengths = _size(budget, [file.heading() for file in named[:room]]) <= room * _LONG_NAMES_SHARE
+    writer = _Writer(request, _chosen(named, Budget(room), with_lengths), with_lengths)
+    writer.write_rest(found.files[found.named :])
+    return writer
+
+
+def _all_of(found: Found, request: Request, budget: Budget) -> "_Writer | None":
+    """Every block and every other match, if they fit and the others cost less than saying that they are left out."""
+    allowance = budget.limit - budget.inside_frame.limit  # a partial view's first line and footer
+    if request.max_files or request.max_snippets:
+        allowance = 0
+    allowance += _GAP_MARKERS * budget.marker_size
+    shown: _Shown = {}
+    room = budget.limit
+    for rank, file in enumerate(found.files):
+        offered = {line for block in file.blocks for line in block.lines}
+        rest = [Block("line", (line,), ()) for line in sorted(file.counts) if line not in offered][: allowance + 1]
+        unnamed = [file.heading()] if rank >= found.named else []
+        allowance -= _size(budget, [*unnamed, *(file.single_row(block.lines[0]) for block in rest)])
+        room -= len(offered) + 1  # far too low, but it rules out a long listing without parsing its files
+        if allowance < 0 or room < 0:
+            return None
+        is_by_line = all(block.style != "snippet" for block in file.blocks)
+        shown[file] = sorted([*file.blocks, *rest], key=_first_line) if is_by_line else [*file.blocks, *rest]
+    writer = _Writer(request, shown, with_lengths=True)
+    return writer if budget.fits("".join(writer.texts)) else None
+
+
+def _chosen(files: Sequence[ListedFile], budget: Budget, with_lengths: bool) -> _Shown:
+    """The blocks that fit beside every file's name."""
+    names = _size(budget, [file.heading(with_length=with_lengths) for file in files[: budget.limit]])
+    room = budget.limit - names if names <= budget.limit else budget.share(_FIRST_SHARE).limit
+    taken: set[Block] = set()
+    lines: dict[ListedFile, set[int]] = {file: set() for file in files}
+    labels: dict[ListedFile, set[str]] = {file: set() for file in files}
+
+    def take(file: ListedFile, block: Block) -> bool:
+        nonlocal room
+        fresh = [line for line in block.lines if line not in lines[file]]
+        cost = _size(budget, file.rows(block, fresh)) + (block.style == "snippet")
+        if not lines[file] and not with_lengths:
+            cost += budget.measure(file.heading()) - budget.measure(file.heading(with_length=False))
+        owner = file.owner(fresh[0]) if block.style == "line" and fresh and cost <= room else None
+        label = {file.label(owner)} - labels[file] if owner else set()
+        cost += _size(budget, list(label))
+        if cost > room:
+            return False
+        room -= cost
+        taken.add(block)
+        lines[file].update(fresh)
+        labels[file] |= label
+        return True
+
+    offers = sorted(((file, block) for file in files for block in file.blocks), key=_priority, reverse=True)
+    for file, block in offers:
+        if room > 0 and not take(file, block):
+            for smaller in block.instead:
+                take(file, smaller)
+    if not taken and offers:  # the chooser may yet find room for it
+        taken.add((offers[0][1].instead or [offers[0][1]])[0])
+    return {
+        file: [each for block in file.blocks for each in (block, *block.instead) if each in taken] for file in files
+    }
+
+
+def _priority(offer: tuple[ListedFile, Block]) -> tuple[float, ...]:
+    return offer[1].priority
+
+
+def _first_line(block: Block) -> int:
+    return block.lines[0]
+
+
+def _size(budget: Budget, rows: Sequence[str]) -> int:
+    return budget.measure("".join(f"{row}\n" for row in rows))
 
 
 class _Writer:
-    """The text so far, with running totals from which any gap can be described."""
+    """The text so far and its spans, with running totals from which any gap can be described."""
 
-    def __init__(self) -> None:
+    def __init__(self, request: Request, shown: _Shown, with_lengths: bool) -> None:
+        self.request, self.shown = request, shown
         self.texts: list[str] = []
+        self.spans: list[Span] = []
         self.starts, self.matches, self.files = [0], [0], [0]
+        order = sorted((block for blocks in shown.values() for block in blocks), key=lambda block: block.priority)
+        self.scores = {block: score for score, block in enumerate(order, 1)}
+        for rank, (file, blocks) in enumerate(shown.items()):
+            self._write_file(file, blocks, rank, with_lengths)
 
-    def add(self, rows: Sequence[str], matches: int, *, files: int = 0) -> tuple[int, int]:
-        """Gives the offsets at which the rows start and stop."""
-        self.texts.append("\n".join(rows) + "\n")
-        self.starts.append(self.starts[-1] + len(self.texts[-1]))
-        self.matches.append(self.matches[-1] + matches)
-        self.files.append(self.files[-1] + files)
-        return self.starts[-2], self.starts[-1]
+    def write_rest(self, unnamed: Sequence[ListedFile]) -> None:
+        for file, lines in self._hidden():
+            self._add([file.heading(), *map(file.single_row, lines)], sum(file.counts[line] for line in lines))
+        for file in unnamed:
+            self._add([file.heading(), *map(file.single_row, sorted(file.counts))], file.matches, files=1)
 
     def describe(self, start: int, stop: int) -> str:
         first, last = (bisect_right(self.starts, offset) - 1 for offset in (start, stop))
@@ -86,70 +172,34 @@ class _Writer:
         amounts = [counted(count, f"more {noun}") for count, noun in ((matches, "match"), (files, "file")) if count]
         return f"of the listing: {', '.join(amounts)}"  # its lines must not be taken for the file's
 
+    def _write_file(self, file: ListedFile, blocks: list[Block], rank: int, with_lengths: bool) -> None:
+        parts = list(file.parts(blocks))
+        # Hits that are all there, one under another, need no count.
+        is_evident = (
+            self.request.show in ("lines", "definitions") and sum(part.matches for part in parts) == file.matches
+        )
+        heading = file.heading(with_count=not is_evident, with_length=with_lengths or bool(parts))
+        # The best block comes first, then every name, so a small budget still says where to look.
+        name = label = Span(*self._add([heading], 0, files=1), score=-rank, tier=min(rank, 1))
+        self.spans.append(name)
+        for part in parts:
+            score = self.scores[part.block]
+            tier, parent = 0 if score == len(self.scores) else 2, label if part.role == "labelled" else name
+            span = Span(*self._add(part.rows, part.matches), score, tier, parent=parent)
+            label = span if part.role in ("label", "own label") else label
+            if part.role != "label":
+                self.spans.append(span)
 
-def listed_file(path: str, matches: Matches, snippets: list[Snippet], limits: Limits, priority: float) -> ListedFile:
-    shown = {line for snippet in snippets for line in snippet.lines}
-    rows = _numbered_rows(path, matches, sorted(shown.union(matches.counts)))
-    blocks = []
-    for place, snippet in enumerate(snippets):
-        lines = _affordable(snippet, rows, Budget(limits.tokens).dense_chars * _SNIPPET_SHARE)
-        extents = {line: f"  [lines {each.first + 1}-{each.last + 1}]" for line, each in snippet.partial.items()}
-        texts = [rows.pop(line) + extents.get(line, "") for line in lines]
-        count = sum(matches.counts.get(line, 0) for line in lines)
-        blocks.append(_Block(texts, count, priority * _LATER_SNIPPET**place))
-    rest = [line for line in rows if line in matches.counts]
-    others = _Block([rows[line] for line in rest], sum(matches.counts[line] for line in rest))
-    return ListedFile(path, sum(matches.counts.values()), blocks, others, "" if matches.counts else "by name")
+    def _hidden(self) -> Iterator[tuple[ListedFile, list[int]]]:
+        for file, blocks in self.shown.items():
+            shown = {line for block in blocks for line in block.lines}
+            if lines := sorted(line for line in file.counts if line not in shown):
+                yield file, lines
 
-
-def _affordable(snippet: Snippet, rows: Mapping[int, str], room: float) -> list[int]:
-    """Long lines cost a snippet its far edges, and never its match or its signature."""
-    kept: list[int] = []
-    nearest = sorted(snippet.lines, key=lambda line: (abs(line - snippet.centre), line))
-    for line in sorted(nearest, key=lambda line: (line != snippet.centre, line not in snippet.partial)):
-        room -= len(rows[line])
-        if room < 0 and kept:
-            break
-        kept.append(line)
-    return sorted(kept)
-
-
-def _numbered_rows(path: str, matches: Matches, lines: Sequence[int]) -> dict[int, str]:
-    """Lines as they are printed: masked, then cut to a window at their column if they are long."""
-    texts = _masked_lines(path, matches.source, lines)
-    rows = {}
-    for line in lines:
-        text = texts[line]
-        if len(text) > _ROW_CHARS:
-            text = _clipped(text, matches.source.lines[line], matches.columns.get(line, 0))
-        text = _LINE_BREAKS.sub(" ", text.removesuffix("\r"))
-        rows[line] = f"{line + 1}: {text}" if text else f"{line + 1}:"
-    return rows
-
-
-def _masked_lines(path: str, source: Source, lines: Sequence[int]) -> Mapping[int, str] | Sequence[str]:
-    """A line may be a secret only by a name, a table's header or a BEGIN line that is not among those shown.
-
-    In code these are in the same paragraph, which is far cheaper to mask than the file. A table may have empty rows.
-    """
-    if not source_language(path):
-        return Source(mask(source.text).text).lines
-    needed: list[int] = []
-    for line in lines:
-        floor = needed[-1] + 1 if needed else 0
-        first = line
-        while first > floor and source.lines[first].strip():
-            first -= 1
-        needed += range(max(first - _NEARBY_LINES, floor), min(line + _NEARBY_LINES + 1, len(source.lines)))
-    masked = mask("\n".join(source.lines[line] for line in needed)).text
-    return dict(zip(needed, masked.split("\n"), strict=False))
-
-
-def _clipped(masked: str, original: str, column: int) -> str:
-    if masked != original:
-        column = max(masked.find(original[column : column + _ANCHOR_CHARS]), 0)
-    start = 0 if column < _ROW_CHARS - _BEFORE_MATCH_CHARS else column - _BEFORE_MATCH_CHARS
-    shown = masked[start : start + _ROW_CHARS]
-    if start + _ROW_CHARS < len(masked):
-        shown += "\u2026"
-    return f"\u2026{shown}" if start else shown
+    def _add(self, rows: Sequence[str], matches: int, *, files: int = 0) -> tuple[int, int]:
+        """Gives the offsets at which the rows start and stop."""
+        self.texts.append("\n".join(rows) + "\n")
+        self.starts.append(self.starts[-1] + len(self.texts[-1]))
+        self.matches.append(self.matches[-1] + matches)
+        self.files.append(self.files[-1] + files)
+        return self.starts[-2], self.starts[-1]

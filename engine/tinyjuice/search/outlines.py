@@ -1,26 +1,35 @@
 """Where a file's definitions are: from the parser while a search can afford it, otherwise from the lines alone."""
 
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from tinyjuice.code import declarations
 from tinyjuice.code.definitions import Parser, find_definitions
-from tinyjuice.code.indentation import guess_around
+from tinyjuice.code.indentation import Blocks, guess_around
 from tinyjuice.code.languages import language_for
-from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition
+from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition, Reference, Structure
+from tinyjuice.code.references import ReferenceParser, structure_with_references
+from tinyjuice.code.references_text import mentions, spelling
+from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import PARSE_SECONDS
 from tinyjuice.search.evidence import Evidence
 from tinyjuice.search.query import Query
 from tinyjuice.search.signals import naming
+from tinyjuice.text.ranking import words
 from tinyjuice.text.source import Source
 
 _UNCONFIRMED = 0.6  # a line that looks like a declaration where the parser saw none, such as in a doc example
 _UNPARSED = 0.93  # just below a confirmed member, so that a listing of an API loses to its source
 _OTHER_OWNER = 0.5
+_INNER_FUNCTION = 0.6  # it loses to any other definition, but is more than a prototype
 _NESTED = 0.95  # of two definitions of a name, the one at the top level is the better known
-_PARSED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
-_parsed = lru_cache(maxsize=64)(find_definitions)  # keyed by the text itself, so never stale
+_RANKED_CHARS = 120_000  # parsing this much takes about as long as a pass over 4,000 files
+_SHOWN_CHARS = 1_000_000  # a wrong name or range in a view costs a turn, so files that are shown may take longer
+# Both are keyed by the text itself, so they are never stale.
+_parsed = lru_cache(maxsize=64)(find_definitions)
+_referring: Callable[..., Structure] = lru_cache(maxsize=64)(structure_with_references)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,28 +42,92 @@ class Outline:
         """Outermost first."""
         if self.definitions is None:
             return guess_around(self.source.lines, line)
-        return [each for each in self.definitions if each.first <= line <= each.last]
+        return [each for each in self.definitions if each.first <= line <= each.last and each.kind != "region"]
+
+    def owner(self, line: int) -> Definition | None:
+        """The innermost definition that a reader would say the line is in."""
+        return next((each for each in reversed(self.around(line)) if _can_own(each)), None)
+
+    def block_at(self, line: int) -> range:
+        """The line and what it opens, be that a branch, a call's arguments or an object."""
+        opened = Definition("", "function", line, line, line, line)
+        Blocks(self.source.lines).read(line, line, lambda index, _: opened if index == line else None)
+        return range(line, opened.last + 1)
+
+    def is_in_test(self, line: int) -> bool:
+        """Rust and Zig keep their tests in the file that they test."""
+        return any(each.kind == "test" or each.name in ("test", "tests") for each in self.around(line))
+
+    def used_by(self, users: Sequence[Definition]) -> list[Definition]:
+        """The file's other functions and constants that these name, the shortest first."""
+        used = {
+            word for each in users for line in self.source.lines[each.first : each.last + 1] for word in words(line)
+        }
+        used -= {each.name for each in users}
+        parents = {None, *(each.parent for each in users)}
+        near = [each for each in self.definitions or () if each.name in used and each.parent in parents]
+        plain = [each for each in near if each.kind in (*CALLABLES, "constant", "variable")]
+        return sorted(plain, key=lambda each: each.last - each.first)
+
+    def name_of(self, definition: Definition) -> str:
+        """With its class only where the file has another of that name, since names are a tenth of a listing."""
+        has_namesake = sum(each.name == definition.name for each in self.definitions or ()) > 1
+        if has_namesake and definition.kind != "test":
+            return ".".join(definition.qualified_name.split(".")[-2:])
+        return definition.name
+
+
+def _can_own(definition: Definition) -> bool:
+    is_detail = definition.kind in VALUES and definition.is_local
+    return definition.last > definition.first and not is_detail and definition.kind != "namespace"
 
 
 class Outliner:
     """Parses the files that it is given until its room is spent, so give it the best ones first."""
 
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
-        self._room = _PARSED_CHARS
+    def __init__(self, parser: ReferenceParser) -> None:
+        self._parser: Parser = parser
+        self._reference_parser = parser
+        self._parsed_chars = 0
         self._seconds = PARSE_SECONDS  # so that a folder of files that hang the parser costs no more than one
         self._outlines: dict[str, Outline] = {}
 
-    def outline(self, path: str, source: Source) -> Outline:
-        if path not in self._outlines:
-            language, size, definitions = language_for(path), len(source.text), None
-            if language and size <= self._room and self._seconds > 0:
-                started = time.monotonic()
-                definitions = _parsed(source.text, language, self._parser) or None
-                self._room -= size
+    def to_rank(self, path: str, source: Source) -> Outline:
+        return self._outline(path, source, _RANKED_CHARS)
+
+    def to_show(self, path: str, source: Source) -> Outline:
+        return self._outline(path, source, _SHOWN_CHARS)
+
+    def references(self, path: str, source: Source, name: str) -> tuple[list[Reference], bool]:
+        """And whether the file was parsed: if not, they are the name's whole words. No room is needed for this."""
+        language = language_for(path)
+        offsets = list(mentions(source.text, spelling(name, language) if language else name))
+        if not offsets:
+            return [], True
+        if language and self._seconds > 0:
+            started = time.monotonic()
+            try:
+                structure = _referring(source.text, language, name, self._reference_parser)
+            except DeclinedError:
                 self._seconds -= time.monotonic() - started
-            self._outlines[path] = Outline(source, definitions)
-        return self._outlines[path]
+            else:
+                self._remember(path, Outline(source, structure.definitions or None))
+                return structure.references or [], True
+        places = zip(map(source.line_at, offsets), offsets, strict=True)
+        return [Reference(line, offset - source.starts[line], "use") for line, offset in places], False
+
+    def _remember(self, path: str, outline: Outline) -> None:
+        if path not in self._outlines and self._parsed_chars + len(outline.source.text) <= _SHOWN_CHARS:
+            self._parsed_chars += len(outline.source.text)
+            self._outlines[path] = outline
+
+    def _outline(self, path: str, source: Source, room: int) -> Outline:
+        language, size = language_for(path), len(source.text)
+        if path not in self._outlines and language and self._parsed_chars + size <= room and self._seconds > 0:
+            started = time.monotonic()
+            self._remember(path, Outline(source, _parsed(source.text, language, self._parser) or None))
+            self._seconds -= time.monotonic() - started
+        return self._outlines.get(path) or Outline(source, None)
 
 
 def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[dict[int, float], bool]:
@@ -86,7 +159,8 @@ def _strength(definition: Definition, header_end: str) -> float:
         is_member = definition.kind == "field" or definition.is_local
         strength = declarations.PROTOTYPE if is_member else declarations.CONSTANT
     elif definition.kind in CALLABLES:
-        strength = declarations.PROTOTYPE if has_no_body or definition.is_local else declarations.FUNCTION
+        with_body = _INNER_FUNCTION if definition.is_local else declarations.FUNCTION
+        strength = declarations.PROTOTYPE if has_no_body else with_body
     elif definition.kind in (*GROUPS, "conformance", "section", "key") or definition.is_local:
         strength = declarations.LOCAL
     else:

@@ -19,8 +19,19 @@ _SYMBOL = re.compile(
     [?!]?(?:\(\)?)?                                 # empty? or send()""",
     re.VERBOSE,
 )
-_CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")  # max_size, maxSize, HTTPServer
+CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")  # max_size, maxSize, HTTPServer
 _REGEX_CLASS = re.compile(r"\\[bdswBDSW](?![a-z]{2})")  # \b, but not in App\Services
+_AS_WRITTEN = re.compile(
+    r"""`(?P<ticked>[^`\n]{1,80})`                              # `ok`
+    | (?<!\w)"(?P<quoted>[^"\n]{1,80})"                         # "not found"
+    | (?<!\w)'(?P<single>[^'\n]{1,80})'(?!\w)                   # 'id', but not in don't
+    | (?<![\w-])(?P<capitals>[A-Z]{2,})(?![\w-])                # POST
+    | (?<!\S)(?P<operator>[-+*/%&|^~<>=!?:.@]{2,3}|[%^~])(?=[\s,]|$)  # // or ??=
+    """,
+    re.VERBOSE,
+)
+_PUNCTUATION = ("--", "---", "...", "..", "->")  # in a sentence these are no operators, unless they are quoted
+_MAX_AS_WRITTEN = 6
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,9}|[\w.-]+(?:/[\w.-]+)+")  # app.py, src/app
 
 # How programmers shorten words that people spell out in questions.
@@ -47,6 +58,8 @@ class Term:
     """Several words written as one, which must be found whole."""
     abbreviation: str = ""
     is_filler: bool = False
+    written: str = ""
+    """If set, only this very text counts: an operator, or what the query has in quotes or capitals."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,17 +90,38 @@ def parse_query(text: str) -> Query:
     return Query(text, (term,), name, qualifiers, frozenset([name]), _file_names(text), phrases)
 
 
+def symbol_in(text: str) -> str:
+    """The last name of `Client.send` or `send()`, or "" if the text is anything more."""
+    text = unicodedata.normalize("NFC", text.strip().strip("`\"'"))
+    symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
+    return symbol["name"] if symbol else ""
+
+
 def parse_words(text: str) -> Query:
     plain = _REGEX_CLASS.sub(" ", text)
     written = words(plain)
     identifiers = {word.lower() for word in written if len(word_terms(word)) > 1}
     stems = [stem for stem in query_terms(plain) if len(stem) <= _MAX_TERM_CHARS][:_MAX_TERMS]
     terms = tuple(Term(stem, stem, True) if stem in identifiers and stem.isascii() else _term(stem) for stem in stems)
+    terms += _written_terms(text) if terms else ()
     # A capital marks a name, except on a sentence's first word.
     names = {word for word in written[1:] if word[0].isupper() and word.lower() not in STOP_WORDS}
-    names.update(word for word in written if _CODE_LIKE.search(word))
+    names.update(word for word in written if CODE_LIKE.search(word))
     phrases = tuple(phrase for phrase in _phrases(text) if phrase not in stems) if len(terms) > 1 else ()
     return Query(text, terms, names=frozenset(names), file_names=_file_names(text), phrases=phrases)
+
+
+def _written_terms(text: str) -> tuple[Term, ...]:
+    """Stemming, case folding and stop words would lose the difference between POST and post, or all of `//`."""
+    pieces = []
+    for found in _AS_WRITTEN.finditer(text):
+        piece = found[found.lastgroup or 0]
+        is_shouted = found["capitals"] and text.isupper()
+        is_counted = piece.isidentifier() and not piece.isupper() and piece.lower() not in STOP_WORDS  # as a word
+        if piece.strip() and not is_shouted and not is_counted and found["operator"] not in _PUNCTUATION:
+            pieces.append(piece)
+    distinct = list(dict.fromkeys(pieces))[:_MAX_AS_WRITTEN]
+    return tuple(Term(piece.lower(), piece.lower(), written=piece) for piece in distinct)
 
 
 def _phrases(text: str) -> list[str]:

@@ -29,6 +29,7 @@ _SYMBOL_WEIGHTS = {
     "definition": 12.0,  # more than all the rest, even in a test
     "named_file": 16.0,  # "app.py" is a file before it is an attribute of app
     "member": 6.0,  # the definition is inside the class that the query names
+    "owner": 3.0,  # it at least speaks of that class, so it is among the files that are parsed to find out
     "whole_file_name": 1.2,  # with file_name, more than any density of matches
     "file_name": 0.6,
     "qualifier": 1.0,
@@ -39,6 +40,7 @@ _SYMBOL_WEIGHTS = {
     "imported": 0.1,  # it imports or exports the name, so it really uses it
 }
 _FILLER = 0.5  # of its weight, what a word such as "handle" keeps
+_REPEAT = 0.12  # POST counts as the word "post" already, and with more, each acronym would decide a ranking
 TYPICAL_BYTES = 12_000  # of a source file; it stands in for BM25's average length
 _SATURATION = 1.2  # BM25's k1: how soon repeats of a term stop adding to a score
 _LENGTH_DISCOUNT = 0.75  # BM25's b: how far a long file's counts are marked down
@@ -62,7 +64,8 @@ def term_shares(counts: Mapping[str, Sequence[int]], terms: Sequence[Term], file
     weights = []
     for term, count in zip(terms, holding, strict=True):
         rarity = math.log((files + 1) / ((count or files // 2) + 0.5))  # positive even when every file has the term
-        weights.append(math.sqrt(rarity) * (_FILLER if term.is_filler else 1))
+        is_repeat = term.written and any(other.prefix in term.prefix for other in terms if not other.written)
+        weights.append(math.sqrt(rarity) * (_FILLER if term.is_filler else _REPEAT if is_repeat else 1))
     return [weight / sum(weights) for weight in weights]
 
 

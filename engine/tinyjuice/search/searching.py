@@ -1,93 +1,143 @@
-"""Find the files that define a symbol or answer some words, with the lines that show it. See exact.py for patterns."""
+"""One search, by whichever kind of match it asks for. For `auto`, the answers to its parts are put together here."""
 
-from tinyjuice.code.definitions import Parser
-from tinyjuice.search import exact
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+from tinyjuice.code.references import ReferenceParser
+from tinyjuice.search.blocks import Block, Offer
 from tinyjuice.search.corpus import Corpus, Matches
-from tinyjuice.search.evidence import WHOLE
-from tinyjuice.search.listing import listed_file, listing_of
-from tinyjuice.search.outlines import Outliner, defining_lines
+from tinyjuice.search.exact import search_text
+from tinyjuice.search.listed import ListedFile, listed_file
+from tinyjuice.search.listing import Found
+from tinyjuice.search.names import confirm_definitions, is_defined, name_blocks
+from tinyjuice.search.outlines import Outliner
+from tinyjuice.search.parts import Parts, parts_of
+from tinyjuice.search.patterns import pattern_offers
 from tinyjuice.search.query import Query, parse_query, parse_words
-from tinyjuice.search.shortlist import Candidate, Shortlist, shortlist
-from tinyjuice.search.snippets import Limits, Shape, Snippet, choose_snippets, line_worths
+from tinyjuice.search.questions import answering_blocks
+from tinyjuice.search.references import search_references
+from tinyjuice.search.request import Request
+from tinyjuice.search.shortlist import Shortlist, shortlist
+from tinyjuice.search.showing import MatchedFile, list_matches
 from tinyjuice.text.wording import counted
-from tinyjuice.views.selection import Selection
 
-_CONFIRMED_FILES = 12
-_MATCH_SHARE = 0.5  # a line counts as a match when it has this much of what the file's best line has
-_CLOSE_RIVAL = 0.75  # a file with this share of the best score may well be the answer
-_CONTENDER = 0.5  # below this share, a file gets a third of the snippets
-_OPENING_LINES = 6  # what is shown of a file that matches by its name alone
+_LIKELY_FILES = 2
+_NAMED_BESIDE = 4  # files, with those that define and call a name
 
 
-def search_files(corpus: Corpus, text: str, match: str, limits: Limits, parser: Parser) -> tuple[Selection, bool]:
-    """The listing, and whether the search missed. A miss lists the nearest things, if there are any."""
-    if match == "auto" and (query := parse_query(text)).terms:  # one with no words, such as "=>", is taken literally
-        return _search_terms(corpus, query, limits, Outliner(parser))
-    listing = exact.search(corpus, text, limits, Outliner(parser), is_regex=match == "regex")
-    return listing, not listing.spans
+def search_files(corpus: Corpus, request: Request, parser: ReferenceParser) -> Found:
+    outliner = Outliner(parser)
+    if request.match == "references":
+        return search_references(corpus, request, outliner)
+    if request.match != "auto" or not (query := parse_query(request.text)).terms:
+        return search_text(corpus, request, outliner)  # a query with no words, such as "=>", is taken literally
+    parts = parts_of(request.text)
+    if parts and (not query.symbol or request.show == "definitions"):
+        found = _search_parts(corpus, parts, request, outliner)
+        if found.files:
+            return found
+    return _search_ranked(corpus, query, request, outliner)
 
 
-def _search_terms(corpus: Corpus, query: Query, limits: Limits, outliner: Outliner) -> tuple[Selection, bool]:
-    found = shortlist(corpus, query, limits.files)
-    parts = parse_words(query.text)
-    by_words = bool(query.symbol) and not found.candidates and not found.unread and len(parts.terms) > 1
+def _search_ranked(corpus: Corpus, query: Query, request: Request, outliner: Outliner) -> Found:
+    """For one name, or for words."""
+    ranked = shortlist(corpus, query, request.files)
+    words = parse_words(query.text)
+    by_words = bool(query.symbol) and not ranked.candidates and not ranked.unread and len(words.terms) > 1
     if by_words:
-        found = shortlist(corpus, parts, limits.files)
-    if found.query.symbol:
-        _confirm_definitions(found, outliner)
-    files = []
-    for rank, candidate in enumerate(found.candidates):
+        ranked = shortlist(corpus, words, request.files)
+    if ranked.query.symbol:
+        confirm_definitions(ranked, outliner)
+    found = _found([_offers(ranked, request, outliner, is_alone=True)], ranked.unread, request, outliner)
+    found.notes = ["[that name is nowhere; these match its words]"] if by_words else []
+    found.is_miss = by_words or not (ranked.unread or any(each.evidence.hits for each in ranked.candidates))
+    if ranked.query.symbol:
+        _put_blocks_first(found, request, at_least=_NAMED_BESIDE)
+    return found
+
+
+def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outliner) -> Found:
+    """Each name gets its definition. The other parts, and names that nothing defines, get their hits."""
+    answers, unread, missing, patterns = [], [], [], list(parts.patterns)
+    for name in parts.names:
         corpus.check_cancelled()
-        closeness = found.score(candidate) / (found.score(found.candidates[0]) or 1)
-        shape = _shape(found.query, candidate, rank, closeness, limits)
-        snippets = _snippets(candidate, found, outliner, shape) if rank < limits.files else []
-        files.append(listed_file(candidate.path, _matches(candidate, found), snippets, limits, closeness**2))
-    listing = listing_of(files, found.unread, limits.files, f"{counted(len(files) + len(found.unread), 'file')} ranked")
-    if by_words:
-        listing.note = "[that name is nowhere; these match its words]"
-    has_hits = found.unread or any(each.evidence.hits for each in found.candidates)
-    return listing, by_words or not has_hits
+        ranked = shortlist(corpus, name, request.files)
+        confirm_definitions(ranked, outliner, surely=_LIKELY_FILES)
+        if is_defined(ranked):
+            answers.append(_offers(ranked, request, outliner, is_alone=False))
+            unread += ranked.unread
+        elif ranked.candidates or ranked.unread:
+            patterns.append(name.symbol.replace("$", r"\$"))
+        else:
+            missing.append(name.text)
+    if patterns:
+        offers, others = pattern_offers(corpus, patterns, request, outliner)
+        answers.append(offers)
+        unread += others
+    found = _found(answers, unread, request, outliner)
+    found.notes = [f"[nowhere: {', '.join(missing)}]"] if missing else []
+    _put_blocks_first(found, request, at_least=0)
+    if request.show == "definitions" and not patterns:
+        _keep_only_blocks(found)
+    return found
 
 
-def _confirm_definitions(found: Shortlist, outliner: Outliner) -> None:
-    """Ranking judged declarations by their line alone. For the best few files, ask the parser."""
-    for candidate in found.candidates[:_CONFIRMED_FILES]:
-        outline = outliner.outline(candidate.path, candidate.evidence.source)
-        defining, is_member = defining_lines(candidate.evidence, outline, found.query)
-        candidate.signals |= {"definition": max(defining.values(), default=0), "member": float(is_member)}
-    if any(candidate.signals.get("member") for candidate in found.candidates):
-        for candidate in found.candidates:  # other classes' members of that name are only namesakes
-            candidate.signals["definition"] *= candidate.signals.get("member", 0)
-    found.sort()
+def _offers(ranked: Shortlist, request: Request, outliner: Outliner, *, is_alone: bool) -> list[Offer]:
+    blocks: dict[str, list[Block]] = {}
+    if request.show in ("snippets", "definitions"):
+        if ranked.query.symbol:
+            blocks = name_blocks(ranked, request, outliner, is_alone=is_alone)
+        else:
+            best = enumerate(ranked.candidates[: request.files])
+            blocks = {each.path: answering_blocks(ranked, rank, request, outliner) for rank, each in best}
+    return [
+        Offer(each.path, ranked.matches(each), blocks.get(each.path, []), each.weight) for each in ranked.candidates
+    ]
 
 
-def _shape(query: Query, candidate: Candidate, rank: int, closeness: float, limits: Limits) -> Shape:
-    """The likely answer gets enough lines to act on, and the others enough to be ruled in or out."""
-    is_rival = closeness >= _CLOSE_RIVAL and rank < 4
-    count = limits.snippets if closeness >= _CONTENDER else (limits.snippets + 2) // 3
-    if rank == 0:
-        lines, definition = 12, 24
-    elif is_rival:
-        lines, definition = 7, 8
+def _found(answers: Sequence[list[Offer]], unread: Sequence[str], request: Request, outliner: Outliner) -> Found:
+    """Each answer's best file comes first, then each one's second best, and so on."""
+    merged: dict[str, Offer] = {}
+    for offer in filter(None, chain.from_iterable(zip_longest(*answers))):
+        merged[offer.path] = _joined(merged[offer.path], offer) if offer.path in merged else offer
+    if request.show in ("lines", "files"):
+        matched = (MatchedFile(o.path, len(o.matches.counts), o.matches, weight=o.weight) for o in merged.values())
+        files = list_matches(matched, request, outliner)
     else:
-        lines, definition = 3, 3
-    if query.symbol:
-        use = 1 if candidate.signals["definition"] or closeness < _CLOSE_RIVAL else 5
-        return Shape(count, limits.lines(use), limits.lines(definition), min_worth=0.15)
-    return Shape(count, limits.lines(lines), limits.lines(lines + lines // 3), min_worth=0.5 if is_rival else 0.9)
+        files = [listed_file(each.path, each.matches, _in_order(each.blocks), outliner) for each in merged.values()]
+    files += [ListedFile(path, remark="not read") for path in dict.fromkeys(unread) if path not in merged]
+    return Found(files, request.files, f"{counted(len(files), 'file')} ranked")
 
 
-def _snippets(candidate: Candidate, found: Shortlist, outliner: Outliner, shape: Shape) -> list[Snippet]:
-    evidence = candidate.evidence
-    if not evidence.hits:
-        opening = set(range(min(len(evidence.source.lines), _OPENING_LINES)))
-        return [Snippet(0, opening)] if opening else []
-    outline = outliner.outline(candidate.path, evidence.source)
-    return choose_snippets(line_worths(evidence, outline, found.query, found.shares), outline, shape)
+def _joined(first: Offer, second: Offer) -> Offer:
+    counts = {**second.matches.counts, **first.matches.counts}
+    columns = {**second.matches.columns, **first.matches.columns}
+    shown = [range(block.lines[0], block.lines[-1] + 1) for block in first.blocks if block.style == "definition"]
+    fresh = [
+        block
+        for block in second.blocks
+        if not any(block.lines[0] in each and block.lines[-1] in each for each in shown)
+    ]
+    return Offer(first.path, Matches(first.matches.source, counts, columns), [*first.blocks, *fresh], first.weight)
 
 
-def _matches(candidate: Candidate, found: Shortlist) -> Matches:
-    evidence = candidate.evidence
-    floor = 0 if found.query.symbol else _MATCH_SHARE * min(candidate.signals["line"], WHOLE)
-    counts = {line: 1 for line in evidence.hits if evidence.coverage(line, found.shares) >= floor}
-    return Matches(evidence.source, counts, evidence.columns)
+def _in_order(blocks: Sequence[Block]) -> list[Block]:
+    """Definitions and snippets as they came, the best first, and then single lines in the file's order."""
+    return sorted(blocks, key=lambda block: block.lines[0] if block.style == "line" else -1)
+
+
+def _put_blocks_first(found: Found, request: Request, *, at_least: int) -> None:
+    """Beside a name's definition and callers, a file that only mentions it is hardly worth its heading."""
+    if request.show in ("lines", "files") or not any(file.blocks for file in found.files):
+        return
+    kept = request.max_files or 0  # these stay in the order of their rank
+    found.files[kept:] = sorted(found.files[kept:], key=lambda file: not file.blocks)
+    showing = max(rank for rank, file in enumerate(found.files, 1) if file.blocks)
+    found.named = request.max_files or max(showing, at_least)
+
+
+def _keep_only_blocks(found: Found) -> None:
+    """Whoever asks for definitions by name did not ask for other mentions, so no token stands for those."""
+    others = len(found.files) - found.named
+    found.files = [file.without_other_matches() for file in found.files[: found.named]]
+    found.label = f"definitions; {counted(others, 'other file')} also matched" if others > 0 else "definitions"

@@ -10,8 +10,8 @@ from operator import call
 
 from tinyjuice.code.declarations import MAX_LINE_CHARS, declaration_in, declaring_pattern
 from tinyjuice.code.languages import language_for
-from tinyjuice.search.corpus import Corpus, WordsFound
-from tinyjuice.search.evidence import Evidence, gather
+from tinyjuice.search.corpus import Corpus, Matches, WordsFound
+from tinyjuice.search.evidence import WHOLE, Evidence, gather
 from tinyjuice.search.query import Query
 from tinyjuice.search.scoring import TYPICAL_BYTES, Signals, saturation, score, term_shares
 from tinyjuice.search.signals import path_signals, quoted_share, text_signals
@@ -24,6 +24,7 @@ _SPARE_BYTES = 2 * 2**20
 _HELD_BYTES = 64 * 2**20
 _MIN_SCANNED_CHARS = 3  # shorter words are inside nearly every file
 _WEIGHED_FILES = 400  # of the roughly best, how many have their size looked up
+_MATCH_SHARE = 0.5  # a line counts as a match when it has this much of what the file's best line has
 _PROSE = (".txt", ".rst", ".adoc", ".rdoc", ".html", ".log")
 
 
@@ -47,6 +48,16 @@ class Shortlist:
     def score(self, candidate: Candidate) -> float:
         return score(candidate.signals, self.query, candidate.weight)
 
+    def closeness(self, candidate: Candidate) -> float:
+        """Its score as a share of the best one."""
+        return self.score(candidate) / (self.score(self.candidates[0]) or 1)
+
+    def matches(self, candidate: Candidate) -> Matches:
+        evidence = candidate.evidence
+        floor = 0 if self.query.symbol else _MATCH_SHARE * min(candidate.signals["line"], WHOLE)
+        counts = {line: 1 for line in evidence.hits if evidence.coverage(line, self.shares) >= floor}
+        return Matches(evidence.source, counts, evidence.columns)
+
     def sort(self) -> None:
         self.candidates.sort(key=lambda candidate: (-self.score(candidate), candidate.path))
 
@@ -62,6 +73,9 @@ def shortlist(corpus: Corpus, query: Query, wanted: int) -> Shortlist:
             if (declared := declaration_in(line)) and declared.name == query.symbol:
                 signals = known.setdefault(path, {})
                 signals["definition"] = max(signals.get("definition", 0), declared.strength)
+        if query.qualifiers:
+            for path in counts.keys() & corpus.count_words([query.qualifiers[-1].lower()], ())[0].keys():
+                known.setdefault(path, {})["owner"] = 1.0
     order = _rough_order(corpus, counts, known, query, shares)
     found = Shortlist(query, shares, [], [])
     roles = Roles(query.text)
@@ -75,7 +89,8 @@ def shortlist(corpus: Corpus, query: Query, wanted: int) -> Shortlist:
         if source := corpus.read(path, [term.prefix for term in query.terms]):
             held += len(source.text)
             name = corpus.files[path]
-            evidence = gather(source, query, is_code=_is_code(name))
+            language = language_for(name)
+            evidence = gather(source, query, is_code=_is_code(name), comments=language.comments if language else ())
             signals = path_signals(name, query, shares) | text_signals(evidence, query, shares)
             if evidence.hits or _is_named(signals):
                 weight = 1.0 if signals["named_file"] else min(roles.weight(name), roles.content_weight(source.text))
@@ -89,7 +104,9 @@ def shortlist(corpus: Corpus, query: Query, wanted: int) -> Shortlist:
 def _count_terms(corpus: Corpus, query: Query) -> WordsFound:
     """Fillers and very short terms are not worth a pass. They count 0 here, and are looked for in the files read."""
     telling = [term for term in query.terms if not term.is_filler] or query.terms
-    scanned = [term for term in telling if len(term.prefix) >= _MIN_SCANNED_CHARS or not term.prefix.isascii()]
+    scanned = [
+        term for term in telling if len(term.prefix) >= _MIN_SCANNED_CHARS or term.written or not term.prefix.isascii()
+    ]
     rows, phrases = corpus.count_words([term.prefix for term in scanned or query.terms], query.phrases)
     for index, term in enumerate(query.terms):
         if scanned and term not in scanned:
@@ -148,5 +165,5 @@ def _is_named(signals: Signals) -> bool:
 
 def _is_code(path: str) -> bool:
     if language := language_for(path):
-        return language.family == "code" or path.lower().endswith(".sql")
+        return language.family == "code" or language.name in ("sql", "css")
     return not path.lower().endswith(_PROSE)

@@ -56,6 +56,7 @@ def text_signals(evidence: Evidence, query: Query, shares: Sequence[float]) -> S
         "line": max((evidence.coverage(line, shares) for line in evidence.hits), default=0),
         "phrase": quoted_share(len(set().union(*evidence.phrases.values())), query),
         "size": min(math.log1p(len(source.lines)) / math.log(_LARGE_LINES), 1) if evidence.hits else 0,
+        "owner": float(bool(query.qualifiers) and query.qualifiers[-1] in source.text),
         "imported": float(bool(query.symbol) and any(is_import(source.lines[line]) for line in evidence.hits)),
         **_name_signals(evidence, query, shares),
     }

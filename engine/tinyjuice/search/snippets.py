@@ -6,13 +6,11 @@ from itertools import islice
 
 from tinyjuice.code.declarations import LOCAL, is_import
 from tinyjuice.code.model import CALLABLES, VALUES, Definition
-from tinyjuice.limits import VIEW_TOKENS
 from tinyjuice.search.evidence import Evidence, name_quality
 from tinyjuice.search.outlines import Outline, defining_lines
 from tinyjuice.search.query import Query
 from tinyjuice.search.signals import quoted_share
 
-_MAX_SCALE = 3.0  # however large the budget, these are snippets
 _NEAR_LINES = 3
 _NEARBY = 0.5  # a term a line or two away says half as much as one on the line
 _NAMED = 0.8  # a definition named with the words is what they describe, where a use only mentions them
@@ -26,24 +24,12 @@ _BRIDGED_LINES = 6  # between two places in one function, a few lines are the lo
 _MAX_MERGED = 3  # windows merge up to this many times their size, so a snippet never grows into the file
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
-    files: int
-    snippets: int
-    tokens: int
-
-    def lines(self, usual: int) -> int:
-        """A window of `usual` lines at the default budget, scaled to this one."""
-        ratio = self.tokens / VIEW_TOKENS
-        return max(round(usual * min(ratio, ratio**0.5, _MAX_SCALE)), 1)
-
-
 @dataclass(slots=True)
 class Snippet:
     centre: int
     lines: set[int]
-    partial: dict[int, Definition] = field(default_factory=dict)
-    """By the line of its signature, each definition that is shown only in part."""
+    signed: dict[int, Definition] = field(default_factory=dict)
+    """By the line of its signature, each definition that it is in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,17 +84,14 @@ def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape)
             break
         # A second place in a function belongs under the signature that is already shown.
         header = around[-1].header_first if around else None
-        snippet = snippet or next((each for each in snippets if header in each.partial), None)
+        snippet = snippet or next((each for each in snippets if header in each.signed), None)
         if snippet is None:
             snippet = Snippet(centre, set())
             snippets.append(snippet)
         snippet.lines |= {*window, *_bridges(snippet.lines, window), *_signatures(around, window)} - taken
         taken |= snippet.lines
         if header in snippet.lines:
-            snippet.partial[around[-1].header_first] = around[-1]
-    for snippet in snippets:
-        signed = snippet.partial.items()
-        snippet.partial = {line: each for line, each in signed if not taken.issuperset(range(line, each.last + 1))}
+            snippet.signed[around[-1].header_first] = around[-1]
     return snippets
 
 

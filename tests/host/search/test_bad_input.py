@@ -120,7 +120,7 @@ def test_binary_files_are_passed_over(write, search, call, match):
 )
 def test_a_query_is_only_ever_text(write, search, match, query):
     write({"a.txt": f"say {query} now\n", "b.txt": "nothing\n"})
-    assert f"a.txt (1 match)\n1: say {query} now" in search(query, match=match)
+    assert f"1 line)\n1: say {query} now" in search(query, match=match)
 
 
 def test_a_literal_may_span_lines(write, search):

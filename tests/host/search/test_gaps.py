@@ -107,7 +107,7 @@ def test_nothing_forbidden_is_reached_through_a_followed_link(root, tmp_path, wr
 def test_a_miss_names_what_a_hit_does_not(write, search):
     write({".gitignore": "out\n*.log\n", "out/a.py": "", "b.log": "", ".env": "", "a.py": "audit_log()\n"})
     write({"logo.png": b"\x89PNG\0", "wide.txt": "missing\n".encode("utf-16-le")})
-    assert search("audit_log") == "[1 file ranked]\na.py (1 match)\n1: audit_log()"
+    assert search("audit_log") == "[1 file ranked]\na.py (1 match, 1 line)\n1: audit_log()"
     expected = [
         "[skipped ignored paths, which path can name: b.log, out/]",
         "[skipped files with NUL bytes, such as UTF-16 with no byte order mark: wide.txt]",

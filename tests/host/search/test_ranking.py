@@ -125,12 +125,12 @@ def test_a_pasted_message_finds_its_source_despite_its_prefix_and_values(write, 
 )
 def test_other_languages_words_are_found(write, search, query, line):
     write({"a.py": f"{line}\n", "b.py": "# nothing here\n"})
-    assert f"a.py (1 match)\n1: {line}" in search(query)
+    assert f"a.py (1 match, 1 line)\n1: {line}" in search(query)
 
 
 def test_a_file_is_found_by_its_name_alone(write, search):
     write({"deploy/values.yaml": "replicas: 2\n", "a.py": "values = yaml\n"})
-    assert "deploy/values.yaml (by name)\n1: replicas: 2" in search("values.yaml").split("]\n")[1]
+    assert "deploy/values.yaml (by name, 1 line)\n1: replicas: 2" in search("values.yaml").split("]\n")[1]
 
 
 def test_an_unknown_name_falls_back_to_its_words_and_says_so(write, search):

@@ -136,7 +136,7 @@ def test_every_root_is_searched_once(root, tmp_path, write, match):
     write({"other/a.py": HIT}, tmp_path)
     view = search_in([root, tmp_path / "other", root / "inner"], match=match).text
     assert sorted(files(view)) == sorted([(tmp_path / "other/a.py").resolve().as_posix(), "a.py", "inner/b.py"])
-    assert view.count("(1 match)") == 3
+    assert view.count("1: audit()") == 3
 
 
 def test_worktrees_and_clones_do_not_repeat_hits_but_submodules_count(root, write, found, search):

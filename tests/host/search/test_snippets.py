@@ -9,7 +9,7 @@ from tinyjuice import StoreError, parse_footer
 from tinyjuice.text.tokens import count_tokens
 
 METHOD = (
-    "class Book:\n    def post(self, entry):\n" + filler(40, " " * 8) + "        audit(entry)\n" + filler(9, " " * 8)
+    "class Book:\n    def post(self, entry):\n" + filler(40, " " * 8) + "        audit(entry)\n" + filler(29, " " * 8)
 )
 
 
@@ -17,8 +17,12 @@ METHOD = (
 @pytest.mark.parametrize("name", ["book.py", "book.unknown"])
 def test_a_snippet_has_its_path_line_numbers_and_enclosing_signature(write, search, match, name):
     write({f"src/{name}": METHOD})
-    rows = search("audit", match=match).split("\n")
-    assert rows[1:4] == [f"src/{name} (1 match)", "1: class Book:", "2:     def post(self, entry):  [lines 2-52]"]
+    rows = search("audit", match=match, show="snippets").split("\n")
+    assert rows[1:4] == [
+        f"src/{name} (1 match, 72 lines)",
+        "1: class Book:",
+        "2:     def post(self, entry):  [lines 2-72]",
+    ]
     assert "43:         audit(entry)" in rows
 
 
@@ -30,7 +34,7 @@ def test_a_match_below_an_unparsed_definition_is_not_put_inside_it(write, search
 @pytest.mark.parametrize("match", MATCHES)
 def test_overlapping_windows_merge(write, search, match):
     write({"a.py": filler(20) + "audit(1)\nother()\naudit(2)\n" + filler(20)})
-    view = search("audit", match=match)
+    view = search("audit", match=match, show="snippets")
     shown = numbers(view)
     assert shown == list(range(shown[0], shown[-1] + 1))
     assert {21, 23} <= set(shown)
@@ -40,7 +44,7 @@ def test_overlapping_windows_merge(write, search, match):
 @pytest.mark.parametrize("match", MATCHES)
 def test_no_budget_turns_snippets_into_the_file(write, search, match):
     write({"a.py": "audit(entry)\n" * 500})
-    assert len(numbers(search("audit", match=match, max_tokens=100_000))) < 200
+    assert len(numbers(search("audit", match=match, show="snippets", max_tokens=100_000))) < 200
 
 
 def test_a_long_docstring_does_not_push_the_code_out(write, search):
@@ -55,7 +59,7 @@ def test_files_and_snippets_are_limited_and_the_rest_counted(write, search):
     view = search("audit", match="literal", max_files=2, max_snippets=1)
     assert files(view) == ["f0.py", "f1.py"]
     assert view.count("audit()") == 2
-    assert re.findall(r"of the listing: (.*)\]", view) == ["3 more matches", "15 more matches, 3 more files"]
+    assert re.findall(r"of the listing: (.*)\]", view) == ["18 more matches, 3 more files"]
 
 
 def test_a_rename_has_every_use_counted_and_retrievable(write, search, call):
@@ -63,7 +67,7 @@ def test_a_rename_has_every_use_counted_and_retrievable(write, search, call):
     view = search("old_name", match="literal")
     assert "800 matches in 40 files" in view.split("\n")[0]
     listing = call("tokenjuice_retrieve", token=parse_footer(view), max_tokens=50_000).text
-    assert (len(files(listing)), listing.count("old_name")) == (40, 800)
+    assert (len(set(files(listing))), listing.count("old_name")) == (40, 800)
     example = re.search(r'lines="([\d-]+)"', view.split("\n")[-1])[1]
     assert "old_name" in call("tokenjuice_retrieve", token=parse_footer(view), lines=example).text
 
@@ -92,7 +96,7 @@ def test_secrets_are_masked_in_snippets_and_in_the_store(write, search, call, ma
     key = f"-----BEGIN PRIVATE KEY-----\n{key_line}\n{key_line}\n-----END PRIVATE KEY-----\n"
     write({"a.py": f'audit("{token}")\n', "b.js": "x" * 500 + f' audit("{" " * 120}{token}")\n', "c.txt": key})
     write({"d.py": ("audit()\n" + filler(20)) * 9})
-    view = search("audit", match=match)
+    view = search("audit", match=match, max_snippets=1)
     stored = call("tokenjuice_retrieve", token=parse_footer(view)).text
     assert '1: audit("[REDACTED:github-token]")' in view
     assert "re-read the source" in view
@@ -105,7 +109,7 @@ def test_results_stand_when_the_store_is_full(write, call, runtime, monkeypatch)
 
     monkeypatch.setattr(runtime.store, "put", refuse)
     write({f"f{number}.py": "audit()\n" for number in range(12)})
-    reply = call("search_read", query="audit", match="literal")
+    reply = call("search_read", query="audit", match="literal", max_files=8)
     assert len(files(reply.text)) == 8
     assert "4 more files" in reply.text
     assert parse_footer(reply.text) is None
@@ -120,13 +124,15 @@ PIECES = ["def audit(entry):", "class Audit {", "}", '    """', "", "    audit(e
     name=st.sampled_from(["a.py", "a.java", "a.rb", "a.md", "a.yaml", "a.unknown"]),
     query=st.sampled_from(["audit", "audit entry", "Audit.audit"]),
     match=st.sampled_from(MATCHES),
+    show=st.sampled_from(["snippets", "lines"]),
     budget=st.sampled_from([200, 2000]),
 )
-def test_every_row_is_the_files_own_line_and_none_repeats(root, search, lines, name, query, match, budget):
+def test_every_row_is_the_files_own_line_and_none_repeats(root, search, lines, name, query, match, show, budget):
     (root / name).write_bytes("\n".join(lines).encode())
-    view = search(query, path=name, match=match, max_tokens=budget)
-    for number, text in re.findall(r"(?m)^(\d+): ?(.*?)(?:  \[lines \d+-\d+\])?$", view):
-        assert text == lines[int(number) - 1].removesuffix("\r")
+    view = search(query, path=name, match=match, show=show, max_tokens=budget)
+    for number, text in re.findall(r"(?m)^(\d+): ?(.*?)(?:  \[lines \d+-\d+\]| \[\d+-\d+\])?$", view):
+        line = lines[int(number) - 1].removesuffix("\r")
+        assert text in (line, line.strip())
     assert len(set(numbers(view))) == len(numbers(view))
 
 

@@ -6,7 +6,7 @@ MATCHES = ("auto", "literal", "regex")
 
 
 def files(view):
-    return re.findall(r"(?m)^(?!\d+:)(.+) \((?:\d+ match|by name).*\)$", view)
+    return re.findall(r"(?m)^(?!\d+:)(.+) \((?:\d+ match|\d+ line|by name).*\)$", view)
 
 
 def numbers(view):

@@ -1,0 +1,143 @@
+"""One file in a search's listing, and the spelling of its heading, labels and rows."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Literal, NamedTuple
+
+from tinyjuice.code.languages import language_for
+from tinyjuice.code.model import Definition
+from tinyjuice.code.symbols import describe_doubt
+from tinyjuice.search.blocks import Block, with_fallbacks
+from tinyjuice.search.corpus import Matches
+from tinyjuice.search.outlines import Outline, Outliner
+from tinyjuice.search.rows import printed_lines, printed_name
+from tinyjuice.text.source import well_formed
+from tinyjuice.text.wording import counted
+
+_BETWEEN_BLOCKS = "--"
+
+
+class Part(NamedTuple):
+    """Rows that are shown together. A label, or a signature that is its own, is needed by the rows after it."""
+
+    rows: Sequence[str]
+    block: Block
+    matches: int = 0
+    role: Literal["label", "own label", "labelled", "alone"] = "alone"
+
+
+@dataclass(slots=True, eq=False)
+class ListedFile:
+    path: str
+    matches: int = 0
+    length: int | None = None
+    """In lines. None if the file was not read."""
+    remark: str = ""
+    blocks: Sequence[Block] = ()
+    """In the order in which they are printed."""
+    counts: Mapping[int, int] = field(default_factory=dict)
+    texts: Mapping[int, str] = field(default_factory=dict)
+    outline: Callable[[], Outline] | None = None
+    """Called only for a line that is about to be shown, since it may parse the file."""
+    is_sunk: bool = False
+    """A test, a document or the like, which the query did not ask for."""
+
+    def heading(self, *, with_count: bool = True, with_length: bool = True) -> str:
+        facts = [
+            counted(self.matches, "match") if self.matches and with_count else "",
+            self.remark,
+            counted(self.length, "line") if self.length is not None and with_length else "",
+        ]
+        return well_formed(f"{self.path} ({', '.join(filter(None, facts))})" if any(facts) else self.path)
+
+    def without_other_matches(self) -> "ListedFile":
+        """With only its blocks, for a reader who asked for nothing else."""
+        offered = {line for block in self.blocks for line in block.lines}
+        counts = {line: count for line, count in self.counts.items() if line in offered}
+        return replace(self, matches=sum(counts.values()), counts=counts)
+
+    def parts(self, blocks: Iterable[Block]) -> Iterator[Part]:
+        """Each block's rows, less those of the blocks before it."""
+        blocks = list(blocks)
+        shown = {line for block in blocks for line in block.lines}
+        printed: set[int] = set()
+        above: Definition | str | None = None  # the label that holds for the last row, or "" if there is none
+        for block in blocks:
+            lines = block.lines if block.style == "definition" else [n for n in block.lines if n not in printed]
+            if not lines:
+                continue
+            owner = self.owner(lines[0]) if block.style == "line" else None
+            matches = sum(self.counts.get(line, 0) for line in lines if line not in printed)
+            if owner and self._is_named_on(owner, lines[0]):
+                yield Part([f"{self.single_row(lines[0])} [{_range(owner)}]"], block, matches, "own label")
+            elif owner:
+                if not _is_same(owner, above):
+                    yield Part([self.label(owner)], block, role="label")
+                yield Part([self.single_row(lines[0])], block, matches, "labelled")
+            else:
+                is_apart = above is not None and block.style != "definition" and (above or block.style == "snippet")
+                rows = self.rows(block, lines, shown)
+                yield Part([_BETWEEN_BLOCKS, *rows] if is_apart else rows, block, matches)
+            above = owner or ("" if block.style == "line" else block.style)
+            printed.update(lines)
+
+    def rows(self, block: Block, lines: Sequence[int], shown: Collection[int] = ()) -> list[str]:
+        """A signature gives its definition's range, unless all of that is among the `shown` lines."""
+        if block.style == "line":
+            return [self.single_row(line) for line in lines]
+        if block.style == "definition":  # unnumbered, which saves a fifth and can be pasted into an edit
+            doubt = describe_doubt(block.signed.values())
+            rows = [*map(self.label, block.signed.values()), *(self.texts[line] for line in lines)]
+            return [*rows, f"[{doubt}]"] if doubt else rows
+        extents = {
+            line: f"  [lines {_range(each)}]"
+            for line, each in block.signed.items()
+            if not all(inside in shown for inside in range(line, each.last + 1))
+        }
+        return [_numbered(line, self.texts[line]) + extents.get(line, "") for line in lines]
+
+    def single_row(self, line: int) -> str:
+        return _numbered(line, self.texts[line].strip())
+
+    def owner(self, line: int) -> Definition | None:
+        """A heading or a key above a hit is seldom worth its tokens, so only code has owners."""
+        language = language_for(self.path)
+        return self.outline().owner(line) if self.outline and (not language or language.family == "code") else None
+
+    def label(self, owner: Definition) -> str:
+        assert self.outline
+        return f"[{printed_name(self.outline().name_of(owner))} {_range(owner)}]"
+
+    def _is_named_on(self, owner: Definition, line: int) -> bool:
+        return owner.header_first == line and owner.name in self.texts[line]
+
+
+def listed_file(path: str, matches: Matches, blocks: Sequence[Block], outliner: Outliner) -> ListedFile:
+    """It keeps the file's text only if there are blocks, since a search may list thousands."""
+    offered = with_fallbacks(blocks)
+    whole = {line for block in offered if block.style == "definition" or block.instead for line in block.lines}
+    lines = {line for block in offered for line in block.lines}.union(matches.counts)
+    return ListedFile(
+        path,
+        sum(matches.counts.values()),
+        len(matches.source.lines),
+        "" if matches.counts else "by name",
+        blocks,
+        matches.counts,
+        printed_lines(path, matches, sorted(lines), whole),
+        cache(partial(outliner.to_show, path, matches.source)) if blocks else None,
+    )
+
+
+def _is_same(owner: Definition, above: Definition | str | None) -> bool:
+    """An unparsed file's definitions are guessed anew for each line."""
+    return isinstance(above, Definition) and (above.first, above.name) == (owner.first, owner.name)
+
+
+def _numbered(line: int, text: str) -> str:
+    return f"{line + 1}: {text}" if text else f"{line + 1}:"
+
+
+def _range(definition: Definition) -> str:
+    return f"{definition.first + 1}-{definition.last + 1}"

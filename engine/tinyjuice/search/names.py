@@ -1,0 +1,147 @@
+"""The answer to an identifier: its definition, whole when that is short, and then a line for each of its callers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tinyjuice.code.declarations import LOCAL, PROTOTYPE
+from tinyjuice.code.languages import comment_start
+from tinyjuice.code.model import CALLABLES, VALUES, Definition
+from tinyjuice.search.blocks import SHORT_DEFINITION_LINES, Block, Priority, line_block, snippet_block, whole_block
+from tinyjuice.search.callers import caller_blocks
+from tinyjuice.search.corpus import source_language
+from tinyjuice.search.outlines import Outline, Outliner, defining_lines
+from tinyjuice.search.questions import answering_blocks
+from tinyjuice.search.request import Request
+from tinyjuice.search.shortlist import Shortlist
+from tinyjuice.search.snippets import Shape, choose_snippets
+
+_CONFIRMED_FILES = 12
+_AS_SURE = 0.75  # of the surest definition's certainty, what another needs to be shown whole too
+_MAX_WHOLE = 3
+_MAX_NAMESAKES = 8
+_NAMESAKE_CERTAINTY = 0.5  # a field, a prototype or a test's own double is not worth a line
+_OPENING_LINES = 24  # of a definition that is too long to show
+_COMMENT_LINES = 4  # a longer comment above a definition is its manual, which costs more than the code
+_MAX_MEMBERS = 40
+_ANSWER_LINES = 45  # an answer with fewer costs far less than a turn
+_DEFINING, _NAMESAKE, _NEIGHBOUR = 2, 1, -1  # callers have 0
+
+
+class _Place(NamedTuple):
+    certainty: float
+    path: str
+    outline: Outline
+    line: int
+
+
+def confirm_definitions(found: Shortlist, outliner: Outliner, *, surely: int = 0) -> None:
+    """Ranking judged declarations by their line alone. For the best few files, ask the parser.
+
+    The first `surely` files are parsed however long they are.
+    """
+    for rank, candidate in enumerate(found.candidates[:_CONFIRMED_FILES]):
+        parse = outliner.to_show if rank < surely or candidate.signals["owner"] else outliner.to_rank
+        outline = parse(candidate.path, candidate.evidence.source)
+        defining, is_member = defining_lines(candidate.evidence, outline, found.query)
+        candidate.signals |= {"definition": max(defining.values(), default=0), "member": float(is_member)}
+    if any(candidate.signals.get("member") for candidate in found.candidates):
+        for candidate in found.candidates:  # other classes' members of that name are only namesakes
+            candidate.signals["definition"] *= candidate.signals.get("member", 0)
+    found.sort()
+
+
+def is_defined(found: Shortlist) -> bool:
+    """As more than a field or a variable, whose uses say more of it than its declaration does."""
+    return any(candidate.signals["definition"] > PROTOTYPE for candidate in found.candidates[:_CONFIRMED_FILES])
+
+
+def name_blocks(found: Shortlist, request: Request, outliner: Outliner, *, is_alone: bool) -> dict[str, list[Block]]:
+    """By path. A name that was asked for alone gets more of its namesakes and callers than one of several."""
+    blocks: dict[str, list[Block]] = {}
+    for path, block in _definitions(found, request, outliner):
+        blocks.setdefault(path, []).append(block)
+    if request.show == "definitions":
+        _add_neighbours(blocks, found, outliner)
+    in_passing = bool(blocks) and (not is_alone or request.show == "definitions")
+    if not blocks and found.candidates:
+        blocks[found.candidates[0].path] = answering_blocks(found, 0, request, outliner)
+    for path, block in caller_blocks(found, blocks, request, outliner, in_passing=in_passing):
+        blocks.setdefault(path, []).append(block)
+    return blocks
+
+
+def _add_neighbours(blocks: dict[str, list[Block]], found: Shortlist, outliner: Outliner) -> None:
+    """A short function often only hands on to a helper or a constant beside it, which would be the next call."""
+    room = _ANSWER_LINES - sum(len(block.lines) for inside in blocks.values() for block in inside)
+    for candidate in found.candidates:
+        whole = [block for block in blocks.get(candidate.path, ()) if block.style == "definition"]
+        if not whole or room <= 0:
+            continue
+        outline = outliner.to_show(candidate.path, candidate.evidence.source)
+        for each in outline.used_by([each for block in whole for each in block.signed.values()]):
+            room -= each.last - each.first + 1
+            if room >= 0:
+                priority, is_one_line = (_NEIGHBOUR, room), each.first == each.last
+                block = line_block(each.first, priority) if is_one_line else whole_block(each, priority, ())
+                blocks[candidate.path].append(block)
+
+
+def _definitions(found: Shortlist, request: Request, outliner: Outliner) -> Iterator[tuple[str, Block]]:
+    """The surest few in full, and a line for each of the others."""
+    places = sorted(_places(found, request, outliner), key=lambda place: -place.certainty)
+    shown, room = 0, 2 * SHORT_DEFINITION_LINES
+    for rank, place in enumerate(places[: _MAX_WHOLE + _MAX_NAMESAKES]):
+        is_as_sure = place.certainty >= _AS_SURE * places[0].certainty
+        if is_as_sure and shown < _MAX_WHOLE:
+            block = _definition(place, request, (_DEFINING, -rank))
+            if not shown or len(block.lines) <= room:
+                shown, room = shown + 1, room - len(block.lines)
+                yield place.path, block
+                continue
+        if is_as_sure or (place.certainty >= _NAMESAKE_CERTAINTY and not found.query.qualifiers):
+            yield place.path, line_block(place.line, (_NAMESAKE, -rank))
+
+
+def _places(found: Shortlist, request: Request, outliner: Outliner) -> Iterator[_Place]:
+    if found.candidates and found.candidates[0].signals["named_file"]:  # "app.py" was a file, and no member of app
+        return
+    for candidate in found.candidates[: request.files]:
+        if candidate.signals["definition"] > LOCAL:
+            outline = outliner.to_show(candidate.path, candidate.evidence.source)
+            defining = defining_lines(candidate.evidence, outline, found.query)[0]
+            for line in sorted(defining, key=lambda line: (-defining[line], line))[: request.max_snippets]:
+                yield _Place(defining[line] * candidate.weight, candidate.path, outline, line)
+
+
+def _definition(place: _Place, request: Request, priority: Priority) -> Block:
+    _, path, outline, line = place
+    opening = request.scaled(_OPENING_LINES)
+    (snippet,) = choose_snippets({line: 1}, outline, Shape(1, 1, opening))
+    definition = next((each for each in reversed(outline.around(line)) if line <= each.header_last), None)
+    window = snippet_block(snippet, outline, request, priority, whole_lines=0)
+    if definition is None:
+        return window
+    if members := _members(definition, outline):
+        lines = [*(each for each in window.lines if each < min(members)), *members]
+        window = replace(window, lines=lines, signed={**window.signed, **members}, instead=[window])
+    if request.show == "definitions":
+        return whole_block(definition, priority, window.instead or [window])
+    if definition.last - definition.first >= max(request.scaled(SHORT_DEFINITION_LINES), SHORT_DEFINITION_LINES):
+        return window
+    first = definition.first
+    if language := source_language(path):
+        commented = comment_start(outline.source.lines, first, language)
+        first = commented if first - commented <= _COMMENT_LINES else first
+    lines = sorted({*window.lines, *range(first, definition.last + 1)})
+    return replace(window, lines=lines, instead=window.instead or [window])
+
+
+def _members(definition: Definition, outline: Outline) -> dict[int, Definition]:
+    """What stands for a long type: the first line of each thing in it."""
+    if definition.kind in CALLABLES or definition.kind in VALUES:
+        return {}
+    inside = [each for each in outline.definitions or () if each.parent is definition]
+    methods = [each for each in inside if each.kind not in VALUES]
+    members = (inside if len(inside) <= _MAX_MEMBERS else methods or inside)[:_MAX_MEMBERS]
+    return {each.header_first: each for each in members if each.header_first > definition.header_last}
