@@ -1,6 +1,7 @@
-"""Search quality: file-level NDCG@10 on labelled queries, and how often a symbol's first snippet holds its definition.
+"""Search quality: file-level NDCG@10 on labelled queries, how often a symbol's first snippet holds its definition, and
+what a literal search's hits cost beside ripgrep's.
 
-    python benchmarks/search.py CHECKOUTS [--queries DIR] [--only ndcg|definitions]
+    python benchmarks/search.py CHECKOUTS [--queries DIR] [--only ndcg|definitions|hits]
 
 CHECKOUTS holds a folder for each row of DIR/repos.jsonl, at that row's commit. Universal Ctags judges definitions,
 in every folder of CHECKOUTS.
@@ -13,9 +14,11 @@ import random
 import re
 import statistics
 import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
+from tinyjuice.text import count_tokens
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.tools.dispatch import call_tool
 
@@ -105,17 +108,53 @@ def score_definitions(checkouts, sample):
     return {"first_snippet_holds_definition": round(found / asked, 3), "symbols": asked}
 
 
+def score_hits(checkouts, sample):
+    """Tokens over those of `rg -n --heading`, for names with 5 to 100 matching lines, and with every hit shown.
+
+    ripgrep is told to cut long lines as we do, or a few minified files would be most of its tokens.
+    """
+    ripgrep = [
+        Path(sys.executable).with_name("rg"),
+        "-n",
+        "--heading",
+        "--hidden",
+        "--glob=!.git",
+        "--max-columns=200",
+        "--max-columns-preview",
+        "-F",
+    ]
+    sizes = []
+    for checkout in sorted(filter(Path.is_dir, checkouts.iterdir())):
+        search, (_, names) = searcher(checkout), tagged(checkout)
+        for name in random.Random(0).sample(names, min(sample, len(names))):
+            theirs = subprocess.run([*ripgrep, name], cwd=checkout, stdin=subprocess.DEVNULL, capture_output=True)
+            text = theirs.stdout.decode(errors="replace")
+            if 5 <= sum(bool(ROW.match(row)) for row in text.split("\n")) <= 100:
+                ours = search(query=name, match="literal", max_tokens=100_000)
+                sizes.append((count_tokens(ours), count_tokens(text)))
+    ratios = sorted(ours / theirs for ours, theirs in sizes)
+    return {
+        "searches": len(sizes),
+        "tokens_over_ripgrep": round(sum(ours for ours, _ in sizes) / sum(theirs for _, theirs in sizes), 2),
+        "median": round(statistics.median(ratios), 2),
+        "within_1.3": round(sum(ratio <= 1.3 for ratio in ratios) / len(ratios), 3),
+        "worst": round(ratios[-1], 2),
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("checkouts", type=Path)
     parser.add_argument("--queries", type=Path, default=Path(__file__).resolve().parents[2] / "shared/evidence/search")
-    parser.add_argument("--only", choices=["ndcg", "definitions"])
+    parser.add_argument("--only", choices=["ndcg", "definitions", "hits"])
     parser.add_argument("--sample", type=int, default=100, help="symbols to ask for in each repository")
     arguments = parser.parse_args()
-    if arguments.only != "definitions":
+    if arguments.only in (None, "ndcg"):
         print(json.dumps(score_queries(arguments.queries, arguments.checkouts.resolve())))
-    if arguments.only != "ndcg":
+    if arguments.only in (None, "definitions"):
         print(json.dumps(score_definitions(arguments.checkouts.resolve(), arguments.sample)))
+    if arguments.only in (None, "hits"):
+        print(json.dumps(score_hits(arguments.checkouts.resolve(), arguments.sample)))
 
 
 if __name__ == "__main__":
