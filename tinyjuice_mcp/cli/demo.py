@@ -23,6 +23,7 @@ from tinyjuice_mcp.system.caller import Caller
 _PACKAGE = Path(__file__).resolve().parent.parent
 _ROOT = _PACKAGE.parent if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE
 
+_QUESTION = "what happens when the database is corrupt?"
 _FAILING_TESTS = """\
 import unittest
 
@@ -57,15 +58,28 @@ async def _tour(scratch: str, host: str) -> None:
     server = StdioServerParameters(
         command=sys.executable, args=["-m", "tinyjuice_mcp", "serve", "--profile", "full", *flags], env={"PATH": path}
     )
-    source = (_PACKAGE / "storage" / "originals.py").relative_to(_ROOT).as_posix()
     async with Client(server) as client:
-        await _show(client, "file_read", path=_PACKAGE.relative_to(_ROOT).as_posix(), max_tokens=500)
-        await _show(client, "search_read", query="set a corrupt database aside", max_files=3, max_tokens=600)
-        await _show(client, "file_read", path=source, mode="stub")
-        await _show(client, "file_read", path=source, mode="symbols", symbols=["SqliteStore.purge"])
+        await _answer_a_question(client)
+        click.secho("The other tools\n", bold=True, underline=True)
+        await _show(client, "file_read", path=_shown_path(), max_tokens=500)
         await _show(client, "web_fetch", url=f"http://{host}/", query="indent tabs", char_limit=2000)
         view = await _show(client, "shell", command="python -m unittest -v", cwd=scratch, max_tokens=300)
         await _show(client, "tokenjuice_retrieve", token=parse_footer(view), pattern=r"\.\.\. FAIL")
+
+
+async def _answer_a_question(client: Client) -> None:
+    click.secho(f"A question, answered in two calls: {_QUESTION}\n", bold=True, underline=True)
+    database, originals = _shown_path("storage/database.py"), _shown_path("storage/originals.py")
+    # This file has the question word for word.
+    found = await _show(client, "search_read", query=_QUESTION, path=_shown_path(), exclude=[Path(__file__).name])
+    read = await _show(client, "file_read", paths=[f"{database}#_connected", f"{originals}#SqliteStore.get"])
+    whole = await _call(client, "file_read", {"paths": [database, originals]})
+    sizes = f"{count_tokens(found + read):,} tokens; those two files alone have {count_tokens(whole):,}"
+    click.secho(f"=> It is set aside, and a new one is started. That took {sizes}.\n", fg="green")
+
+
+def _shown_path(inside: str = "") -> str:
+    return (_PACKAGE / inside).relative_to(_ROOT).as_posix()
 
 
 async def _show(client: Client, tool: str, **arguments: Any) -> str:
