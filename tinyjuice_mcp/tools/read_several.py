@@ -1,7 +1,8 @@
 """Several targets of file_read in one reply, each file under a heading, and all within one budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from tinyjuice import Report, TinyJuiceError
@@ -29,21 +30,18 @@ class _Section:
         return count_tokens(self.text)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class _Item:
     """All that was asked of one file, or a target that cannot be read."""
 
     spellings: list[str]
-    read: Read | None = None
-    uncut: _Section = field(default=_Section(""))
+    read: Read | None
+    uncut: _Section
     """What it would show with the budget to itself."""
 
 
 def read_several(spellings: Sequence[str], arguments: FileRead, context: Context) -> Reply:
     items = _items(spellings, arguments, context)
-    for item in items:
-        if item.read:
-            item.uncut = _section(item.read, arguments.max_tokens, context)
     budget = Budget(arguments.max_tokens or context.settings.budgets.page)
     shortest_first = sorted(items, key=lambda item: item.uncut.tokens)
     # When there are too many for each to get a useful share, the longest wait for another call.
@@ -62,21 +60,33 @@ def read_several(spellings: Sequence[str], arguments: FileRead, context: Context
 
 def _items(spellings: Sequence[str], arguments: FileRead, context: Context) -> list[_Item]:
     items: list[_Item] = []
-    by_path: dict[Path, _Item] = {}
+    by_path: dict[Path, dict[str, Read]] = {}
     for spelling in spellings:
         try:
             read = locate(spelling, arguments, context)
-            parse_ranges(read.arguments.lines, "lines")  # before it joins the good ranges of the same file
+            parse_ranges(read.arguments.lines, "lines")  # so that the error is under the target's own spelling
+            by_path.setdefault(read.path, {})[spelling] = read
         except TinyJuiceError as error:
-            items.append(_Item([spelling], uncut=_failure(spelling[:_MAX_SPELLING_CHARS], error)))
-            continue
-        if (item := by_path.get(read.path)) and item.read:
-            item.spellings.append(spelling)
-            item.read = _joined(item.read, read)
-        else:
-            by_path[read.path] = _Item([spelling], read)
-            items.append(by_path[read.path])
-    return items
+            items.append(_Item([spelling], None, _failure(spelling[:_MAX_SPELLING_CHARS], error)))
+    for reads in by_path.values():
+        items += _file_items(reads, arguments.max_tokens, context)
+    return sorted(items, key=lambda item: spellings.index(item.spellings[0]))
+
+
+def _file_items(reads: dict[str, Read], max_tokens: int | None, context: Context) -> list[_Item]:
+    """One for all the targets in a file. If that fails, each bad target gets its own, so that the good ones are shown."""
+
+    def item_for(spellings: list[str]) -> _Item:
+        read = reduce(_joined, (reads[spelling] for spelling in spellings))
+        return _Item(spellings, read, _section(read, max_tokens, context))
+
+    together = item_for(list(reads))
+    if not together.uncut.is_error or len(reads) == 1:
+        return [together]
+    alone = {spelling: item_for([spelling]) for spelling in reads}
+    good = [spelling for spelling, item in alone.items() if not item.uncut.is_error]
+    bad = {item.uncut: item for item in alone.values() if item.uncut.is_error}  # the same error is said once
+    return [*([item_for(good)] if good else []), *bad.values()]
 
 
 def _joined(first: Read, second: Read) -> Read:

@@ -152,3 +152,13 @@ def test_a_page_of_very_many_ranges_fits_with_its_note(read, budget):
     assert ranges[-int(count)] == first
     following = read(**next_call(reply.note)).text
     assert reply.text + following == read(path="long.txt", lines=",".join(ranges[: -int(count)])).text
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [("a.py:1-2", "a.py#nothing"), ("a.py#pack", "a.py:99"), ("short.txt:2", "short.txt#name")],
+)
+def test_a_bad_target_does_not_spoil_a_good_one_in_the_same_file(read, good, bad):
+    reply = read(paths=[good, bad])
+    assert not reply.is_error
+    assert reply.text == read(paths=[good]).text + read(paths=[bad]).text
