@@ -25,7 +25,7 @@ from search import ROW, searcher
 
 SUFFIXES = {"ast": ".py", "go": ".go", "typescript": ".ts"}
 SERVERS = {"go": "gopls", "typescript": "typescript-language-server --stdio"}
-HEADING = re.compile(r"(\S+) \(")
+HEADING = re.compile(r"(?!\[)(\S+) \(")  # a definition's heading is in brackets
 # A symbol's own name: gopls calls a method (*Engine).Run.
 SYMBOL = re.compile(r"(?:\(\*?[\w\[\], ]+\)\.)?([A-Za-z_$][\w$]*)")
 HOLDS_MEMBERS = {2, 3, 5, 10, 11, 23}  # LSP's module, namespace, class, enum, interface and struct
