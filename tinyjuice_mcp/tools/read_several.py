@@ -74,7 +74,7 @@ def _items(spellings: Sequence[str], arguments: FileRead, context: Context) -> l
 
 
 def _file_items(reads: dict[str, Read], max_tokens: int | None, context: Context) -> list[_Item]:
-    """One for all the targets in a file. If that fails, each bad target gets its own, so that the good ones are shown."""
+    """One for all the targets in a file. If that fails, each bad one gets its own, and the good ones are shown."""
 
     def item_for(spellings: list[str]) -> _Item:
         read = reduce(_joined, (reads[spelling] for spelling in spellings))
