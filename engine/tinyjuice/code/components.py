@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tinyjuice.code.languages import COMPONENT_SCRIPTS, Language, language_for
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.code.regions import Layout, Region
+from tinyjuice.limits import MAX_NESTING
 from tinyjuice.text.source import Source
 
 # A ">" may stand in a value, as in generic="T extends Item<string>" or define:vars={{ wide: size > 2 }}.
@@ -45,7 +46,7 @@ def layout(source: Source, language: Language) -> Layout:
         for holder in holders:
             if template.first <= holder.first and holder.last <= template.last:
                 holder.parent = template
-        holders = [template, *holders, *_snippets(source, template)]
+        holders = [template, *holders, *islice(_snippets(source, template), MAX_DEFINITIONS)]
     return Layout(Structure(holders), regions)
 
 
@@ -101,14 +102,17 @@ def _template_between(source: Source, blocks: list[_Block]) -> Definition | None
 
 
 def _snippets(source: Source, template: Definition) -> Iterator[Definition]:
-    """Svelte's {#snippet row(item)} ... {/snippet}."""
+    """Svelte's {#snippet row(item)} ... {/snippet}. One that is never closed runs to the template's end."""
     enclosing = [template]
     for tag in _SNIPPET.finditer(source.text, source.starts[template.first], source.starts[template.last + 1]):
         line = source.line_at(tag.start())
-        if tag[1]:
-            enclosing.append(
-                Definition(tag[1], "function", line, line, line, template.last, tag[1], enclosing[-1], False)
-            )
-            yield enclosing[-1]
+        if len(enclosing) > MAX_NESTING:
+            return
+        if name := tag[1]:
+            snippet = Definition(name, "function", line, line, line, template.last, name, enclosing[-1], False)
+            snippet.has_sure_end = False
+            enclosing.append(snippet)
+            yield snippet
         elif len(enclosing) > 1:
-            enclosing.pop().last = line
+            snippet = enclosing.pop()
+            snippet.last, snippet.has_sure_end = line, True

@@ -9,6 +9,7 @@ import pytest
 from tests.engine.code.test_whole_definitions import WHOLE
 from tinyjuice.code.definitions import embedded_sources, find_definitions, find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
+from tinyjuice.limits import MAX_NESTING
 from tinyjuice.text.source import Source
 
 REPOSITORY = Path(__file__).parents[3]
@@ -301,3 +302,10 @@ def test_decorators_header_and_body(name, text, lines):
 def test_language_for(path, text, expected):
     language = language_for(path, text)
     assert (language and language.name) == expected
+
+
+def test_unclosed_snippets_have_doubtful_ends_and_nest_only_so_far():
+    text = "{#snippet shut()}\n{/snippet}\n" + "{#snippet ajar()}\n" * (MAX_NESTING * 2)
+    _, shut, *ajar = find_definitions(text, language_for("a.svelte"))
+    assert shut.has_sure_end
+    assert [each.has_sure_end for each in ajar] == [False] * MAX_NESTING
