@@ -157,7 +157,7 @@ class FocusedRead(OutlineRead):
     def _select(
         self, source: Source, structure: Structure, language: Language, budget: Budget, asked: list[Lines]
     ) -> Selection:
-        if _is_minified(source.text):  # its lines cannot tell its definitions apart
+        if _shares_lines(source, structure):
             return super()._select(source, structure, language, budget, asked)
         file = self.file
         return focused(source, structure, language, file.query, budget.limit, asked=asked, numbered=file.numbered)
@@ -179,6 +179,12 @@ def _suits_a_compressor(text: str, language: Language, mode: Mode) -> bool:
 
 def _is_minified(text: str) -> bool:
     return len(text) > LONG_LINE_CHARS * count_lines(text)
+
+
+def _shares_lines(source: Source, structure: Structure) -> bool:
+    """Whether lines cannot tell its definitions apart. One long line of data, such as an image, does not make it so."""
+    on_long_lines = sum(len(source.lines[each.first]) > LONG_LINE_CHARS for each in structure.definitions)
+    return _is_minified(source.text) and 2 * on_long_lines >= len(structure.definitions)
 
 
 def _is_data(structure: Structure, language: Language) -> bool:

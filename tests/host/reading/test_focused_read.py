@@ -103,3 +103,9 @@ def test_a_range_of_the_same_file_joins_the_view(read):
     view = read("send", paths=["shop.py:1"]).text
     assert "import ledger" in view
     assert FUNCTIONS["send"] in view
+
+
+def test_one_long_line_of_data_does_not_make_a_file_minified(read):
+    view = read("send", text=f"{CODE}\nLOGO = '{'abcd ' * 80_000}'\n", numbered=True).text
+    assert ", focused, " in view
+    assert re.search(r"^\d+: +pool.flush_all", view, re.MULTILINE)
