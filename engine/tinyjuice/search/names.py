@@ -24,6 +24,7 @@ _NAMESAKE_CERTAINTY = 0.5  # a field, a prototype or a test's own double is not 
 _OPENING_LINES = 24  # of a definition that is too long to show
 _COMMENT_LINES = 4  # a longer comment above a definition is its manual, which costs more than the code
 _MAX_MEMBERS = 40
+_METHOD_LINES = 200
 _ANSWER_LINES = 45  # an answer with fewer costs far less than a turn
 _DEFINING, _NAMESAKE, _NEIGHBOUR = 2, 1, -1  # callers have 0
 
@@ -61,9 +62,10 @@ def name_blocks(found: Shortlist, request: Request, outliner: Outliner, *, is_al
     blocks: dict[str, list[Block]] = {}
     for path, block in _definitions(found, request, outliner):
         blocks.setdefault(path, []).append(block)
+    is_short = sum(len(block.lines) for inside in blocks.values() for block in inside) < _ANSWER_LINES
+    in_passing = bool(blocks) and not (is_alone and (is_short or request.show == "snippets"))
     if request.show == "definitions":
         _add_neighbours(blocks, found, outliner)
-    in_passing = bool(blocks) and (not is_alone or request.show == "definitions")
     if not blocks and found.candidates:
         blocks[found.candidates[0].path] = answering_blocks(found, 0, request, outliner)
     for path, block in caller_blocks(found, blocks, request, outliner, in_passing=in_passing):
@@ -98,9 +100,23 @@ def _definitions(found: Shortlist, request: Request, outliner: Outliner) -> Iter
             if not shown or len(block.lines) <= room:
                 shown, room = shown + 1, room - len(block.lines)
                 yield place.path, block
+                yield from ((place.path, each) for each in _methods(place, block, request))
                 continue
         if is_as_sure or (place.certainty >= _NAMESAKE_CERTAINTY and not found.query.qualifiers):
             yield place.path, line_block(place.line, (_NAMESAKE, -rank))
+
+
+def _methods(place: _Place, block: Block, request: Request) -> Iterator[Block]:
+    """In Go and Rust a type's methods stand apart from it, and are usually what was meant."""
+    names = {each.name for each in block.signed.values() if each.kind not in CALLABLES}
+    apart = [each for each in place.outline.extensions() if names.intersection(each.qualified_name.split("."))]
+    apart = [each for each in apart if each.header_first not in block.lines]
+    if len(apart) > _MAX_MEMBERS:  # the first few would pass for all
+        return
+    are_whole = request.show == "definitions" and sum(each.last - each.first for each in apart) < _METHOD_LINES
+    for each in apart:
+        line = line_block(each.header_first, (_NAMESAKE, 0))
+        yield whole_block(each, (_DEFINING, -_MAX_WHOLE), [line]) if are_whole else line
 
 
 def _places(found: Shortlist, request: Request, outliner: Outliner) -> Iterator[_Place]:

@@ -58,6 +58,10 @@ class Outline:
         """Rust and Zig keep their tests in the file that they test."""
         return any(each.kind == "test" or each.name in ("test", "tests") for each in self.around(line))
 
+    def extensions(self) -> list[Definition]:
+        """What adds to a type from outside it: Rust's impl, Swift's extension, a Go method."""
+        return [each for each in self.definitions or () if _extends_a_type(each)]
+
     def used_by(self, users: Sequence[Definition]) -> list[Definition]:
         """The file's other functions and constants that these name, the shortest first."""
         used = {
@@ -72,9 +76,14 @@ class Outline:
     def name_of(self, definition: Definition) -> str:
         """With its class only where the file has another of that name, since names are a tenth of a listing."""
         has_namesake = sum(each.name == definition.name for each in self.definitions or ()) > 1
-        if has_namesake and definition.kind != "test":
+        if has_namesake and definition.kind in ("method", "function", "property"):
             return ".".join(definition.qualified_name.split(".")[-2:])
         return definition.name
+
+
+def _extends_a_type(definition: Definition) -> bool:
+    has_receiver = definition.parent is None and definition.kind == "method" and "." in definition.qualified_name
+    return has_receiver or definition.kind in ("impl", "conformance", "extension")
 
 
 def _can_own(definition: Definition) -> bool:

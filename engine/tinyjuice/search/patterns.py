@@ -80,7 +80,8 @@ def _context(
         if len(opened := outline.block_at(snippet.centre)) <= _WHOLE_LINES:
             snippet.lines.update(opened)
         owner = outline.owner(snippet.centre)
-        is_named = owner is not None and snippet.centre <= owner.header_last and worths[snippet.centre] > 1
+        is_on_header = owner is not None and snippet.centre <= owner.header_last
+        is_named = is_on_header and (worths[snippet.centre] > 1 or owner in outline.extensions())
         whole_lines = SHORT_DEFINITION_LINES if is_named else min(_WHOLE_LINES, room - len(shown))
         block = snippet_block(snippet, outline, request, priority, whole_lines)
         if shown and not is_named and len(block.lines) > room - len(shown):

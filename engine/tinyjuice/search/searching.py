@@ -64,7 +64,7 @@ def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outl
         ranked = shortlist(corpus, name, request.files)
         confirm_definitions(ranked, outliner, surely=_LIKELY_FILES)
         if is_defined(ranked):
-            answers.append(_offers(ranked, request, outliner, is_alone=False))
+            answers.append(_offers(ranked, request, outliner, is_alone=len(parts) == 1))
             unread += ranked.unread
         elif ranked.candidates or ranked.unread:
             patterns.append(name.symbol.replace("$", r"\$"))

@@ -106,6 +106,26 @@ def test_a_pattern_on_a_signature_gives_the_function_and_one_on_a_branch_gives_t
     assert numbers(view) == list(range(1, 34))
 
 
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.go", "package a\ntype Book struct {\n}\nfunc (b *Book) Post() {\n\taudit()\n}\nfunc Other() {\n}\n"),
+        ("a.rs", "use a;\nstruct Book {\n}\nimpl Post for Book {\n    fn post() { audit() }\n}\nfn other() {\n}\n"),
+    ],
+)
+def test_a_type_brings_the_methods_that_stand_apart_from_it(write, search, name, source):
+    write({name: source})
+    assert "{ [4-6]" in search("Book")
+    whole = search("Book", show="definitions")
+    assert "audit()" in whole
+    assert "other" not in whole.lower()
+
+
+def test_a_short_definition_that_is_asked_for_alone_comes_with_its_many_callers(write, search):
+    write({"a.py": function("is_flat", 1) + "".join(caller(f"job_{number}", "is_flat") for number in range(9))})
+    assert len(numbers(search("is_flat", show="definitions"))) == 9
+
+
 def test_a_field_gives_the_code_that_uses_it(write, search):
     write({"a.py": "class Book:\n    is_open: bool\n\n" + caller("close", "self.is_open.clear")})
     assert "    finish()" in search("is_open", show="definitions")
