@@ -8,6 +8,7 @@ _BRACES = re.compile(r"\{[^{}]*\}")
 _SPACED_COMMA = re.compile(r"\s*,\s*")
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^{]*\}|[^\[]*\])")  # in "a,b", but not in "{a,b}" or "[a,b]"
 _OPTIONAL_BRACES = re.compile(r"\{(?:,[^{}]*|[^{}]*,)\}")  # {,x} or {x,}
+_ROUTE_PART = re.compile(r"\[([\w.]{2,})\]")  # [id].tsx is a real name in many web projects
 _SYNTAX = re.compile(r"[][*?{}\\!]")
 
 
@@ -44,4 +45,5 @@ def _readings(glob: str) -> list[str]:
     if not all("*" in each or "/" in each or "." in each for each in listed):
         listed = [tight]  # "Smith, John.txt" is one name
     shortened = [_OPTIONAL_BRACES.sub("", each) for each in listed]  # ripgrep drops the empty choice of "*.ts{,x}"
-    return list(dict.fromkeys([glob, *listed, *shortened]))
+    bracketed = [_ROUTE_PART.sub(r"[[]\1[]]", each) for each in listed]
+    return list(dict.fromkeys([glob, *listed, *shortened, *bracketed]))

@@ -1,7 +1,9 @@
 """search_read: glob, grep, rank and read in one call."""
 
+from contextlib import suppress
+
 from tinyjuice import InputError
-from tinyjuice.search import Found, Request, is_glob, list_files, listing_of, parts_of, search_files
+from tinyjuice.search import Found, Request, globs_in, is_only_a_glob, list_files, listing_of, parts_of, search_files
 from tinyjuice.text import counted, join_lines, well_formed
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.search.areas import Tree
@@ -31,10 +33,11 @@ def run(arguments: specs.SearchRead, context: Context) -> Reply:
     expect_parsing()
     tree = walk(context, start, arguments.include, arguments.exclude)
     request, corpus = _request(text, arguments, context), TreeCorpus(tree)
-    if request.match == "auto" and is_glob(text):
-        named = tree.files.keys() & walk(context, start, [text], arguments.exclude).files.keys()
-        # With no such file, it may be a regex such as `a.*b`, or code such as `char*`.
-        if named or (("/" in text or "*." in text) and ".*" not in text):
+    if request.match == "auto" and (globs := globs_in(text)):
+        named = set[str]()
+        with suppress(InputError):  # ripgrep refuses it, so it is no glob
+            named = tree.files.keys() & walk(context, start, globs, arguments.exclude).files.keys()
+        if named or is_only_a_glob(text):
             return _reply(list_files(corpus, named, request), tree, request, context, _no_files(tree))
     found = search_files(corpus, request, parse_in_worker)
     find_textless(tree, is_miss=found.is_miss, is_regex=request.match == "regex", is_ascii=text.isascii())

@@ -24,6 +24,8 @@ _COMMENT_OR_STRING = re.compile(
 
 def spelling(name: str, language: Language) -> str:
     """Less a mark that only some of its mentions carry: PHP declares `$port` and reads `$this->port`."""
+    if language.name not in ("ruby", "elixir", "crystal", "julia"):  # elsewhere, as in `vec!`, it is not the name's own
+        name = name.rstrip("?!")
     return name.removeprefix("$") if language.name in ("php", "bash") else name.removeprefix("r#")
 
 

@@ -8,6 +8,7 @@ from tinyjuice.code.model import CALLABLES, VALUES, Definition
 from tinyjuice.search.corpus import Matches
 from tinyjuice.search.outlines import Outline
 from tinyjuice.search.request import Request
+from tinyjuice.search.rows import ROW_CHARS
 from tinyjuice.search.snippets import Snippet
 
 Priority = tuple[float, ...]
@@ -15,7 +16,6 @@ Priority = tuple[float, ...]
 
 SHORT_DEFINITION_LINES = 100  # about what a turn costs, so a longer one is better left to be asked for
 _SNIPPET_SHARE = 0.35  # of the budget, the most that one window may take
-_ROW_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -101,7 +101,7 @@ def _affordable(snippet: Snippet, texts: Sequence[str], room: float) -> list[int
     kept: list[int] = []
     nearest = sorted(snippet.lines, key=lambda line: (abs(line - snippet.centre), line))
     for line in sorted(nearest, key=lambda line: (line != snippet.centre, line not in snippet.signed)):
-        room -= min(len(texts[line]), _ROW_CHARS)
+        room -= min(len(texts[line]), ROW_CHARS)
         if room < 0 and kept:
             break
         kept.append(line)

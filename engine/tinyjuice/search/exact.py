@@ -5,7 +5,7 @@ from itertools import islice
 
 from tinyjuice.code.declarations import declaration_in, is_import
 from tinyjuice.search.corpus import Corpus, Locate, Matches
-from tinyjuice.search.listing import Found
+from tinyjuice.search.listed import Found
 from tinyjuice.search.outlines import Outliner
 from tinyjuice.search.request import Request
 from tinyjuice.search.scoring import saturation

@@ -1,4 +1,4 @@
-"""One file in a search's listing, and the spelling of its heading, labels and rows."""
+"""The files that a search found, and the spelling of their headings, labels and rows."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -57,29 +57,37 @@ class ListedFile:
         counts = {line: count for line, count in self.counts.items() if line in offered}
         return replace(self, matches=sum(counts.values()), counts=counts)
 
-    def parts(self, blocks: Iterable[Block]) -> Iterator[Part]:
-        """Each block's rows, less those of the blocks before it."""
-        blocks = list(blocks)
+    def other_matches(self, blocks: Iterable[Block]) -> list[int]:
         shown = {line for block in blocks for line in block.lines}
-        printed: set[int] = set()
-        above: Definition | str | None = None  # the label that holds for the last row, or "" if there is none
+        return sorted(line for line in self.counts if line not in shown)
+
+    def as_grep(self) -> list[str]:
+        """What `rg -n --heading` would print."""
+        return [well_formed(self.path), *(f"{line + 1}:{self.texts[line]}" for line in sorted(self.counts)), ""]
+
+    def parts(self, blocks: Sequence[Block]) -> Iterator[Part]:
+        """Each block's rows, less those of the blocks before it and of any whole definition."""
+        shown = {line for block in blocks for line in block.lines}
+        wholes = _outermost([block for block in blocks if block.style == "definition"])
+        printed = {line for block in wholes for line in block.lines}
+        label: Definition | None = None  # the one that the last row is under
+        last: tuple[str, int] | None = None  # the style and the line of that row
         for block in blocks:
-            lines = block.lines if block.style == "definition" else [n for n in block.lines if n not in printed]
+            lines = block.lines if block in wholes else [line for line in block.lines if line not in printed]
             if not lines:
                 continue
+            matches = sum(self.counts.get(line, 0) for line in lines)
             owner = self.owner(lines[0]) if block.style == "line" else None
-            matches = sum(self.counts.get(line, 0) for line in lines if line not in printed)
             if owner and self._is_named_on(owner, lines[0]):
                 yield Part([f"{self.single_row(lines[0])} [{_range(owner)}]"], block, matches, "own label")
             elif owner:
-                if not _is_same(owner, above):
+                if not _is_same(owner, label):
                     yield Part([self.label(owner)], block, role="label")
                 yield Part([self.single_row(lines[0])], block, matches, "labelled")
             else:
-                is_apart = above is not None and block.style != "definition" and (above or block.style == "snippet")
-                rows = self.rows(block, lines, shown)
-                yield Part([_BETWEEN_BLOCKS, *rows] if is_apart else rows, block, matches)
-            above = owner or ("" if block.style == "line" else block.style)
+                separator = [_BETWEEN_BLOCKS] if last and _needs_separator(block, lines[0], last, label) else []
+                yield Part([*separator, *self.rows(block, lines, shown)], block, matches)
+            label, last = owner, (block.style, lines[-1])
             printed.update(lines)
 
     def rows(self, block: Block, lines: Sequence[int], shown: Collection[int] = ()) -> list[str]:
@@ -113,6 +121,18 @@ class ListedFile:
         return owner.header_first == line and owner.name in self.texts[line]
 
 
+@dataclass(slots=True)
+class Found:
+    files: list[ListedFile]
+    """Best first."""
+    named: int
+    """How many of them a view should name."""
+    label: str
+    notes: list[str] = field(default_factory=list)
+    is_miss: bool = False
+    """The files, if there are any, hold only the nearest things."""
+
+
 def listed_file(path: str, matches: Matches, blocks: Sequence[Block], outliner: Outliner) -> ListedFile:
     """It keeps the file's text only if there are blocks, since a search may list thousands."""
     offered = with_fallbacks(blocks)
@@ -130,9 +150,27 @@ def listed_file(path: str, matches: Matches, blocks: Sequence[Block], outliner: 
     )
 
 
-def _is_same(owner: Definition, above: Definition | str | None) -> bool:
+def _outermost(wholes: Sequence[Block]) -> set[Block]:
+    """A method needs no block of its own beside its class's."""
+    kept, end = set(), -1
+    for block in sorted(wholes, key=lambda block: (block.lines[0], -block.lines[-1])):
+        if block.lines[-1] > end:
+            kept.add(block)
+            end = block.lines[-1]
+    return kept
+
+
+def _needs_separator(block: Block, line: int, last: tuple[str, int], label: Definition | None) -> bool:
+    """Rows without a label must not seem to go on from a definition or a snippet that they are no part of."""
+    last_style, last_line = last
+    if block.style == "definition" or (last_style == block.style == "snippet" and line == last_line + 1):
+        return False
+    return label is not None or block.style != "line" or last_style != "line"
+
+
+def _is_same(owner: Definition, label: Definition | None) -> bool:
     """An unparsed file's definitions are guessed anew for each line."""
-    return isinstance(above, Definition) and (above.first, above.name) == (owner.first, owner.name)
+    return label is not None and (label.first, label.name) == (owner.first, owner.name)
 
 
 def _numbered(line: int, text: str) -> str:

@@ -57,20 +57,36 @@ def is_defined(found: Shortlist) -> bool:
     return any(candidate.signals["definition"] > PROTOTYPE for candidate in found.candidates[:_CONFIRMED_FILES])
 
 
+def owner_notes(found: Shortlist) -> list[str]:
+    """Says so if `Client.close` is answered with another class's `close`. The owner may also be a module."""
+    best = found.candidates[0].signals if found.candidates else {}
+    if not found.query.qualifiers or not best.get("definition") or best["named_file"]:
+        return []
+    is_owned = any(each.signals.get("member") for each in found.candidates) or best["qualifier"]
+    return [] if is_owned else [f"[no {found.query.symbol} was found in {found.query.qualifiers[-1]} itself]"]
+
+
 def name_blocks(found: Shortlist, request: Request, outliner: Outliner, *, is_alone: bool) -> dict[str, list[Block]]:
     """By path. A name that was asked for alone gets more of its namesakes and callers than one of several."""
     blocks: dict[str, list[Block]] = {}
     for path, block in _definitions(found, request, outliner):
         blocks.setdefault(path, []).append(block)
     is_short = sum(len(block.lines) for inside in blocks.values() for block in inside) < _ANSWER_LINES
-    in_passing = bool(blocks) and not (is_alone and (is_short or request.show == "snippets"))
+    is_value = all(_is_one_line(block) for inside in blocks.values() for block in inside)
+    is_in_passing = not is_value and not (is_alone and (is_short or request.show == "snippets"))
     if request.show == "definitions":
         _add_neighbours(blocks, found, outliner)
     if not blocks and found.candidates:
         blocks[found.candidates[0].path] = answering_blocks(found, 0, request, outliner)
-    for path, block in caller_blocks(found, blocks, request, outliner, in_passing=in_passing):
+    for path, block in caller_blocks(found, blocks, request, outliner, is_alone=is_alone, in_passing=is_in_passing):
         blocks.setdefault(path, []).append(block)
     return blocks
+
+
+def _is_one_line(block: Block) -> bool:
+    """A constant or an enum's member, whose uses say more than its definition does."""
+    defined = list(block.signed.values())
+    return not defined or defined[-1].first == defined[-1].last
 
 
 def _add_neighbours(blocks: dict[str, list[Block]], found: Shortlist, outliner: Outliner) -> None:
@@ -142,7 +158,7 @@ def _definition(place: _Place, request: Request, priority: Priority) -> Block:
         lines = [*(each for each in window.lines if each < min(members)), *members]
         window = replace(window, lines=lines, signed={**window.signed, **members}, instead=[window])
     if request.show == "definitions":
-        return whole_block(definition, priority, window.instead or [window])
+        return whole_block(definition, priority, [window])
     if definition.last - definition.first >= max(request.scaled(SHORT_DEFINITION_LINES), SHORT_DEFINITION_LINES):
         return window
     first = definition.first
@@ -150,7 +166,7 @@ def _definition(place: _Place, request: Request, priority: Priority) -> Block:
         commented = comment_start(outline.source.lines, first, language)
         first = commented if first - commented <= _COMMENT_LINES else first
     lines = sorted({*window.lines, *range(first, definition.last + 1)})
-    return replace(window, lines=lines, instead=window.instead or [window])
+    return replace(window, lines=lines, instead=[window])
 
 
 def _members(definition: Definition, outline: Outline) -> dict[int, Definition]:

@@ -1,8 +1,9 @@
-"""An `auto` query that is no sentence: names and patterns with "|" between them, as for grep, or a glob."""
+"""An `auto` query that is no sentence: names and patterns with "|" between them, as for grep."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from tinyjuice.search.query import CODE_LIKE, Query, parse_query
 
@@ -12,20 +13,15 @@ _REGEX_SIGN = re.compile(
     r"""\\[bswd](?![a-z]{2})  # \b, but not in App\services
     | \\[.(\[{$]              # \.
     | \.[*+]                  # .*
+    | \w\(\w+(?:\|\w+)+\)       # get_(url|host)
+    | \[(?:[A-Z][a-z]\]|a-z|A-Z|0-9)  # [Tt]oo, [a-z]
+    | ^\w+\*$                 # uv_fs_*
     | ^\(\?i\) | ^\^\S        # (?i), ^def
     """,
     re.VERBOSE,
 )
 _PIECE = re.compile(r"\\.|\[(?:\\.|[^]\\])*\]|.", re.DOTALL)  # an escape, a class or one character
-_GLOB = re.compile(
-    r"""(?=.*[*{])
-    (?: [\w.*?{},\[\]@()+$-]* / (?:[\w.*?{},\[\]@()+$/-]|(?<=,)\ )*  # src/**, app/*/page.tsx
-      | [\w.*?{},\[\]-]* \. [\w*?{] (?:[\w*?{},]|(?<=,)\ )*          # *.py, test_*.{js, ts}
-      | [\w*.-]* \w [\w*.-]* \*                                      # *config*, Dockerfile*
-    )""",
-    re.VERBOSE,
-)
-_MAX_GLOB_CHARS = 200
+_PREFIX = re.compile(r"\w+\*")  # uv_fs_*
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,22 +41,23 @@ def parts_of(text: str) -> Parts:
         pieces = _listed_names(text)
     queries = {piece: parse_query(piece) for piece in pieces if piece.strip()}
     names = tuple(query for query in queries.values() if query.symbol)
-    patterns = tuple(piece for piece, query in queries.items() if not query.symbol)
-    if len(queries) > _MAX_PARTS or (patterns and " | " in text):
+    patterns = tuple(
+        piece.removesuffix("*") if _PREFIX.fullmatch(piece) else piece
+        for piece, query in queries.items()
+        if not query.symbol
+    )
+    if len(queries) > _MAX_PARTS or "||" in text or (patterns and " | " in text):
         return Parts((), ())
     return Parts(names, patterns)
 
 
-def is_glob(text: str) -> bool:
-    return len(text) <= _MAX_GLOB_CHARS and bool(_GLOB.fullmatch(text.strip()))
-
-
 def _alternatives(text: str) -> Iterator[str]:
-    """Split at each "|" outside brackets. grep's spelling of it, with a backslash, counts too."""
-    start = depth = 0
-    for piece in _PIECE.finditer(text):
-        depth += (piece[0] == "(") - (piece[0] == ")")
-        if piece[0] in ("|", r"\|") and depth <= 0:
+    """Split at each "|" outside brackets, unless one is left open. grep's spelling, with a backslash, counts too."""
+    pieces = list(_PIECE.finditer(text))
+    steps = [(piece[0] == "(") - (piece[0] == ")") for piece in pieces]
+    start, is_balanced = 0, sum(steps) == 0
+    for piece, depth in zip(pieces, accumulate(steps), strict=True):
+        if piece[0] in ("|", r"\|") and (depth <= 0 or not is_balanced):
             yield text[start : piece.start()]
             start = piece.end()
     yield text[start:]

@@ -1,6 +1,8 @@
 """The answer to a pattern in an `auto` query: its hits in the code itself, with enough around them to act on."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -31,16 +33,26 @@ _WEIGHED_HITS = 200  # in one file
 _CONTEXT, _SINGLE = 1.5, 0.5  # each comes after the like for a name: its definition, and a namesake's line
 
 
+def usable_patterns(corpus: Corpus, patterns: Sequence[str]) -> dict[str, str]:
+    """A regex for each that is somewhere. It matches the pattern as plain text too, as `send(x)` needs."""
+    usable = {}
+    for pattern in patterns:
+        flags = "i" if pattern.islower() else ""  # case counts where the pattern has any, as with --smart-case
+        text = re.escape(pattern)
+        for regex in (f"(?{flags}:(?:{pattern})|{text})", f"(?{flags}:{text})"):
+            with suppress(InputError):
+                if corpus.find(regex, is_regex=True)[0]:
+                    usable[pattern] = regex
+                break
+    return usable
+
+
 def pattern_offers(
-    corpus: Corpus, patterns: Sequence[str], request: Request, outliner: Outliner
+    corpus: Corpus, patterns: Mapping[str, str], request: Request, outliner: Outliner
 ) -> tuple[list[Offer], list[str]]:
-    """The best files, and the paths of the others. There are none for a bad regex, which may be only words."""
-    # Case counts where the pattern has any, as with ripgrep's --smart-case.
-    regex = "|".join(f"(?i:{each})" if each.islower() else f"(?:{each})" for each in patterns)
-    try:
-        counts, locate = corpus.find(regex, is_regex=True)
-    except InputError:
-        return [], []
+    """The best files for what `usable_patterns` gave, and the paths of the others."""
+    regex = "|".join(patterns.values())
+    counts, locate = corpus.find(regex, is_regex=True)
     ranked = islice(ranked_matches(corpus, replace(request, text=" ".join(patterns)), counts, locate), _LISTED_FILES)
     files = [(each, each.matches) for each in ranked if each.matches]
     main = [(each, matches) for each, matches in files if each.weight == 1 and source_language(each.path)] or files

@@ -16,7 +16,7 @@ _SYMBOL = re.compile(
     rf"""(?:(?:{COMMON_KEYWORDS})\ +)?[.:@\#]?      # "def ", or a sigil as in @name
     (?P<owners>(?:[\w$]+(?:\.|::|\#|->|\\|:))*)     # http.Client. or Vec::
     (?P<name>[^\W\d][\w$]*|\$\w+)                   # send or $scope
-    [?!]?(?:\(\)?)?                                 # empty? or send()""",
+    (?P<mark>[?!]?)(?:\(\)?)?                       # empty? or send()""",
     re.VERBOSE,
 )
 CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")  # max_size, maxSize, HTTPServer
@@ -91,10 +91,10 @@ def parse_query(text: str) -> Query:
 
 
 def symbol_in(text: str) -> str:
-    """The last name of `Client.send` or `send()`, or "" if the text is anything more."""
+    """The last name of `Client.send`, `send()` or `empty?`, or "" if the text is anything more."""
     text = unicodedata.normalize("NFC", text.strip().strip("`\"'"))
     symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
-    return symbol["name"] if symbol else ""
+    return symbol["name"] + symbol["mark"] if symbol else ""
 
 
 def parse_words(text: str) -> Query:

@@ -7,7 +7,7 @@ from tinyjuice.search.corpus import Matches, source_language
 from tinyjuice.secrets import mask
 from tinyjuice.text.source import Source
 
-_ROW_CHARS = 200
+ROW_CHARS = 200
 _WHOLE_ROW_CHARS = 1000  # in a definition that is shown whole, only minified code is cut
 _NAME_CHARS = 60
 _BEFORE_MATCH_CHARS = 60
@@ -22,7 +22,7 @@ def printed_lines(path: str, matches: Matches, lines: Sequence[int], whole: Cont
     printed = {}
     for line in lines:
         text = masked[line]
-        if len(text) > (_WHOLE_ROW_CHARS if line in whole else _ROW_CHARS):
+        if len(text) > (_WHOLE_ROW_CHARS if line in whole else ROW_CHARS):
             text = _clipped(text, matches.source.lines[line], matches.columns.get(line, 0))
         printed[line] = _LINE_BREAKS.sub(" ", text.removesuffix("\r"))
     return printed
@@ -55,8 +55,8 @@ def _masked_lines(path: str, source: Source, lines: Sequence[int]) -> Mapping[in
 def _clipped(masked: str, original: str, column: int) -> str:
     if masked != original:
         column = max(masked.find(original[column : column + _ANCHOR_CHARS]), 0)
-    start = 0 if column < _ROW_CHARS - _BEFORE_MATCH_CHARS else column - _BEFORE_MATCH_CHARS
-    shown = masked[start : start + _ROW_CHARS]
-    if start + _ROW_CHARS < len(masked):
+    start = 0 if column < ROW_CHARS - _BEFORE_MATCH_CHARS else column - _BEFORE_MATCH_CHARS
+    shown = masked[start : start + ROW_CHARS]
+    if start + ROW_CHARS < len(masked):
         shown += "\u2026"
     return f"\u2026{shown}" if start else shown

@@ -7,12 +7,11 @@ from tinyjuice.code.references import ReferenceParser
 from tinyjuice.search.blocks import Block, Offer
 from tinyjuice.search.corpus import Corpus, Matches
 from tinyjuice.search.exact import search_text
-from tinyjuice.search.listed import ListedFile, listed_file
-from tinyjuice.search.listing import Found
-from tinyjuice.search.names import confirm_definitions, is_defined, name_blocks
+from tinyjuice.search.listed import Found, ListedFile, listed_file
+from tinyjuice.search.names import confirm_definitions, is_defined, name_blocks, owner_notes
 from tinyjuice.search.outlines import Outliner
 from tinyjuice.search.parts import Parts, parts_of
-from tinyjuice.search.patterns import pattern_offers
+from tinyjuice.search.patterns import pattern_offers, usable_patterns
 from tinyjuice.search.query import Query, parse_query, parse_words
 from tinyjuice.search.questions import answering_blocks
 from tinyjuice.search.references import search_references
@@ -21,6 +20,7 @@ from tinyjuice.search.shortlist import Shortlist, shortlist
 from tinyjuice.search.showing import MatchedFile, list_matches
 from tinyjuice.text.wording import counted
 
+_MAX_NOTE_CHARS = 200
 _LIKELY_FILES = 2
 _NAMED_BESIDE = 4  # files, with those that define and call a name
 
@@ -49,7 +49,7 @@ def _search_ranked(corpus: Corpus, query: Query, request: Request, outliner: Out
     if ranked.query.symbol:
         confirm_definitions(ranked, outliner)
     found = _found([_offers(ranked, request, outliner, is_alone=True)], ranked.unread, request, outliner)
-    found.notes = ["[that name is nowhere; these match its words]"] if by_words else []
+    found.notes = ["[that name is nowhere; these match its words]"] if by_words else owner_notes(ranked)
     found.is_miss = by_words or not (ranked.unread or any(each.evidence.hits for each in ranked.candidates))
     if ranked.query.symbol:
         _put_blocks_first(found, request, at_least=_NAMED_BESIDE)
@@ -59,6 +59,7 @@ def _search_ranked(corpus: Corpus, query: Query, request: Request, outliner: Out
 def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outliner) -> Found:
     """Each name gets its definition. The other parts, and names that nothing defines, get their hits."""
     answers, unread, missing, patterns = [], [], [], list(parts.patterns)
+    notes: list[str] = []
     for name in parts.names:
         corpus.check_cancelled()
         ranked = shortlist(corpus, name, request.files)
@@ -66,18 +67,23 @@ def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outl
         if is_defined(ranked):
             answers.append(_offers(ranked, request, outliner, is_alone=len(parts) == 1))
             unread += ranked.unread
+            notes += owner_notes(ranked)
         elif ranked.candidates or ranked.unread:
             patterns.append(name.symbol.replace("$", r"\$"))
         else:
             missing.append(name.text)
-    if patterns:
-        offers, others = pattern_offers(corpus, patterns, request, outliner)
+    usable = usable_patterns(corpus, patterns)
+    missing += [pattern for pattern in patterns if pattern not in usable]
+    if usable:
+        offers, others = pattern_offers(corpus, usable, request, outliner)
         answers.append(offers)
         unread += others
     found = _found(answers, unread, request, outliner)
-    found.notes = [f"[nowhere: {', '.join(missing)}]"] if missing else []
+    found.notes = [f"[nowhere: {', '.join(missing)[:_MAX_NOTE_CHARS]}]", *notes] if missing else notes
+    for file in found.files:
+        file.blocks = sorted(file.blocks, key=lambda block: block.lines[-1])
     _put_blocks_first(found, request, at_least=0)
-    if request.show == "definitions" and not patterns:
+    if request.show == "definitions" and not usable:
         _keep_only_blocks(found)
     return found
 
@@ -112,13 +118,9 @@ def _found(answers: Sequence[list[Offer]], unread: Sequence[str], request: Reque
 def _joined(first: Offer, second: Offer) -> Offer:
     counts = {**second.matches.counts, **first.matches.counts}
     columns = {**second.matches.columns, **first.matches.columns}
-    shown = [range(block.lines[0], block.lines[-1] + 1) for block in first.blocks if block.style == "definition"]
-    fresh = [
-        block
-        for block in second.blocks
-        if not any(block.lines[0] in each and block.lines[-1] in each for each in shown)
-    ]
-    return Offer(first.path, Matches(first.matches.source, counts, columns), [*first.blocks, *fresh], first.weight)
+    return Offer(
+        first.path, Matches(first.matches.source, counts, columns), [*first.blocks, *second.blocks], first.weight
+    )
 
 
 def _in_order(blocks: Sequence[Block]) -> list[Block]:

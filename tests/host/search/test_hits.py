@@ -84,6 +84,7 @@ def test_with_too_many_files_to_name_the_best_still_show_hits(write, search):
     write({f"f{number:03}.py": "audit()\n" for number in range(120)})
     view = search("audit", match="literal", max_tokens=400)
     assert numbers(view)
+    assert view.count("[... ") == 1
     assert f"{120 - len(files(view))} more files" in view
 
 
@@ -103,6 +104,21 @@ def test_hits_in_tests_give_up_their_labels_to_stay_near_the_cost_of_grep(write,
     assert "[post 1-2]" in view
     assert view.count("audit()") == 21
     assert count_tokens(view) <= 1.3 * count_tokens(grep)
+
+
+def test_where_labels_would_cost_too_much_the_best_files_keep_theirs(write, search):
+    write({f"f{n:02}.py": "".join(f"def step_{k}():\n    audit()\n" for k in range(4)) for n in range(30)})
+    view = search("audit", match="literal")
+    grep = "\n".join(f"f{n:02}.py\n" + "".join(f"{2 * k + 2}:    audit()\n" for k in range(4)) for n in range(30))
+    assert view.split("\n")[1:3] == ["f00.py (8 lines)", "[step_0 1-2]"]
+    assert view.count("audit()") == 120
+    assert count_tokens(view) <= 1.3 * count_tokens(grep)
+
+
+def test_labels_go_before_any_hit_does(write, search):
+    write({f"f{number}.py": "def post():\n    audit()\n" * 5 for number in range(8)})
+    view = search("audit", match="literal", max_tokens=300)
+    assert (view.count("audit()"), parse_footer(view)) == (40, None)
 
 
 def test_a_rest_that_is_shorter_than_its_marker_is_shown(write, search):

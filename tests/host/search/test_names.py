@@ -4,7 +4,7 @@ import pytest
 
 from tests.host.search.views import files, filler, numbers
 from tinyjuice import parse_footer
-from tinyjuice.search import is_glob, parts_of
+from tinyjuice.search import globs_in, parts_of
 from tinyjuice.text.tokens import count_tokens
 
 
@@ -58,7 +58,9 @@ def test_several_names_give_each_definition(write, search, query):
     assert "other" not in view
 
 
-@pytest.mark.parametrize("text", ["open the book", "Fix post_entry", "open, close", "Type 'a | b' is not assignable"])
+@pytest.mark.parametrize(
+    "text", ["open the book", "Fix post_entry", "open, close", "headers || {}", "Type 'a | b' is not assignable"]
+)
 def test_words_are_no_list_of_names(text):
     assert not parts_of(text)
 
@@ -220,7 +222,7 @@ def test_a_glob_that_names_nothing_says_so_but_code_with_a_star_is_searched(writ
     "text", ["**kwargs", "*Server", "a * b", "what is app.py?", "empty?", "/* note */", "user?.id"]
 )
 def test_code_and_questions_are_no_globs(text):
-    assert not is_glob(text)
+    assert not globs_in(text)
 
 
 def test_references_go_by_syntax_and_say_what_they_are(write, search):
@@ -245,3 +247,82 @@ def test_references_need_a_name(call):
     reply = call("search_read", query="where is it", match="references")
     assert reply.is_error
     assert "takes one name" in reply.text
+
+
+@pytest.mark.parametrize("text", ["http.Server{", "{id}/edit", "/*filepath", "text/*", "*.example.com", "*/*", "/**"])
+def test_text_that_only_looks_like_a_glob_is_searched(write, search, text):
+    write({"src/a.txt": f"use {text} here\n", "src/b.txt": "nothing\n"})
+    assert f"1: use {text} here" in search(text)
+
+
+@pytest.mark.parametrize(
+    ("glob", "expected"),
+    [
+        ("*.py, *.js", ["d/a.py", "d/bb.js"]),
+        ("*.py|*.js", ["d/a.py", "d/bb.js"]),
+        ("d/?.*", ["d/a.py"]),
+        ("**/[id].tsx", ["d/[id].tsx"]),
+    ],
+)
+def test_globs_as_people_write_them(write, search, glob, expected):
+    write(dict.fromkeys(["d/a.py", "d/bb.js", "d/[id].tsx"], "x\n"))
+    assert files(search(glob)) == expected
+
+
+def test_a_part_that_is_no_regex_is_text_and_one_that_is_nowhere_is_told(write, search):
+    write({"a.py": "self.send(request)\n", "b.py": "x = max_hops\n", "c.py": "use(cart)\n"})
+    view = search("self.send(request|max_hops|retr.*zzz")
+    assert sorted(files(view)) == ["a.py", "b.py"]
+    assert "[nowhere: retr.*zzz]" in view
+    assert sorted(files(search("use(cart)|max_hops"))) == ["b.py", "c.py"]
+
+
+@pytest.mark.parametrize("query", ["[Tt]oo[Mm]any", "Too(Many|Few)", "TooMa*"])
+def test_an_ordinary_regex_is_a_pattern(write, search, query):
+    write({"a.py": "raise TooManyHops\n", "b.py": "# too few or many\n"})
+    assert files(search(query)) == ["a.py"]
+
+
+def test_a_member_that_its_class_lacks_is_told(write, search):
+    write({"web.py": "class Book:\n    def post(self):\n        pass\n\nclass Till:\n    pass\n"})
+    assert "[no post was found in Till itself]" in search("Till.post")
+    assert "itself" not in search("Book.post") + search("web.post")
+
+
+def test_constants_among_several_names_come_with_some_uses(write, search):
+    write({"a.py": "READABLE = 1\nWRITABLE = 2\n", "b.py": "use(READABLE, WRITABLE)\n" * 9})
+    assert files(search("READABLE|WRITABLE")) == ["a.py", "b.py"]
+
+
+def test_a_class_that_does_not_fit_whole_still_gives_its_members(write, search):
+    write({"book.py": "class Book:\n" + "".join(function(name, 60, "    ") for name in ("post", "close"))})
+    assert "64:     def close():  [lines 64-125]" in search("Book", show="definitions", max_tokens=300)
+
+
+@pytest.mark.parametrize(("query", "match"), [("audit", "literal"), ("Book.post|Book", "auto")])
+def test_a_method_is_not_repeated_beside_its_class(write, search, query, match):
+    write({"a.py": "class Book:\n    def post(self):\n        audit(1)\n    spare = audit(2)\n"})
+    assert search(query, match=match, show="definitions").count("audit(1)") == 1
+
+
+def test_max_files_holds_for_several_parts(write, search):
+    write({"a.py": function("post_entry", 9), "b.py": function("close_book", 9)})
+    assert files(search("post_entry|close_b.*", max_files=1)) == ["a.py"]
+
+
+@pytest.mark.parametrize(("name", "lines"), [("save!", [3, 6]), ("save", [1, 5])])
+def test_a_ruby_name_keeps_its_mark(write, search, name, lines):
+    write({"a.rb": "def save\nend\ndef save!\nend\nbook.save\nbook.save!\n"})
+    assert numbers(search(name, match="references")) == lines
+
+
+def test_a_rust_macro_is_found_with_its_mark(write, search):
+    write({"a.rs": "macro_rules! check {\n    () => {};\n}\nfn run() {\n    check!();\n}\n"})
+    assert numbers(search("check!", match="references")) == [1, 5]
+
+
+def test_references_tell_of_a_name_that_is_exported_as_another(write, search):
+    write(
+        {"a.ts": "function _void() {}\nexport { _void as nothing };\n", "b.ts": 'import { _void as v } from "./a";\n'}
+    )
+    assert search("_void", match="references").endswith("[also exported as nothing: search for that too]")
