@@ -164,21 +164,29 @@ def matching(definitions: list[Definition], source: Source, query: str) -> list[
         if each.parent and each.parent in units:
             units[each.parent] = max(min(units[each.parent], each.first - 1), each.parent.header_last)
     ranges = list(units.items())
-    bodies = relevance(query, [_passage(source, each.opening, last) for each, last in ranges])
-    names = relevance(query, [each.name for each in units])
-    best_body, best_name = max(bodies, default=0) or 1, max(names, default=0) or 1
-    scores = [body / best_body + _NAME_BONUS * name / best_name for body, name in zip(bodies, names, strict=True)]
+    texts = [_passage(source, each.opening, last) for each, last in ranges]
+    return [ranges[index] for index in best_of(match_scores(query, [each.name for each in units], texts))]
+
+
+def match_scores(query: str, names: list[str], texts: list[str]) -> list[float]:
+    """How well each text, and the name that it goes by, matches."""
+    by_text, by_name = relevance(query, list(map(_without_page_links, texts))), relevance(query, names)
+    best_text, best_name = max(by_text, default=0) or 1, max(by_name, default=0) or 1
+    return [text / best_text + _NAME_BONUS * name / best_name for text, name in zip(by_text, by_name, strict=True)]
+
+
+def best_of(scores: list[float]) -> list[int]:
+    """The indexes of the best score and its close rivals."""
     best = sorted(range(len(scores)), key=lambda index: -scores[index])[:_MAX_MATCHES]
-    return [ranges[index] for index in best if scores[index] and scores[index] >= scores[best[0]] * _GOOD_ENOUGH]
+    return [index for index in best if scores[index] and scores[index] >= scores[best[0]] * _GOOD_ENOUGH]
 
 
 def _passage(source: Source, first: int, last: int) -> str:
     start = source.starts[first]
-    text = source.text[start : min(source.starts[last + 1], start + _MAX_PASSAGE_CHARS)]
-    return without_page_links(text)
+    return source.text[start : min(source.starts[last + 1], start + _MAX_PASSAGE_CHARS)]
 
 
-def without_page_links(text: str) -> str:
+def _without_page_links(text: str) -> str:
     """A table of contents would match every query."""
     return _LINK_WITHIN_PAGE.sub("", text)
 

@@ -24,7 +24,6 @@ _WHOLE_LESSER = 300
 
 _MAX_MATCHES = 3
 _GOOD_ENOUGH = 0.65  # of the best match's score
-_NAME_BONUS = 0.5  # for the best match by name, on top of 1 for the best match by text
 _IN_NAMED_CLASS = 1.5
 _GOOD_ENOUGH_IF_CALLED = 0.35
 _GOOD_ENOUGH_PART = 0.4
@@ -134,15 +133,12 @@ class Focus:
                 self._show(passage.lines)
 
     def _scores(self, topic: str) -> dict[Passage, float]:
-        bodies = relevance(topic, [symbols.without_page_links(self._text(each.lines)) for each in self.passages])
-        names = relevance(topic, [each.definition.name if each.definition else "" for each in self.passages])
-        best_body, best_name = max(bodies, default=0) or 1, max(names, default=0) or 1
-        scores = {}
-        for passage, body, name in zip(self.passages, bodies, names, strict=True):
-            is_inside = any(each.first <= passage.lines[0] <= each.last for each in self.long_classes)
-            scores[passage] = (body / best_body + _NAME_BONUS * name / best_name) * (
-                _IN_NAMED_CLASS if is_inside else 1
-            )
+        names = [each.definition.name if each.definition else "" for each in self.passages]
+        texts = [self._text(each.lines) for each in self.passages]
+        scores = dict(zip(self.passages, symbols.match_scores(topic, names, texts), strict=True))
+        for passage in scores:
+            if any(each.first <= passage.lines[0] <= each.last for each in self.long_classes):
+                scores[passage] *= _IN_NAMED_CLASS
         return scores
 
     def _matching_parts(self, lines: Sequence[int], topic: str, max_tokens: float) -> list[int]:
