@@ -6,11 +6,11 @@ from tinyjuice.code.languages import Language, language_for
 from tinyjuice.code.model import Structure
 from tinyjuice.code.notebooks import cells_of
 from tinyjuice.code.outline import Lines, Mode, outline
-from tinyjuice.code.spans import LONG_LINE_CHARS
 from tinyjuice.engine import Engine
 from tinyjuice.errors import DeclinedError, StoreError
 from tinyjuice.reading.exact import FileRequest, read_exact
 from tinyjuice.reading.focused import focused
+from tinyjuice.reading.minified import focused_by_offsets, is_minified, shares_lines
 from tinyjuice.reading.symbols import read_symbols
 from tinyjuice.retrieval.paging import Page, clamped, parse_ranges, with_numbers
 from tinyjuice.secrets import mask, masking_note
@@ -157,9 +157,10 @@ class FocusedRead(OutlineRead):
     def _select(
         self, source: Source, structure: Structure, language: Language, budget: Budget, asked: list[Lines]
     ) -> Selection:
-        if _shares_lines(source, structure):
-            return super()._select(source, structure, language, budget, asked)
         file = self.file
+        if shares_lines(source, structure):
+            found = None if asked else focused_by_offsets(source, structure, file.query)
+            return found or super()._select(source, structure, language, budget, asked)
         return focused(source, structure, language, file.query, budget.limit, asked=asked, numbered=file.numbered)
 
     def _outlined(self, budget: Budget) -> Result | None:
@@ -173,18 +174,8 @@ class FocusedRead(OutlineRead):
 
 def _suits_a_compressor(text: str, language: Language, mode: Mode) -> bool:
     if language.name == "json":
-        return _is_minified(text) or len(text) > _MAX_CONFIG_CHARS
+        return is_minified(text) or len(text) > _MAX_CONFIG_CHARS
     return language.name == "notebook" and mode == "stub"
-
-
-def _is_minified(text: str) -> bool:
-    return len(text) > LONG_LINE_CHARS * count_lines(text)
-
-
-def _shares_lines(source: Source, structure: Structure) -> bool:
-    """Whether lines cannot tell its definitions apart. One long line of data, such as an image, does not make it so."""
-    on_long_lines = sum(len(source.lines[each.first]) > LONG_LINE_CHARS for each in structure.definitions)
-    return _is_minified(source.text) and 2 * on_long_lines >= len(structure.definitions)
 
 
 def _is_data(structure: Structure, language: Language) -> bool:

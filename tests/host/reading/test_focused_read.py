@@ -109,3 +109,12 @@ def test_one_long_line_of_data_does_not_make_a_file_minified(read):
     view = read("send", text=f"{CODE}\nLOGO = '{'abcd ' * 80_000}'\n", numbered=True).text
     assert ", focused, " in view
     assert re.search(r"^\d+: +pool.flush_all", view, re.MULTILINE)
+
+
+@pytest.mark.parametrize("query", [".icon-700:before", "wifi"])
+def test_minified_code_gives_the_definition_and_not_the_start_of_its_line(read, root, query):
+    rules = [f".icon-{number}:before{{content:'{'wifi' if number == 700 else 'x'}'}}" for number in range(900)]
+    (root / "icons.min.css").write_text("".join(rules))
+    view = read(query, path="icons.min.css").text
+    assert rules[700] in view
+    assert count_tokens(view) < 200
