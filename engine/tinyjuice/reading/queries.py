@@ -35,9 +35,12 @@ def split_query(query: str, definitions: list[Definition]) -> tuple[list[str], l
 
     names, words = [], []
     for alternative in re.split(r"[|,]", query):
-        parts = [each for each in _NAME.findall(alternative) if each not in _KEYWORDS]
+        punctuated = [word for word in alternative.split() if word in defined and not _NAME.fullmatch(word)]
+        names += punctuated  # Get-Item, push!, <?>, .card
+        rest = " ".join(word for word in alternative.split() if word not in punctuated)
+        parts = [each for each in _NAME.findall(rest) if each not in _KEYWORDS]
         is_list = all(is_code(each) or each in defined for each in parts)
-        is_grepped = len(parts) == 1 and "|" in query
+        is_grepped = len(parts) == 1 and not punctuated and "|" in query
         for part in parts:
             is_declared = any(f"{keyword} {part}" in alternative for keyword in _KEYWORDS)
             if is_code(part) or is_grepped or (part in defined and (is_list or is_declared or part[0].isupper())):

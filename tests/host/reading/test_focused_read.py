@@ -118,3 +118,13 @@ def test_minified_code_gives_the_definition_and_not_the_start_of_its_line(read, 
     view = read(query, path="icons.min.css").text
     assert rules[700] in view
     assert count_tokens(view) < 200
+
+
+def test_a_name_may_hold_punctuation(read, root):
+    functions = {
+        name: f"function {name} {{\n" + f"    Write-Output 'Get the Item {name[-2:]}'\n" * 8 + "}\n"
+        for name in (f"{verb}-Item{number}" for verb in ("Get", "Set") for number in range(10, 30))
+    }
+    (root / "items.ps1").write_text("\n".join(functions.values()))
+    view = read("Get-Item17|Set-Item23", path="items.ps1").text
+    assert {name for name, text in functions.items() if text in view} == {"Get-Item17", "Set-Item23"}
