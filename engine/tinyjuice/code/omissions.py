@@ -22,6 +22,13 @@ def noun_for(language: Language) -> str:
     return "section" if language.name == "markdown" else "definition"
 
 
+def _short_name(definition: Definition) -> str:
+    """A marker can hold no brackets, and "junit" is enough to ask for dependency[junit]."""
+    if definition.kind == "key" and definition.name.endswith("]"):
+        return definition.name[:-1].partition("[")[2]
+    return definition.name
+
+
 class Omissions:
     def __init__(self, parts: list[Part], noun: str, budget: Budget, last_named_tier: int) -> None:
         self.headers = sorted((part for part in parts if part.heads), key=lambda header: header.start)
@@ -34,7 +41,9 @@ class Omissions:
         first, end = bisect_left(self.starts, start), bisect_left(self.starts, stop)
         if first == end:
             return ""
-        named = [each.heads.name for each in self.headers[first:end] if each.heads and each.heads in self._named]
+        named = [
+            _short_name(each.heads) for each in self.headers[first:end] if each.heads and each.heads in self._named
+        ]
         names = ", ".join(dict.fromkeys(named))
         others = end - first - len(named)
         if not names:
@@ -45,6 +54,6 @@ class Omissions:
     def _named(self) -> set[Definition]:
         best = sorted(self.headers, key=lambda header: header.tier)[: self.budget.limit]
         listed = (header.heads for header in best if header.heads and header.tier <= self.last_named_tier)
-        wanted = [each for each in listed if each.kind != "cell" and _FITS_A_MARKER.fullmatch(each.name)]
-        totals = accumulate(self.budget.measure_each([f", {each.name}" for each in wanted]))
+        wanted = [each for each in listed if each.kind != "cell" and _FITS_A_MARKER.fullmatch(_short_name(each))]
+        totals = accumulate(self.budget.measure_each([f", {_short_name(each)}" for each in wanted]))
         return {each for each, total in zip(wanted, totals, strict=True) if total <= self.budget.limit}

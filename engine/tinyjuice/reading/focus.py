@@ -113,7 +113,10 @@ class Focus:
                 room = max(room, _WHOLE_LESSER)
             if not score or score < self.scores[best[0]] * _GOOD_ENOUGH:
                 break
-            if self._tokens(set(passage.lines) - self.shown) <= room:
+            key = passage.definition if passage.definition and passage.definition.kind == "key" else None
+            if key and self._tokens(nested := range(key.opening, key.last + 1)) <= min(room, _WHOLE_LESSER):
+                self._show(nested)  # a key means little without what it holds
+            elif self._tokens(set(passage.lines) - self.shown) <= room:
                 self._show(passage.lines)
             elif room >= _WHOLE_LESSER:
                 self._show(self._matching_parts(passage.lines, topic, room if passage is best[0] else _WHOLE_LESSER))

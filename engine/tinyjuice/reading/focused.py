@@ -99,6 +99,7 @@ def _names(source: Source, focus: Focus) -> list[Part]:
     """In the order in which they get room: what matches, outer before inner, and then what is near the best lines."""
     centre = focus.groups[0][0] if focus.groups else 0
     scores = {each.definition: score for each, score in focus.scores.items() if each.definition}
+    scores = {each: score for each, score in scores.items() if score or each.is_outlined}
 
     def rank(each: Definition) -> tuple[bool, float, bool, bool, int]:
         is_asked = each.parent in focus.long_classes

@@ -128,3 +128,23 @@ def test_a_name_may_hold_punctuation(read, root):
     (root / "items.ps1").write_text("\n".join(functions.values()))
     view = read("Get-Item17|Set-Item23", path="items.ps1").text
     assert {name for name, text in functions.items() if text in view} == {"Get-Item17", "Set-Item23"}
+
+
+def test_a_matching_element_comes_with_what_it_holds_and_the_others_by_identity(read, root):
+    plugins = {
+        name: f"  <plugin>\n    <artifactId>{name}</artifactId>\n    <configuration>\n"
+        + "".join(f"      <option{number}>some value</option{number}>\n" for number in range(6))
+        + "    </configuration>\n  </plugin>\n"
+        for name in ("maven-surefire", *(f"tool-{number}" for number in range(30)))
+    }
+    (root / "pom.xml").write_text(f"<project>\n{''.join(plugins.values())}</project>\n")
+    view = read("surefire", path="pom.xml").text
+    assert plugins["maven-surefire"] in view
+    assert "tool-7, tool-8" in view
+    assert plugins["tool-7"] in read("", path="pom.xml#tool-7").text
+
+
+def test_a_components_styles_are_named_only_if_they_match(read, root):
+    styles = "".join(f".rule{number} {{\n  color: red;\n  margin: 0 auto;\n}}\n" for number in range(90))
+    (root / "a.vue").write_text(f"<script>\nfunction go() {{}}\n</script>\n<style>\n{styles}</style>\n")
+    assert ".rule" not in read("go", path="a.vue").text
