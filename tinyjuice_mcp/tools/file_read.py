@@ -4,7 +4,7 @@ from tinyjuice import InputError
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.tools.read_several import read_several
-from tinyjuice_mcp.tools.read_target import locate, read_target
+from tinyjuice_mcp.tools.read_target import Read, locate, read_target
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_TARGETS = 50
@@ -26,4 +26,10 @@ def run(arguments: FileRead, context: Context) -> Reply:
     reply, extent = read_target(read, arguments.max_tokens, context)
     place = f"[{extent}]" if extent and read.arguments.symbols else ""
     unused = _QUERY_UNUSED if arguments.query and not read.arguments.query else ""
-    return Reply(reply.text, join_lines(place, reply.note, unused), reply.reports)
+    return Reply(reply.text, join_lines(place, reply.note, unused, _overridden(arguments, read)), reply.reports)
+
+
+def _overridden(given: FileRead, read: Read) -> str:
+    names = [name for name in ("lines", "symbols") if getattr(given, name)]
+    lost = [name for name in names if getattr(given, name) != getattr(read.arguments, name)]
+    return f"[not used, since path names its own part: {', '.join(lost)}. paths takes several]" if lost else ""

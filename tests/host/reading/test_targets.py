@@ -162,3 +162,8 @@ def test_a_bad_target_does_not_spoil_a_good_one_in_the_same_file(read, good, bad
     reply = read(paths=[good, bad])
     assert not reply.is_error
     assert reply.text == read(paths=[good]).text + read(paths=[bad]).text
+
+
+def test_a_target_that_overrides_lines_says_so(read):
+    reply = read(path="short.txt:2", lines="5-6")
+    assert (reply.text, "not used, since path names its own part: lines" in reply.note) == ("row 2\n", True)
