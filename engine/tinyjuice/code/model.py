@@ -48,6 +48,11 @@ class Definition:
     """If not, `last` is a guess, and whoever shows the definition as whole must say so."""
 
     @property
+    def has_identity(self) -> bool:
+        """An element of XML with a name or an id, as in dependency[junit]."""
+        return self.kind == "key" and len(self.aliases) > 1
+
+    @property
     def opening(self) -> int:
         """The first line, or its doc line if that is above it."""
         return self.first if self.doc is None else min(self.first, self.doc)

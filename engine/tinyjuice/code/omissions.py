@@ -24,7 +24,7 @@ def noun_for(language: Language) -> str:
 
 def _short_name(definition: Definition) -> str:
     """A marker can hold no brackets, and "junit" is enough to ask for dependency[junit]."""
-    if definition.kind == "key" and definition.name.endswith("]"):
+    if definition.has_identity:
         return definition.name[:-1].partition("[")[2]
     return definition.name
 
@@ -41,9 +41,8 @@ class Omissions:
         first, end = bisect_left(self.starts, start), bisect_left(self.starts, stop)
         if first == end:
             return ""
-        named = [
-            _short_name(each.heads) for each in self.headers[first:end] if each.heads and each.heads in self._named
-        ]
+        held = (header.heads for header in self.headers[first:end])
+        named = [_short_name(each) for each in held if each and each in self._named]
         names = ", ".join(dict.fromkeys(named))
         others = end - first - len(named)
         if not names:

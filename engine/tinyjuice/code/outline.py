@@ -147,12 +147,11 @@ def _key_tiers(keys: list[Definition], mode: Mode) -> dict[Definition, int]:
     tiers, seen = {}, set()
     for key in keys:
         path = key.aliases[0] if key.aliases else key.qualified_name
-        is_identified = len(key.aliases) > 1  # an element of XML with a name or an id
-        is_new = is_identified or path not in seen
+        is_new = key.has_identity or path not in seen
         seen.add(path)
         if mode == "stub" and (is_new or key.name in _IDENTIFYING_KEYS):
-            tiers[key] = _TOP + 2 * _depth(key) + (0 if key in holders or is_identified else 1)
-        elif is_new and (key.parent is None or key in holders or is_identified):
+            tiers[key] = _TOP + 2 * _depth(key) + (0 if key in holders or key.has_identity else 1)
+        elif is_new and (key.parent is None or key in holders or key.has_identity):
             tiers[key] = _TOP + _depth(key)
     return _with_holders(tiers)
 

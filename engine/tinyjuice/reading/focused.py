@@ -103,7 +103,8 @@ def _names(source: Source, focus: Focus) -> list[Part]:
 
     def rank(each: Definition) -> tuple[bool, float, bool, bool, int]:
         is_asked = each.parent in focus.long_classes
-        return not is_asked, -scores[each], each.kind in VALUES, each.parent is not None, abs(each.first - centre)
+        is_inner = each.parent is not None and not each.has_identity
+        return not is_asked, -scores[each], each.kind in VALUES, is_inner, abs(each.first - centre)
 
     ranked = enumerate(sorted(scores, key=rank))
     return [Part(*header_offsets(source, each), tier, each.parent, each) for tier, each in ranked]
