@@ -29,6 +29,7 @@ _ATTRIBUTE = re.compile(
 _MAX_TYPE_LINES = 60
 _MAX_SKELETON_LINES = 100_000
 _MAX_OUTERMOST_LINES = 12  # a file with more is a script, whose signatures need no second level
+_MIN_DECLARED_SHARE = 0.25
 _IDENTIFYING_KEYS = frozenset({"name", "id", "kind", "title", "path", "uses", "run"})
 _HAS_WORD = re.compile(r"\s*+(?!#|//|/?\*|--).{0,80}?\w")  # and is no comment
 
@@ -54,6 +55,8 @@ def outline(
         parts += _union_members(source, tiers)
     if mode != "public" and all(each.kind in VALUES for each in definitions):
         parts += _skeleton(source, structure, mode)
+    elif mode != "public" and structure.caveat and not language.grammar:
+        parts += _undeclared(source, structure, mode)
     matches = matching(definitions, source, query) if query else []
     # Only the best match may crowd out the outline itself.
     expanded = [*asked, *((best.opening, last) for best, last in matches[:1])]
@@ -208,6 +211,14 @@ def _skeleton(source: Source, structure: Structure, mode: Mode) -> Iterator[Part
     is_script = mode == "signatures" and counts[min(counts, default=0)] > _MAX_OUTERMOST_LINES
     tiers = dict(zip(sorted(counts), (_CONTEXT,) if is_script else (_CONTEXT, _DOCS), strict=False))
     return (line_part(source, line, line, tiers[indent]) for line, indent in indents.items() if indent in tiers)
+
+
+def _undeclared(source: Source, structure: Structure, mode: Mode) -> list[Part]:
+    """A guess misses blocks that declare nothing, such as tests and routes. They may be most of a file."""
+    declared = {line for each in structure.definitions if not each.parent for line in range(each.first, each.last + 1)}
+    if len(declared) > len(source.lines) * _MIN_DECLARED_SHARE:
+        return []
+    return [part for part in _skeleton(source, structure, mode) if source.line_at(part.start) not in declared]
 
 
 def _expansions(source: Source, definitions: list[Definition], ranges: list[Lines]) -> Iterator[Part]:

@@ -107,3 +107,11 @@ def test_a_factory_shows_what_it_returns_and_a_marker_covers_only_its_own_defini
         "    total,",
         "  };",
     ]
+
+
+def test_a_guessed_outline_shows_blocks_that_declare_nothing(read):
+    cases = "".join(f'  it "serves {number}" do\n' + "    check(page)\n" * 9 + "  end\n" for number in range(20))
+    helper = "def check(page)\n  page.look\n  page.close\nend\n"
+    view = read("a_spec.cr", f"{helper}\ndescribe Page do\n{cases}end\n", mode="stub")
+    assert 'it "serves 19" do' in view
+    assert "page.look" not in view
