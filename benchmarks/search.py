@@ -139,6 +139,7 @@ def score_hits(checkouts, sample):
         "median": round(statistics.median(ratios), 2),
         "within_1.3": round(sum(ratio <= 1.3 for ratio in ratios) / len(ratios), 3),
         "worst": round(ratios[-1], 2),
+        "worst_from_500_tokens": round(max(ours / theirs for ours, theirs in sizes if theirs >= 500), 2),
     }
 
 

@@ -10,7 +10,7 @@ from tinyjuice.search.request import Request
 from tinyjuice.views.budget import Budget
 
 _OVER_GREP = 1.3  # labels may bring a list of hits to this many times the tokens of grep's bare rows
-_FREE_LABEL_TOKENS = 150  # or add this much to a short one
+_FREE_LABEL_TOKENS = 150  # or add this much to a short one, outside tests
 _GAP_MARKERS = 2  # the one marker has a long reason
 _NAMES_SHARE = 0.75  # of the budget, what names get when there are too many files to name them all
 _LONG_NAMES_SHARE = 0.5  # past this, a file that is only named goes without its length
@@ -74,15 +74,15 @@ def _labelled(bare: Plan, with_labels: dict[ListedFile, ListedFile], budget: Bud
     """The best files get their labels back, as far as the budget and the comparison with grep allow."""
     grep = _size(budget, (row for file in bare.shown for row in file.as_grep()))
     first_line = bare.request.max_tokens - budget.limit
-    allowed = max(int(grep * _OVER_GREP), grep + _FREE_LABEL_TOKENS) - first_line
-    spare = min(allowed, budget.limit) - _size(budget, bare.rows())
-    shown = {}
+    size, shown = _size(budget, bare.rows()), {}
     for file, blocks in bare.shown.items():
-        labelled = with_labels[file]
-        cost = _size(budget, _rows(labelled, blocks)) - _size(budget, _rows(file, blocks)) if spare > 0 else 0
-        is_affordable = spare > 0 and cost <= spare
-        spare -= cost if is_affordable else 0
-        shown[labelled if is_affordable else file] = blocks
+        allowed = max(int(grep * _OVER_GREP), 0 if file.is_sunk else grep + _FREE_LABEL_TOKENS) - first_line
+        spare = min(allowed, budget.limit) - size
+        labelled = with_labels[file] if spare > 0 else file  # labels need a parse
+        cost = _size(budget, _rows(labelled, blocks)) - _size(budget, _rows(file, blocks))
+        if cost <= spare:
+            size += cost
+        shown[labelled if cost <= spare else file] = blocks
     return replace(bare, shown=shown)
 
 
