@@ -64,8 +64,9 @@ def _uses(candidate: Candidate, found: Shortlist, outliner: Outliner) -> Iterato
     references, is_parsed = outliner.references(candidate.path, source, found.query.symbol)
     for reference in references:
         text = source.lines[reference.line]
-        is_code = is_parsed or not (text.lstrip().startswith(_COMMENTS) or is_import(text))
-        if is_code and reference.role not in ("definition", "import"):
+        is_code = is_parsed or not text.lstrip().startswith(_COMMENTS)
+        is_use = reference.role not in ("definition", "import") and (reference.role != "use" or not is_import(text))
+        if is_code and is_use:
             if candidate.weight == 1 and outliner.to_show(candidate.path, source).is_in_test(reference.line):
                 continue
             yield reference.line, reference.role != "use"

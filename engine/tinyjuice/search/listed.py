@@ -70,11 +70,12 @@ class ListedFile:
         shown = {line for block in blocks for line in block.lines}
         wholes = _outermost([block for block in blocks if block.style == "definition"])
         printed = {line for block in wholes for line in block.lines}
+        in_snippets = {line for block in blocks if block.style == "snippet" for line in block.lines}
         label: Definition | None = None  # the one that the last row is under
         last: tuple[str, int] | None = None  # the style and the line of that row
         for block in blocks:
             lines = block.lines if block in wholes else [line for line in block.lines if line not in printed]
-            if not lines:
+            if not lines or (block.style == "line" and lines[0] in in_snippets):  # it would leave a hole there
                 continue
             matches = sum(self.counts.get(line, 0) for line in lines)
             owner = self.owner(lines[0]) if block.style == "line" else None

@@ -326,3 +326,9 @@ def test_references_tell_of_a_name_that_is_exported_as_another(write, search):
         {"a.ts": "function _void() {}\nexport { _void as nothing };\n", "b.ts": 'import { _void as v } from "./a";\n'}
     )
     assert search("_void", match="references").endswith("[also exported as nothing: search for that too]")
+
+
+def test_a_caller_inside_a_snippet_stays_in_its_place(write, search):
+    run = "def run():\n" + filler(60, "    ") + '    post_entry("dry-run")\n' + filler(60, "    ")
+    write({"a.py": function("post_entry", 3), "b.py": run})
+    assert numbers(search("post_entry|dry-run", show="definitions")) == [1, *range(59, 70)]
