@@ -48,16 +48,27 @@ def focused(
             if span.stop == source.starts[source.line_at(span.stop - 1) + 1]:  # a clipped line has a marker of its own
                 rows = with_numbers(source.text[span.start : span.stop], source.line_at(span.start) + 1)
                 span.text = rows.removesuffix("\n").removesuffix("\r")
-    unshown = (each for each in focus.passages if focus.scores[each] and not focus.shown.issuperset(each.lines))
-    runner_up = max(unshown, key=focus.scores.__getitem__, default=None)
+    runner_up = _runner_up(source, focus, spans)
     return Selection(
         source,
         spans,
         omissions.describe,
         label=", ".join(filter(None, ["focused", structure.caveat])),
         note=_note(focus),
-        focus=source.starts[runner_up.lines[0]] if runner_up else None,
+        focus=source.starts[runner_up[0]] if runner_up else None,
+        focus_lines=len(runner_up),
     )
+
+
+def _runner_up(source: Source, focus: Focus, spans: list[Span]) -> list[int]:
+    """The hidden lines of the next best passage, or else of the one nearest to the best lines."""
+    shown = {line for span in spans for line in range(source.line_at(span.start), source.line_at(span.stop - 1) + 1)}
+    centre = focus.groups[0][0] if focus.groups else 0
+    for passage in sorted(focus.passages, key=lambda each: (-focus.scores[each], abs(each.lines[0] - centre))):
+        hidden = [line for line in passage.lines if line not in shown]
+        if passage.definition and len(hidden) > 1 and source.lines[hidden[0]].strip():
+            return hidden
+    return []
 
 
 def _parts(source: Source, definitions: list[Definition], groups: Sequence[Sequence[int]]) -> Iterator[Part]:

@@ -48,3 +48,5 @@ class Selection:
     """Goes before the footer."""
     focus: int | None = None
     """An offset that the footer's example call should reach. By default, the best span that was left out."""
+    focus_lines: int = 0
+    """If set, the example call is for just so many lines from `focus` on, such as one definition."""

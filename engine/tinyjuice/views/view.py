@@ -59,7 +59,7 @@ class Draft:
 def draft(selection: Selection, chosen: Collection[Span], token: str, focus: int | None) -> Draft:
     layout = lay_out(selection, chosen)
     body = "\n".join([markers.header(_extent(layout), selection.label, token), *layout.rows])
-    suggestion = _suggestion(selection.source.text, layout.gaps, focus)
+    suggestion = _suggestion(selection.source.text, layout.gaps, focus, selection.focus_lines)
     return Draft(token, body, join_lines(selection.note, masking_note(body), markers.footer(token, suggestion)))
 
 
@@ -74,7 +74,7 @@ def _extent(layout: Layout) -> str:
     return f"{lines - omitted['lines']} of {lines} lines"
 
 
-def _suggestion(text: str, gaps: list[Gap], focus: int | None) -> Range | None:
+def _suggestion(text: str, gaps: list[Gap], focus: int | None, focus_lines: int) -> Range | None:
     """A small range for the footer's example call: at the focus if a gap holds it, otherwise in the widest gap."""
     if not gaps:
         return None
@@ -83,7 +83,10 @@ def _suggestion(text: str, gaps: list[Gap], focus: int | None) -> Range | None:
             before = text[gap.start : focus]
             if gap.range.unit == "bytes":
                 return _range_from(gap.range.first + count_bytes(before), gap.range)
-            return _range_from(gap.range.first + before.count("\n") - _LINES_BEFORE_FOCUS, gap.range)
+            line = gap.range.first + before.count("\n")
+            if focus_lines:
+                return Range("lines", line, min(gap.range.last, line + min(focus_lines, _SUGGESTED["lines"]) - 1))
+            return _range_from(line - _LINES_BEFORE_FOCUS, gap.range)
     gap = max(gaps, key=lambda gap: gap.stop - gap.start)
     is_preamble = focus is None and gap.start == 0 and gap.stop < len(text)  # its end leads up to the view
     return _range_from(gap.range.last if is_preamble else gap.range.first, gap.range)

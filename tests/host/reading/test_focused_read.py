@@ -148,3 +148,9 @@ def test_a_components_styles_are_named_only_if_they_match(read, root):
     styles = "".join(f".rule{number} {{\n  color: red;\n  margin: 0 auto;\n}}\n" for number in range(90))
     (root / "a.vue").write_text(f"<script>\nfunction go() {{}}\n</script>\n<style>\n{styles}</style>\n")
     assert ".rule" not in read("go", path="a.vue").text
+
+
+def test_the_footer_offers_one_definition(read, call):
+    view = read("is_expired_card").text
+    lines = re.search(r'lines="([\d-]+)"', view.splitlines()[-1])[1]
+    assert call("tokenjuice_retrieve", token=parse_footer(view), lines=lines).text == FUNCTIONS["refund"]
