@@ -30,11 +30,10 @@ def caller_blocks(
     request: Request,
     outliner: Outliner,
     *,
-    is_alone: bool,
     in_passing: bool,
 ) -> list[tuple[str, Block]]:
     """When they are wanted only `in_passing`, there are all of a few or none: a sample of many would say nothing."""
-    most = _MOST_IN_PASSING if in_passing or not is_alone else _MOST
+    most = _MOST_IN_PASSING if in_passing else _MOST
     main: list[_Use] = []
     sunk: list[_Use] = []
     for rank, candidate in enumerate(found.candidates[: request.max_files]):

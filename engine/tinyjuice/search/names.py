@@ -25,15 +25,27 @@ _OPENING_LINES = 24  # of a definition that is too long to show
 _COMMENT_LINES = 4  # a longer comment above a definition is its manual, which costs more than the code
 _MAX_MEMBERS = 40
 _METHOD_LINES = 200
+_VALUE_LINES = 2  # a longer constant is a table or a function, and worth reading
+_CONSTANT_LINES = 8  # even a long answer has room for this much of the constants that it uses
 _ANSWER_LINES = 45  # an answer with fewer costs far less than a turn
 _DEFINING, _NAMESAKE, _NEIGHBOUR = 2, 1, -1  # callers have 0
 
 
 class _Place(NamedTuple):
-    certainty: float
+    sureness: float
+    weight: float
+    """Its file's."""
     path: str
     outline: Outline
     line: int
+
+    @property
+    def certainty(self) -> float:
+        return self.sureness * self.weight
+
+    @property
+    def definition(self) -> Definition | None:
+        return next((each for each in reversed(self.outline.around(self.line)) if self.line <= each.header_last), None)
 
 
 def confirm_definitions(found: Shortlist, outliner: Outliner, *, surely: int = 0) -> None:
@@ -52,9 +64,14 @@ def confirm_definitions(found: Shortlist, outliner: Outliner, *, surely: int = 0
     found.sort()
 
 
-def is_defined(found: Shortlist) -> bool:
-    """As more than a field or a variable, whose uses say more of it than its declaration does."""
-    return any(candidate.signals["definition"] > PROTOTYPE for candidate in found.candidates[:_CONFIRMED_FILES])
+def is_defined(found: Shortlist, request: Request, outliner: Outliner) -> bool:
+    """As more than a field or a constant, whose uses say more of it than its declaration does."""
+    for place in _places(found, request, outliner):
+        definition = place.definition
+        is_value = definition and definition.kind in VALUES and definition.last - definition.header_first < _VALUE_LINES
+        if place.sureness > PROTOTYPE and not is_value:
+            return True
+    return False
 
 
 def owner_notes(found: Shortlist) -> list[str]:
@@ -72,36 +89,30 @@ def name_blocks(found: Shortlist, request: Request, outliner: Outliner, *, is_al
     for path, block in _definitions(found, request, outliner):
         blocks.setdefault(path, []).append(block)
     is_short = sum(len(block.lines) for inside in blocks.values() for block in inside) < _ANSWER_LINES
-    is_value = all(_is_one_line(block) for inside in blocks.values() for block in inside)
-    is_in_passing = not is_value and not (is_alone and (is_short or request.show == "snippets"))
+    is_in_passing = not (is_alone and (is_short or request.show == "snippets"))
     if request.show == "definitions":
         _add_neighbours(blocks, found, outliner)
     if not blocks and found.candidates:
         blocks[found.candidates[0].path] = answering_blocks(found, 0, request, outliner)
-    for path, block in caller_blocks(found, blocks, request, outliner, is_alone=is_alone, in_passing=is_in_passing):
+    for path, block in caller_blocks(found, blocks, request, outliner, in_passing=is_in_passing):
         blocks.setdefault(path, []).append(block)
     return blocks
-
-
-def _is_one_line(block: Block) -> bool:
-    """A constant or an enum's member, whose uses say more than its definition does."""
-    defined = list(block.signed.values())
-    return not defined or defined[-1].first == defined[-1].last
 
 
 def _add_neighbours(blocks: dict[str, list[Block]], found: Shortlist, outliner: Outliner) -> None:
     """A short function often only hands on to a helper or a constant beside it, which would be the next call."""
     room = _ANSWER_LINES - sum(len(block.lines) for inside in blocks.values() for block in inside)
+    room_for_constants = max(room, _CONSTANT_LINES)
     for candidate in found.candidates:
-        whole = [block for block in blocks.get(candidate.path, ()) if block.style == "definition"]
-        if not whole or room <= 0:
+        if not (whole := [block for block in blocks.get(candidate.path, ()) if block.style == "definition"]):
             continue
         outline = outliner.to_show(candidate.path, candidate.evidence.source)
         for each in outline.used_by([each for block in whole for each in block.signed.values()]):
-            room -= each.last - each.first + 1
-            if room >= 0:
-                priority, is_one_line = (_NEIGHBOUR, room), each.first == each.last
-                block = line_block(each.first, priority) if is_one_line else whole_block(each, priority, ())
+            lines = each.last - each.first + 1
+            if lines <= (room_for_constants if each.kind in VALUES else room):
+                room, room_for_constants = room - lines, room_for_constants - lines
+                priority = (_NEIGHBOUR, -lines)
+                block = line_block(each.first, priority) if lines == 1 else whole_block(each, priority, ())
                 blocks[candidate.path].append(block)
 
 
@@ -143,14 +154,13 @@ def _places(found: Shortlist, request: Request, outliner: Outliner) -> Iterator[
             outline = outliner.to_show(candidate.path, candidate.evidence.source)
             defining = defining_lines(candidate.evidence, outline, found.query)[0]
             for line in sorted(defining, key=lambda line: (-defining[line], line))[: request.max_snippets]:
-                yield _Place(defining[line] * candidate.weight, candidate.path, outline, line)
+                yield _Place(defining[line], candidate.weight, candidate.path, outline, line)
 
 
 def _definition(place: _Place, request: Request, priority: Priority) -> Block:
-    _, path, outline, line = place
+    path, outline, line, definition = place.path, place.outline, place.line, place.definition
     opening = request.scaled(_OPENING_LINES)
     (snippet,) = choose_snippets({line: 1}, outline, Shape(1, 1, opening))
-    definition = next((each for each in reversed(outline.around(line)) if line <= each.header_last), None)
     window = snippet_block(snippet, outline, request, priority, whole_lines=0)
     if definition is None:
         return window

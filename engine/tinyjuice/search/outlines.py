@@ -8,7 +8,7 @@ from functools import lru_cache
 from tinyjuice.code import declarations
 from tinyjuice.code.definitions import Parser, find_definitions
 from tinyjuice.code.indentation import Blocks, guess_around
-from tinyjuice.code.languages import language_for
+from tinyjuice.code.languages import indent_of, language_for
 from tinyjuice.code.model import CALLABLES, GROUPS, VALUES, Definition, Reference, Structure
 from tinyjuice.code.references import ReferenceParser, structure_with_references
 from tinyjuice.code.references_text import mentions, spelling
@@ -48,11 +48,27 @@ class Outline:
         """The innermost definition that a reader would say the line is in."""
         return next((each for each in reversed(self.around(line)) if _can_own(each)), None)
 
-    def block_at(self, line: int) -> range:
-        """The line and what it opens, be that a branch, a call's arguments or an object."""
+    def statement_around(self, line: int, most_lines: int) -> range:
+        """The widest loop, branch, call or object around the line, or opened by it, that is no longer than that."""
+        lines, owner = self.source.lines, self.owner(line)
+        widest, depth = range(line, line + 1), indent_of(lines[line]) + 1
+        for first in range(line, max(line - most_lines, owner.header_last if owner else -1), -1):
+            if indent_of(lines[first]) < depth and any(map(str.isalnum, lines[first])):
+                depth, block = indent_of(lines[first]), self._opened_by(first)
+                if len(block) > most_lines:
+                    break
+                widest = block if line in block else widest
+        return widest
+
+    def _opened_by(self, line: int) -> range:
         opened = Definition("", "function", line, line, line, line)
         Blocks(self.source.lines).read(line, line, lambda index, _: opened if index == line else None)
         return range(line, opened.last + 1)
+
+    def is_value_line(self, line: int) -> bool:
+        """Whether it is all of a constant or a field, or the comment just above one."""
+        values = (each for each in self.definitions or () if each.kind in VALUES and not each.is_local)
+        return any(each.first == each.last and line in (each.doc, each.first) for each in values)
 
     def is_in_test(self, line: int) -> bool:
         """Rust and Zig keep their tests in the file that they test."""

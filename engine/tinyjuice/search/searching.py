@@ -64,18 +64,18 @@ def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outl
         corpus.check_cancelled()
         ranked = shortlist(corpus, name, request.files)
         confirm_definitions(ranked, outliner, surely=_LIKELY_FILES)
-        if is_defined(ranked):
+        if is_defined(ranked, request, outliner):
             answers.append(_offers(ranked, request, outliner, is_alone=len(parts) == 1))
             unread += ranked.unread
             notes += owner_notes(ranked)
         elif ranked.candidates or ranked.unread:
-            patterns.append(name.symbol.replace("$", r"\$"))
+            patterns.append(_pattern_for(ranked))
         else:
             missing.append(name.text)
     usable = usable_patterns(corpus, patterns)
     missing += [pattern for pattern in patterns if pattern not in usable]
     if usable:
-        offers, others = pattern_offers(corpus, usable, request, outliner)
+        offers, others = pattern_offers(corpus, usable, request, outliner, is_alone=not answers)
         answers.append(offers)
         unread += others
     found = _found(answers, unread, request, outliner)
@@ -86,6 +86,13 @@ def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outl
     if request.show == "definitions" and not usable:
         _keep_only_blocks(found)
     return found
+
+
+def _pattern_for(ranked: Shortlist) -> str:
+    """A name that is declared is meant whole. Any other may be a part of one."""
+    name = ranked.query.symbol
+    is_declared = any(each.signals["definition"] for each in ranked.candidates)
+    return rf"\b{name}\b" if is_declared and "$" not in name else name.replace("$", r"\$")
 
 
 def _offers(ranked: Shortlist, request: Request, outliner: Outliner, *, is_alone: bool) -> list[Offer]:

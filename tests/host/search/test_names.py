@@ -88,7 +88,7 @@ def test_names_and_patterns_mix_in_one_query(write, search):
     view = search(r"post_entry|dry-run|flags\.(load|save)", show="definitions")
     assert "return post_entry_result" in view
     assert "1: def run():  [lines 1-122]" in view
-    assert set(range(60, 68)) <= set(numbers(view))
+    assert set(range(58, 72)) <= set(numbers(view))
     assert caller("job", "self.flags.load") in view + "\n"
     assert files(view) == ["a.py", "b.py", "c.py"]
     assert "30 more matches, 1 more file" in view
@@ -126,6 +126,34 @@ def test_a_type_brings_the_methods_that_stand_apart_from_it(write, search, name,
 def test_a_short_definition_that_is_asked_for_alone_comes_with_its_many_callers(write, search):
     write({"a.py": function("is_flat", 1) + "".join(caller(f"job_{number}", "is_flat") for number in range(9))})
     assert len(numbers(search("is_flat", show="definitions"))) == 9
+
+
+def test_a_constant_or_an_enum_member_gives_the_code_that_uses_it(write, search):
+    use = "fn check() {\n    for flag in flags {\n        errors.push(Fault::MissingFlag);\n    }\n}\n"
+    write({"faults.rs": "enum Fault {\n    MissingFlag,\n    Other,\n}\n", "parse.rs": use})
+    assert use.rstrip() in search("MissingFlag", show="definitions")
+
+
+def test_the_more_hits_a_pattern_has_the_less_each_gets(write, search):
+    body = "def run():\n" + filler(14, "    ") + "    audit.end()\n" + filler(14, "    ")
+    write({f"many/f{number}.py": body for number in range(20)} | {"one/f.py": body})
+    assert len(numbers(search(r"audit\.end", path="one"))) == 30
+    broad = search(r"audit\.end", path="many")
+    assert len(files(broad)) == 20
+    assert count_tokens(broad) < 1600
+
+
+def test_a_hit_in_a_long_function_comes_with_the_loop_around_it(write, search):
+    loop = "    for flag in flags:\n" + filler(20, "        ") + "        if flag:\n            errors.push(flag)\n"
+    write({"a.py": "def run():\n" + filler(99, "    ") + loop + filler(99, "    ")})
+    assert numbers(search(r"errors\.push")) == [1, *range(101, 124)]
+
+
+def test_a_constant_comes_without_those_beside_it(write, search):
+    write(
+        {"a.go": "package a\nconst (\n\tHostHeader = 1\n\t// AgentHeader is sent.\n\tAgentHeader = 2\n\tOther = 3\n)\n"}
+    )
+    assert numbers(search("AgentHeader", show="definitions")) == [4, 5]
 
 
 def test_a_field_gives_the_code_that_uses_it(write, search):
@@ -331,4 +359,4 @@ def test_references_tell_of_a_name_that_is_exported_as_another(write, search):
 def test_a_caller_inside_a_snippet_stays_in_its_place(write, search):
     run = "def run():\n" + filler(60, "    ") + '    post_entry("dry-run")\n' + filler(60, "    ")
     write({"a.py": function("post_entry", 3), "b.py": run})
-    assert numbers(search("post_entry|dry-run", show="definitions")) == [1, *range(59, 70)]
+    assert numbers(search("post_entry|dry-run", show="definitions")) == [1, *range(55, 76)]
