@@ -166,7 +166,7 @@ def defining_lines(evidence: Evidence, outline: Outline, query: Query) -> tuple[
     lines = evidence.source.lines
     # Outermost last, so that `name: function name()` counts as the member and not as the function inside it.
     for definition in reversed(outline.definitions or ()):
-        name = definition.name.rstrip("?!").rpartition(".")[2].rpartition(":")[2]
+        name = definition.name.strip("#?!").rpartition(".")[2].rpartition(":")[2]
         if certainty := naming(name, query):
             header = range(definition.header_first, definition.header_last + 1)
             line = next((line for line in header if name in lines[line]), definition.header_first)

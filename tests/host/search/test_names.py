@@ -156,6 +156,12 @@ def test_a_constant_comes_without_those_beside_it(write, search):
     assert numbers(search("AgentHeader", show="definitions")) == [4, 5]
 
 
+def test_a_private_method_is_found_by_its_marked_name(write, search):
+    body = "".join(f"    step({number});\n" for number in range(110))
+    write({"a.ts": f"class Query {{\n  #dispatch(action: Action): void {{\n{body}  }}\n}}\n"})
+    assert search("#dispatch", show="definitions").count("step(") == 110
+
+
 def test_a_field_gives_the_code_that_uses_it(write, search):
     write({"a.py": "class Book:\n    is_open: bool\n\n" + caller("close", "self.is_open.clear")})
     assert "    finish()" in search("is_open", show="definitions")
