@@ -21,6 +21,7 @@ from tinyjuice.views.markers import Range
 _MAX_LISTED = 8
 _TOKENS_PER_LISTED = 200  # so that the notes take a small share of a small budget
 _RANGES_PER_LISTED = 3
+_MARKER_CHARS = len("[... 9-9]")  # text no longer than its marker is shown
 
 
 def read_symbols(file: FileRequest, max_tokens: int, parser: Parser) -> Excerpt:
@@ -105,7 +106,7 @@ def _asked_lines(source: Source, lines: str) -> list[Extent]:
 def _merged(source: Source, extents: list[Extent]) -> list[Extent]:
     merged: list[Extent] = []
     for start, stop in sorted(extents):
-        if merged and (start <= merged[-1][1] or source.text[merged[-1][1] : start].isspace()):
+        if merged and len(source.text[merged[-1][1] : start].strip()) <= _MARKER_CHARS:
             merged[-1] = merged[-1][0], max(stop, merged[-1][1])
         else:
             merged.append((start, stop))
