@@ -12,6 +12,7 @@ SEARCH_SNIPPETS = 3  # in each file
 
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_NESTING = 200
+MAX_PARSE_CHARS = 4 * 2**20  # a tree takes some 40 times the memory of its text
 PARSE_SECONDS = 3.0  # of processor time, so that a busy machine gives the same outline
 # Each line and each tag costs memory of its own, however short it is.
 MAX_LINES = 4_000_000

@@ -19,12 +19,12 @@ from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
 from tinyjuice.code.regions import isolated, read_regions
 from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_PARSE_CHARS
 from tinyjuice.text.source import Source
 
 Parser = Callable[[str, Language], Structure]
 """Runs `captures.read_structure` somewhere, and raises DeclinedError with the reason when that gives nothing."""
 
-MAX_PARSE_CHARS = 4 * 2**20  # a tree takes some 40 times the memory of its text
 _MAX_NOTEBOOK_CODE_CHARS = 2**18  # past this the cells alone overflow an outline, and a tree would add nothing to it
 _FINISHERS = {"haskell": haskell.joined, "terraform": terraform.addressed}  # for what a query cannot say
 
@@ -59,6 +59,8 @@ def _read(source: Source, language: Language, parser: Parser, max_chars: int) ->
         return Structure(documents.sections(source.lines))
     if language.name == "sql":
         return sql.schema(source)
+    if language.name in ("css", "xml") and len(source.text) > max_chars:
+        return Structure(caveat="too large to parse")
     if language.name == "css":
         return stylesheets.rules(source, language)
     if language.name == "xml":
@@ -73,7 +75,7 @@ def _read(source: Source, language: Language, parser: Parser, max_chars: int) ->
 
 def _parsed(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:
     try:
-        if language.name == "dart":
+        if language.name == "dart" and len(source.text) <= max_chars:
             return dart.declarations(source, language)
         if not language.grammar:
             raise DeclinedError("no grammar")

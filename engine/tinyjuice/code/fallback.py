@@ -84,11 +84,12 @@ class _Guesser:
             self.lines, self.bare = [self.lines[0][1:], *self.lines[1:]], [self.bare[0][1:], *self.bare[1:]]
 
     def definitions(self) -> list[Definition]:
-        blocks = Blocks(self.bare, self.nesting.opened_on, self.dialect.continuation)
+        is_paired = self.nesting.is_paired
+        blocks = Blocks(self.bare, self.nesting.opened_on if is_paired else None, self.dialect.continuation)
         found = blocks.read(0, len(self.bare), self._declared_at)
         for each in found:
             each.is_public &= not self._is_private(each) and (each.parent is None or each.parent.is_public)
-            if _has_any(self.nesting.strays, each.first, each.last):
+            if not is_paired or _has_any(self.nesting.strays, each.first, each.last):
                 closer = self.bare[each.last]
                 is_aligned = indent_of(closer) == indent_of(self.bare[each.first])
                 each.has_sure_end = is_aligned and bool(FINAL_CLOSER.match(closer))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from tinyjuice.code.languages import indent_of
+from tinyjuice.limits import MAX_PARSE_CHARS
 from tinyjuice.text.source import Source
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -29,12 +30,17 @@ class Nesting:
         self.source = source
         self.quoted: set[int] = set()
         """The lines that start inside a string."""
-        self.bare = Source(re.sub(opaque, self._hide, source.text.replace("\ufeff", " ", 1)))
+        self.is_paired = len(source.text) <= MAX_PARSE_CHARS
+        """If not, the text is taken as it is, since one pass over it would hold up every other call for seconds."""
+        text = source.text.replace("\ufeff", " ", 1)
+        self.bare = Source(re.sub(opaque, self._hide, text) if self.is_paired else text)
         """Of the same length, with spaces for comments and quotation marks for strings."""
         self.closer_of: dict[int, int] = {}
         """By offset."""
         self.strays: list[int] = []
         """The lines, in order, of what opens or closes and has no partner that can be trusted."""
+        if not self.is_paired:
+            return
         words = rf"|(?P<begins>{opening_words})|(?P<ends>{closing_word})" if opening_words else ""
         unpaired = list(self._pair(re.compile(_BRACKET + words, re.MULTILINE)))
         if unpaired:  # then any pair may be wrong, unless the layout agrees with it

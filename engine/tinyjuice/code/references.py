@@ -5,13 +5,14 @@ from functools import partial
 from typing import Protocol
 
 from tinyjuice.code import components
-from tinyjuice.code.definitions import MAX_PARSE_CHARS, embedded_sources, find_structure
+from tinyjuice.code.definitions import embedded_sources, find_structure
 from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_REFERENCES, Reference, Structure
 from tinyjuice.code.references_scan import scan_references
 from tinyjuice.code.references_template import template_references
 from tinyjuice.code.references_text import mentions, spelling
 from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_PARSE_CHARS
 from tinyjuice.text.source import Source
 
 __all__ = ["Reference", "ReferenceParser", "find_references", "structure_with_references"]

@@ -126,3 +126,10 @@ def test_definitions_around_a_syntax_error_survive(name, text):
     structure = check(text, language_for(name))
     assert "syntax error" in structure.caveat
     assert [each.qualified_name for each in structure.definitions] == ["before", "broken", "after"]
+
+
+def test_a_text_too_large_to_parse_goes_by_indentation_and_doubts_an_end_that_it_cannot_see(monkeypatch):
+    monkeypatch.setattr("tinyjuice.code.nesting.MAX_PARSE_CHARS", 10)
+    source = "void first() {\n  step();\n}\nvoid second() {\n  step();\n"
+    found = find_structure(Source(source), language_for("a.groovy")).definitions
+    assert [(each.name, each.last, each.has_sure_end) for each in found] == [("first", 2, True), ("second", 4, False)]

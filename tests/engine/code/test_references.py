@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from tinyjuice.code.definitions import MAX_PARSE_CHARS
 from tinyjuice.code.in_process import parse_in_process
 from tinyjuice.code.languages import language_for
 from tinyjuice.code.model import MAX_REFERENCES, Reference
 from tinyjuice.code.references import find_references, structure_with_references
 from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_PARSE_CHARS
 
 ROLES = {"Ⓓ": "definition", "Ⓒ": "call", "Ⓘ": "import", "Ⓔ": "extends", "Ⓤ": "use"}
 SAMPLES = {
