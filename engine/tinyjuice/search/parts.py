@@ -10,13 +10,13 @@ from tinyjuice.search.query import CODE_LIKE, Query, parse_query
 _MAX_PARTS = 16
 _MAX_CHARS = 1000
 _REGEX_SIGN = re.compile(
-    r"""\\[bswd](?![a-z]{2})  # \b, but not in App\services
-    | \\[.(\[{$]              # \.
-    | \.[*+]                  # .*
-    | \w\(\w+(?:\|\w+)+\)       # get_(url|host)
+    r"""\\[bswd](?![a-z]{2})          # \b, but not in App\services
+    | \\[.(\[{$]                      # \.
+    | \.[*+]                          # .*
+    | \w\(\w+(?:\|\w+)+\)             # get_(url|host)
     | \[(?:[A-Z][a-z]\]|a-z|A-Z|0-9)  # [Tt]oo, [a-z]
-    | ^\w+\*$                 # uv_fs_*
-    | ^\(\?i\) | ^\^\S        # (?i), ^def
+    | ^\w+\*$                         # uv_fs_*
+    | ^\(\?i\) | ^\^\S                # (?i), ^def
     """,
     re.VERBOSE,
 )

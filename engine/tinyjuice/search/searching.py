@@ -17,7 +17,8 @@ from tinyjuice.search.questions import answering_blocks
 from tinyjuice.search.references import search_references
 from tinyjuice.search.request import Request
 from tinyjuice.search.shortlist import Shortlist, shortlist
-from tinyjuice.search.showing import MatchedFile, list_matches
+from tinyjuice.search.showing import MatchedFile, list_matches, named_files
+from tinyjuice.secrets import mask
 from tinyjuice.text.wording import counted
 
 _MAX_NOTE_CHARS = 200
@@ -79,7 +80,10 @@ def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outl
         answers.append(offers)
         unread += others
     found = _found(answers, unread, request, outliner)
-    found.notes = [f"[nowhere: {', '.join(missing)[:_MAX_NOTE_CHARS]}]", *notes] if missing else notes
+    nowhere = mask(", ".join(missing)).text[:_MAX_NOTE_CHARS]
+    found.notes = [f"[nowhere: {nowhere}]", *notes] if missing else notes
+    if request.show in ("lines", "files"):
+        found.named = named_files(found.files, request)
     for file in found.files:
         file.blocks = sorted(file.blocks, key=lambda block: block.lines[-1])
     _put_blocks_first(found, request, at_least=0)

@@ -366,3 +366,14 @@ def test_a_caller_inside_a_snippet_stays_in_its_place(write, search):
     run = "def run():\n" + filler(60, "    ") + '    post_entry("dry-run")\n' + filler(60, "    ")
     write({"a.py": function("post_entry", 3), "b.py": run})
     assert numbers(search("post_entry|dry-run", show="definitions")) == [1, *range(55, 76)]
+
+
+def test_a_secret_in_a_part_that_is_nowhere_is_not_repeated(write, search):
+    write({"a.py": function("post_entry", 3)})
+    assert search("post_entry|ghp_" + "a1B2" * 9).endswith("[nowhere: [REDACTED:github-token]]")
+
+
+@pytest.mark.parametrize("show", ["lines", "files"])
+def test_a_patterns_lines_and_files_have_no_limit_unless_one_is_given(write, search, show):
+    write({f"f{number:02}.py": "audit.end(entry)\n" * 3 for number in range(30)})
+    assert len(files(search(r"audit\.end", show=show))) == 30
