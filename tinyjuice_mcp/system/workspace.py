@@ -76,8 +76,7 @@ class Workspace:
         """The real path of an existing file or folder inside a root."""
         roots = self.require_roots()
         try:
-            candidates = [Path(os.path.realpath(root / self.caller.expanded(path))) for root in roots]
-            inside = [candidate for candidate in candidates if self.root_of(candidate)]
+            inside = list(self._inside_roots(path))
             found = next((candidate for candidate in inside if candidate.exists()), None)
         except (OSError, ValueError) as error:
             raise InputError(f"{path[:200]!r} is not a usable path: {getattr(error, 'strerror', error)}.") from error
@@ -100,9 +99,13 @@ class Workspace:
     def has(self, path: str) -> bool:
         """Whether a root holds something of this name. `resolve` says whether it may be read."""
         with suppress(OSError, ValueError):
-            candidates = (Path(os.path.realpath(root / self.caller.expanded(path))) for root in self.roots)
-            return any(self.root_of(candidate) and candidate.exists() for candidate in candidates)
+            return any(candidate.exists() for candidate in self._inside_roots(path))
         return False
+
+    def _inside_roots(self, path: str) -> Iterator[Path]:
+        """What the path means from each root, links resolved, unless that is outside them all."""
+        candidates = (Path(os.path.realpath(root / self.caller.expanded(path))) for root in self.roots)
+        return filter(self.root_of, candidates)
 
     def _suggest(self, missing: Path) -> str:
         known = [self.display(path) for path in islice(self._nearby(missing), _SUGGESTION_POOL)]
