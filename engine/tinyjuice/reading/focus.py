@@ -160,13 +160,8 @@ class Focus:
         return list(kept)
 
     def _window(self, centre: int, within: Container[int]) -> list[int]:
-        """It neither opens on the end of an earlier block, nor ends on a blank line."""
-        window = [line for line in range(centre - _LINES_BEFORE, centre + _LINES_AFTER + 1) if line in within]
-        while window[0] < centre and not any(map(str.isalnum, self.source.lines[window[0]])):
-            del window[0]
-        while window[-1] > centre and not self.source.lines[window[-1]].strip():
-            window.pop()
-        return window
+        near = range(centre - _LINES_BEFORE, centre + _LINES_AFTER + 1)
+        return self.source.trimmed((line for line in near if line in within), centre)
 
     def _text(self, lines: Iterable[int]) -> str:
         return "\n".join(self.source.lines[line] for line in lines)[:_MAX_RANKED_CHARS]

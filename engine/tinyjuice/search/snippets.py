@@ -10,6 +10,7 @@ from tinyjuice.search.evidence import Evidence, name_quality
 from tinyjuice.search.outlines import Outline, defining_lines
 from tinyjuice.search.query import Query
 from tinyjuice.search.signals import quoted_share
+from tinyjuice.text.source import Source
 
 _NEAR_LINES = 3
 _NEARBY = 0.5  # a term a line or two away says half as much as one on the line
@@ -75,7 +76,7 @@ def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape)
         if worths[centre] < shape.min_worth * worths[centres[0]]:
             break
         around = outline.around(centre)
-        window = _window(outline.source.lines, centre, around, shape)
+        window = _window(outline.source, centre, around, shape)
         edges = {window[0] - 1, *window, window[-1] + 1}
         snippet = next((each for each in snippets if not edges.isdisjoint(each.lines)), None)
         if snippet is None or len(snippet.lines) >= _MAX_MERGED * max(shape.lines, _NEAR_LINES):
@@ -95,7 +96,8 @@ def choose_snippets(worths: Mapping[int, float], outline: Outline, shape: Shape)
     return snippets
 
 
-def _window(lines: list[str], centre: int, around: list[Definition], shape: Shape) -> list[int]:
+def _window(source: Source, centre: int, around: list[Definition], shape: Shape) -> list[int]:
+    lines = source.lines
     inner = around[-1] if around else None
     low, high = (inner.first, inner.last) if inner else (0, len(lines) - 1)
     size, skipped = shape.lines, range(0)
@@ -106,12 +108,7 @@ def _window(lines: list[str], centre: int, around: list[Definition], shape: Shap
     if inner and centre > inner.header_last and inner.kind not in VALUES and high - low < size:
         first = low
     following = (line for line in range(first, min(high + 1, len(lines))) if line not in skipped)
-    window = list(islice(following, size))
-    while window[0] < centre and not any(map(str.isalnum, lines[window[0]])):
-        del window[0]
-    while window[-1] > centre and not lines[window[-1]].strip():
-        window.pop()
-    return window
+    return source.trimmed(islice(following, size), centre)
 
 
 def _docstring_details(lines: list[str], definition: Definition) -> range:

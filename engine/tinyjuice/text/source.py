@@ -3,6 +3,7 @@
 import re
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
 
@@ -71,3 +72,12 @@ class Source:
 
     def line_at(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.starts) - 1) - 1
+
+    def trimmed(self, window: Iterable[int], centre: int) -> list[int]:
+        """The lines around `centre`, so that they neither open on the end of an earlier block nor end on a blank."""
+        kept = list(window)
+        while kept[0] < centre and not any(map(str.isalnum, self.lines[kept[0]])):
+            del kept[0]
+        while kept[-1] > centre and not self.lines[kept[-1]].strip():
+            kept.pop()
+        return kept
