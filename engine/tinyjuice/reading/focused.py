@@ -12,6 +12,7 @@ from tinyjuice.retrieval.paging import with_numbers
 from tinyjuice.text.source import Source
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views.budget import Budget
+from tinyjuice.views.markers import label
 from tinyjuice.views.selection import Selection, Span
 
 _OUTLINE_TOKENS = 520
@@ -53,7 +54,7 @@ def focused(
         source,
         spans,
         omissions.describe,
-        label=", ".join(filter(None, ["focused", structure.caveat])),
+        label=label("focused", structure.caveat),
         note=_note(focus),
         focus=source.starts[runner_up[0]] if runner_up else None,
         focus_lines=len(runner_up),

@@ -84,10 +84,14 @@ def merged(ranges: Iterable[Range]) -> list[Range]:
     return joined
 
 
+def numbered_row(number: int, line: str) -> str:
+    """As "N: text", or as "N:" if the line is empty."""
+    return f"{number}: {line}" if line.rstrip("\r") else f"{number}:{line}"
+
+
 def with_numbers(text: str, first: int) -> str:
-    """Each line as "N: text", or as "N:" if it is empty. `first` is the number of the first."""
-    rows = enumerate(split_lines(text), first)
-    return "".join(f"{number}: {line}\n" if line.rstrip("\r") else f"{number}:{line}\n" for number, line in rows)
+    """`first` is the number of the first line."""
+    return "".join(f"{numbered_row(number, line)}\n" for number, line in enumerate(split_lines(text), first))
 
 
 def exact_page(

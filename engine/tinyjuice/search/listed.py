@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tinyjuice.code.languages import language_for
 from tinyjuice.code.model import Definition
 from tinyjuice.code.symbols import describe_doubt
+from tinyjuice.retrieval.paging import numbered_row
 from tinyjuice.search.blocks import Block, with_fallbacks
 from tinyjuice.search.corpus import Matches
 from tinyjuice.search.outlines import Outline, Outliner
@@ -15,7 +16,7 @@ from tinyjuice.search.rows import printed_lines, printed_name
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.wording import counted
 
-_BETWEEN_BLOCKS = "--"
+BETWEEN_BLOCKS = "--"
 
 
 class Part(NamedTuple):
@@ -86,7 +87,7 @@ class ListedFile:
                     yield Part([self.label(owner)], block, role="label")
                 yield Part([self.single_row(lines[0])], block, matches, "labelled")
             else:
-                separator = [_BETWEEN_BLOCKS] if last and _needs_separator(block, lines[0], last, label) else []
+                separator = [BETWEEN_BLOCKS] if last and _needs_separator(block, lines[0], last, label) else []
                 yield Part([*separator, *self.rows(block, lines, shown)], block, matches)
             label, last = owner, (block.style, lines[-1])
             printed.update(lines)
@@ -104,10 +105,10 @@ class ListedFile:
             for line, each in block.signed.items()
             if not all(inside in shown for inside in range(line, each.last + 1))
         }
-        return [_numbered(line, self.texts[line]) + extents.get(line, "") for line in lines]
+        return [numbered_row(line + 1, self.texts[line]) + extents.get(line, "") for line in lines]
 
     def single_row(self, line: int) -> str:
-        return _numbered(line, self.texts[line].strip())
+        return numbered_row(line + 1, self.texts[line].strip())
 
     def owner(self, line: int) -> Definition | None:
         """A heading or a key above a hit is seldom worth its tokens, so only code has owners."""
@@ -172,10 +173,6 @@ def _needs_separator(block: Block, line: int, last: tuple[str, int], label: Defi
 def _is_same(owner: Definition, label: Definition | None) -> bool:
     """An unparsed file's definitions are guessed anew for each line."""
     return label is not None and (label.first, label.name) == (owner.first, owner.name)
-
-
-def _numbered(line: int, text: str) -> str:
-    return f"{line + 1}: {text}" if text else f"{line + 1}:"
 
 
 def _range(definition: Definition) -> str:

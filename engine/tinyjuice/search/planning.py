@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
 from tinyjuice.search.blocks import Block, line_block, with_fallbacks
-from tinyjuice.search.listed import Found, ListedFile
+from tinyjuice.search.listed import BETWEEN_BLOCKS, Found, ListedFile
 from tinyjuice.search.request import Request
 from tinyjuice.views.budget import Budget
 
@@ -133,8 +133,8 @@ class _Filler:
 
     def _take(self, file: ListedFile, block: Block) -> bool:
         fresh = [line for line in block.lines if line not in self.lines.get(file, ())]
-        rows = file.rows(block, fresh) + ["--"] * (block.style == "snippet")
-        cost = _size(self.budget, rows)
+        separator = [BETWEEN_BLOCKS] if block.style == "snippet" else []
+        cost = _size(self.budget, [*file.rows(block, fresh), *separator])
         if file not in self.lines and not self.with_lengths:
             cost += self.budget.measure(file.heading()) - self.budget.measure(file.heading(with_length=False))
         owner = file.owner(fresh[0]) if block.style == "line" and fresh and cost <= self.room else None
