@@ -78,8 +78,8 @@ class Query:
 
 
 def parse_query(text: str) -> Query:
-    text = unicodedata.normalize("NFC", text.strip().strip("`\"'") or text)
-    symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
+    text = _unquoted(text)
+    symbol = _match_symbol(text)
     if not symbol or not (text.isascii() or "_" in text):
         return parse_words(text)
     name = symbol["name"]
@@ -92,8 +92,7 @@ def parse_query(text: str) -> Query:
 
 def symbol_in(text: str) -> str:
     """The last name of `Client.send`, `send()` or `empty?`, or "" if the text is anything more."""
-    text = unicodedata.normalize("NFC", text.strip().strip("`\"'"))
-    symbol = _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
+    symbol = _match_symbol(_unquoted(text))
     return symbol["name"] + symbol["mark"] if symbol else ""
 
 
@@ -109,6 +108,14 @@ def parse_words(text: str) -> Query:
     names.update(word for word in written if CODE_LIKE.search(word))
     phrases = tuple(phrase for phrase in _phrases(text) if phrase not in stems) if len(terms) > 1 else ()
     return Query(text, terms, names=frozenset(names), file_names=_file_names(text), phrases=phrases)
+
+
+def _unquoted(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip().strip("`\"'") or text)
+
+
+def _match_symbol(text: str) -> re.Match[str] | None:
+    return _SYMBOL.fullmatch(text) if len(text) <= _MAX_PHRASE_CHARS else None
 
 
 def _written_terms(text: str) -> tuple[Term, ...]:
