@@ -40,7 +40,7 @@ def _any(*patterns: str) -> str:
 
 
 _IN_BRACES = r"""\{(?>'[^'\n]{0,400}+'|"[^"\n]{0,400}+"|[^{}]|\{[^{}]{0,400}+\}){0,1000}+\}"""
-_IN_PARENTHESES = r"\((?>[^()]|\([^()]{0,400}+\)){0,1000}+\)"
+IN_PARENTHESES = r"\((?>[^()]|\([^()]{0,400}+\)){0,1000}+\)"
 _DOLLAR_BRACES = r"\$" + _IN_BRACES
 _SLASH_COMMENTS = _any(r"//.*", between(r"/\*", r"\*/"))
 _HASH_COMMENT = r"(?<![$\\])#.*"
@@ -95,7 +95,7 @@ _JULIA_NAME = r"((?:\w+\.)*(?:[^\W\d][\w!]*|:?\(?[-+*/\\^=<>!&|%]+\)?))"  # push
 _JULIA = Dialect(
     opaque_pattern(
         _any(between("#=", "=#"), "#.*"),
-        _any(quoted('"""', lines=True), quoted('"', r"\$" + _IN_PARENTHESES, lines=True), _CHARACTER),
+        _any(quoted('"""', lines=True), quoted('"', r"\$" + IN_PARENTHESES, lines=True), _CHARACTER),
     ),
     (
         ("function", rf"{_MACROS}(?:function|macro) +(?:\(\w*::)?{_JULIA_NAME}"),  # function (f::Scale)(x)
@@ -114,7 +114,7 @@ _OBJECTIVE_C = Dialect(
     _LIKE_C,
     (
         ("class", r"@(?:interface|implementation|protocol) +(\w+)(?![\w, ]*;)"),
-        ("method", rf"[-+] *{_IN_PARENTHESES} *(\w+)"),  # - (void)setName:(NSString *)name
+        ("method", rf"[-+] *{IN_PARENTHESES} *(\w+)"),  # - (void)setName:(NSString *)name
         ("field", r"@property\b.*?(?:\(\^(\w+)\)|(\w+)(?: +[A-Z_]{4,}\b[^;]*)?;)"),
         ("class", r"typedef +NS_\w+\(\w+, *(\w+)"),  # typedef NS_ENUM(NSInteger, State) {
         ("function", r"function +(?:[^=(]*= *)?([\w.]+)"),  # MATLAB has the same extension: function [a, b] = run(x)
@@ -155,7 +155,7 @@ _POWERSHELL = Dialect(
         _any(
             between(r'@"(?=\r?\n)', '^"@'),
             between(r"@'(?=\r?\n)", "^'@"),
-            rf'"(?>`[\s\S]|\${_IN_PARENTHESES}|[^"])*+"?',
+            rf'"(?>`[\s\S]|\${IN_PARENTHESES}|[^"])*+"?',
             "'[^']*+'?",
             "`.",
         ),

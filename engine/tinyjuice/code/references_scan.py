@@ -2,7 +2,7 @@
 
 import re
 
-from tinyjuice.code.dialects import dialect_of
+from tinyjuice.code.dialects import IN_PARENTHESES, dialect_of
 from tinyjuice.code.languages import Language
 from tinyjuice.code.model import Definition, Reference, Role
 from tinyjuice.code.references_text import Span, is_within, mentions
@@ -11,7 +11,6 @@ from tinyjuice.text.source import Source
 
 _MAX_LOOK_CHARS = 200
 _BRACES = r"\{(?>[^{}]|\{[^{}]{0,400}+\}){0,1000}+\}"
-_PARENTHESES = r"\((?>[^()]|\([^()]{0,400}+\)){0,1000}+\)"
 # For each language, how a string starts that may hold code, and that code.
 _INTERPOLATIONS = {
     "crystal": (r'["</]', rf"#{_BRACES}"),
@@ -19,10 +18,10 @@ _INTERPOLATIONS = {
     "dart": (r"[\"']", rf"\$(?:\w+|{_BRACES})"),
     "fsharp": (r'(?<=\$)@?"', _BRACES),
     "groovy": (r'["/]', rf"\$(?:[\w.]+|{_BRACES})"),
-    "julia": (r'"', rf"\$(?:\w+|{_PARENTHESES})"),
+    "julia": (r'"', rf"\$(?:\w+|{IN_PARENTHESES})"),
     "nim": (r'(?:(?<=&)|(?<=fmt))"', _BRACES),
     "perl": (r'["</]', rf"[$@](?:\w+|{_BRACES})"),
-    "powershell": (r'@?"', rf"\$(?:[\w:]+|{_PARENTHESES})"),
+    "powershell": (r'@?"', rf"\$(?:[\w:]+|{IN_PARENTHESES})"),
 }
 _IMPORT = re.compile(r"\s*(?:import|export|using|use|open|from|@use|@forward)\s")
 _SUPERTYPES = re.compile(
