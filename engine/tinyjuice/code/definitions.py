@@ -17,7 +17,7 @@ from tinyjuice.code import (
 )
 from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_DEFINITIONS, Definition, Structure
-from tinyjuice.code.regions import isolated, read_regions
+from tinyjuice.code.regions import read_regions
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_PARSE_CHARS
 from tinyjuice.text.source import Source
@@ -43,13 +43,6 @@ def find_structure(source: Source, language: Language, parser: Parser | None = N
     if len(structure.definitions) >= MAX_DEFINITIONS:
         structure.caveat = f"too many definitions: none read past line {structure.definitions[-1].last + 1}"
     return structure
-
-
-def embedded_sources(source: Source, language: Language) -> dict[Language, Source]:
-    """A component's scripts and styles, each alone on its true lines. Any other file is itself."""
-    if language not in COMPONENTS:
-        return {language: source}
-    return isolated(source, components.layout(source, language).regions)
 
 
 def _read(source: Source, language: Language, parser: Parser, max_chars: int) -> Structure:

@@ -1,16 +1,18 @@
 """Where a file's code mentions a name. This goes by syntax and by name: it knows no types and no scopes."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from typing import Protocol
 
 from tinyjuice.code import components
-from tinyjuice.code.definitions import embedded_sources, find_structure
+from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import COMPONENTS, Language
 from tinyjuice.code.model import MAX_REFERENCES, Reference, Structure
 from tinyjuice.code.references_scan import scan_references
 from tinyjuice.code.references_template import template_references
 from tinyjuice.code.references_text import mentions, spelling
+from tinyjuice.code.regions import Region, isolated
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_PARSE_CHARS
 from tinyjuice.text.source import Source
@@ -77,10 +79,11 @@ def _component(source: Source, language: Language, name: str, parser: ReferenceP
     if failures:
         raise failures[0]
     imported = (_WORD.match(source.lines[each.line], each.column) for each in found if each.role == "import")
-    template = _template(source, language)
+    regions = components.layout(source, language).regions
+    template = _template(source, regions)
     for written in {name, *(word[0] for word in imported if word)}:
         found += template_references(template, language, written)
-    for inner, styles in embedded_sources(source, language).items():
+    for inner, styles in isolated(source, regions).items():
         if inner.name == "css":
             # A plain name is the script's. A class or a property that is spelled like it has nothing to do with it.
             found += [
@@ -92,10 +95,10 @@ def _component(source: Source, language: Language, name: str, parser: ReferenceP
     return structure
 
 
-def _template(source: Source, language: Language) -> str:
+def _template(source: Source, regions: Iterable[Region]) -> str:
     """The component with spaces in place of its scripts and styles."""
     parts, reached = [], 0
-    for start, stop, *_ in components.layout(source, language).regions:
+    for start, stop, *_ in regions:
         parts += [source.text[reached:start], re.sub(r"[^\n]", " ", source.text[start:stop])]
         reached = stop
     return "".join(parts) + source.text[reached:]

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.engine.code.test_whole_definitions import WHOLE
-from tinyjuice.code.definitions import embedded_sources, find_definitions, find_structure
+from tinyjuice.code.components import layout
+from tinyjuice.code.definitions import find_definitions, find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
+from tinyjuice.code.regions import isolated
 from tinyjuice.limits import MAX_NESTING
 from tinyjuice.text.source import Source
 
@@ -238,7 +240,7 @@ def test_definitions(name, line_end):
 
 def test_a_script_keeps_its_lines_and_columns():
     source = Source("<template>\n<b>é</b>\n</template>\n<script>let a\nfunction f() {\n}\n</script>\n")
-    (script,) = embedded_sources(source, language_for("a.vue")).values()
+    (script,) = isolated(source, layout(source, language_for("a.vue")).regions).values()
     assert script.lines == ["", "", "", "        let a", "function f() {", "}"]
     function = find_definitions(source.text, language_for("a.vue"))[-1]
     assert (function.name, function.first, function.last, function.parent.name) == ("f", 4, 5, "script")
