@@ -13,7 +13,7 @@ from tests.engine.code.test_hostile_source import OVERFLOWING, check
 from tinyjuice import Engine, MemoryStore
 from tinyjuice.code.definitions import find_structure
 from tinyjuice.code.languages import LANGUAGES, language_for
-from tinyjuice.code.references import Reference, find_references
+from tinyjuice.code.references import Reference, structure_with_references
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.source import Source
 from tinyjuice_mcp.system import parser
@@ -134,6 +134,7 @@ def test_every_prefix_of_a_sample(language):
 
 
 def test_references_come_from_the_worker(workers):
-    assert find_references("run()  # run\n", PYTHON, "run", workers.parse) == [Reference(0, 0, "call")]
+    structure = structure_with_references("run()  # run\n", PYTHON, "run", workers.parse)
+    assert structure.references == [Reference(0, 0, "call")]
     with pytest.raises(DeclinedError, match="the parser crashed"):
-        find_references("crash()\n", PYTHON, "crash", workers.parse)
+        structure_with_references("crash()\n", PYTHON, "crash", workers.parse)

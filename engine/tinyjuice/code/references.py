@@ -17,7 +17,7 @@ from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_PARSE_CHARS
 from tinyjuice.text.source import Source
 
-__all__ = ["Reference", "ReferenceParser", "find_references", "structure_with_references"]
+__all__ = ["Reference", "ReferenceParser", "structure_with_references"]
 
 _WORD = re.compile(r"[\w$]+")
 
@@ -28,20 +28,13 @@ class ReferenceParser(Protocol):
     def __call__(self, text: str, language: Language, name: str = "") -> Structure: ...
 
 
-def find_references(text: str, language: Language, name: str, parser: ReferenceParser) -> list[Reference]:
-    """In the order of the text. Raises DeclinedError with the reason when the file cannot be parsed.
+def structure_with_references(text: str, language: Language, name: str, parser: ReferenceParser) -> Structure:
+    """What `find_structure` gives, with its `references` filled in, in the order of the text.
 
+    Raises DeclinedError with the reason when the file cannot be parsed.
     Code that has no grammar is scanned. Documents and XML are declined.
     Where the file imports `name` under another name, the mentions of that one count too.
-    To get the file's definitions from the same parse, call `structure_with_references` instead.
     """
-    structure = structure_with_references(text, language, name, parser)
-    assert structure.references is not None
-    return structure.references
-
-
-def structure_with_references(text: str, language: Language, name: str, parser: ReferenceParser) -> Structure:
-    """What `find_structure` gives, with its `references` filled in. Raises as `find_references` does."""
     if not spelling(name, language):
         raise DeclinedError("no name to look for")
     if len(text) > MAX_PARSE_CHARS:

@@ -7,7 +7,7 @@ import pytest
 from tinyjuice.code.in_process import parse_in_process
 from tinyjuice.code.languages import language_for
 from tinyjuice.code.model import MAX_REFERENCES, Reference
-from tinyjuice.code.references import find_references, structure_with_references
+from tinyjuice.code.references import structure_with_references
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_PARSE_CHARS
 
@@ -174,7 +174,7 @@ def check(path, sample, name="N"):
         for count, mark in enumerate(re.finditer(f"[{''.join(ROLES)}]", line))
     ]
     text = sample.translate(dict.fromkeys(map(ord, ROLES)))
-    assert find_references(text, language_for(path), name, parse_in_process) == expected
+    assert structure_with_references(text, language_for(path), name, parse_in_process).references == expected
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["LF", "CRLF"])
@@ -211,7 +211,7 @@ def test_a_component_whose_script_cannot_be_parsed_is_declined():
         raise DeclinedError("parse timed out")
 
     with pytest.raises(DeclinedError, match="parse timed out"):
-        find_references("<script>N()</script>{N}", language_for("a.svelte"), "N", parser)
+        structure_with_references("<script>N()</script>{N}", language_for("a.svelte"), "N", parser)
 
 
 def test_one_parse_gives_definitions_too():
@@ -232,4 +232,4 @@ def test_one_parse_gives_definitions_too():
 )
 def test_a_file_that_cannot_be_parsed_is_declined(path, text, reason):
     with pytest.raises(DeclinedError, match=f"^{reason}$"):
-        find_references(text, language_for(path), "N", parse_in_process)
+        structure_with_references(text, language_for(path), "N", parse_in_process)
