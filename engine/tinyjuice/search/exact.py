@@ -40,20 +40,21 @@ def ranked_matches(corpus: Corpus, request: Request, counts: dict[str, int], loc
         if request.text.lower() in path.rpartition("/")[2].lower():
             rough[path] += _FILE_NAME
     order = sorted(counts, key=lambda path: (-rough[path] * weights[path] ** _SUNK, path))
-    read, scores, held = {}, {}, 0
+    read, defining, scores, held = {}, {}, {}, 0
     for path in order[: request.files + _RANKED_FILES]:
         corpus.check_cancelled()
         if held < _RANKED_CHARS and (matches := locate(path)):
             read[path] = matches
             held += len(matches.source.text)
             weights[path] = min(weights[path], roles.content_weight(matches.source.text))
-            defining = max(_defining(matches).values(), default=0)
-            scores[path] = (_DEFINITION * defining + rough[path]) * weights[path] ** _SUNK
+            defining[path] = _defining(matches)
+            strongest = max(defining[path].values(), default=0)
+            scores[path] = (_DEFINITION * strongest + rough[path]) * weights[path] ** _SUNK
     for path in sorted(order, key=lambda path: -scores.get(path, 0)):
         matches = read.pop(path, None)
         if matches is None and held < _READ_CHARS and not corpus.expired() and (matches := locate(path)):
             held += len(matches.source.text)
-        worths = _line_worths(matches) if matches and path in scores else None
+        worths = _line_worths(matches, defining[path]) if matches and path in defining else None
         yield MatchedFile(path, counts[path], matches, worths, weights[path])
 
 
@@ -67,7 +68,7 @@ def _defining(matches: Matches) -> dict[int, float]:
     return found
 
 
-def _line_worths(matches: Matches) -> dict[int, float]:
+def _line_worths(matches: Matches, defining: dict[int, float]) -> dict[int, float]:
     imports = (line for line in islice(matches.counts, _CHECKED_LINES) if is_import(matches.source.lines[line]))
-    declarations = {line: 1 + strength for line, strength in _defining(matches).items()}
+    declarations = {line: 1 + strength for line, strength in defining.items()}
     return dict.fromkeys(matches.counts, 1.0) | dict.fromkeys(imports, _IMPORT) | declarations
