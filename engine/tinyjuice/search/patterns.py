@@ -1,9 +1,10 @@
 """The answer to a pattern in an `auto` query: its hits in the code itself, with enough around them to act on."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import islice
 
 from tinyjuice.errors import InputError
@@ -16,7 +17,7 @@ from tinyjuice.search.blocks import (
     snippet_block,
     whole_block,
 )
-from tinyjuice.search.corpus import Corpus, source_language
+from tinyjuice.search.corpus import Corpus, Locate, source_language
 from tinyjuice.search.exact import ranked_matches
 from tinyjuice.search.outlines import Outline, Outliner
 from tinyjuice.search.request import Request
@@ -35,7 +36,15 @@ _WEIGHED_HITS = 200  # in one file
 _CONTEXT, _SINGLE = 1.5, 0.5  # each comes after the like for a name: its definition, and a namesake's line
 
 
-def usable_patterns(corpus: Corpus, patterns: Sequence[str]) -> dict[str, str]:
+FindRegex = Callable[[str], tuple[dict[str, int], Locate]]
+
+
+def regex_finder(corpus: Corpus) -> FindRegex:
+    """It remembers its last search, since a lone pattern is tried and then listed. More would hold too much."""
+    return lru_cache(maxsize=1)(partial(corpus.find, is_regex=True))
+
+
+def usable_patterns(find: FindRegex, patterns: Sequence[str]) -> dict[str, str]:
     """A regex for each that is somewhere. It matches the pattern as plain text too, as `send(x)` needs."""
     usable = {}
     for pattern in patterns:
@@ -43,18 +52,24 @@ def usable_patterns(corpus: Corpus, patterns: Sequence[str]) -> dict[str, str]:
         text = re.escape(pattern)
         for regex in (f"(?{flags}:(?:{pattern})|{text})", f"(?{flags}:{text})"):
             with suppress(InputError):
-                if corpus.find(regex, is_regex=True)[0]:
+                if find(regex)[0]:
                     usable[pattern] = regex
                 break
     return usable
 
 
 def pattern_offers(
-    corpus: Corpus, patterns: Mapping[str, str], request: Request, outliner: Outliner, *, is_alone: bool
+    corpus: Corpus,
+    find: FindRegex,
+    patterns: Mapping[str, str],
+    request: Request,
+    outliner: Outliner,
+    *,
+    is_alone: bool,
 ) -> tuple[list[Offer], list[str]]:
     """The best files for what `usable_patterns` gave, and the paths of the others."""
     regex = "|".join(patterns.values())
-    counts, locate = corpus.find(regex, is_regex=True)
+    counts, locate = find(regex)
     ranked = islice(ranked_matches(corpus, replace(request, text=" ".join(patterns)), counts, locate), _LISTED_FILES)
     files = [(each, each.matches) for each in ranked if each.matches]
     main = [(each, matches) for each, matches in files if each.weight == 1 and source_language(each.path)] or files

@@ -11,7 +11,7 @@ from tinyjuice.search.listed import Found, ListedFile, listed_file
 from tinyjuice.search.names import confirm_definitions, is_defined, name_blocks, owner_notes
 from tinyjuice.search.outlines import Outliner
 from tinyjuice.search.parts import Parts, parts_of
-from tinyjuice.search.patterns import pattern_offers, usable_patterns
+from tinyjuice.search.patterns import pattern_offers, regex_finder, usable_patterns
 from tinyjuice.search.query import Query, parse_query, parse_words
 from tinyjuice.search.questions import answering_blocks
 from tinyjuice.search.references import search_references
@@ -73,10 +73,11 @@ def _search_parts(corpus: Corpus, parts: Parts, request: Request, outliner: Outl
             patterns.append(_pattern_for(ranked))
         else:
             missing.append(name.text)
-    usable = usable_patterns(corpus, patterns)
+    find = regex_finder(corpus)
+    usable = usable_patterns(find, patterns)
     missing += [pattern for pattern in patterns if pattern not in usable]
     if usable:
-        offers, others = pattern_offers(corpus, usable, request, outliner, is_alone=not answers)
+        offers, others = pattern_offers(corpus, find, usable, request, outliner, is_alone=not answers)
         answers.append(offers)
         unread += others
     found = _found(answers, unread, request, outliner)
