@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 
 from tinyjuice import Report, TinyJuiceError
@@ -19,13 +19,13 @@ _FITTING_ROUNDS = 4
 _MAX_SPELLING_CHARS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Section:
     text: str
     reports: tuple[Report, ...] = ()
     is_error: bool = False
 
-    @property
+    @cached_property
     def tokens(self) -> int:
         return count_tokens(self.text)
 
