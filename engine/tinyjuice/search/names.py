@@ -84,14 +84,15 @@ def owner_notes(found: Shortlist) -> list[str]:
 
 
 def name_blocks(found: Shortlist, request: Request, outliner: Outliner, *, is_alone: bool) -> dict[str, list[Block]]:
-    """By path. A name that was asked for alone gets more of its namesakes and callers than one of several."""
+    """By path. A name that was asked for alone gets more of its callers than one of several."""
     blocks: dict[str, list[Block]] = {}
     for path, block in _definitions(found, request, outliner):
         blocks.setdefault(path, []).append(block)
-    is_short = sum(len(block.lines) for inside in blocks.values() for block in inside) < _ANSWER_LINES
+    room = _ANSWER_LINES - sum(len(block.lines) for inside in blocks.values() for block in inside)
+    is_short = room > 0
     is_in_passing = not (is_alone and (is_short or request.show == "snippets"))
     if request.show == "definitions":
-        _add_neighbours(blocks, found, outliner)
+        _add_neighbours(blocks, room, found, outliner)
     if not blocks and found.candidates:
         blocks[found.candidates[0].path] = answering_blocks(found, 0, request, outliner)
     for path, block in caller_blocks(found, blocks, request, outliner, in_passing=is_in_passing):
@@ -99,9 +100,8 @@ def name_blocks(found: Shortlist, request: Request, outliner: Outliner, *, is_al
     return blocks
 
 
-def _add_neighbours(blocks: dict[str, list[Block]], found: Shortlist, outliner: Outliner) -> None:
+def _add_neighbours(blocks: dict[str, list[Block]], room: int, found: Shortlist, outliner: Outliner) -> None:
     """A short function often only hands on to a helper or a constant beside it, which would be the next call."""
-    room = _ANSWER_LINES - sum(len(block.lines) for inside in blocks.values() for block in inside)
     room_for_constants = max(room, _CONSTANT_LINES)
     for candidate in found.candidates:
         if not (whole := [block for block in blocks.get(candidate.path, ()) if block.style == "definition"]):
