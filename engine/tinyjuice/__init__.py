@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tinyjuice.engine import Engine
     from tinyjuice.errors import InputError, StoreError, TinyJuiceError, TokenError
     from tinyjuice.retrieval.paging import Page
+    from tinyjuice.session import Session
     from tinyjuice.store import MemoryStore, Original, Receipt, Store
     from tinyjuice.views.markers import parse_footer
     from tinyjuice.views.result import Report, Result
@@ -23,6 +24,7 @@ __all__ = [
     "Receipt",
     "Report",
     "Result",
+    "Session",
     "Store",
     "StoreError",
     "TinyJuiceError",
@@ -32,7 +34,7 @@ __all__ = [
 
 # Imported on first use, so that a parser's worker process can load `tinyjuice.code` without the whole engine.
 # A name is looked for in each of these in turn, so the lightest come first.
-_MODULES = ("errors", "store", "views.markers", "views.result", "retrieval.paging", "engine")
+_MODULES = ("errors", "store", "views.markers", "views.result", "retrieval.paging", "engine", "session")
 
 if not TYPE_CHECKING:
 

@@ -51,6 +51,7 @@ class Settings(_Section):
     allow_credential_files: bool = False
     shell_policy: ShellPolicy = "allow-safe-inventory"
     ignore_whitespace: bool = False
+    skim_reads: bool = False
     tool_profiles: dict[str, Profile] = {}
     budgets: Budgets = Budgets()
     web: Web = Web()

@@ -1,0 +1,5 @@
+"""What one agent was shown lately, and the runs of lines that it would be shown again."""
+
+from tinyjuice.repeats.memory import Memory
+
+__all__ = ["Memory"]
