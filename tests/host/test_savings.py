@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -36,13 +38,31 @@ def test_baseline_is_capped_and_retrievals_are_subtracted(runtime, call):
     huge, other = compact(runtime, log(100_000)), compact(runtime, log(900))
     pages = [call("tokenjuice_retrieve", token=huge.token, lines=lines).text for lines in ("1-100", "200-300")]
     shown = huge.report.tokens_out + other.report.tokens_out
-    net = 25_000 + other.report.tokens_in - shown - sum(map(count_tokens, pages))
+    net = 25_000 + other.report.tokens_in - shown - sum(map(count_tokens, pages)) - 2 * 1500
     assert huge.report.bytes_in > 5_000_000
     assert totals(runtime)["net_tokens_saved"] == net
+    assert totals(runtime)["retrieved_tokens"] == sum(map(count_tokens, pages))
+    assert totals(runtime)["retrieval_turn_tokens"] == 2 * 1500
     assert totals(runtime)["saved_on_results_over_host_limit"] == 25_000 - huge.report.tokens_out
     assert summarise(runtime.ledger).compressors.rows == [
         {"compressor": huge.report.compressor, "views": 2, "percent_retrieved": 50, "net_tokens_saved": net}
     ]
+
+
+def test_a_search_or_a_map_is_not_credited_with_its_own_listing(runtime, call, root):
+    for number in range(80):
+        (root / f"step_{number}.py").write_text(f"def build_{number}():\n    return 'target {number}'\n")
+    call("search_read", query="target", max_tokens=300)
+    call("file_read", path=".", max_tokens=300)
+    assert [record.tokens_in > record.tokens_out for record in runtime.ledger.calls()] == [True, True]
+    figures = totals(runtime)
+    assert (figures["net_tokens_saved"], figures["bytes_in"]) == (0, figures["bytes_out"])
+    assert figures["baseline_tokens"] == figures["shown_tokens"] > 0
+
+
+def test_records_of_the_released_format_are_charged_for_turns(tmp_path):
+    released = shutil.copytree(Path(__file__).parents[2] / "fixtures/stores/v1", tmp_path / "copy")
+    assert totals(Runtime({"store": str(released)}))["net_tokens_saved"] == 25_000 - 414 - 15 - 1500
 
 
 def test_each_host_has_its_own_cap(runtime):

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
+from tinyjuice_mcp.storage.ledger import LISTINGS, RETRIEVAL, Call, Ledger
 from tinyjuice_mcp.storage.originals import DAY_SECONDS
 
 Basis = Literal["counted", "measured", "estimated"]
 
+TURN_TOKENS = 1_500  # what one more turn costs in tokens of context, since the whole context is sent again
+
 BASES = (
     "counted: exact. measured: timed here, or reported by the host. estimated: o200k tokens, which only approximate "
-    "other models' counts. Net saving is what the host would have shown, less what was shown, less retrievals. "
+    "other models' counts. Net saving is what the host would have shown, less what was shown, less each retrieval and "
+    f"{TURN_TOKENS:,} tokens for its turn. A search or a map is credited with nothing. "
     "A result over the host's limit counts as that limit; a host that moves it to a file would first have shown less."
 )
 _RECENT_CALLS = 20
@@ -44,7 +47,7 @@ class Summary:
 def summarise(ledger: Ledger, *, days: float | None = None, price: float | None = None) -> Summary:
     """`price` is the user's, for a million input tokens."""
     since = time.time() - days * DAY_SECONDS if days else 0
-    calls = ledger.calls(since)
+    calls = [_without_hidden_listing(call) for call in ledger.calls(since)]
     totals = _totals(calls)
     if price is not None:
         totals["net_value_at_your_price"] = Figure(round(_net(calls) * price / 1e6, 4), "estimated")
@@ -53,8 +56,16 @@ def summarise(ledger: Ledger, *, days: float | None = None, price: float | None 
     return Summary(totals, _by_compressor(calls), _by_day(calls), _recent(calls), _skipped(calls))
 
 
+def _without_hidden_listing(call: Call) -> Call:
+    """A listing is text of our own making, so leaving part of it out saves nothing."""
+    if call.kind not in LISTINGS:
+        return call
+    return call._replace(bytes_in=call.bytes_out, tokens_in=call.tokens_out, baseline_tokens=call.shown_tokens)
+
+
 def _net(calls: Sequence[Call]) -> int:
-    return sum(call.baseline_tokens - call.shown_tokens for call in calls)
+    turns = sum(call.kind == RETRIEVAL for call in calls)
+    return sum(call.baseline_tokens - call.shown_tokens for call in calls) - turns * TURN_TOKENS
 
 
 def _totals(calls: Sequence[Call]) -> dict[str, Figure]:
@@ -65,7 +76,8 @@ def _totals(calls: Sequence[Call]) -> dict[str, Figure]:
         "net_tokens_saved": Figure(_net(calls), "estimated"),
         "baseline_tokens": Figure(sum(call.baseline_tokens for call in results), "estimated"),
         "shown_tokens": Figure(sum(call.shown_tokens for call in results), "estimated"),
-        "retrieved_tokens": Figure(-_net(retrievals), "estimated"),
+        "retrieved_tokens": Figure(sum(call.shown_tokens for call in retrievals), "estimated"),
+        "retrieval_turn_tokens": Figure(len(retrievals) * TURN_TOKENS, "estimated"),
         "saved_on_results_over_host_limit": Figure(_net(over_limit), "estimated"),
         "calls": Figure(len(calls), "counted"),
         "views": Figure(sum(bool(call.compressor) for call in results), "counted"),

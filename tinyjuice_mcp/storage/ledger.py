@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_RECORDS = 100_000
 RETRIEVAL = "retrieval"
+LISTINGS = ("search", "folder_map")  # the kinds whose input is our own listing of files, which no host would have shown
 _USAGE_COLUMNS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _WAIT_SECONDS = 0.5  # a record is not worth a slow answer
 
