@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 
-from tinyjuice_mcp.hook import SHORT_CHARS
+from tinyjuice_mcp.hook.events import SHORT_CHARS
 from tinyjuice_mcp.system.locations import launcher
 
 RUNS = 15
