@@ -6,6 +6,7 @@ import click
 
 from tinyjuice_mcp.cli.options import with_runtime
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.storage.memories import DiskMemories
 from tinyjuice_mcp.storage.originals import SqliteStore
 
 
@@ -30,8 +31,10 @@ def ls(runtime: Runtime) -> None:
 @store.command()
 @with_runtime("store")
 def purge(runtime: Runtime) -> None:
-    """Remove every original. Their tokens expire; statistics stay."""
-    click.echo(f"{_on_disk(runtime).purge()} removed")
+    """Remove every original, and the hashes of what agents were shown. Tokens expire; statistics stay."""
+    disk = _on_disk(runtime)
+    DiskMemories(disk.path).prune(most_kept=0)
+    click.echo(f"{disk.purge()} removed")
 
 
 def _on_disk(runtime: Runtime) -> SqliteStore:

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tinyjuice import Engine, MemoryStore, Report, Result, Store, TinyJuiceError
+from tinyjuice import Engine, MemoryStore, Report, Result, Session, Store, TinyJuiceError
 from tinyjuice.engine import Profile
 from tinyjuice.shell import Catalogue
 from tinyjuice_mcp.runtime.clients import CODING_AGENT, shown_at_most
 from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
 from tinyjuice_mcp.runtime.rule_files import project_files, user_files, valid_documents
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
+from tinyjuice_mcp.storage.memories import DiskMemories, Memories, ProcessMemories
 from tinyjuice_mcp.storage.originals import DAY_SECONDS, SqliteStore
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.parser import parse_in_worker
@@ -45,6 +46,7 @@ class Context:
     client: str = ""
     cancelled: threading.Event = field(default_factory=threading.Event)
     progress: Callable[[str], None] = lambda _: None
+    memories: Memories = field(default_factory=ProcessMemories)
 
     @property
     def engine(self) -> Engine:
@@ -89,6 +91,7 @@ class Runtime:
         self._location: Path | None = None
         self._store: MemoryStore | SqliteStore = MemoryStore()
         self._ledger = Ledger(None)
+        self._memories: Memories = ProcessMemories()
 
     @classmethod
     def of_variables(cls, caller: Caller) -> "Runtime":
@@ -114,12 +117,21 @@ class Runtime:
         settings = self.settings
         roots = _real_roots([self.caller.expanded(root) for root in settings.root] or client_roots, self.caller)
         workspace = Workspace(roots, self.caller, settings.allow_credential_files)
-        return Context(settings, self.store, workspace, self.caller, client)
+        return Context(settings, self.store, workspace, self.caller, client, memories=self._memories)
 
-    def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:
-        """`Engine.compact` under the context's profile, timed and added to the savings ledger."""
+    def compact(
+        self,
+        context: Context,
+        text: str,
+        *,
+        tool: str,
+        recorded_as: str = "",
+        session: Session | None = None,
+        **hints: Any,
+    ) -> Result:
+        """The session's `compact`, or the engine's, under the context's profile, timed and added to the ledger."""
         started = time.perf_counter()
-        result = context.engine.compact(text, tool=tool, profile=context.profile, **hints)
+        result = (session or context.engine).compact(text, tool=tool, profile=context.profile, **hints)
         seconds = time.perf_counter() - started
         self.record(recorded_as or tool, result.report, seconds=seconds, token=result.token, client=context.client)
         return result
@@ -155,6 +167,7 @@ class Runtime:
                 self._location = location
                 self._store = SqliteStore(location) if location else MemoryStore()
                 self._ledger = Ledger(location.with_name(f"{location.stem}-savings.db") if location else None)
+                self._memories = DiskMemories(location) if location else ProcessMemories()
             self._store.max_bytes = int(settings.retention.max_mib * 2**20)
             if isinstance(self._store, SqliteStore):
                 self._store.max_seconds = settings.retention.max_days * DAY_SECONDS

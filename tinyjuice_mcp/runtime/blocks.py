@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tinyjuice import InputError
+from tinyjuice import InputError, Session
 from tinyjuice.store import ReplyStore
 from tinyjuice.views import SHORT_BYTES
 from tinyjuice_mcp.runtime import Context, Runtime
@@ -24,7 +24,12 @@ def is_text(block: Any) -> bool:
 
 
 def compact_blocks(
-    runtime: Runtime, context: Context, blocks: list[Any], tool: str, arguments: Mapping[str, Any]
+    runtime: Runtime,
+    context: Context,
+    blocks: list[Any],
+    tool: str,
+    arguments: Mapping[str, Any],
+    session: Session | None = None,
 ) -> list[Any]:
     """Images, resources and text meant only for the user keep their place and their bytes."""
     places = [place for place, block in enumerate(blocks) if is_text(block) and _reaches_model(block)]
@@ -37,7 +42,7 @@ def compact_blocks(
     compacted = dict(enumerate(blocks))
     for first, *others in groups:
         text = _joined([blocks[place]["text"] for place in (first, *others)])
-        if (view := view_of(runtime, context, text, tool=tool, arguments=arguments)) is not None:
+        if (view := view_of(runtime, context, text, tool=tool, arguments=arguments, session=session)) is not None:
             compacted[first] = blocks[first] | {"text": view}
             for place in others:
                 del compacted[place]
