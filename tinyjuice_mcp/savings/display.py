@@ -3,55 +3,24 @@
 from dataclasses import asdict
 from datetime import date, timedelta
 from html import escape
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table as TerminalTable
-from rich.text import Text
 
 from tinyjuice_mcp.savings.summary import BASES, Summary, Table
+from tinyjuice_mcp.savings.tables import html_page, html_section, plain_console, print_table
 
 _EMPTY = "No calls are recorded yet."
 _CHART_DAYS = 30
 _CHART_WIDTH, _CHART_HEIGHT, _AXIS_WIDTH = 720, 180, 70
 _LABEL_HEIGHT = 14
 
-_STYLE = """
-:root { color-scheme: light dark; --faint: #8886; --soft: light-dark(#555, #aaa) }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
-h1 { font-size: 1.6rem; margin-bottom: .2rem } h2 { font-size: 1.1rem; margin: 2rem 0 .4rem }
-p, small { color: var(--soft) } small { display: block; font-weight: 400 }
-section { overflow-x: auto } table { border-collapse: collapse; width: 100% }
-th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid var(--faint); vertical-align: top }
-.number { text-align: right; font-variant-numeric: tabular-nums }
-svg { width: 100% } svg text { font-size: 12px; fill: var(--soft) } line { stroke: var(--faint) }
-.gain { fill: #e8890c } .loss { fill: #5b7fd6 }
-"""
-
 
 def print_report(summary: Summary) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     if not (sections := _sections(summary)):
         console.print(_EMPTY)
         return
     console.print(_headline(summary), style="bold")
     for title, table in sections:
-        shown = TerminalTable(
-            title=Text(f"\n{title}", "bold"),
-            title_justify="left",
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            collapse_padding=True,
-            pad_edge=False,
-        )
-        for column, value in table.rows[0].items():
-            # One word on each line keeps columns of figures narrow, so that names fit in 80 characters.
-            heading = "\n".join([*column.split("_"), table.bases[column]]) if column in table.bases else column
-            shown.add_column(Text(heading), justify="left" if isinstance(value, str) else "right", overflow="fold")
-        for row in table.rows:
-            shown.add_row(*(Text(_cell(value)) for value in row.values()))
-        console.print(shown)
+        print_table(console, title, table)
     console.print(f"\n{BASES}", style="dim")
 
 
@@ -59,11 +28,8 @@ def page(summary: Summary) -> str:
     body = [f"<h1>{_EMPTY}</h1>"]
     if sections := _sections(summary):
         body = [f"<h1>{escape(_headline(summary))}</h1><p>{escape(BASES)}</p>", _chart(summary.days)]
-        body += [f"<h2>{title}</h2><section>{_html_table(table)}</section>" for title, table in sections]
-    return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"<title>TinyJuice savings</title><style>{_STYLE}</style>\n" + "\n".join(body) + "\n</html>\n"
-    )
+        body += [html_section(title, table) for title, table in sections]
+    return html_page("TinyJuice savings", body)
 
 
 def _headline(summary: Summary) -> str:
@@ -83,22 +49,6 @@ def _sections(summary: Summary) -> list[tuple[str, Table]]:
         "Recent calls": summary.recent,
     }
     return [(title, table) for title, table in sections.items() if table.rows]
-
-
-def _cell(value: Any) -> str:
-    return value if isinstance(value, str) else f"{value:,}"
-
-
-def _html_table(table: Table) -> str:
-    def cell(tag: str, content: str, value: Any) -> str:
-        return f"<{tag}{'' if isinstance(value, str) else ' class=number'}>{content}</{tag}>"
-
-    head = (
-        cell("th", f"{column.replace('_', ' ')}<small>{table.bases.get(column, '')}</small>", value)
-        for column, value in table.rows[0].items()
-    )
-    rows = ("".join(cell("td", escape(_cell(value)), value) for value in row.values()) for row in table.rows)
-    return f"<table><tr>{''.join(head)}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
 def _chart(table: Table) -> str:
