@@ -1,0 +1,1 @@
+"""Replay a user's own transcripts, to show what the hook would have saved. Nothing is stored."""
