@@ -142,7 +142,7 @@ def action_of(call: ToolCall) -> Action:
 def outcome_of(action: Action, result: ToolResult) -> Outcome:
     text, exit_code = result.text, None
     if action.command or action.writes:
-        text, exit_code = _unwrapped(text)
+        text, exit_code = without_json_wrapper(text)
     if action.command and exit_code is None:
         found = _EXIT.search(text[:_END_CHARS]) or _EXIT.search(text, max(len(text) - _END_CHARS, 0))
         exit_code = int(found[1]) if found else None
@@ -203,7 +203,7 @@ def _joined(argv: Any) -> str:
     return str(argv[2]) if len(argv) == 3 and argv[1] in ("-c", "-lc") else shlex.join(argv)
 
 
-def _unwrapped(text: str) -> tuple[str, int | None]:
+def without_json_wrapper(text: str) -> tuple[str, int | None]:
     """Many loops return a command's output inside a JSON object, beside its exit code."""
     fields = json_text.loads_object(text) if text.startswith("{") else None
     if not fields:

@@ -33,7 +33,7 @@ def read_transcript(text: str) -> Transcript:
             record = as_object(json_text.loads(line), "a record")
             # A subagent's own file is all side chain; in its parent's, those lines are another conversation.
             transcript = side if record.get("isSidechain") or record.get("parent_tool_use_id") else main
-            messages = _messages(record, transcript)
+            messages = messages_in(record, transcript)
         except ValueError:  # not JSON, or not a message of the type that it claims
             main.unreadable += 1
             continue
@@ -44,7 +44,8 @@ def read_transcript(text: str) -> Transcript:
     return main if main.messages else side
 
 
-def _messages(record: Json, transcript: Transcript) -> list[Message]:
+def messages_in(record: Json, transcript: Transcript) -> list[Message]:
+    """`transcript` is what came before. Raises ValueError for a record that is not of the type that it claims."""
     kind = str(record.get("type"))
     inner = record.get("payload") or record.get("message") or record.get("item")
     if not isinstance(inner, dict):
