@@ -11,7 +11,7 @@ from tinyjuice.text import well_formed
 
 _COMMANDS = (
     *("serve", "read", "search", "fetch", "retrieve", "compact", "run", "reduce-json", "proxy", "history"),
-    *("stats", "store", "rules", "install", "uninstall", "hook", "doctor", "demo"),
+    *("audit", "stats", "store", "rules", "install", "uninstall", "hook", "doctor", "demo"),
 )
 # Every other command is in the module of its own name.
 _MODULES = dict.fromkeys(("read", "search", "fetch", "retrieve"), "tools")

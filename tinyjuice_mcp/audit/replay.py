@@ -1,0 +1,141 @@
+"""Put one transcript through a Session for each of its agents, once with each setting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from tinyjuice import Engine, InputError, MemoryStore, Session
+from tinyjuice.conversation import Arguments, Output, Reset, Words
+from tinyjuice.engine import Profile
+from tinyjuice.text import count_tokens
+from tinyjuice_mcp.audit.follow_ups import Knowledge
+from tinyjuice_mcp.audit.reach import hook_tool
+from tinyjuice_mcp.audit.transcripts import TranscriptFile
+from tinyjuice_mcp.runtime import Context, Runtime
+from tinyjuice_mcp.savings.summary import TURN_TOKENS
+from tinyjuice_mcp.system.caller import Caller
+
+Setting = Literal["hook", "skim_reads"]
+SETTINGS: tuple[Setting, ...] = get_args(Setting)
+
+_STORE_BYTES = 32 * 2**20  # nothing is retrieved, but a view needs its receipt
+_MOST_AGENTS = 32  # at work at once in one file; those that have been silent longest are taken to have ended
+
+
+class Call(NamedTuple):
+    key: bytes
+    """The same in every copy of the call, as when a resumed session repeats its history."""
+    host: str
+    tool: str
+    program: str
+    tokens: int
+
+
+class Saving(NamedTuple):
+    """What a view cut from a call's result, or what was charged for going back to that result."""
+
+    key: bytes
+    call: Call
+    setting: Setting
+    cut_tokens: int = 0
+    follow_ups: int = 0
+    follow_up_tokens: int = 0
+
+
+@dataclass(slots=True)
+class Replay:
+    path: Path
+    is_transcript: bool = True
+    problem: str = ""
+    calls: list[Call] = field(default_factory=list)
+    savings: list[Saving] = field(default_factory=list)
+
+
+def replay(path: Path, caller: Caller) -> Replay:
+    context = _context(caller)
+    engine, file, result = context.engine, TranscriptFile(path), Replay(path)
+    agents: dict[str, list[_Agent]] = {}
+    try:
+        for name, step in file.steps():
+            agents[name] = agents.pop(name, []) or [_Agent(engine, context, setting) for setting in SETTINGS]
+            if len(agents) > _MOST_AGENTS:
+                del agents[next(iter(agents))]
+            if isinstance(step, Output):
+                result.calls.append(call := _call_of(step))
+                result.savings += [saving for agent in agents[name] for saving in agent.receive(step, call)]
+            else:
+                result.savings += [saving for agent in agents[name] for saving in agent.follow(step)]
+    except InputError as error:
+        return Replay(path, is_transcript=False, problem=str(error))
+    result.problem = file.damage
+    return result
+
+
+def _context(caller: Caller) -> Context:
+    """The user's settings and rules, without those of the project in which the audit happens to run."""
+    context = Runtime.of_variables(
+        replace(caller, variables=caller.variables | {"TINYJUICE_STORE": "memory"})
+    ).context()
+    return replace(context, store=MemoryStore(_STORE_BYTES), workspace=replace(context.workspace, roots=()))
+
+
+class _Agent:
+    """One agent, as it would have fared under one setting."""
+
+    def __init__(self, engine: Engine, context: Context, setting: Setting) -> None:
+        self._context = context
+        self._setting = setting
+        self._session = Session(engine, skim_reads=setting == "skim_reads")
+        self._knowledge = Knowledge[Call]()
+
+    def receive(self, output: Output, call: Call) -> Iterator[Saving]:
+        view = self._view_of(output)
+        self._knowledge.show(view, output.text, call)
+        if view != output.text:
+            yield Saving(_key(call.key.hex(), self._setting), call, self._setting, call.tokens - count_tokens(view))
+
+    def follow(self, step: Words | Arguments | Reset) -> Iterator[Saving]:
+        match step:
+            case Reset():
+                self._session.reset()
+                self._knowledge = Knowledge()
+            case Words("user", text):
+                self._session.note(text, "user")
+                self._knowledge.tell(text)
+            case Words("agent", text):
+                self._session.note(text, "agent")
+                yield from self._follow_up(text)
+            case Arguments(text):
+                yield from self._follow_up(text)
+
+    def _view_of(self, output: Output) -> str:
+        if not (tool := hook_tool(output)):
+            return output.text
+        profile: Profile = replace(self._context, client=output.host).profile
+        return self._session.compact(
+            output.text,
+            tool=tool,
+            arguments=output.arguments,
+            command=output.command,
+            exit_code=output.exit_code,
+            profile=profile,
+        ).text
+
+    def _follow_up(self, written: str) -> Iterator[Saving]:
+        """One turn can fetch from several results, which then share its cost."""
+        fetches = self._knowledge.write(written)
+        for place, fetch in enumerate(fetches):
+            share = (TURN_TOKENS + place) // len(fetches)  # these add up to the whole
+            key = _key(fetch.origin.key.hex(), self._setting, *fetch.facts)
+            yield Saving(key, fetch.origin, self._setting, 0, int(place == 0), fetch.tokens + share)
+
+
+def _call_of(output: Output) -> Call:
+    key = _key(output.call_id, output.tool, output.command, output.text)
+    return Call(key, output.host, output.tool, output.program, count_tokens(output.text))
+
+
+def _key(*parts: str) -> bytes:
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).digest()
