@@ -1,12 +1,13 @@
 """tinyjuice serve."""
 
 import os
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import click
 
 from tinyjuice import StoreError
 from tinyjuice_mcp.cli.options import with_runtime
+from tinyjuice_mcp.hook.listening import answering_hooks
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.storage.originals import SqliteStore
 
@@ -21,18 +22,28 @@ def serve(runtime: Runtime, http: bool, host: str, port: int) -> None:
     if isinstance(store := runtime.store, SqliteStore):
         with suppress(StoreError):  # exact reads work without a store, and each other call says what is wrong
             store.sweep()
-    if http:
-        import uvicorn
+    # A store in memory promises to leave nothing on disk, where the channel's socket would be.
+    with answering_hooks(runtime.caller) if isinstance(store, SqliteStore) else nullcontext():
+        if http:
+            _serve_http(runtime, host, port)
+        else:
+            _serve_stdio(runtime)
 
-        from tinyjuice_mcp.server.http import TOKEN_VARIABLE, http_app
 
-        # Taken out of the environment, so that no shell command can print it.
-        os.environ.pop(TOKEN_VARIABLE, None)  # noqa: TID251
-        app = http_app(runtime, host, runtime.caller.variables.pop(TOKEN_VARIABLE, ""))
-        uvicorn.run(app, host=host, port=port, access_log=False, timeout_graceful_shutdown=2)
-    else:
-        import anyio
+def _serve_http(runtime: Runtime, host: str, port: int) -> None:
+    import uvicorn
 
-        from tinyjuice_mcp.server.app import serve_stdio
+    from tinyjuice_mcp.server.http import TOKEN_VARIABLE, http_app
 
-        anyio.run(serve_stdio, runtime)
+    # Taken out of the environment, so that no shell command can print it.
+    os.environ.pop(TOKEN_VARIABLE, None)  # noqa: TID251
+    app = http_app(runtime, host, runtime.caller.variables.pop(TOKEN_VARIABLE, ""))
+    uvicorn.run(app, host=host, port=port, access_log=False, timeout_graceful_shutdown=2)
+
+
+def _serve_stdio(runtime: Runtime) -> None:
+    import anyio
+
+    from tinyjuice_mcp.server.app import serve_stdio
+
+    anyio.run(serve_stdio, runtime)

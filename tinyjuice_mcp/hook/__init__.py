@@ -27,6 +27,16 @@ def _read_event() -> dict[str, object]:
 
 
 def _answer(event: dict[str, object], argv: list[str]) -> str:
+    if not is_worth_answering(event, argv, cheap=True):
+        return ""
+    from tinyjuice_mcp.hook.asking import NoAnswerError, ask_a_server
+
+    try:
+        if (output := ask_a_server(event, argv)) is not None:
+            return output
+    except NoAnswerError:
+        if "tool_response" in event:  # the server may have noted it as shown, and it would count as its own repeat
+            event.pop("session_id", None)
     if not is_worth_answering(event, argv, cheap=False):
         return ""
     from tinyjuice_mcp.hook.answers import answer

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from tinyjuice import InputError
 Folder = Literal["working", "home", "config", "data"]
 
 _NOT_FOUND = (OSError, RuntimeError, ValueError)  # which one depends on the platform
+_FOLDER_VARIABLES: dict[Folder, str] = {"config": "XDG_CONFIG_HOME", "data": "XDG_DATA_HOME"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,19 @@ class Caller:
         with suppress(*_NOT_FOUND):
             folders["data"] = platformdirs.user_data_path("tinyjuice", appauthor=False)
         return cls(dict(os.environ), folders)
+
+    def of_another_process(self, variables: dict[str, str], working: Path) -> "Caller | None":
+        """Of the same user. None if its folders are in doubt, since platformdirs reads only our own variables."""
+        if variables.get("HOME") != self.variables.get("HOME"):
+            return None
+        folders: dict[Folder, Path] = {**self.folders, "working": working}
+        for name, variable in _FOLDER_VARIABLES.items():
+            if (value := variables.get(variable, "")) != self.variables.get(variable, ""):
+                # Codex keeps these from its servers and gives them to its hooks.
+                if sys.platform != "linux" or not value.startswith("/") or value != value.strip():
+                    return None
+                folders[name] = Path(value, "tinyjuice")
+        return Caller(variables, folders)
 
     def folder(self, name: Folder) -> Path:
         """Its absolute path. Raises InputError for one that is missing."""
