@@ -13,7 +13,7 @@ _METHOD = (
     f"omitted text could have told it, and costs {TURN_TOKENS:,} tokens and the lines fetched. An agent also reads in "
     "order to understand, which a replay cannot see, so the true saving may be lower."
 )
-_SETTING_WORDS = {"hook": "the hook, with exact reads", "skim_reads": "the hook, with skimmed reads"}
+_SETTING_WORDS = {"hook": "with exact reads", "skim_reads": "with skimmed reads"}
 _COMMANDS_TITLE = "To turn a setting on"
 _MOST_TOOLS = 15
 
@@ -67,6 +67,6 @@ def _offers(audit: Audit) -> list[tuple[str, str]]:
     offers = []
     for row in audit.settings.rows:
         net, percent = row["net_tokens_saved"], row["percent_saved"]
-        outcome = f"{'saves' if net >= 0 else 'loses'} {abs(net):,} tokens net ({abs(percent)}%)"
-        offers.append((f"In {row['host']}, {_SETTING_WORDS[row['setting']]}, {outcome}:", row["command"]))
+        outcome = f"{'saves' if net >= 0 else 'loses'} {abs(net):,} tokens ({abs(percent)}%)"
+        offers.append((f"In {row['host']}, the hook {_SETTING_WORDS[row['setting']]} {outcome}:", row["command"]))
     return offers

@@ -1,6 +1,6 @@
 """Put one transcript through a Session for each of its agents, once with each setting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from pathlib import Path
@@ -53,12 +53,12 @@ class Replay:
     savings: list[Saving] = field(default_factory=list)
 
 
-def replay(path: Path, caller: Caller) -> Replay:
+def replay(path: Path, caller: Caller, advance: Callable[[int], None] = lambda _: None) -> Replay:
     context = _context(caller)
     engine, file, result = context.engine, TranscriptFile(path), Replay(path)
     agents: dict[str, list[_Agent]] = {}
     try:
-        for name, step in file.steps():
+        for name, step in file.steps(advance):
             agents[name] = agents.pop(name, []) or [_Agent(engine, context, setting) for setting in SETTINGS]
             if len(agents) > _MOST_AGENTS:
                 del agents[next(iter(agents))]

@@ -1,7 +1,7 @@
 """Find transcripts on disk, and read one a line at a time."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -64,14 +64,18 @@ class TranscriptFile:
         self._reader = StepReader()
         self._damaged_lines = 0
 
-    def steps(self) -> Iterator[tuple[str, Step]]:
-        """Each with its agent. Raises InputError if the file cannot be read, or is no host's transcript."""
+    def steps(self, advance: Callable[[int], None]) -> Iterator[tuple[str, Step]]:
+        """Each with its agent. `advance` is told bytes done.
+
+        Raises InputError if the file cannot be read, or is no host's transcript.
+        """
         try:
             if not self._path.is_file():  # opening a pipe would block
                 raise InputError("not a regular file")
             with self._path.open("rb") as file:
                 for line in _lines(file):
                     yield from self._steps_in(line)
+                    advance(len(line))
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from error
         if not self._reader.host:

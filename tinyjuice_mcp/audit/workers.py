@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -14,19 +14,20 @@ _BYTES_A_WORKER = 8 * 2**20  # less takes about as long to replay as a worker ta
 _MOST_WORKERS = 4  # each holds a vocabulary and the grammars
 
 
-def replays(sizes: Mapping[Path, int], caller: Caller) -> Iterator[Replay]:
-    """In the order of `sizes`, so that the figures do not depend on which worker is quickest."""
-    replay_one = partial(replay, caller=caller)
+def replays(sizes: Mapping[Path, int], caller: Caller, advance: Callable[[int], None]) -> Iterator[Replay]:
+    """In the order of `sizes`, so that no figure depends on which worker is quickest. `advance` is told bytes done."""
     workers = min(sum(sizes.values()) // _BYTES_A_WORKER, len(sizes), os.cpu_count() or 1, _MOST_WORKERS)
     try:
         pool = multiprocessing.get_context("spawn").Pool(workers, _leave_interrupts_to_parent) if workers > 1 else None
     except OSError:  # a sandbox may allow no semaphores
         pool = None
     if pool is None:
-        yield from map(replay_one, sizes)
+        yield from (replay(path, caller, advance) for path in sizes)
         return
     with pool:
-        yield from pool.imap(replay_one, sizes)
+        for done in pool.imap(partial(replay, caller=caller), sizes):
+            advance(sizes[done.path])
+            yield done
 
 
 def _leave_interrupts_to_parent() -> None:

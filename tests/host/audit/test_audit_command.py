@@ -151,6 +151,15 @@ def test_names_stay_text_and_no_content_is_shown(tmp_path):
     assert "<script>[/b]?" in printed
 
 
+def test_the_page_is_never_written_over_a_transcript(tmp_path):
+    path = save(tmp_path / "a.jsonl", *build())
+    before = path.read_bytes()
+    assert "Put PATH before --html" in audit(path, "--html", path).stderr
+    assert "does not exist" in audit(path, "--html", tmp_path / "missing/page.html").stderr
+    assert audit(path, "--html").stdout.startswith("<!doctype html>")
+    assert path.read_bytes() == before
+
+
 def test_workers_give_the_same_figures_as_one_process(tmp_path, monkeypatch):
     for key in "ab":
         save(tmp_path / f"{key}.jsonl", *build(key), claude("assistant", HIDDEN))
