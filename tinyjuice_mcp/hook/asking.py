@@ -1,7 +1,7 @@
 """The hook's end of the channel: have a running server work out the answer, since its engine is already loaded."""
 
 # Caller and pathlib are too slow to import here.
-# ruff: noqa: PTH, TID251
+# ruff: noqa: PTH108, PTH109, PTH116, PTH117, PTH118, PTH208, TID251
 
 import json
 import os

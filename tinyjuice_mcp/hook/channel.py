@@ -6,7 +6,7 @@ JSON value: the text to print, or null if it leaves the work to the hook. Python
 The hook loads this on most calls, and pathlib or typing would each cost it half a Python start.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH116, PTH118
 
 import os
 import stat
