@@ -6,14 +6,17 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from tinyjuice import StoreError
 from tinyjuice.views import SHORT_BYTES
+from tinyjuice_mcp.proxy.results import compacted_content
 from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, parse, text_only
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.blocks import compact_blocks, is_text, text_block
+from tinyjuice_mcp.runtime.blocks import is_text, text_block
+from tinyjuice_mcp.runtime.clients import agent_of
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.dispatch import call_tool
 
@@ -130,8 +133,8 @@ class Relay:
 
     def _compacted(self, call: Json, result: Json) -> Json:
         result = text_only(result)
-        context = self._runtime.context(client=self._client)
-        blocks = compact_blocks(self._runtime, context, result["content"], call["name"], members(call, "arguments"))
+        context = replace(self._runtime.context(client=self._client), agent=agent_of(members(call, "_meta")))
+        blocks = compacted_content(self._runtime, context, result, call["name"], members(call, "arguments"))
         return result | {"content": blocks}
 
     def _answer(self, line: bytes, message: Json, place: _Place, rewrite: Callable[[Json], Json]) -> None:

@@ -13,8 +13,10 @@ from typing import Any
 from tinyjuice import Engine, MemoryStore, Report, Result, Session, Store, TinyJuiceError
 from tinyjuice.engine import Profile
 from tinyjuice.shell import Catalogue
-from tinyjuice_mcp.runtime.clients import CODING_AGENT, shown_at_most
+from tinyjuice.text import join_lines
+from tinyjuice_mcp.runtime.clients import CODING_AGENT, result_limit, shown_at_most
 from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
+from tinyjuice_mcp.runtime.result_limits import ResultLimit
 from tinyjuice_mcp.runtime.rule_files import project_files, user_files, valid_documents
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
 from tinyjuice_mcp.storage.memories import DiskMemories, Memories, ProcessMemories
@@ -34,6 +36,10 @@ class Reply:
     """One for each text that was, or might have been, compacted."""
     is_error: bool = False
 
+    @property
+    def all_text(self) -> str:
+        return join_lines(self.text, self.note)
+
 
 @dataclass(frozen=True, slots=True)
 class Context:
@@ -47,6 +53,10 @@ class Context:
     cancelled: threading.Event = field(default_factory=threading.Event)
     progress: Callable[[str], None] = lambda _: None
     memories: Memories = field(default_factory=ProcessMemories)
+    agent: str | None = None
+    """The key of the context that the reply will reach, if the client has said."""
+    remark: str = ""
+    """For the end of the reply's note, such as a problem with the config."""
 
     @property
     def engine(self) -> Engine:
@@ -73,6 +83,12 @@ class Context:
         if self.settings.profile != "auto":
             return self.settings.profile
         return "light" if CODING_AGENT.search(self.client) else "full"
+
+    @property
+    def limit(self) -> ResultLimit | None:
+        """For a tool's reply, if the client is known to have one."""
+        limit = result_limit(self.client)
+        return limit and limit.less(self.remark)
 
     def is_off(self, tool: str) -> bool:
         return self.settings.tool_profiles.get(tool, self.profile) == "off"

@@ -1,6 +1,6 @@
 """Compact another server's tool result, given as MCP content blocks. The proxy and the hook both come through here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from tinyjuice.views import SHORT_BYTES
 from tinyjuice_mcp.runtime import Context, Runtime
 
 Block = dict[str, Any]
+Places = tuple[int, ...]
 
 # A few blocks are separate texts, such as data and a note. More are one list, sent an item a block.
 _MOST_SEPARATE_TEXTS = 3
@@ -32,20 +33,37 @@ def compact_blocks(
     session: Session | None = None,
 ) -> list[Any]:
     """Images, resources and text meant only for the user keep their place and their bytes."""
-    places = [place for place, block in enumerate(blocks) if is_text(block) and _reaches_model(block)]
-    if len(places) > _MOST_SEPARATE_TEXTS:
-        groups = [places]
-    else:
-        long = [[place] for place in places if len(blocks[place]["text"].encode(errors="replace")) >= SHORT_BYTES]
-        groups = long or [[place] for place in places[:1]]  # a short result is still one call in the ledger
     context = replace(context, store=ReplyStore(context.store))
-    compacted = dict(enumerate(blocks))
-    for first, *others in groups:
-        text = _joined([blocks[place]["text"] for place in (first, *others)])
+    views = {}
+    for places, text in long_texts(blocks).items():
         if (view := view_of(runtime, context, text, tool=tool, arguments=arguments, session=session)) is not None:
-            compacted[first] = blocks[first] | {"text": view}
-            for place in others:
-                del compacted[place]
+            views[places] = view
+    return with_views(blocks, views)
+
+
+def long_texts(blocks: list[Any]) -> dict[Places, str]:
+    """The texts to compact, by the places of the blocks that make up each."""
+    places = _for_model(blocks)
+    if len(places) > _MOST_SEPARATE_TEXTS:
+        groups = [tuple(places)]
+    else:
+        long = [place for place in places if len(blocks[place]["text"].encode(errors="replace")) >= SHORT_BYTES]
+        groups = [(place,) for place in long or places[:1]]  # a short result is still one call in the ledger
+    return {group: _joined([blocks[place]["text"] for place in group]) for group in groups}
+
+
+def other_text(blocks: list[Any], taken: Iterable[Places]) -> str:
+    """What the model is shown of the text blocks at other places."""
+    others = set(_for_model(blocks)).difference(*taken)
+    return "\n".join(blocks[place]["text"] for place in sorted(others))
+
+
+def with_views(blocks: list[Any], views: Mapping[Places, str]) -> list[Any]:
+    compacted = dict(enumerate(blocks))
+    for (first, *others), view in views.items():
+        compacted[first] = blocks[first] | {"text": view}
+        for place in others:
+            del compacted[place]
     return list(compacted.values())
 
 
@@ -56,6 +74,10 @@ def view_of(runtime: Runtime, context: Context, text: str, **hints: Any) -> str 
     except InputError:  # over the size limit
         return None
     return result.text if result.report.compressor else None
+
+
+def _for_model(blocks: list[Any]) -> list[int]:
+    return [place for place, block in enumerate(blocks) if is_text(block) and _reaches_model(block)]
 
 
 def _reaches_model(block: Block) -> bool:

@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime.clients import agent_of
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots
 from tinyjuice_mcp.tools import specs
@@ -74,7 +75,10 @@ class _Handlers:
             return types.CallToolResult(content=[types.TextContent(text=roots.problem)], is_error=True)
         client = request.session.client_params
         context = self.runtime.context(client=client.client_info.name if client else "", client_roots=roots.paths)
-        context = replace(context, progress=_progress(request))
+        config_problem = self._new_config_problem() if params.name in specs.BY_NAME else ""
+        remark = join_lines(f"[{roots.problem}]" if roots.problem else "", config_problem)
+        agent = agent_of((request.params or {}).get("_meta") or {})
+        context = replace(context, progress=_progress(request), agent=agent, remark=remark)
         try:
             reply = await anyio.to_thread.run_sync(
                 call_tool, self.runtime, context, params.name, params.arguments or {}, abandon_on_cancel=True
@@ -86,9 +90,7 @@ class _Handlers:
             await request.session.send_tool_list_changed()
         if params.name not in specs.BY_NAME:
             raise MCPError(types.INVALID_PARAMS, reply.text)
-        roots_note = f"[{roots.problem}]" if roots.problem else ""
-        note = join_lines(reply.note, roots_note, self._new_config_problem())
-        blocks = [reply.text, note] if note else [reply.text]
+        blocks = [reply.text, reply.note] if reply.note else [reply.text]
         return types.CallToolResult(content=[types.TextContent(text=text) for text in blocks], is_error=reply.is_error)
 
     async def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
@@ -115,7 +117,13 @@ class _Handlers:
 
 def _tool(spec: specs.Spec) -> types.Tool:
     annotations = types.ToolAnnotations(read_only_hint=spec.read_only, open_world_hint=spec.open_world)
-    return types.Tool(name=spec.name, description=spec.description, input_schema=spec.schema, annotations=annotations)
+    return types.Tool(
+        name=spec.name,
+        description=spec.description,
+        input_schema=spec.schema,
+        annotations=annotations,
+        _meta=specs.ALWAYS_LOADED,
+    )
 
 
 def _progress(request: Request) -> Callable[[str], None]:

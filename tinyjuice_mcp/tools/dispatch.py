@@ -13,9 +13,11 @@ from pydantic import ValidationError
 from tinyjuice import InputError, Report, TinyJuiceError
 from tinyjuice.secrets import mask
 from tinyjuice.store import ReplyStore
-from tinyjuice.text import describe_problems, well_formed
+from tinyjuice.text import describe_problems, join_lines, well_formed
 from tinyjuice.views import tokens_of_views, unchanged
 from tinyjuice_mcp.runtime import Context, Reply, Runtime
+from tinyjuice_mcp.runtime.clients import result_limit
+from tinyjuice_mcp.runtime.result_limits import shrunk
 from tinyjuice_mcp.storage.ledger import RETRIEVAL
 from tinyjuice_mcp.tools import specs
 
@@ -25,10 +27,9 @@ logger = logging.getLogger(__name__)
 def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[str, Any]) -> Reply:
     """Failures come back as replies that say what to do next."""
     started = time.perf_counter()
-    context = replace(context, store=ReplyStore(context.store))
     try:
         spec = _find(name, context)
-        reply: Reply = import_module(f"{__package__}.{spec.module}").run(_validated(spec, arguments), context)
+        reply = _run(spec, _validated(spec, arguments), context)
     except TinyJuiceError as error:
         reply = Reply(str(error), is_error=True)
     except Exception as error:
@@ -38,11 +39,41 @@ def call_tool(runtime: Runtime, context: Context, name: str, arguments: Mapping[
             f"{name} failed with {type(error).__name__}, a fault in TinyJuice. Try another way.", is_error=True
         )
     reply = _safe_to_send(reply)
+    if reply.is_error:
+        reply = _clipped(reply, context)
     if name in specs.BY_NAME:
         for report, token in _records(specs.BY_NAME[name], arguments, reply):
             seconds = (time.perf_counter() - started) / max(len(reply.reports), 1)
             runtime.record(specs.BY_NAME[name].name, report, seconds=seconds, token=token, client=context.client)
-    return reply
+    return replace(reply, note=join_lines(reply.note, context.remark))
+
+
+def _run(spec: specs.Spec, arguments: specs.Arguments, context: Context) -> Reply:
+    """A tool that only reads this machine runs again with less room if its reply is over the host's limit.
+
+    The others fit their own, since a command or a download must not be repeated.
+    """
+    tool = import_module(f"{__package__}.{spec.module}")
+
+    def run(given: specs.Arguments) -> Reply:
+        context.check_cancelled()
+        reply: Reply = tool.run(given, replace(context, store=ReplyStore(context.store)))
+        return reply
+
+    def within(tokens: int) -> Reply:
+        return run(arguments.model_copy(update={"max_tokens": tokens}))
+
+    return shrunk(None if spec.open_world else context.limit, run(arguments), within, lambda reply: reply.all_text)
+
+
+def _clipped(error: Reply, context: Context) -> Reply:
+    """An error may quote a long argument. What to do about it is at one end or the other."""
+
+    def within(chars: int) -> Reply:
+        return replace(error, text=f"{error.text[: chars // 2]} [...] {error.text[-(chars // 2) :]}")
+
+    limit = result_limit(context.client, is_error=True)
+    return shrunk(limit and limit.less(context.remark), error, within, lambda reply: reply.all_text, measure=len)
 
 
 def _safe_to_send(reply: Reply) -> Reply:

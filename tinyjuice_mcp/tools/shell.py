@@ -2,43 +2,29 @@
 
 from collections.abc import Callable
 
-from tinyjuice import InputError, Result, Store
-from tinyjuice.errors import DeclinedError
-from tinyjuice.secrets import mask
-from tinyjuice.shell import head_and_tail
+from tinyjuice import InputError
 from tinyjuice.text import join_lines
-from tinyjuice.views import Budget, Span, Subject, Unstored, present
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.system.processes import Outcome, run_unattended, shell_argv
+from tinyjuice_mcp.tools.outputs import Output, session_of, show
 from tinyjuice_mcp.tools.specs import Shell
 
 _PROGRESS_SECONDS = 2.0
-_STEP = "head and tail"
 
 
 def run(arguments: Shell, context: Context) -> Reply:
     outcome = _execute(arguments, context)
     stdout, stderr = (output.decode("utf-8", "replace") for output in (outcome.stdout, outcome.stderr))
-
-    def compacted(*, exact: bool) -> Result:
-        return context.engine.compact(
-            stdout,
-            stderr=stderr,
-            command=arguments.command,
-            exit_code=outcome.exit_code,
-            query=arguments.query,
-            max_tokens=arguments.max_tokens,
-            tool="" if exact else "shell",  # a profile set for the tool must not undo `raw`
-            profile="off" if exact else context.profile,
-        )
-
-    result, notes = compacted(exact=arguments.raw), _notes(outcome, stdout, stderr, arguments.timeout)
-    page = Budget(arguments.max_tokens or context.settings.budgets.page)
+    notes = _notes(outcome, stdout, stderr, arguments.timeout)
+    hints = {"stderr": stderr, "command": arguments.command, "exit_code": outcome.exit_code, "query": arguments.query}
+    page_tokens = arguments.max_tokens or context.settings.budgets.page
+    output = Output(stdout, "shell", hints, arguments.raw, arguments.max_tokens, page_tokens)
+    limit = context.limit and context.limit.less(join_lines(f"[exit {outcome.exit_code}]", *notes))
+    with session_of(context) as held:
+        result = show(output, limit, context, held)
     text, warning = result.text, result.report.warning
-    if not result.lossy and not page.fits(text):
-        exact = compacted(exact=True).text if result.report.compressor else text
-        result = _ends(exact, result.report.kind, outcome.exit_code, page, context.store)
-        text, warning = (result.text, "") if result.lossy else (result.body, result.footer)
+    if warning and result.footer:  # an exact end, whose footer says why there is no token
+        text, warning = result.body, result.footer
     if not result.lossy:  # a view has the exit code in its first line
         notes.insert(0, f"[exit {outcome.exit_code}]" if text else f"[exit {outcome.exit_code}, no output]")
     note = join_lines(*notes, warning)
@@ -84,17 +70,3 @@ def _notes(outcome: Outcome, stdout: str, stderr: str, timeout: float) -> list[s
     if outcome.lost_bytes:
         notes.append(f"[{outcome.lost_bytes} bytes in the middle were not captured; to keep them, redirect to a file]")
     return notes
-
-
-def _ends(output: str, kind: str, exit_code: int, budget: Budget, store: Store) -> Result:
-    """Output that is not to be compacted, but is over a page."""
-    masked = mask(output)
-    selection = head_and_tail(masked.text, budget, f"{_STEP}, exit {exit_code}")
-    unstored = Unstored("end" if exit_code else "start", "To see it all, redirect it to a file and use file_read.")
-    subject = Subject(output, kind, _STEP, masked.count)
-    try:
-        return present(selection, budget, store, subject, unstored=unstored)
-    except DeclinedError:  # in a script that takes several tokens a character, not one line may fit
-        end = budget.inside_frame.share(0.5).end_of(masked.text)
-        selection.spans = [Span(len(masked.text) - len(end), len(masked.text))]
-        return present(selection, budget, store, subject, unstored=unstored)

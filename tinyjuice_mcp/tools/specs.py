@@ -138,5 +138,7 @@ SHELL = Spec(
 )
 
 ALWAYS_LISTED = (FILE_READ, SEARCH_READ, WEB_FETCH, RETRIEVE)
+# Each tool's _meta. Without it, Claude Code shows only names, and the agent must spend a turn to load a tool.
+ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 USING_WORKSPACE = (FILE_READ.name, SEARCH_READ.name, SHELL.name)
 BY_NAME = {spec.name: spec for spec in (*ALWAYS_LISTED, SHELL)} | {"retrieve_tool_output": RETRIEVE}

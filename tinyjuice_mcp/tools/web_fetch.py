@@ -1,10 +1,13 @@
 """web_fetch: one page, or several under one limit."""
 
+from collections.abc import Callable
+
 from tinyjuice import InputError, Store, TinyJuiceError
 from tinyjuice.reading import Document, present_document, whole_size
 from tinyjuice.secrets import mask
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.runtime.result_limits import shrunk
 from tinyjuice_mcp.tools.specs import WebFetch
 from tinyjuice_mcp.web.loading import load_all
 
@@ -20,23 +23,33 @@ def run(arguments: WebFetch, context: Context) -> Reply:
         raise InputError("Give either url or urls.")
     web = context.settings.web
     asked = None if arguments.char_limit is None else min(max(arguments.char_limit, _MIN_CHARS), _MAX_CHARS)
+    page_limit, query = asked or web.char_limit, arguments.query
     if arguments.url:
         [outcome] = load_all([arguments.url], context)
         if isinstance(outcome, TinyJuiceError):
             raise outcome
-        return _show(outcome, asked or web.char_limit, arguments.query, context.store)
+        return _fitted(lambda chars: _show(outcome, chars, query, context.store), page_limit, 1, context)
     urls = list(dict.fromkeys(arguments.urls))
-    most = min(_MAX_URLS, web.combined_char_limit // _MIN_SHARE_CHARS)
+    room = min(web.combined_char_limit, context.limit.bytes) if context.limit else web.combined_char_limit
+    most = min(_MAX_URLS, room // _MIN_SHARE_CHARS)
     if len(urls) > most:
         raise InputError(f"urls takes at most {most} pages. Fetch the rest in another call.")
-    return _several(urls, asked or web.char_limit, arguments.query, context)
+    pages = dict(zip(urls, load_all(urls, context), strict=True))
+    return _fitted(lambda chars: _several(pages, page_limit, chars, query, context), room, len(urls), context)
 
 
-def _several(urls: list[str], page_limit: int, query: str, context: Context) -> Reply:
+def _fitted(within: Callable[[int], Reply], chars: int, pages: int, context: Context) -> Reply:
+    least = pages * _MIN_SHARE_CHARS
+    return shrunk(context.limit, within(chars), within, lambda reply: reply.all_text, measure=len, least=least)
+
+
+def _several(
+    pages: dict[str, Document | TinyJuiceError], page_limit: int, room: int, query: str, context: Context
+) -> Reply:
     """Short pages go first and leave what they do not need to the long ones."""
-    outcomes = load_all(urls, context)
+    urls, outcomes = list(pages), list(pages.values())
     titles = [f"[page {number} of {len(urls)}: {_shortened(url)}]\n" for number, url in enumerate(urls, 1)]
-    room = context.settings.web.combined_char_limit - sum(len(title) + len(_SEPARATOR) for title in titles)
+    room -= sum(len(title) + len(_SEPARATOR) for title in titles)
     sizes = [whole_size(outcome) if isinstance(outcome, Document) else 0 for outcome in outcomes]
     replies: dict[int, Reply] = {}
     for index in sorted(range(len(urls)), key=sizes.__getitem__):

@@ -248,3 +248,19 @@ def test_output_of_which_no_line_fits_still_gives_its_end_and_exit_code(shell, r
     reply = shell("cat signs.txt; exit 2", raw=True, max_tokens=200)
     assert not reply.is_error and "exit 2" in reply.text and text[-9:] in reply.text
     assert parse_footer(reply.text) and count_tokens(reply.text) <= 200
+
+
+@pytest.mark.parametrize(("before", "max_tokens"), [(150, 400), (1000, 400), (1000, 2000), (20_000, 2000)])
+@pytest.mark.parametrize(
+    "error", ["main.c:4:7: error: 'n' undeclared", "KeyError: 'id'", "--- FAIL: TestTax", "sh: 1: tsc: not found"]
+)
+def test_an_error_between_the_two_ends_is_shown(shell, root, before, max_tokens, error):
+    (root / "out").write_text("row\n" * before + f"{error}\nat home\n" + "row\n" * 5000 + "end\n")
+    view = shell("cat out", raw=True, max_tokens=max_tokens).text
+    assert f"\n{error}\nat home\n" in view and "\nend\n" in view and count_tokens(view) <= max_tokens
+
+
+def test_source_that_speaks_of_errors_does_not_crowd_out_a_real_one(shell, root):
+    source = "".join(f"    except {letter * 3}Error: log('error: {letter}')\n" for letter in "ABCDEFGHIJ") * 300
+    (root / "out").write_text(f"{source}make: *** [all] Error 2\n{source}")
+    assert "\nmake: *** [all] Error 2\n" in shell("cat out", raw=True, max_tokens=400).text
