@@ -38,6 +38,7 @@ async def test_listing_is_small_flat_and_annotated(runtime):
     assert [tool.name for tool in tools] == ["file_read", "search_read", "web_fetch", "tokenjuice_retrieve"]
     assert count_tokens(listing) <= 1000
     assert not any(word in listing for word in ("anyOf", "$ref", "outputSchema"))
+    assert all(tool.meta == {"anthropic/alwaysLoad": True} for tool in tools)
     assert [tool.name for tool in tools if tool.annotations.open_world_hint] == ["web_fetch"]
 
 

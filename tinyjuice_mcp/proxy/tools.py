@@ -7,7 +7,7 @@ from typing import Any
 
 from tinyjuice.shell import is_exact_tool
 from tinyjuice_mcp.runtime.blocks import is_text, text_block
-from tinyjuice_mcp.tools.specs import RETRIEVE
+from tinyjuice_mcp.tools.specs import ALWAYS_LOADED, RETRIEVE
 
 Json = dict[str, Any]
 
@@ -37,6 +37,7 @@ def listing(tools: list[Json], tool_filter: ToolFilter, *, first_page: bool) -> 
         "description": RETRIEVE.description,
         "inputSchema": RETRIEVE.schema,
         "annotations": {"readOnlyHint": True, "openWorldHint": False},
+        "_meta": ALWAYS_LOADED,
     }
     return [*listed, retrieve] if first_page else listed
 
