@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from tests.host.proxy.wire import LOG
 from tinyjuice import InputError, parse_footer
 from tinyjuice_mcp.cli import cli
-from tinyjuice_mcp.hook.results import replacement
+from tinyjuice_mcp.hook.answers import answer
 from tinyjuice_mcp.hook.rewrite import rewritten_input
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.system.caller import Caller
@@ -73,7 +73,8 @@ def test_relative_paths_and_the_tilde_are_the_callers(other):
 def test_the_hook_stores_where_its_caller_says(other):
     caller = other("first", TINYJUICE_STORE="~/hook.db")
     event = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": LOG}}
-    token = parse_footer(replacement(event, caller)["stdout"])
+    reply = json.loads(answer(event | {"hook_event_name": "PostToolUse"}, [], caller))
+    token = parse_footer(reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"])
     assert token in Runtime({"store": str(caller.folder("home") / "hook.db")}).store
     assert token not in Runtime().store
 

@@ -1,0 +1,97 @@
+"""The agent that an event is about, with its memory brought up to date from the host's transcript."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from tinyjuice.session import Role
+from tinyjuice.views import Budget
+from tinyjuice_mcp.hook.transcripts import Json, Transcript
+from tinyjuice_mcp.runtime import Context, Runtime
+from tinyjuice_mcp.runtime.blocks import compact_blocks, is_text, view_of
+from tinyjuice_mcp.runtime.sessions import HeldSession, agent_session
+
+_OVER_ANY_CONTEXT = 2**24  # tokens
+_CALL_HASH_BYTES = 8
+_RECENT_CALLS = 32
+
+
+@dataclass(slots=True)
+class Agent:
+    runtime: Runtime
+    context: Context
+    held: HeldSession
+    whole_chars: int
+    """The host cuts a longer result, or moves it to a file, so the agent cannot be said to have seen it."""
+    shown_chars: int = 0
+
+    def view(self, text: str, **hints: Any) -> str | None:
+        """None when the text should pass unchanged."""
+        view = view_of(self.runtime, self.context, text, session=self.held.session, **hints)
+        self._count(text if view is None else view)
+        return view
+
+    def blocks(self, blocks: list[Any], tool: str, arguments: Json) -> list[Any] | None:
+        """As `view`, for a server's result."""
+        compacted = compact_blocks(self.runtime, self.context, blocks, tool, arguments, self.held.session)
+        self._count("".join(block["text"] for block in compacted if is_text(block)))
+        return None if compacted == blocks else compacted
+
+    def discard(self) -> None:
+        """What it was given here will not reach it."""
+        self.held.discard()
+        self.shown_chars = 0
+
+    def _count(self, shown: str) -> None:
+        self.shown_chars += len(shown)
+        if self.shown_chars > self.whole_chars:
+            self.discard()
+
+
+def transcript_of(event: Json, context: Context) -> Transcript:
+    path = event.get("transcript_path")
+    return Transcript(context.caller.locate(path) if path and isinstance(path, str) else None)
+
+
+def memory_key(event: Json) -> str | None:
+    """None for a subagent, whose events bear its parent's session, and for an event that names no session."""
+    key = event.get("session_id")
+    return key if key and isinstance(key, str) and not event.get("agent_id") else None
+
+
+@contextmanager
+def agent_of(
+    event: Json, runtime: Runtime, context: Context, *, whole_chars: int, notes: Iterable[tuple[Role, str]] = ()
+) -> Iterator[Agent]:
+    key = memory_key(event)
+    with agent_session(context, key, notes=notes) as held:
+        agent = Agent(runtime, context, held, whole_chars)
+        if key is None:
+            yield agent
+            return
+        # The mark holds how far the transcript was read, and the size of the context that the memory has allowed for.
+        offset, counted = divmod(held.mark, _OVER_ANY_CONTEXT)
+        progress = transcript_of(event, context).progress_since(offset)
+        if progress.has_lost_context:
+            held.advance(_OVER_ANY_CONTEXT)  # unlike a reset, this outlasts a discard
+            counted = 0
+        else:
+            held.advance(max(0, progress.context_tokens - counted))
+        yield agent
+        counted = max(counted, progress.context_tokens) + round(Budget.tokens_in(agent.shown_chars))
+        held.mark = progress.end * _OVER_ANY_CONTEXT + min(counted, _OVER_ANY_CONTEXT - 1)
+
+
+def is_answered_already(event: Json, context: Context) -> bool:
+    """A host runs both the user's hook and the project's. The second would take the result for its own repeat."""
+    key, call = memory_key(event), event.get("tool_use_id") or event.get("timestamp")
+    if not key or not call or not transcript_of(event, context).size:
+        return False
+    named = f"{call} {event['tool_name']} {event.get('tool_input')}".encode(errors="replace")
+    digest = hashlib.sha256(named).digest()[:_CALL_HASH_BYTES]
+    with context.memories.opened(f"calls of {key}") as slot:
+        is_known = digest in slot.saved
+        slot.saved = (slot.saved + digest)[-_CALL_HASH_BYTES * _RECENT_CALLS :]
+    return is_known

@@ -1,0 +1,95 @@
+"""Codex's PostToolUse. A reply takes the place of the whole result, exit code included, so it has to say that again.
+
+The event holds neither the exit code nor whether the model or a script of its own made the call. The transcript does.
+"""
+
+import json
+import re
+from dataclasses import replace
+from itertools import islice
+
+from tinyjuice_mcp.hook.agents import Agent, agent_of, transcript_of
+from tinyjuice_mcp.hook.structured import plain_text
+from tinyjuice_mcp.hook.transcripts import Json, Transcript
+from tinyjuice_mcp.runtime import Context, Runtime
+from tinyjuice_mcp.runtime.blocks import is_text, text_block
+
+_REPLY_BYTES = 10_000  # Codex cuts the middle out of a longer reply
+_VIEW_TOKENS = 2_000  # which mostly fit in that
+_RESULT_CHARS = 40_000
+_SCRIPT_CALL = "exec-"  # how the id of a call from a script begins
+_CUT_NOTICE = re.compile(r"(?:Warning: truncated output .*\nTotal output lines: \d+\n\n)?")
+_CALL = r"await\s+tools\.exec_command\(\s*\{.*\}\s*\)"
+_PRINTS_ONE_COMMAND = re.compile(
+    rf"""\s* (?://[^\n]*\n\s*)*
+    (?: text\( \(?{_CALL}\)? (?:\.output)? \)            # text(await tools.exec_command(...))
+      | (?:const|let)\s+(?P<r>\w+) \s*=\s* {_CALL} ;?\s*   # const r = await tools.exec_command(...); text(r.output)
+        text\( (?: (?P=r)(?:\.output)? | JSON\.stringify\((?P=r)\) ) \)
+    ) ;?\s*""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
+    transcript, call_id = transcript_of(event, context), event["tool_use_id"]
+    is_command, is_from_script = event["tool_name"] == "Bash", call_id.startswith(_SCRIPT_CALL)
+    exit_code = _exit_code(transcript, call_id) if is_command else None
+    if is_command and exit_code is None:
+        return None  # a failure would read as a success
+    if is_from_script and not (exit_code and _is_all_of_its_script(transcript, event["tool_input"]["command"])):
+        return None  # a script gets either the original or an exception
+    with agent_of(event, runtime, _with_small_views(context), whole_chars=_RESULT_CHARS) as agent:
+        text = _of_server(agent, event) if exit_code is None else _of_command(agent, event, exit_code)
+        if text is None:
+            return None
+        if len(text.encode(errors="replace")) > _REPLY_BYTES:
+            agent.discard()
+            return None
+    if is_from_script:
+        return {"decision": "block", "reason": text}  # the script fails with this, as its one command did
+    # Despite its name this ends nothing, and unlike "block" it does not turn the call into an error.
+    return {"continue": False, "stopReason": "TinyJuice shortened this result.", "reason": text}
+
+
+def _of_command(agent: Agent, event: Json, exit_code: int) -> str | None:
+    output = event["tool_response"]
+    notice = match[0] if (match := _CUT_NOTICE.match(output)) else ""
+    view = agent.view(output[len(notice) :], tool="Bash", command=event["tool_input"]["command"], exit_code=exit_code)
+    return view and f"Process exited with code {exit_code}\nOutput:\n{notice}{view}"
+
+
+def _of_server(agent: Agent, event: Json) -> str | None:
+    """A reply is text alone, and cannot say that it is an error."""
+    result = event["tool_response"]
+    if result.get("isError") or not all(map(is_text, result["content"])):
+        return None
+    blocks = result["content"]
+    if (structured := result.get("structuredContent")) is not None:  # which Codex shows in place of the blocks
+        blocks = [text_block(plain_text(json.dumps(structured, ensure_ascii=False, separators=(",", ":"))))]
+    compacted = agent.blocks(blocks, event["tool_name"], event["tool_input"])
+    return "\n".join(block["text"] for block in compacted) if compacted else None
+
+
+def _exit_code(transcript: Transcript, call_id: str) -> int | None:
+    for record in transcript.records(call_id):
+        match record.get("payload"):
+            case {"item": {"id": name, "exit_code": int(code)}} | {"call_id": name, "exit_code": int(code)}:
+                if name == call_id:
+                    return code
+    return None
+
+
+def _is_all_of_its_script(transcript: Transcript, command: str) -> bool:
+    """Whether the script only runs this command and prints the result, so that an exception cuts nothing short."""
+    for record in islice(transcript.records('"custom_tool_call"'), 1):
+        match record.get("payload"):
+            case {"type": "custom_tool_call", "name": "exec", "input": str(script)}:
+                is_named = command in script or json.dumps(command, ensure_ascii=False) in script
+                return is_named and script.count("tools.") == 1 and bool(_PRINTS_ONE_COMMAND.fullmatch(script))
+    return False
+
+
+def _with_small_views(context: Context) -> Context:
+    budgets = context.settings.budgets
+    limits = {"view": min(budgets.view, _VIEW_TOKENS), "wide_view": min(budgets.wide_view, _VIEW_TOKENS)}
+    return replace(context, settings=context.settings.model_copy(update={"budgets": budgets.model_copy(update=limits)}))
