@@ -15,7 +15,7 @@ _ANSWER_SECONDS = 10.0
 
 
 class NoAnswerError(Exception):
-    """A server took the event and then died or hung. It may have done any part of the work."""
+    """A server took the event and then failed, died or hung. It may have done any part of the work."""
 
 
 def ask_a_server(event: dict[str, object], argv: list[str]) -> str | None:

@@ -77,7 +77,8 @@ def _accept(listener: socket.socket, own: Caller, started: float) -> None:
 
 
 def _converse(connection: socket.socket, own: Caller, started: float) -> None:
-    with suppress(OSError, ValueError), connection:  # the hook has given up, or it was only a probe
+    """After a fault it hangs up. The hook then does the work, and tells its user if it meets the same fault."""
+    with suppress(Exception), connection:
         if _has_source_changed(since=started):
             return
         connection.settimeout(_REQUEST_SECONDS)
@@ -88,15 +89,12 @@ def _converse(connection: socket.socket, own: Caller, started: float) -> None:
 
 
 def _answer(request: dict[str, Any], own: Caller) -> str | None:
-    try:
-        from tinyjuice_mcp.hook.answers import answer
+    from tinyjuice_mcp.hook.answers import answer
 
-        caller = own.of_another_process(request["variables"], Path(request["folder"]))
-        if caller is None or identity_of(request["folder"]) != request["identity"]:
-            return None
-        return answer(request["event"], request["argv"], caller)
-    except Exception:  # the hook will meet the same fault, and tell its user
+    caller = own.of_another_process(request["variables"], Path(request["folder"]))
+    if caller is None or identity_of(request["folder"]) != request["identity"]:
         return None
+    return answer(request["event"], request["argv"], caller)
 
 
 def _has_source_changed(since: float) -> bool:

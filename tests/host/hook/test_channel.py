@@ -113,12 +113,14 @@ def test_a_stopped_server_is_sent_nothing_and_asked_last(caller, folder):
         assert asking._sockets()[-1] == str(path)
 
 
-def test_a_server_that_hangs_at_work_is_left_and_its_memory_is_not_used(caller, monkeypatch):
+@pytest.mark.parametrize("hangs", [True, False])
+def test_a_server_that_hangs_or_fails_at_work_is_left_and_its_memory_is_not_used(caller, monkeypatch, hangs):
     released = threading.Event()
 
     def answer(event, argv, caller):
         if threading.current_thread() is not threading.main_thread():
-            released.wait()
+            released.wait(30 if hangs else 0)
+            raise KeyError
         return f"by the hook, for {event.get('session_id')}"
 
     monkeypatch.setattr(answers, "answer", answer)
@@ -134,7 +136,6 @@ def test_a_server_that_hangs_at_work_is_left_and_its_memory_is_not_used(caller, 
         (asking, "installation", lambda: "another-"),
         (listening, "_has_source_changed", lambda since: True),
         (listening, "identity_of", lambda folder: [0, 0]),
-        (answers, "answer", lambda *_: 1 / 0),
     ],
 )
 def test_a_server_that_would_answer_differently_does_not_answer(caller, monkeypatch, module, name, value):
