@@ -17,7 +17,7 @@ _PATCHES = ("FileChange", "patch_apply_end", "file_change")
 _MCP_CALLS = ("McpToolCall", "mcp_tool_call_end", "mcp_tool_call")
 _NOT_THE_AGENTS_COMMAND = ("user_shell", "unified_exec_interaction")  # the user's own, or input to a running one
 _PATCH_TOOL = "apply_patch"
-_SCRIPT_TOOL = "exec"
+SCRIPT_TOOL = "exec"
 _SCRIPT_FAILED = "Script failed\n"
 _STILL_RUNNING = "\nProcess running with session ID "
 _HEADER_CHARS = 200
@@ -92,7 +92,7 @@ def _adds_to(output: Message, call: ToolCall, result: ToolResult) -> bool:
 def _with_script_unread(message: Message) -> Message:
     """A patch in a script's source may never have been applied, so it is kept from being read as a call's patch."""
     call = message.calls[0]
-    if call.name != _SCRIPT_TOOL or json_text.loads_object(call.arguments) is not None:
+    if call.name != SCRIPT_TOOL or json_text.loads_object(call.arguments) is not None:
         return message
     return Message("assistant", (replace(call, arguments=json_text.dumps({"script": call.arguments})),))
 

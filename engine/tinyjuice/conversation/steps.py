@@ -1,11 +1,12 @@
 """Read a Claude Code or Codex transcript a line at a time, as what each of its agents wrote and was shown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from tinyjuice.conversation import wrappers
 from tinyjuice.conversation.calls import Action, action_of
+from tinyjuice.conversation.codex_events import SCRIPT_TOOL
 from tinyjuice.conversation.messages import Message, ToolResult
 from tinyjuice.conversation.transcripts import Transcript, messages_in
 from tinyjuice.conversation.wire import Json, as_object
@@ -78,6 +79,10 @@ class StepReader:
         """None until a record shows that this is a host's transcript."""
         self._open_calls: dict[str, Action] = {}
         self._side_chains: dict[str, str] = {}
+        self._owner = ""
+        """A Codex subagent has a whole file."""
+        self._commands_run: list[str] = []
+        """Since the last call. For a Codex script, only the display log tells of them."""
 
     def read(self, line: str) -> tuple[str, list[Step]]:
         """The line's agent, which is "" for the main one, and its steps. Raises ValueError if it is damaged."""
@@ -85,6 +90,9 @@ class StepReader:
         agent, kind = self._agent_of(record), str(record.get("type"))
         if kind == "compacted" or record.get("subtype") == "compact_boundary":
             return agent, [Reset(), *_codex_summary(record)]
+        if kind == "event_msg":
+            events = messages_in(record, Transcript())
+            self._commands_run += filter(None, (action_of(call).command for each in events for call in each.calls))
         if kind not in _HOSTS:  # such as Codex's display log, which repeats what the model saw
             return agent, []
         messages = messages_in(record, Transcript())
@@ -95,8 +103,11 @@ class StepReader:
         return agent, steps + [step for message in messages for step in self._steps_in(message, self.host)]
 
     def _agent_of(self, record: Json) -> str:
+        match record:
+            case {"type": "session_meta", "payload": {"id": str(thread), "source": {"subagent": _}}} if not self.host:
+                self._owner = thread
         if not record.get("isSidechain"):
-            return str(record.get("parent_tool_use_id") or "")
+            return str(record.get("parent_tool_use_id") or self._owner)
         if record.get("agentId"):
             return str(record["agentId"])
         # Older versions name no agent, so a side chain goes by its first record.
@@ -106,10 +117,14 @@ class StepReader:
 
     def _steps_in(self, message: Message, host: Host) -> Iterator[Step]:
         for result in message.results:
-            yield _output(host, self._open_calls.pop(result.call_id, _UNKNOWN_CALL), result)
+            action = self._open_calls.pop(result.call_id, _UNKNOWN_CALL)
+            if action.tool == SCRIPT_TOOL and len(self._commands_run) == 1:
+                action = replace(action, command=self._commands_run[0])
+            yield _output(host, action, result)
         if message.text and message.role != "system":
             yield Words("agent" if message.role == "assistant" else "user", well_formed(message.text))
         for call in message.calls:
+            self._commands_run.clear()
             self._open_calls[call.id] = action = action_of(call)
             yield Arguments(well_formed("\n".join(_strings_in(action.arguments))))
 

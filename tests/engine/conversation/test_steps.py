@@ -62,7 +62,16 @@ def test_codex_output_loses_its_header(shown, exit_code, is_whole):
 
 
 def test_what_a_script_ran_is_not_counted_beside_what_it_printed():
-    assert [output.tool for output in outputs(*sample("codex-scripts.jsonl").splitlines())] == ["exec"] * 6
+    printed = outputs(*sample("codex-scripts.jsonl").splitlines())
+    assert {(output.tool, output.exit_code) for output in printed} == {("exec", None)}
+    assert [output.program for output in printed] == ["pytest", "cat", "nl", "grep", "", "pytest"]
+
+
+def test_a_codex_subagent_owns_its_file_even_where_that_repeats_its_parents():
+    child = {"type": "session_meta", "payload": {"id": "child", "source": {"subagent": "review"}}}
+    parent = {"type": "session_meta", "payload": {"id": "parent", "source": "cli"}}
+    assert {agent for agent, _ in read(child, parent, *direct("c", "ok"))} == {"child"}
+    assert {agent for agent, _ in read(parent, *direct("c", "ok"))} == {""}
 
 
 def test_each_side_chain_is_an_agent():
