@@ -6,12 +6,14 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from tinyjuice import Engine, InputError, MemoryStore, Session
+from tinyjuice import InputError, MemoryStore
 from tinyjuice.conversation import Arguments, Output, Reset, Words
-from tinyjuice.engine import Profile
+from tinyjuice.repeats import Memory
+from tinyjuice.session import resumed
 from tinyjuice.text import count_tokens
+from tinyjuice.views import Budget
+from tinyjuice_mcp.audit import reach
 from tinyjuice_mcp.audit.follow_ups import Knowledge
-from tinyjuice_mcp.audit.reach import hook_tool
 from tinyjuice_mcp.audit.transcripts import TranscriptFile
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.savings.summary import TURN_TOKENS
@@ -54,12 +56,16 @@ class Replay:
 
 
 def replay(path: Path, caller: Caller, advance: Callable[[int], None] = lambda _: None) -> Replay:
-    context = _context(caller)
-    engine, file, result = context.engine, TranscriptFile(path), Replay(path)
+    runtime = Runtime.of_variables(replace(caller, variables=caller.variables | {"TINYJUICE_STORE": "memory"}))
+    file, result, store = TranscriptFile(path), Replay(path), MemoryStore(_STORE_BYTES)
     agents: dict[str, list[_Agent]] = {}
     try:
         for name, step in file.steps(advance):
-            agents[name] = agents.pop(name, []) or [_Agent(engine, context, setting) for setting in SETTINGS]
+            if name not in agents:
+                context = _context(runtime, file.host, store)
+                # The hook cannot tell a subagent's context from its parent's, so it remembers nothing for one.
+                agents[name] = [_Agent(context, setting, has_memory=not name) for setting in SETTINGS]
+            agents[name] = agents.pop(name)
             if len(agents) > _MOST_AGENTS:
                 del agents[next(iter(agents))]
             if isinstance(step, Output):
@@ -73,25 +79,26 @@ def replay(path: Path, caller: Caller, advance: Callable[[int], None] = lambda _
     return result
 
 
-def _context(caller: Caller) -> Context:
+def _context(runtime: Runtime, host: str, store: MemoryStore) -> Context:
     """The user's settings and rules, without those of the project in which the audit happens to run."""
-    context = Runtime.of_variables(
-        replace(caller, variables=caller.variables | {"TINYJUICE_STORE": "memory"})
-    ).context()
-    return replace(context, store=MemoryStore(_STORE_BYTES), workspace=replace(context.workspace, roots=()))
+    context = runtime.context(client=host)
+    settings, workspace = reach.settings_in(host, context.settings), replace(context.workspace, roots=())
+    return replace(context, settings=settings, store=store, workspace=workspace)
 
 
 class _Agent:
     """One agent, as it would have fared under one setting."""
 
-    def __init__(self, engine: Engine, context: Context, setting: Setting) -> None:
-        self._context = context
+    def __init__(self, context: Context, setting: Setting, *, has_memory: bool) -> None:
+        self._profile = context.profile
+        self._has_memory = has_memory
         self._setting = setting
-        self._session = Session(engine, skim_reads=setting == "skim_reads")
+        self._memory = Memory()
+        self._session = resumed(context.engine, self._memory, skim_reads=setting == "skim_reads")
         self._knowledge = Knowledge[Call]()
 
     def receive(self, output: Output, call: Call) -> Iterator[Saving]:
-        view = self._view_of(output)
+        view = self._view_of(output, call.tokens)
         self._knowledge.show(view, output.text, call)
         if view != output.text:
             yield Saving(_key(call.key.hex(), self._setting), call, self._setting, call.tokens - count_tokens(view))
@@ -108,20 +115,28 @@ class _Agent:
                 self._session.note(text, "agent")
                 yield from self._follow_up(text)
             case Arguments(text):
+                self._memory.advance(round(Budget.tokens_in(len(text))))
                 yield from self._follow_up(text)
 
-    def _view_of(self, output: Output) -> str:
-        if not (tool := hook_tool(output)):
+    def _view_of(self, output: Output, tokens: int) -> str:
+        tool = reach.hook_tool(output, has_memory=self._has_memory)
+        if not tool:
+            self._memory.advance(tokens)
+            if isinstance(sought := output.arguments.get("pattern"), str):
+                self._session.note(sought, "agent")  # the hook finds the last searches in the transcript
             return output.text
-        profile: Profile = replace(self._context, client=output.host).profile
-        return self._session.compact(
+        view = self._session.compact(
             output.text,
             tool=tool,
             arguments=output.arguments,
             command=output.command,
             exit_code=output.exit_code,
-            profile=profile,
+            profile=self._profile,
         ).text
+        is_shown = view == output.text or reach.fits_a_reply(output.host, view)
+        if not is_shown or not self._has_memory:
+            self._session.reset()
+        return view if is_shown else output.text
 
     def _follow_up(self, written: str) -> Iterator[Saving]:
         """One turn can fetch from several results, which then share its cost."""

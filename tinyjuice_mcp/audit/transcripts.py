@@ -78,8 +78,12 @@ class TranscriptFile:
                     advance(len(line))
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from error
-        if not self._reader.host:
+        if not self.host:
             raise InputError("holds no Claude Code or Codex conversation")
+
+    @property
+    def host(self) -> str:
+        return self._reader.host or ""
 
     @property
     def damage(self) -> str:
@@ -91,7 +95,7 @@ class TranscriptFile:
         except ValueError:
             self._damaged_lines += 1
             return []
-        return [(agent, step) for step in steps]
+        return [(agent, step) for step in steps] if self.host else []
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

@@ -8,8 +8,9 @@ from tests.engine.conversation.test_codex_transcripts import direct
 from tests.engine.conversation.test_steps import claude, claude_call
 from tinyjuice import Engine, MemoryStore, Session
 from tinyjuice.text import count_tokens
-from tinyjuice_mcp.audit import transcripts, workers
+from tinyjuice_mcp.audit import reach, transcripts, workers
 from tinyjuice_mcp.cli import cli
+from tinyjuice_mcp.hook import codex
 
 LOG = "".join(f"compiling unit_{number:04} from its sources\n" for number in range(600)) + "done\n"
 HIDDEN = "unit_0300"
@@ -74,14 +75,25 @@ def test_another_agent_or_a_compacted_context_owes_nothing_to_a_view(hook_row):
         build(text=f"<persisted-output>\n{LOG}"),
         claude_call("Task", {"prompt": "build"}, LOG),
         claude_call("mcp__tinyjuice__shell", {"command": "make"}, LOG),
+        claude_call("Grep", {"pattern": "unit"}, LOG),
+        claude_call("Read", {"file_path": "build.log"}, LOG),
         codex_build(status="Process running with session ID 7"),
+        codex_build(status="Script completed"),
     ],
-    ids=["failed", "moved to a file", "not hooked", "our own", "still running"],
+    ids=["failed", "moved to a file", "not hooked", "our own", "file names", "a read", "still running", "a script"],
 )
 def test_what_the_hook_could_not_replace_is_counted_but_not_credited(hook_row, records):
     row = hook_row(*records)
     assert row["tokens"] >= count_tokens(LOG)
     assert row["cut_tokens"] == 0
+
+
+def test_codex_lets_a_failure_be_replaced(hook_row):
+    assert hook_row(*codex_build(status="Process exited with code 2"))["cut_tokens"] > 0
+
+
+def test_the_limits_for_codex_are_the_hooks_own():
+    assert (reach._CODEX_VIEW_TOKENS, reach._CODEX_REPLY_BYTES) == (codex._VIEW_TOKENS, codex._REPLY_BYTES)
 
 
 def test_a_resumed_session_counts_its_copied_history_once(tmp_path):
