@@ -31,7 +31,7 @@ def started(monkeypatch):
     """Stands in for the trials, where a test is about something else."""
     commands = []
     monkeypatch.setattr(installation, "try_server", lambda argv, _: commands.append(argv) or "answered")
-    monkeypatch.setattr(installation, "try_hook", lambda argv, _: commands.append(argv) or "answered")
+    monkeypatch.setattr(installation, "try_hook", lambda host, argv, _: commands.append(argv) or "answered")
     return commands
 
 
@@ -64,6 +64,35 @@ def test_a_fresh_install_is_healthy_and_the_statistics_stay_empty():
     assert "compacted a log and retrieved from it" in result.output
     assert "claude-code PostToolUse hook: ran and compacted a log" in result.output
     assert Runtime().ledger.calls() == []
+
+
+@pytest.mark.parametrize(("host", "event"), [("codex", "PostToolUse"), ("gemini", "AfterTool")])
+def test_each_hosts_hook_is_run_on_its_own_event(monkeypatch, host, event):
+    monkeypatch.setattr(installation, "try_server", lambda argv, _: "answered")
+    run("install", host, "--hook", "--skim-reads", "--project")
+    result = run("doctor")
+    assert result.exit_code == 0, result.output
+    assert f"{host} {event} hook (project): ran and compacted a log" in result.output
+
+
+def test_codex_needs_its_hook_trusted_and_hooks_on(started, home):
+    run("install", "codex", "--hook")
+    config = home / ".codex/config.toml"
+    assert "type /hooks" in run("doctor").output
+    save(
+        config, config.read_text() + f'[hooks.state."{home}/.codex/hooks.json:post_tool_use:0:0"]\ntrusted_hash = "a"\n'
+    )
+    assert "type /hooks" not in run("doctor").output
+    save(config, config.read_text() + "[features]\nhooks = false\n")
+    assert repairs() == [["edit", str(config)]]
+
+
+def test_gemini_needs_hooks_on_and_its_one_file_is_blamed_once(started, home):
+    path = save(home / ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}')
+    run("install", "gemini", "--hook")
+    assert repairs() == [["edit", str(path)]]
+    save(path, path.read_text()[:-5])
+    assert repairs() == [["edit", str(path)]]
 
 
 def test_a_server_that_dies_is_quoted(root):

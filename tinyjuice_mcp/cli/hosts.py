@@ -4,7 +4,7 @@ import click
 
 from tinyjuice_mcp.hook import main as run_hook
 from tinyjuice_mcp.installers import changes
-from tinyjuice_mcp.installers.entries import written_flags
+from tinyjuice_mcp.installers.entries import SKIM_FLAG, written_flags
 from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, CODEX, GEMINI, HOSTS, Host
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import run_prefix
@@ -22,7 +22,10 @@ _EPILOG = f"HOST is one of {', '.join(HOSTS)}."
 @click.option("--root", "roots", multiple=True, metavar="DIR", help="A folder that may be read. Repeatable.")
 @click.option("--allow-host", "private_hosts", multiple=True, metavar="HOST[:PORT]", help="A private host to allow.")
 @click.option("--allow-shell", is_flag=True, help="Offer the shell tool.")
-@click.option("--hook", is_flag=True, help="Claude Code: also compact the results of Bash, Grep and other servers.")
+@click.option("--hook", is_flag=True, help="Also compact the results of the host's own tools and of other servers.")
+@click.option(
+    "--skim-reads", is_flag=True, help="With --hook: show a long source file as its outline and what matters."
+)
 @click.option(
     "--rewrite",
     "prefixes",
@@ -38,18 +41,16 @@ def install(
     private_hosts: tuple[str, ...],
     allow_shell: bool,
     hook: bool,
+    skim_reads: bool,
     prefixes: tuple[str, ...],
 ) -> None:
     """Add the server to a host's settings."""
     host = HOSTS[name]
     caller = Caller.of_this_process()
-    if (hook or prefixes) and host is not CLAUDE_CODE:
-        raise click.UsageError("--hook and --rewrite are for claude-code. For other hosts, see tinyjuice proxy.")
-    if not all(prefix.split() and "*" not in prefix for prefix in prefixes):
-        raise click.UsageError('--rewrite takes the first words of a command, such as "npm test", with no wildcard.')
+    _check_hook_options(host, hook=hook, skim_reads=skim_reads, prefixes=prefixes)
     flags = written_flags([_existing_folder(root, caller) for root in roots], private_hosts, allow_shell=allow_shell)
     folder = caller.folder("working") if project else None
-    planned = changes.plan_install(host, folder, caller, flags, hook=hook, prefixes=prefixes)
+    planned = changes.plan_install(host, folder, caller, flags, hook=hook, prefixes=prefixes, skim_reads=skim_reads)
     if not _carry_out(host, planned, dry_run, "add to", "Added to"):
         click.echo(f"Already installed in {planned[0].path}")
     elif not dry_run:
@@ -57,6 +58,10 @@ def install(
             click.echo(f"{host.title} has no project folder. To read files, run this again with --root DIR.")
         if host is CODEX and project:
             click.echo(f"{host.title} reads this file only in a project that you have marked as trusted.")
+        if host is CODEX and any(change.after != change.before for change in planned[1:]):
+            click.echo(f"{host.title} skips a new or changed hook until you trust it. Type /hooks there to do so.")
+        if host is CODEX and skim_reads:
+            click.echo(f"{host.title} reads files by commands such as cat, which stay exact with {SKIM_FLAG} too.")
         if host is GEMINI:
             click.echo(f"{host.title} starts servers only in a folder that you have marked as trusted.")
         if prefixes:
@@ -72,13 +77,12 @@ def install(
 @_host_argument
 @_project_option
 @_dry_run_option
-@click.option("--hook", is_flag=True, help="Claude Code: remove only the hooks, and keep the server.")
+@click.option("--hook", is_flag=True, help="Remove only the hooks, and keep the server.")
 def uninstall(name: str, project: bool, dry_run: bool, hook: bool) -> None:
     """Remove the server and hooks from a host's settings."""
     host = HOSTS[name]
     caller = Caller.of_this_process()
-    if hook and host is not CLAUDE_CODE:
-        raise click.UsageError("--hook is for claude-code.")
+    _check_hook_options(host, hook=hook)
     planned = changes.plan_uninstall(host, caller.folder("working") if project else None, caller, only_hooks=hook)
     if not _carry_out(host, planned, dry_run, "remove from", "Removed from"):
         click.echo(f"Nothing to remove from {host.title}'s {'project' if project else 'user'} settings.")
@@ -106,10 +110,22 @@ def doctor(names: tuple[str, ...], project: bool, store: str | None) -> None:
 
 @click.command()
 @click.option("--rewrite", "prefixes", multiple=True, metavar="PREFIX", help="A command for PreToolUse to rewrite.")
-def hook(prefixes: tuple[str, ...]) -> None:
-    """Answer one Claude Code hook event from stdin. Set up by: tinyjuice install claude-code --hook"""
+@click.option("--skim-reads", is_flag=True, help="As skim_reads in the config.")
+def hook(prefixes: tuple[str, ...], skim_reads: bool) -> None:
+    """Answer one hook event from stdin. Set up by: tinyjuice install HOST --hook"""
     # Here for its help: a real run goes from __main__ straight to the hook, without loading click.
-    run_hook([f"--rewrite={prefix}" for prefix in prefixes])
+    run_hook([*(f"--rewrite={prefix}" for prefix in prefixes), *([SKIM_FLAG] if skim_reads else [])])
+
+
+def _check_hook_options(host: Host, *, hook: bool, skim_reads: bool = False, prefixes: tuple[str, ...] = ()) -> None:
+    if hook and not host.hook_matchers:
+        raise click.UsageError("--hook is for claude-code, codex and gemini. For other hosts, see tinyjuice proxy.")
+    if skim_reads and not hook:
+        raise click.UsageError("--skim-reads needs --hook.")
+    if prefixes and host is not CLAUDE_CODE:
+        raise click.UsageError("--rewrite is for claude-code.")
+    if not all(prefix.split() and "*" not in prefix for prefix in prefixes):
+        raise click.UsageError('--rewrite takes the first words of a command, such as "npm test", with no wildcard.')
 
 
 def _existing_folder(root: str, caller: Caller) -> str:

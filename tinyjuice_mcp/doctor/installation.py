@@ -11,13 +11,13 @@ from tinyjuice_mcp.doctor.store import check_store
 from tinyjuice_mcp.doctor.trials import try_hook, try_server
 from tinyjuice_mcp.installers import commands, entries
 from tinyjuice_mcp.installers.changes import mentions_us
-from tinyjuice_mcp.installers.config_file import ConfigFile, read_bytes
-from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, CLAUDE_DESKTOP, Host, claude_settings_file
+from tinyjuice_mcp.installers.config_file import ConfigFile, Keys, read_bytes
+from tinyjuice_mcp.installers.hosts import CLAUDE_DESKTOP, CODEX, Host
 from tinyjuice_mcp.runtime.config import Settings, config_path, store_path
 from tinyjuice_mcp.system.caller import Caller
 from tinyjuice_mcp.system.locations import launcher
 
-_INSTALLED_FLAGS = {*entries.SERVER_FLAGS, "--rewrite"}
+_INSTALLED_FLAGS = {*entries.SERVER_FLAGS, entries.SKIM_FLAG, "--rewrite"}
 _NOT_STARTED = "a command of your own that names tinyjuice, so it was not started"
 
 
@@ -31,13 +31,15 @@ class Installation:
 
     def findings(self) -> Iterator[Finding]:
         checks = [(self.host.file(self.project, self.caller), self._server)]
-        if self.host is CLAUDE_CODE and (self.project is None or self.project != self.caller.folders.get("home")):
-            checks.append((claude_settings_file(self.project, self.caller), self._hooks))
+        if self.host.hook_matchers and (self.project is None or self.project != self.caller.folders.get("home")):
+            checks.append((self.host.hooks_file(self.project, self.caller), self._hooks))
+        failed = set()  # one file may hold both
         for path, check in checks:
             try:
-                if mentions_us(path):
+                if path not in failed and mentions_us(path):
                     yield from check(ConfigFile.of(path, read_bytes(path)))
             except TinyJuiceError as error:
+                failed.add(path)
                 yield Finding(self._subject(), str(error), path)
 
     def install_needed(self, subject: str, detail: str) -> Finding:
@@ -88,13 +90,17 @@ class Installation:
         shared_store = str(file.get(("env", "TINYJUICE_STORE")) or "")  # these variables reach servers and hooks alike
         for keys in entries.wrapped_hooks(file):
             yield Finding(self._subject(f"{keys[1]} hook"), _NOT_STARTED)
-        for keys, hook in entries.installed_hooks(file).items():
+        installed = entries.installed_hooks(file)
+        programs = {hook.argv[0] for keys, hook in installed.items() if keys[1] != "SessionStart"}
+        for keys, hook in installed.items():
+            if keys[1] == "SessionStart" and hook.argv[0] in programs:
+                continue  # it only serves the other hook, and would repeat its finding
             subject, argv, variables = self._subject(f"{keys[1]} hook"), hook.argv, hook.variables
             store = self._store_path(variables.get("TINYJUICE_STORE") or shared_store)
             if refusal := self._cannot_run(subject, argv, "hook", variables, self._install()):
                 yield refusal
-            elif file.get(("disableAllHooks",)):
-                yield Finding(subject, "disableAllHooks is on", file.path)
+            elif switch := self._switched_off(subject, file):
+                yield switch
             elif store is None:
                 yield Finding(subject, "it does nothing while the store is in memory", config_path(self.caller))
             elif server is None:
@@ -104,9 +110,29 @@ class Installation:
                 yield Finding(subject, f"{detail}. Set store in the config, and nowhere else", config_path(self.caller))
             else:
                 try:
-                    yield Finding(subject, try_hook(argv, self.caller.variables))
+                    yield Finding(
+                        subject, try_hook(self.host, argv, self.caller.variables) + self._trust_reminder(file)
+                    )
                 except TinyJuiceError as error:
                     yield Finding(subject, str(error), self._install())
+
+    def _switched_off(self, subject: str, file: ConfigFile) -> Finding | None:
+        if file.get(("disableAllHooks",)):
+            return Finding(subject, "disableAllHooks is on", file.path)
+        if file.get(("hooksConfig", "enabled")) is False:
+            return Finding(subject, "hooksConfig.enabled is false", file.path)
+        config = self.host.file(self.project, self.caller)
+        if self.host is CODEX and _setting(config, ("features", "hooks")) is False:
+            return Finding(subject, "features.hooks is false", config)
+        return None
+
+    def _trust_reminder(self, file: ConfigFile) -> str:
+        """Codex notes in the user's config each hook that was reviewed, under a name that begins with its file."""
+        if self.host is not CODEX:
+            return ""
+        reviewed = _setting(self.host.file(None, self.caller), ("hooks", "state"))
+        is_reviewed = isinstance(reviewed, dict) and any(name.startswith(str(file.path)) for name in reviewed)
+        return "" if is_reviewed else ". Codex skips it until you trust it: type /hooks there"
 
     def _cannot_run(
         self, subject: str, argv: list[str], command: str, variables: dict[str, str], repair: str | Path
@@ -130,10 +156,7 @@ class Installation:
         return None
 
     def _server_in(self, path: Path) -> Any:
-        try:
-            return ConfigFile.of(path, read_bytes(path)).get(entries.server_keys(self.host))
-        except InputError:
-            return None
+        return _setting(path, entries.server_keys(self.host))
 
     def _install(self, *flags: str) -> str:
         scope = ["--project"] if self.project else []
@@ -144,6 +167,13 @@ class Installation:
 
     def _subject(self, part: str = "") -> str:
         return " ".join(filter(None, [self.host.name, part, "(project)" if self.project else ""]))
+
+
+def _setting(path: Path, keys: Keys) -> Any:
+    try:
+        return ConfigFile.of(path, read_bytes(path)).get(keys)
+    except InputError:
+        return None
 
 
 def _own_store(entry: dict[str, Any]) -> str:

@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import CallToolResult, TextContent
 
 from tinyjuice import TinyJuiceError, parse_footer
+from tinyjuice_mcp.installers.hosts import CODEX, GEMINI, Host
 
 _WAIT_SECONDS = 60
 _LOG_LINES = [f"2025-01-01 10:{step // 60:02}:{step % 60:02} INFO compiled unit_{step}.c\n" for step in range(1500)]
@@ -52,16 +53,14 @@ async def _call_server(client: Client, log: Path) -> str:
     return f"listed {len(tools)} tools in {seconds:.1f} s, compacted a log and retrieved from it"
 
 
-def try_hook(argv: list[str], variables: dict[str, str]) -> str:
-    """Either hook is the same program, so the event that has a certain answer tries both."""
-    response = {"stdout": _LOG, "stderr": "", "interrupted": False}
-    event = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
+def try_hook(host: Host, argv: list[str], variables: dict[str, str]) -> str:
+    """Every hook is the same program, so the event that has a certain answer tries them all."""
     with tempfile.TemporaryDirectory() as folder:
         defaults = {"TINYJUICE_STORE": folder, "TINYJUICE_PROFILE": "full", "TINYJUICE_CONFIG": f"{folder}/none.toml"}
         try:
             run = subprocess.run(
                 argv,
-                input=json.dumps(event | {"tool_response": response}),
+                input=json.dumps(_event_after_make(host, Path(folder))),
                 env=variables | defaults,
                 capture_output=True,
                 errors="replace",
@@ -69,9 +68,25 @@ def try_hook(argv: list[str], variables: dict[str, str]) -> str:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise TinyJuiceError(f"the hook did not run: {error}") from error
-    if "updatedToolOutput" not in run.stdout:
+    if not run.stdout.startswith("{") or "tokenjuice_retrieve" not in run.stdout:
         raise TinyJuiceError(f"the hook did not compact a log: {_last_line(run.stderr) or f'exit {run.returncode}'}")
     return "ran and compacted a log"
+
+
+def _event_after_make(host: Host, folder: Path) -> dict[str, object]:
+    event: dict[str, object] = {
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": "make"},
+    }
+    if host is GEMINI:
+        response = {"llmContent": f"Output: {_LOG}Exit Code: 2"}
+        return event | {"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_response": response}
+    if host is CODEX:
+        transcript = folder / "rollout.jsonl"
+        transcript.write_text(json.dumps({"payload": {"item": {"id": "call", "exit_code": 0}}}))
+        return event | {"turn_id": "", "tool_use_id": "call", "transcript_path": str(transcript), "tool_response": _LOG}
+    return event | {"tool_response": {"stdout": _LOG, "stderr": "", "interrupted": False}}
 
 
 def _text(result: CallToolResult) -> str:

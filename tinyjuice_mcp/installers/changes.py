@@ -14,11 +14,12 @@ from pathlib import Path
 from tinyjuice import InputError
 from tinyjuice_mcp.installers import entries
 from tinyjuice_mcp.installers.config_file import ConfigFile, Keys, read_bytes
-from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host, claude_settings_file
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host
 from tinyjuice_mcp.installers.writing import write_backup, write_config
 from tinyjuice_mcp.system.caller import Caller
 
 Find = Callable[[ConfigFile], list[Keys]]
+Edit = Callable[[ConfigFile], ConfigFile]
 
 _MAY_HOLD_SECRETS = ("env", "headers", "http_headers", "url")
 
@@ -40,28 +41,48 @@ def backup_path(path: Path) -> Path:
 
 
 def plan_install(
-    host: Host, project: Path | None, caller: Caller, flags: Sequence[str], *, hook: bool, prefixes: Sequence[str]
+    host: Host,
+    project: Path | None,
+    caller: Caller,
+    flags: Sequence[str],
+    *,
+    hook: bool,
+    prefixes: Sequence[str],
+    skim_reads: bool = False,
 ) -> list[Change]:
     # Claude Code names its project to every server, and a fixed root would be wrong in its worktrees.
     project_root = ["--root", str(project)] if project and host is not CLAUDE_CODE else []
     if flags and "--root" not in flags:
         flags = [*project_root, *flags]
     add_server = partial(entries.with_server, host=host, flags=flags, default_flags=project_root)
-    changes = [_adding(host.file(project, caller), partial(entries.find_server, host=host), add_server)]
-    settings = claude_settings_file(project, caller)
-    if host is CLAUDE_CODE and (hook or prefixes or mentions_us(settings)):
-        add_hooks = partial(entries.with_hooks, after_tools=hook, prefixes=prefixes)
-        changes.append(_adding(settings, entries.find_hooks, add_hooks))
-    return changes
+    add_hooks = partial(entries.with_hooks, host=host, after_tools=hook, skim_reads=skim_reads, prefixes=prefixes)
+    edits: dict[Path, list[Edit]] = {host.file(project, caller): [add_server]}
+    if host.hook_matchers and (hook or prefixes or mentions_us(host.hooks_file(project, caller))):
+        edits.setdefault(host.hooks_file(project, caller), []).append(add_hooks)
+    finders = _finders(host, project, caller)
+    return [_adding(path, finders[path], partial(_edited, edits=each)) for path, each in edits.items()]
 
 
 def plan_uninstall(host: Host, project: Path | None, caller: Caller, *, only_hooks: bool) -> list[Change]:
-    files: list[tuple[Path, Find]] = []
-    if not only_hooks:
-        files.append((host.file(project, caller), partial(entries.find_server, host=host)))
-    if host is CLAUDE_CODE:
-        files.append((claude_settings_file(project, caller), entries.find_hooks))
-    return [_removing(path, find) for path, find in files if mentions_us(path)]
+    finders = _finders(host, project, caller)
+    removed: dict[Path, Find] = {host.hooks_file(project, caller): entries.find_hooks} if only_hooks else finders
+    return [_removing(path, host, find, finders[path]) for path, find in removed.items() if mentions_us(path)]
+
+
+def _finders(host: Host, project: Path | None, caller: Caller) -> dict[Path, Find]:
+    """For each of the host's files, how to find all that is ours in it."""
+    servers, find_server = host.file(project, caller), partial(entries.find_server, host=host)
+    if not host.hook_matchers:
+        return {servers: find_server}
+    if (hooks := host.hooks_file(project, caller)) == servers:
+        return {servers: lambda file: find_server(file) + entries.find_hooks(file)}
+    return {servers: find_server, hooks: entries.find_hooks}
+
+
+def _edited(file: ConfigFile, edits: Sequence[Edit]) -> ConfigFile:
+    for edit in edits:
+        file = edit(file)
+    return file
 
 
 def entries_left_alone(host: Host, changes: Sequence[Change]) -> list[str]:
@@ -95,7 +116,7 @@ def apply(change: Change) -> None:
             path.parent.rmdir()  # only if it is empty
 
 
-def _adding(path: Path, find: Find, edit: Callable[[ConfigFile], ConfigFile]) -> Change:
+def _adding(path: Path, find: Find, edit: Edit) -> Change:
     try:
         before = read_bytes(path)
         file = ConfigFile.of(path, before)
@@ -110,7 +131,8 @@ def _adding(path: Path, find: Find, edit: Callable[[ConfigFile], ConfigFile]) ->
     return Change(path, before, edited.content, backup if untouched else before, _ours(edited, find))
 
 
-def _removing(path: Path, find: Find) -> Change:
+def _removing(path: Path, host: Host, find: Find, find_all: Find) -> Change:
+    """`find` gives what is to go, and `find_all` also what of ours may stay."""
     before, backup = read_bytes(path), read_bytes(backup_path(path))
     try:
         file = ConfigFile.of(path, before)
@@ -118,9 +140,10 @@ def _removing(path: Path, find: Find) -> Change:
             return Change(path, before, before, None)
         _require_writable(path)
         # What the user added to our entry, such as a key in `env`, goes with it, and so needs a backup.
-        needs_backup = any(entries.has_user_keys(file, keys) for keys in find(file))
+        needs_backup = any(entries.has_user_keys(file, keys, host) for keys in find(file))
         is_linked = path.is_symlink() or path.stat().st_nlink > 1  # if deleted, it would live on with our entry
-        if not needs_backup and _is_only_addition(file, backup, find) and (backup is not None or not is_linked):
+        is_untouched = not needs_backup and _is_only_addition(file, backup, find_all)
+        if is_untouched and find(file) == find_all(file) and (backup is not None or not is_linked):
             return Change(path, before, backup, None, _ours(file, find))
         edited, earlier = file, ConfigFile(path)
         with suppress(InputError):  # a backup that cannot be parsed tells nothing
@@ -129,7 +152,8 @@ def _removing(path: Path, find: Find) -> Change:
             edited = _without(edited, found[-1], earlier)
     except InputError as error:
         raise InputError(f"{error} Nothing was changed. Remove its tinyjuice entries by hand.") from error
-    return Change(path, before, edited.content, before, _ours(file, find))
+    keeps_backup = is_untouched and find_all(edited)  # for when the rest goes
+    return Change(path, before, edited.content, backup if keeps_backup else before, _ours(file, find))
 
 
 def _without(file: ConfigFile, keys: Keys, earlier: ConfigFile) -> ConfigFile:

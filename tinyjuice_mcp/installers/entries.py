@@ -4,18 +4,20 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import PureWindowsPath
 from typing import Any
 
 from tinyjuice import InputError
 from tinyjuice_mcp.installers.commands import Hook, is_our_server, our_hook, seems_to_run, server_flags
 from tinyjuice_mcp.installers.config_file import ConfigFile, Keys
-from tinyjuice_mcp.installers.hosts import Host
+from tinyjuice_mcp.installers.hosts import CLAUDE_CODE, Host
 from tinyjuice_mcp.system.locations import launcher
 
 SERVER_NAME = "tinyjuice"
 SERVER_FLAGS = ("--root", "--allow-host", "--allow-shell")  # those that installing can write
-HOOK_MATCHERS = {"PostToolUse": "^(Bash|Grep|mcp__.*)$", "PreToolUse": "Bash"}
+SKIM_FLAG = "--skim-reads"
 
+_EARLIER_MATCHER = "^(Bash|Grep|mcp__.*)$"  # Claude Code's, from before the hook saw reads
 _WRITTEN_KEYS = {"type", "command", "args", "matcher", "hooks"}
 
 
@@ -24,7 +26,10 @@ def server_keys(host: Host) -> Keys:
 
 
 def find_server(file: ConfigFile, host: Host) -> list[Keys]:
-    return [server_keys(host)] if is_our_server(file.get(server_keys(host))) else []
+    if not is_our_server(file.get(server_keys(host))):
+        return []
+    # The server comes first: entries are removed from the last, and without the server none is found.
+    return [server_keys(host), *((key,) for key, value in host.file_defaults.items() if file.get((key,)) == value)]
 
 
 def with_server(file: ConfigFile, host: Host, flags: Sequence[str], default_flags: Sequence[str]) -> ConfigFile:
@@ -48,10 +53,14 @@ def with_server(file: ConfigFile, host: Host, flags: Sequence[str], default_flag
     new_flags = [*flags, *_added_by_hand(kept)] if flags else kept or default_flags
     entry: dict[str, Any] = {"type": "stdio"} if host.names_transport else {}
     entry |= {"command": command, "args": [*arguments, "serve", *new_flags]}
+    entry |= {key: value for key, value in host.server_defaults.items() if key not in (existing or {})}
     if existing is None:
-        return file.put(keys, entry)
+        file = file.put(keys, entry)
     for key, value in entry.items():
         file = file.put((*keys, key), value)
+    for key, value in host.file_defaults.items():
+        if file.get((key,)) is None:
+            file = file.put((key,), value)
     return file
 
 
@@ -80,11 +89,14 @@ def flag_values(flags: Sequence[str], name: str) -> list[str]:
     return [value for flag, value in pairwise(words) if flag == name]
 
 
-def has_user_keys(file: ConfigFile, keys: Keys) -> bool:
+def has_user_keys(file: ConfigFile, keys: Keys, host: Host) -> bool:
     """Whether the user has added to this entry of ours, as with `env` or `timeout`."""
     entry = file.get(keys)
+    if not isinstance(entry, dict):
+        return False
     hooks = entry["hooks"] if "command" not in entry else []
-    return any(each.keys() - _WRITTEN_KEYS for each in (entry, *hooks))
+    written = _WRITTEN_KEYS | {key for key, value in host.server_defaults.items() if entry.get(key) == value}
+    return any(each.keys() - written for each in (entry, *hooks))
 
 
 def _every_hook(file: ConfigFile) -> Iterator[tuple[Keys, Any]]:
@@ -116,29 +128,41 @@ def find_hooks(file: ConfigFile) -> list[Keys]:
     return found
 
 
-def with_hooks(file: ConfigFile, *, after_tools: bool, prefixes: Sequence[str]) -> ConfigFile:
-    """Our hooks that are already there stay, and are pointed at this installation."""
-    wanted: dict[str, list[str]] = {"PostToolUse": []} if after_tools else {}
-    rewrites = _repeated("--rewrite", prefixes)
-    if rewrites:
-        wanted["PreToolUse"] = rewrites
-    for keys, hook in installed_hooks(file).items():
-        event = str(keys[1])
-        wanted.pop(event, None)
-        argv = [*launcher(), "hook", *(rewrites if rewrites and event == "PreToolUse" else hook.flags)]
+def with_hooks(
+    file: ConfigFile, host: Host, *, after_tools: bool, skim_reads: bool, prefixes: Sequence[str]
+) -> ConfigFile:
+    """Our hooks that are already there stay, with their flags, and are pointed at this installation."""
+    wanted: dict[str, list[str]] = {event: [] for event in host.hook_matchers} if after_tools else {}
+    if skim_reads:
+        wanted[next(iter(host.hook_matchers))] = [SKIM_FLAG]
+    if prefixes:
+        wanted["PreToolUse"] = _repeated("--rewrite", prefixes)
+    matchers = host.hook_matchers | {"PreToolUse": "Bash"}
+    installed = installed_hooks(file)
+    for keys, hook in installed.items():
+        argv = [*launcher(), "hook", *(wanted.get(str(keys[1])) or hook.flags)]
         if argv != hook.argv:
-            for key, value in _hook_command(argv, hook.assignments, has_args="args" in file.get(keys)).items():
+            for key, value in _hook_command(host, argv, hook.assignments, has_args="args" in file.get(keys)).items():
                 file = file.put((*keys, key), value)
+        group = file.get(keys[:-2])
+        if after_tools and group.get("matcher") == _EARLIER_MATCHER and len(group["hooks"]) == 1:
+            file = file.put((*keys[:-2], "matcher"), matchers.get(str(keys[1]), _EARLIER_MATCHER))
     for event, flags in wanted.items():
-        groups = file.get(("hooks", event))
-        end = len(groups) if isinstance(groups, list) else 0
-        entry = {"type": "command"} | _hook_command([*launcher(), "hook", *flags])
-        file = file.put(("hooks", event, end), {"matcher": HOOK_MATCHERS[event], "hooks": [entry]})
+        if not any(keys[1] == event for keys in installed):
+            groups = file.get(("hooks", event))
+            end = len(groups) if isinstance(groups, list) else 0
+            entry = {"type": "command"} | _hook_command(host, [*launcher(), "hook", *flags])
+            file = file.put(("hooks", event, end), {"matcher": matchers[event], "hooks": [entry]})
     return file
 
 
-def _hook_command(argv: list[str], assignments: str = "", *, has_args: bool = False) -> dict[str, Any]:
-    # On Windows the shell may be Git Bash or PowerShell, which quote differently, so no shell is used.
-    if has_args or (sys.platform == "win32" and not assignments):
+def _hook_command(host: Host, argv: list[str], assignments: str = "", *, has_args: bool = False) -> dict[str, Any]:
+    # On Windows the shell may be Git Bash, cmd or PowerShell, which quote differently.
+    is_shell_unknown = sys.platform == "win32" and not assignments
+    if has_args or (is_shell_unknown and host is CLAUDE_CODE):
         return {"command": argv[0], "args": argv[1:]}
+    if is_shell_unknown:
+        argv = [PureWindowsPath(argv[0]).as_posix(), *argv[1:]]
+        if shlex.quote(argv[0]) != argv[0]:
+            raise InputError(f"{host.title} cannot start a hook at {argv[0]}. Install in a folder with a plain name.")
     return {"command": assignments + shlex.join(argv)}

@@ -112,14 +112,15 @@ def test_a_moved_config_folder_is_followed(tmp_path, monkeypatch, host, variable
         ("claude-code", ".mcp.json", "mcpServers", {"type": "stdio"}),
         ("cursor", ".cursor/mcp.json", "mcpServers", {"type": "stdio"}),
         ("vscode", ".vscode/mcp.json", "servers", {"type": "stdio"}),
-        ("codex", ".codex/config.toml", "mcp_servers", {}),
+        ("codex", ".codex/config.toml", "mcp_servers", HOSTS["codex"].server_defaults),
         ("gemini", ".gemini/settings.json", "mcpServers", {}),
     ],
 )
 def test_a_project_install_comes_and_goes(root, home, host, place, key, extra):
     run("install", host, "--project")
     roots = [] if host == "claude-code" else ["--root", str(Path.cwd())]
-    assert load(root / place) == {key: {"tinyjuice": extra | {"command": COMMAND, "args": SERVE + roots}}}
+    servers = {key: {"tinyjuice": extra | {"command": COMMAND, "args": SERVE + roots}}}
+    assert load(root / place) == servers | HOSTS[host].file_defaults
     assert Path(COMMAND).is_absolute()
     run("uninstall", host, "--project")
     assert list(root.iterdir()) == list(home.iterdir()) == []
@@ -160,8 +161,8 @@ def test_everything_else_is_kept_and_uninstall_restores_the_bytes(home, host, te
     assert files_in(home) == {path: before}
 
     run("install", host)
-    expected.setdefault(key, {})["tinyjuice"] = {"command": COMMAND, "args": SERVE}
-    assert load(path) == expected
+    expected.setdefault(key, {})["tinyjuice"] = {"command": COMMAND, "args": SERVE} | HOSTS[host].server_defaults
+    assert load(path) == expected | HOSTS[host].file_defaults
     installed, remaining = files_in(home), iter(path.read_bytes())
     assert all(byte in remaining for byte in before.replace(b" ", b""))
     assert installed[path.with_name(path.name + ".tinyjuice-backup")] == before
@@ -267,13 +268,75 @@ def test_symlinks_and_modes_are_kept(home):
 
 
 @posix_only
+def hook_commands(path):
+    events = load(path)["hooks"].items()
+    return {
+        event: [shlex.split(each["command"]) for group in groups for each in group["hooks"]] for event, groups in events
+    }
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("host", "place", "event"),
+    [
+        ("claude-code", ".claude/settings.json", "PostToolUse"),
+        ("codex", ".codex/hooks.json", "PostToolUse"),
+        ("gemini", ".gemini/settings.json", "AfterTool"),
+    ],
+)
+@pytest.mark.parametrize("theirs", [None, '{"hooks": {"Stop": [{"hooks": [{"command": "beep"}]}]}}'])
+def test_each_hosts_hook_comes_and_goes(home, host, place, event, theirs):
+    path = write(home / place, theirs) if theirs else home / place
+    before = files_in(home)
+    run("install", host, "--hook")
+    assert hook_commands(path)[event] == [[*launcher(), "hook"]]
+    run("install", host, "--hook", "--skim-reads")
+    assert "Already installed" in run("install", host, "--hook")
+    assert hook_commands(path)[event] == [[*launcher(), "hook", "--skim-reads"]]
+    run("uninstall", host, "--hook")
+    assert not path.exists() or event not in load(path).get("hooks", {})
+    assert "tinyjuice" in load(user_file(host))[HOSTS[host].servers_key]
+    run("uninstall", host)
+    assert files_in(home) == before
+    run("install", host, "--hook")
+    run("uninstall", host)
+    assert files_in(home) == before
+
+
+@pytest.mark.parametrize(("matcher", "sees_reads"), [("^(Bash|Grep|mcp__.*)$", True), ("Bash", False)])
+def test_an_earlier_releases_matcher_is_widened_but_not_the_users(home, matcher, sees_reads):
+    path = with_groups(home, {"matcher": matcher, "hooks": [{"type": "command", "command": "/old/tinyjuice hook"}]})
+    run("install", "claude-code")
+    assert [group["matcher"] for groups in load(path)["hooks"].values() for group in groups] == [matcher]
+    run("install", "claude-code", "--hook")
+    (group,) = load(path)["hooks"]["PostToolUse"]
+    assert ("Read" in group["matcher"]) == sees_reads
+
+
+def test_the_users_own_codex_settings_win_and_stay():
+    path = with_server("codex", {"command": COMMAND, "args": SERVE, "omit_tools_from": []})
+    write(path, "mcp_optional_startup_grace_ms = 200\n" + path.read_text())
+    run("install", "codex")
+    assert load(path)["mcp_servers"]["tinyjuice"]["omit_tools_from"] == []
+    run("uninstall", "codex")
+    assert load(path) == {"mcp_optional_startup_grace_ms": 200}
+
+
+@pytest.mark.parametrize(
+    "arguments", [["cursor", "--hook"], ["codex", "--rewrite", "make"], ["gemini", "--skim-reads"]], ids=" ".join
+)
+def test_an_option_that_would_do_nothing_is_refused(home, arguments):
+    assert arguments[1] in run("install", *arguments, code=2).splitlines()[-1]
+    assert files_in(home) == {}
+
+
 def test_hooks_join_the_users_own_and_leave_no_trace(home):
     theirs = {"matcher": "Edit", "hooks": [{"type": "command", "command": "ruff format 'unclosed"}]}
     settings = {"permissions": {"deny": ["Bash(rm *)"]}, "hooks": {"PostToolUse": [theirs]}}
     path = write(home / ".claude/settings.json", json.dumps(settings, indent=2))
     before = files_in(home)
     run("install", "claude-code", "--hook")
-    assert list(load(path)["hooks"]) == ["PostToolUse"]
+    assert list(load(path)["hooks"]) == ["PostToolUse", "SessionStart"]
     run("install", "claude-code", "--rewrite", "make")
     run("install", "claude-code", "--rewrite", "npm test", "--rewrite", "x; echo '$(y)")
     assert "Already installed" in run("install", "claude-code", "--hook")
@@ -479,7 +542,10 @@ def test_a_command_wrapped_around_the_server_is_never_touched(home, host):
 def test_each_way_to_start_the_server_is_ours(old):
     path = with_server("codex", {"command": old[0], "args": [*old[1:], "--allow-shell"]})
     run("install", "codex")
-    assert load(path)["mcp_servers"]["tinyjuice"] == {"command": COMMAND, "args": [*SERVE, "--allow-shell"]}
+    assert (
+        load(path)["mcp_servers"]["tinyjuice"].items()
+        >= {"command": COMMAND, "args": [*SERVE, "--allow-shell"]}.items()
+    )
     assert "Removed from" in run("uninstall", "codex")
     assert not path.exists()
 
