@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from tinyjuice.engine import Profile
 from tinyjuice.shell import Catalogue
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime.clients import CODING_AGENT, result_limit, shown_at_most
-from tinyjuice_mcp.runtime.config import LiveSettings, Settings, store_path
+from tinyjuice_mcp.runtime.config import LiveSettings, Settings, config_path, store_path
 from tinyjuice_mcp.runtime.result_limits import ResultLimit
 from tinyjuice_mcp.runtime.rule_files import project_files, user_files, valid_documents
 from tinyjuice_mcp.storage.ledger import RETRIEVAL, Call, Ledger
@@ -108,12 +109,15 @@ class Runtime:
         self._store: MemoryStore | SqliteStore = MemoryStore()
         self._ledger = Ledger(None)
         self._memories: Memories = ProcessMemories()
+        self._databases_at: Callable[[Path], tuple[SqliteStore, Ledger]] = _databases_at
 
     @classmethod
     def of_variables(cls, caller: Caller) -> "Runtime":
         """For the hook, which starts without the command line and its reading of variables."""
         variables = {name: caller.variables.get(f"TINYJUICE_{name.upper()}") for name in ("store", "profile")}
-        return cls({name: value for name, value in variables.items() if value}, caller)
+        runtime = cls({name: value for name, value in variables.items() if value}, caller)
+        runtime._databases_at = partial(_kept_open, config_path(caller))
+        return runtime
 
     @property
     def settings(self) -> Settings:
@@ -181,12 +185,24 @@ class Runtime:
         with self._lock:
             if location != self._location:
                 self._location = location
-                self._store = SqliteStore(location) if location else MemoryStore()
-                self._ledger = Ledger(location.with_name(f"{location.stem}-savings.db") if location else None)
+                self._store, self._ledger = self._databases_at(location) if location else (MemoryStore(), Ledger(None))
                 self._memories = DiskMemories(location) if location else ProcessMemories()
             self._store.max_bytes = int(settings.retention.max_mib * 2**20)
             if isinstance(self._store, SqliteStore):
                 self._store.max_seconds = settings.retention.max_days * DAY_SECONDS
+
+
+def _databases_at(location: Path) -> tuple[SqliteStore, Ledger]:
+    return SqliteStore(location), Ledger(location.with_name(f"{location.stem}-savings.db"))
+
+
+@lru_cache(maxsize=4)
+def _kept_open(config: Path, location: Path) -> tuple[SqliteStore, Ledger]:
+    """For a server that answers hooks: to open and close both, with their syncs, took as long as a compaction.
+
+    Each config has its own, since it sets the store's bounds.
+    """
+    return _databases_at(location)
 
 
 def _real_roots(named: Sequence[Path], caller: Caller) -> tuple[Path, ...]:
