@@ -25,7 +25,7 @@ def run(arguments: Shell, context: Context) -> Reply:
     text, warning = result.text, result.report.warning
     if warning and result.footer:  # an exact end, whose footer says why there is no token
         text, warning = result.body, result.footer
-    if not result.lossy:  # a view has the exit code in its first line
+    if not (result.lossy and f"exit {outcome.exit_code}" in text.partition("\n")[0]):  # most views open with it
         notes.insert(0, f"[exit {outcome.exit_code}]" if text else f"[exit {outcome.exit_code}, no output]")
     note = join_lines(*notes, warning)
     return Reply(text, note, (result.report,)) if text else Reply(note, "", (result.report,))
