@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from tests.real_hosts import project
 from tests.real_hosts.hosts import Gemini
 from tests.real_hosts.model import Call
@@ -16,11 +18,17 @@ def run(command):
     return Call("run_shell_command", {"command": command})
 
 
+def after_a_read(host, *steps):
+    """The results of `steps`. Until the agent has read a file, the hook hands over no view."""
+    return host.play(Call("read_file", {"file_path": "build.sh"}), *steps, flags=ALLOWED).results[1:]
+
+
 def test_the_tools_are_there_at_the_first_step(host):
     host.install()
     assert {f"mcp_tinyjuice_{tool}" for tool in TOOLS} <= set(host.play(flags=["--yolo"]).first_tools)
 
 
+@pytest.mark.xfail(reason="Gemini CLI hides any tool that has the name of its own, denied, web_fetch")
 def test_a_headless_run_that_allows_only_the_server_has_all_its_tools(host):
     host.install()
     assert len([tool for tool in host.play(flags=ALLOWED).first_tools if "tinyjuice" in tool]) == len(TOOLS)
@@ -33,7 +41,7 @@ def test_results_are_shortened_and_keep_their_verdicts(host):
     settings["mcpServers"]["ci"] = {"command": sys.executable, "args": [project.__file__]}
     file.write_text(json.dumps(settings))
     steps = [run("sh build.sh"), run("sh build.sh fail")], Call("mcp_ci_logs", {}), *map(run, ["sh report.sh"] * 2)
-    passed, failed, logs, first, again = host.play(*steps, flags=ALLOWED).results
+    passed, failed, logs, first, again = after_a_read(host, *steps)
     for shown in (passed, failed, logs):
         assert not shown.is_error and len(shown.text) < len(STEPS) / 2
         assert shown.text.startswith("<untrusted_context") and shown.text.endswith("</untrusted_context>")
@@ -49,9 +57,7 @@ def test_a_subagent_gets_no_repeat_marked(host):
     host.install("--hook")
     delegate = Call("invoke_agent", {"agent_name": "generalist", "prompt": "Report."})
     done = Call("complete_task", {"result": {"response": "Reported."}})
-    first, _, in_subagent, _ = host.play(
-        run("sh report.sh"), delegate, run("sh report.sh"), done, flags=ALLOWED
-    ).results
+    first, _, in_subagent, _ = after_a_read(host, run("sh report.sh"), delegate, run("sh report.sh"), done)
     assert in_subagent.text.partition("Process Group")[0] == first.text.partition("Process Group")[0]
 
 
@@ -59,17 +65,17 @@ def test_where_reads_are_denied_only_a_failure_is_shortened(host):
     host.install("--hook")
     (host.home / ".gemini/policies").mkdir()
     (host.home / ".gemini/policies/reads.toml").write_text(NO_READS)
-    passed, failed = host.play(run("sh build.sh"), run("sh build.sh fail"), flags=ALLOWED).results
+    passed, failed = after_a_read(host, run("sh build.sh"), run("sh build.sh fail"))
     assert not passed.is_error and STEPS.strip() in passed.text
     assert failed.is_error and "\nExit Code: 2\n" in failed.text and ERROR in failed.text
 
 
-def test_a_rule_on_the_command_line_costs_at_most_one_result(host, tmp_path):
+def test_a_rule_on_the_command_line_makes_no_error_of_a_success(host, tmp_path):
     host.install("--hook")
     (tmp_path / "reads.toml").write_text(NO_READS)
     flags = [*ALLOWED, "--policy", str(tmp_path / "reads.toml")]
-    _, second = host.play(run("sh build.sh"), run("sh build.sh"), flags=flags).results
-    assert not second.is_error and STEPS.strip() in second.text
+    (passed,) = host.play(run("sh build.sh"), flags=flags).results
+    assert not passed.is_error and STEPS.strip() in passed.text
 
 
 def test_a_skim_leaves_edits_and_second_reads_working(host):

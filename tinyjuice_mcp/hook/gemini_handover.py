@@ -36,9 +36,10 @@ class Handover:
         """None if read_file might be refused."""
         folder, stem = _views_folder(event, transcript), _PREFIX + _digest(step)
         with suppress(OSError, ValueError, TypeError, AttributeError):  # settings that cannot be read may refuse it
-            # A view is removed once it is read. One from an earlier step was refused, by a rule that is in no file.
-            if folder and all(path.name.startswith(stem) for path in folder.glob(f"{_PREFIX}*")):
-                return None if _may_refuse_reads(event, caller) else cls(folder, stem)
+            # A view is removed once it is read, so one that is left from an earlier step was not.
+            is_clear = folder and all(path.name.startswith(stem) for path in folder.glob(f"{_PREFIX}*"))
+            if folder and is_clear and _has_read(event, transcript) and not _may_refuse_reads(event, caller):
+                return cls(folder, stem)
         return None
 
     def request_for(self, view: str) -> Json | None:
@@ -73,6 +74,13 @@ def _views_folder(event: Json, transcript: Transcript) -> Path | None:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def _has_read(event: Json, transcript: Transcript) -> bool:
+    """Rules on the command line are in no file. Only a read that went well shows that they leave the tool in place."""
+    calls = (call for record in transcript.records('"read_file"') for call in record.get("toolCalls", ()))
+    is_read = event["tool_name"] == "read_file"
+    return is_read or any(call.get("name") == "read_file" and call.get("status") == "success" for call in calls)
 
 
 def _may_refuse_reads(event: Json, caller: Caller) -> bool:
