@@ -5,7 +5,7 @@ The event holds neither the exit code nor whether the model or a script of its o
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from tinyjuice_mcp.hook.agents import Agent, agent_of, transcript_of
@@ -17,6 +17,8 @@ from tinyjuice_mcp.runtime.blocks import is_text, text_block
 _REPLY_BYTES = 10_000  # Codex cuts the middle out of a longer reply
 _VIEW_TOKENS = 2_000  # which mostly fit in that
 _RESULT_CHARS = 40_000
+_LOGGED_BYTES = 65_000  # its transcript cuts a command's output to 64 KiB
+_SAME_START_CHARS = 100
 _SCRIPT_CALL = "exec-"  # how the id of a call from a script begins
 _CUT_NOTICE = re.compile(r"(?:Warning: truncated output .*\nTotal output lines: \d+\n\n)?")
 _CALL = r"await\s+tools\.exec_command\(\s*\{.*\}\s*\)"
@@ -30,16 +32,27 @@ _PRINTS_ONE_COMMAND = re.compile(
 )
 
 
+@dataclass(frozen=True, slots=True)
+class _Ended:
+    exit_code: int
+    output: str
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.output.encode(errors="replace")) < _LOGGED_BYTES
+
+
 def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
     transcript, call_id = transcript_of(event, context), event["tool_use_id"]
     is_command, is_from_script = event["tool_name"] == "Bash", call_id.startswith(_SCRIPT_CALL)
-    exit_code = _exit_code(transcript, call_id) if is_command else None
-    if is_command and exit_code is None:
+    ended = _ended(transcript, call_id) if is_command else None
+    if is_command and not ended:
         return None  # a failure would read as a success
-    if is_from_script and not (exit_code and _is_all_of_its_script(transcript, event["tool_input"]["command"])):
+    has_failed = ended and ended.exit_code
+    if is_from_script and not (has_failed and _is_all_of_its_script(transcript, event["tool_input"]["command"])):
         return None  # a script gets either the original or an exception
     with agent_of(event, runtime, _with_small_views(context), whole_chars=_RESULT_CHARS) as agent:
-        text = _of_server(agent, event) if exit_code is None else _of_command(agent, event, exit_code)
+        text = _of_command(agent, event, ended) if ended else _of_server(agent, event)
         if text is None:
             return None
         if len(text.encode(errors="replace")) > _REPLY_BYTES:
@@ -51,11 +64,19 @@ def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
     return {"continue": False, "stopReason": "TinyJuice shortened this result.", "reason": text}
 
 
-def _of_command(agent: Agent, event: Json, exit_code: int) -> str | None:
-    output = event["tool_response"]
-    notice = match[0] if (match := _CUT_NOTICE.match(output)) else ""
-    view = agent.view(output[len(notice) :], tool="Bash", command=event["tool_input"]["command"], exit_code=exit_code)
-    return view and f"Process exited with code {exit_code}\nOutput:\n{notice}{view}"
+def _of_command(agent: Agent, event: Json, ended: _Ended) -> str | None:
+    shown = event["tool_response"]
+    notice = match[0] if (match := _CUT_NOTICE.match(shown)) else ""
+    output = shown[len(notice) :]
+    # The error may be in the middle that Codex cut. Output that came in parts starts elsewhere in the transcript.
+    is_mended = bool(notice) and ended.is_whole and ended.output.startswith(output[:_SAME_START_CHARS])
+    if is_mended:
+        notice, output = "", ended.output
+    view = agent.view(output, tool="Bash", command=event["tool_input"]["command"], exit_code=ended.exit_code)
+    if is_mended and (view is None or len(view) > len(shown)):
+        agent.discard()
+        return None
+    return view and f"Process exited with code {ended.exit_code}\nOutput:\n{notice}{view}"
 
 
 def _of_server(agent: Agent, event: Json) -> str | None:
@@ -70,12 +91,11 @@ def _of_server(agent: Agent, event: Json) -> str | None:
     return "\n".join(block["text"] for block in compacted) if compacted else None
 
 
-def _exit_code(transcript: Transcript, call_id: str) -> int | None:
+def _ended(transcript: Transcript, call_id: str) -> _Ended | None:
     for record in transcript.records(call_id):
         match record.get("payload"):
-            case {"item": {"id": name, "exit_code": int(code)}} | {"call_id": name, "exit_code": int(code)}:
-                if name == call_id:
-                    return code
+            case {"item": {"id": name, "exit_code": int(code)} as item} if name == call_id:
+                return _Ended(code, str(item.get("aggregated_output") or ""))
     return None
 
 
