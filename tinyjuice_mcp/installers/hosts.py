@@ -45,6 +45,7 @@ CLAUDE_CODE = Host(
     "Claude Code",
     ".mcp.json",
     names_transport=True,
+    server_defaults={"alwaysLoad": True},  # or it would take the first step without waiting for the server
     hook_matchers={"PostToolUse": "^(Bash|Grep|Read|WebFetch|mcp__.*)$", "SessionStart": "compact|clear"},
 )
 CURSOR = Host("cursor", "Cursor", ".cursor/mcp.json", names_transport=True)
@@ -58,7 +59,7 @@ CODEX = Host(
         # Or the model would have to search for the tools, and call them from a script that escapes their text.
         "omit_tools_from": ["deferred", "code_mode"],
         # Codex gives a hook every variable and a server only a few, and the two must find the same store.
-        "env_vars": ["TINYJUICE_CONFIG", "TINYJUICE_STORE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"],
+        "env_vars": ["TINYJUICE_CONFIG", "TINYJUICE_STORE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"],
     },
     # Codex goes on without a server that takes over a second. By the odd figure, uninstalling knows it for ours.
     file_defaults={"mcp_optional_startup_grace_ms": 5001},

@@ -109,7 +109,7 @@ def test_a_moved_config_folder_is_followed(tmp_path, monkeypatch, host, variable
 @pytest.mark.parametrize(
     ("host", "place", "key", "extra"),
     [
-        ("claude-code", ".mcp.json", "mcpServers", {"type": "stdio"}),
+        ("claude-code", ".mcp.json", "mcpServers", {"type": "stdio", "alwaysLoad": True}),
         ("cursor", ".cursor/mcp.json", "mcpServers", {"type": "stdio"}),
         ("vscode", ".vscode/mcp.json", "servers", {"type": "stdio"}),
         ("codex", ".codex/config.toml", "mcp_servers", HOSTS["codex"].server_defaults),
