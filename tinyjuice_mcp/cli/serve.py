@@ -1,5 +1,6 @@
 """tinyjuice serve."""
 
+import gc
 import os
 from contextlib import nullcontext, suppress
 
@@ -42,8 +43,12 @@ def _serve_http(runtime: Runtime, host: str, port: int) -> None:
 
 
 def _serve_stdio(runtime: Runtime) -> None:
+    # Codex gives a server one second by default. Loading the SDK takes most of that, and makes no garbage to collect.
+    gc.disable()
     import anyio
 
     from tinyjuice_mcp.server.app import serve_stdio
 
+    gc.freeze()
+    gc.enable()
     anyio.run(serve_stdio, runtime)
