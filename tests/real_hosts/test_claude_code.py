@@ -29,6 +29,11 @@ def unnumbered(shown):
     return re.sub(r"(?m)^ *\d+[\t→]", "", shown.text).strip()
 
 
+def assert_true_numbers(skim):
+    gaps = re.findall(r"(?m)^([^[\n].*)\n\[\.\.\. (\d+)-", skim.text)
+    assert gaps and all(SOURCE.split("\n")[int(start) - 2] == line_before for line_before, start in gaps)
+
+
 def test_the_tools_are_there_at_the_first_step(host):
     host.install()
     assert {f"mcp__tinyjuice__{tool}" for tool in TOOLS} <= set(host.play().first_tools)
@@ -91,8 +96,7 @@ def test_a_skim_has_true_lines_and_leaves_edits_and_second_reads_working(host):
     assert not skim.is_error and len(skim.text) < len(SOURCE) / 2
     assert "return amount + 1020" in skim.text and "return amount + 1001" in skim.text
     assert not re.search(r"(?m)^ *\d+[\t→]", skim.text)
-    gaps = re.findall(r"\[\.\.\. \d+-(\d+)[^\n]*\]\n(?!\[)(.+)", skim.text)
-    assert gaps and all(SOURCE.split("\n")[int(end)] == following for end, following in gaps)
+    assert_true_numbers(skim)
     assert unnumbered(again).startswith(SOURCE.strip())
 
     edit = Call("Edit", read(host).arguments | {"old_string": "amount + 1020", "new_string": "amount - 1020"})
@@ -100,6 +104,12 @@ def test_a_skim_has_true_lines_and_leaves_edits_and_second_reads_working(host):
     assert parse_footer(skim.text) and not edited.is_error
     assert unnumbered(part).startswith("\n".join(SOURCE.split("\n")[199:229]).strip())
     assert (host.project / "orders.py").read_text() == SOURCE.replace("amount + 1020", "amount - 1020")
+
+
+def test_a_long_range_has_the_files_own_numbers(host):
+    host.install("--hook", "--skim-reads")
+    _, overlapping = host.play(read(host, offset=200, limit=100), read(host, offset=120, limit=200)).results
+    assert_true_numbers(overlapping)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 from tests.real_hosts import project
 from tests.real_hosts.hosts import Codex
 from tests.real_hosts.model import Call
-from tests.real_hosts.project import ERROR, STEPS, TOOLS
+from tests.real_hosts.project import ERROR, SOURCE, STEPS, TOOLS
 from tinyjuice import parse_footer
 
 HOST = Codex
@@ -46,6 +46,26 @@ def test_a_repeat_is_marked_until_compaction(host):
     at_every_step = [*DIRECT, "--config", "model_auto_compact_token_limit=100"]
     model = host.play(run("sh report.sh"), run("sh report.sh"), flags=at_every_step)
     assert [shown.text.partition("Output:")[2] for shown in model.results] == [first.text.partition("Output:")[2]] * 2
+
+
+def test_a_printed_file_is_skimmed_once(host):
+    host.install("--hook", "--skim-reads")
+    skim, again = host.play(
+        run("cat orders.py"), run("cat orders.py"), task="Fix loyalty_discount", flags=DIRECT
+    ).results
+    assert "return amount + 1020" in skim.text and len(skim.text) < len(SOURCE) / 2
+    assert again.text.endswith(SOURCE)
+
+
+def test_a_subagent_gets_no_repeat_marked(host):
+    host.install("--hook")
+    spawn = Call(
+        "spawn_agent", {"task_name": "report", "message": "Report.", "fork_turns": "none"}, namespace="collaboration"
+    )
+    model = host.play(run("sh report.sh"), [spawn, run("sleep 6")], run("sh report.sh"), "Reported.")
+    first, _, _, in_subagent = model.results
+    assert "sleep 6" not in json.dumps(model.requests[2])
+    assert in_subagent.text.partition("Output:")[2] == first.text.partition("Output:")[2]
 
 
 def test_a_script_gets_the_original_unless_all_it_does_is_print_a_failure(host):

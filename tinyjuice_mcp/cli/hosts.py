@@ -60,8 +60,6 @@ def install(
             click.echo(f"{host.title} reads this file only in a project that you have marked as trusted.")
         if host is CODEX and any(change.after != change.before for change in planned[1:]):
             click.echo(f"{host.title} skips a new or changed hook until you trust it. Type /hooks there to do so.")
-        if host is CODEX and skim_reads:
-            click.echo(f"{host.title} reads files by commands such as cat, which stay exact with {SKIM_FLAG} too.")
         if host is GEMINI:
             click.echo(f"{host.title} starts servers only in a folder that you have marked as trusted.")
         if prefixes:

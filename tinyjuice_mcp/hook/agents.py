@@ -1,9 +1,10 @@
 """The agent that an event is about, with its memory brought up to date from the host's transcript."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tinyjuice.session import Role
@@ -16,6 +17,7 @@ from tinyjuice_mcp.runtime.sessions import HeldSession, agent_session
 _OVER_ANY_CONTEXT = 2**24  # tokens
 _CALL_HASH_BYTES = 8
 _RECENT_CALLS = 32
+_PRINTS_A_FILE = re.compile(r"\b(?:cat|nl)\s")
 
 
 @dataclass(slots=True)
@@ -62,11 +64,11 @@ def memory_key(event: Json) -> str | None:
 
 
 @contextmanager
-def agent_of(
-    event: Json, runtime: Runtime, context: Context, *, whole_chars: int, notes: Iterable[tuple[Role, str]] = ()
-) -> Iterator[Agent]:
+def agent_of(event: Json, runtime: Runtime, context: Context, *, whole_chars: int) -> Iterator[Agent]:
     key = memory_key(event)
-    with agent_session(context, key, notes=notes) as held:
+    if key is None:  # then asking again after a skim would not bring the exact text
+        context = replace(context, settings=context.settings.model_copy(update={"skim_reads": False}))
+    with agent_session(context, key, notes=_notes(event, context)) as held:
         agent = Agent(runtime, context, held, whole_chars)
         if key is None:
             yield agent
@@ -82,6 +84,17 @@ def agent_of(
         yield agent
         counted = max(counted, progress.context_tokens) + round(Budget.tokens_in(agent.shown_chars))
         held.mark = progress.end * _OVER_ANY_CONTEXT + min(counted, _OVER_ANY_CONTEXT - 1)
+
+
+def _notes(event: Json, context: Context) -> list[tuple[Role, str]]:
+    """Only a skim has a use for them, and they take time to read."""
+    command = str(event["tool_input"].get("command"))
+    is_read = event["tool_name"] in ("Read", "read_file") or _PRINTS_A_FILE.search(command)
+    if not (context.settings.skim_reads and is_read):
+        return []
+    from tinyjuice_mcp.hook.notes import notes_for
+
+    return notes_for(event, transcript_of(event, context))
 
 
 def is_answered_already(event: Json, context: Context) -> bool:

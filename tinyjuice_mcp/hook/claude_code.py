@@ -1,15 +1,14 @@
 """Claude Code's PostToolUse: replace a successful result, in the output shape of its tool. It ignores any other."""
 
-import time
 from contextlib import suppress
 from typing import Any
 
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.views import SHORT_BYTES
-from tinyjuice_mcp.hook.agents import Agent, agent_of, memory_key, transcript_of
+from tinyjuice_mcp.hook.agents import Agent, agent_of, memory_key
 from tinyjuice_mcp.hook.events import is_withheld_read
 from tinyjuice_mcp.hook.structured import plain_text
-from tinyjuice_mcp.hook.transcripts import Json, Transcript
+from tinyjuice_mcp.hook.transcripts import Json
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.runtime.blocks import text_block
 
@@ -18,7 +17,6 @@ _SPILL_FIELDS = ("persistedOutputPath", "persistedOutputSize")
 # Claude Code moves a longer result to a file, and shows only its start. A read is never moved.
 _INLINE_CHARS = {"Bash": 30_000, "Grep": 20_000, "Read": MAX_TEXT_BYTES}
 _OTHER_INLINE_CHARS = 50_000
-_WRITING_SECONDS = 0.25  # it writes its transcript ten times a second
 
 
 def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
@@ -68,31 +66,16 @@ def _bash(agent: Agent, arguments: Json, response: Json) -> Json | None:
 
 
 def _read(event: Json, runtime: Runtime, context: Context) -> Json | None:
-    """An agent with no memory gets no skim, since asking again would not bring it the exact text."""
     response, file, skims = event["tool_response"], event["tool_response"]["file"], context.settings.skim_reads
     if memory_key(event) is None or response.get("artifactRead") or file.get("notText"):
         return None
     if is_withheld_read(event):
         return _from_disk(file["filePath"], event["tool_input"], context) if skims else None
-    notes = []
-    if skims:
-        from tinyjuice_mcp.hook.notes import of_claude_code
-
-        transcript = transcript_of(event, context)
-        _await_call(transcript, event.get("tool_use_id"))
-        notes = of_claude_code(transcript)
-    with agent_of(event, runtime, context, whole_chars=_INLINE_CHARS["Read"], notes=notes) as agent:
+    with agent_of(event, runtime, context, whole_chars=_INLINE_CHARS["Read"]) as agent:
         view = agent.view(file["content"], tool="Read", arguments={"file_path": file["filePath"]} | event["tool_input"])
-    return _unnumbered(view + _unread_rest(file), file["filePath"]) if view and skims else None
-
-
-def _await_call(transcript: Transcript, call_id: object) -> None:
-    """The words that came with this call say best what the agent is looking for."""
-    deadline = time.monotonic() + _WRITING_SECONDS
-    while transcript.path and isinstance(call_id, str) and time.monotonic() < deadline:
-        if any(transcript.records(call_id)):
-            return
-        time.sleep(0.03)
+    if not (view and skims):
+        return None
+    return _unnumbered(view if event["tool_input"].get("limit") else view + _unread_rest(file), file["filePath"])
 
 
 def _unnumbered(view: str, path: str) -> Json:

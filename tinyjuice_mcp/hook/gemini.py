@@ -34,12 +34,7 @@ def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
     handover = Handover.offered(event, transcript, step, context.caller) if step else None
     if handover is None:
         return _denial(event | {"session_id": None}, runtime, context)
-    notes = []
-    if event["tool_name"] == "read_file" and context.settings.skim_reads:
-        from tinyjuice_mcp.hook.notes import of_gemini
-
-        notes = of_gemini(transcript)
-    with agent_of(event, runtime, context, whole_chars=_RESULT_CHARS, notes=notes) as agent:
+    with agent_of(event, runtime, context, whole_chars=_RESULT_CHARS) as agent:
         view = _view(agent, event)
         if view is None:
             return None

@@ -1,43 +1,59 @@
 """What an agent's work is about, from the end of its transcript. A skimmed read keeps what this points to."""
 
+import re
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
 
 from tinyjuice.conversation import Output, StepReader, Words
 from tinyjuice.session import Role
-from tinyjuice_mcp.hook.transcripts import Transcript
+from tinyjuice_mcp.hook.transcripts import Json, Transcript
 
 Note = tuple[Role, str]
 
 _RECENT_LINES = 80
 _MOST_PROMPTS = 3  # the last may be no more than "go on"
 _MOST_OF_THE_AGENTS = 8
-_SEARCH_PROGRAMS = ("grep", "egrep", "rg", "ag", "ack")
+_WRITING_SECONDS = 0.25  # Claude Code writes its transcript ten times a second
+_BY_USER = re.compile(rb'"role": ?"user"')
+_NOT_TYPED = re.compile(rb'"tool_result"|"isMeta": ?true')
+_HOSTS_OWN_WORDS = re.compile(r"<[\w-]+>|# AGENTS\.md instructions")  # <environment_context>, in the user's name
+_SEARCH_COMMAND = re.compile(r"\b(?:e?grep|rg)\s")
 
 
-def of_claude_code(transcript: Transcript) -> list[Note]:
+def notes_for(event: Json, transcript: Transcript) -> list[Note]:
+    if event["hook_event_name"] == "AfterTool":
+        return _latest(_of_gemini(transcript))
+    _await_call(transcript, event.get("tool_use_id"))
+    return _latest(_of_claude_code_or_codex(transcript))
+
+
+def _await_call(transcript: Transcript, call_id: object) -> None:
+    """The words that came with this call say best what the agent is looking for."""
+    deadline = time.monotonic() + _WRITING_SECONDS
+    while transcript.path and isinstance(call_id, str) and time.monotonic() < deadline:
+        if any(transcript.records(call_id)):
+            return
+        time.sleep(0.03)
+
+
+def _of_claude_code_or_codex(transcript: Transcript) -> Iterator[Note]:
     lines = (line for _, line in transcript.lines())
     chosen = list(islice(lines, _RECENT_LINES))
-    prompts = (line for line in lines if b'"user"' in line and b'"tool_result"' not in line)
-    chosen += islice((line for line in prompts if b'"isMeta":true' not in line), _MOST_PROMPTS)
+    chosen += islice((line for line in lines if _BY_USER.search(line) and not _NOT_TYPED.search(line)), _MOST_PROMPTS)
     reader = StepReader()
-    notes: list[Note] = []
     for line in reversed(chosen):
         with suppress(ValueError):  # a damaged line
             subagent, steps = reader.read(line.decode(errors="replace"))
             for step in () if subagent else steps:
                 if isinstance(step, Words):
-                    notes.append((step.role, step.text))
+                    yield step.role, step.text
                 elif isinstance(step, Output):
-                    notes.append(
-                        ("agent", step.command if step.program in _SEARCH_PROGRAMS else _sought(step.arguments))
-                    )
-    return _latest(notes)
+                    yield "agent", _sought(step.arguments | {"command": step.command})
 
 
-def of_gemini(transcript: Transcript) -> list[Note]:
+def _of_gemini(transcript: Transcript) -> list[Note]:
     """A message is written again each time that it changes."""
     messages: dict[str, list[Note]] = {}
     prompts = 0
@@ -47,12 +63,12 @@ def of_gemini(transcript: Transcript) -> list[Note]:
             prompts += any(role == "user" for role, _ in messages[name])
             if prompts == _MOST_PROMPTS:
                 break
-    return _latest(note for notes in reversed(messages.values()) for note in notes)
+    return [note for notes in reversed(messages.values()) for note in notes]
 
 
-def _in_gemini_message(record: dict[str, Any]) -> Iterator[Note]:
+def _in_gemini_message(record: Json) -> Iterator[Note]:
     match record:
-        case {"type": "user", "content": [{"text": str(text)}, *_]} if not text.startswith("<session_context>"):
+        case {"type": "user", "content": [{"text": str(text)}, *_]}:
             yield "user", text
         case {"type": "gemini", "content": str(text)}:
             yield "agent", text
@@ -60,12 +76,16 @@ def _in_gemini_message(record: dict[str, Any]) -> Iterator[Note]:
                 yield "agent", _sought(call.get("args") or {})
 
 
-def _sought(arguments: dict[str, Any]) -> str:
-    pattern = arguments.get("pattern") or arguments.get("query")
-    return pattern if isinstance(pattern, str) else ""
+def _sought(arguments: Json) -> str:
+    match arguments:
+        case {"command": str(words)} if _SEARCH_COMMAND.search(words):
+            return re.sub(r"\\.", " ", words)  # or \bcart would name bcart
+        case {"pattern": str(words)} | {"query": str(words)}:
+            return re.sub(r"\\.", " ", words)
+    return ""
 
 
 def _latest(notes: Iterable[Note]) -> list[Note]:
-    said = [note for note in notes if note[1].strip()]
+    said = [note for note in notes if note[1].strip() and not _HOSTS_OWN_WORDS.match(note[1])]
     prompts = [note for note in said if note[0] == "user"]
     return prompts[-_MOST_PROMPTS:] + [note for note in said if note[0] == "agent"][-_MOST_OF_THE_AGENTS:]
