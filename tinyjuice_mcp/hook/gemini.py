@@ -79,6 +79,10 @@ def _ended_command(event: Json) -> re.Match[str] | None:
     ended = _ENDED_COMMAND.fullmatch(_unwrapped(event["tool_response"]["llmContent"]))
     if not ended or event["tool_input"].get("is_background"):
         return None
+    if ended["code"] and str(event["tool_response"].get("returnDisplay")).rstrip().endswith(
+        f"Exit Code: {ended['code']}"
+    ):
+        return None  # the command printed that itself
     return None if ended["output"].rpartition("\n")[2].startswith(_UNUSUAL_ENDS) else ended
 
 
