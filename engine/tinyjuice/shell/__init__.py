@@ -2,7 +2,7 @@
 
 from tinyjuice.shell.catalogue import Catalogue, captured_rules
 from tinyjuice.shell.documents import PATTERN_KEYS, read_entries
-from tinyjuice.shell.ends import head_and_tail
+from tinyjuice.shell.ends import add_errors, head_and_tail
 from tinyjuice.shell.launchers import Argv, command_proper, program_name
 from tinyjuice.shell.policy import ShellPolicy, decide
 from tinyjuice.shell.programs import stays_open
@@ -14,6 +14,7 @@ __all__ = [
     "Argv",
     "Catalogue",
     "ShellPolicy",
+    "add_errors",
     "captured_rules",
     "command_proper",
     "decide",
