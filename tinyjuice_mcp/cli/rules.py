@@ -64,10 +64,9 @@ def explain(runtime: Runtime, words: tuple[str, ...]) -> None:
     catalogue = runtime.context().catalogue
     decision = decide(words[0] if len(words) == 1 else shlex.join(words), policy)
     lines = [f"output: {'compacted' if decision.compact else f'raw ({decision.reason})'}", f"policy: {policy}"]
-    if decision.argv:
-        lines.append(f"command: {shlex.join(decision.argv)}")
-    if decision.compact and (rule := catalogue.match(decision.argv, passed=True)):
-        names = catalogue.names_for(decision.argv)
+    lines += [f"command: {shlex.join(argv)}" for argv in decision.parts]
+    if decision.compact and (rule := catalogue.match_chain(decision.parts, passed=True)):
+        names = list(dict.fromkeys(name for argv in decision.parts for name in catalogue.names_for(argv)))
         lines += [f"rule: {', '.join(names)}", f"kind: {rule.kind or 'detected'}"]
         lines.append(f"quiet on success: {'yes' if rule.quiet_on_success else 'no'}")
         for key in PATTERN_KEYS:

@@ -72,8 +72,9 @@ def run(runtime: Runtime, words: tuple[str, ...], script: str | None, query: str
         return result.text if result.report.compressor else None, result.report.warning
 
     # Nobody at a terminal could see a prompt that is held back.
-    may_stay_open = os.isatty(0) or stays_open(decision.argv)
-    wants_one_view = max_tokens is not None or bool(context.catalogue.names_for(decision.argv))
+    may_stay_open = os.isatty(0) or any(map(stays_open, decision.parts))
+    has_rules = bool(decision.parts) and all(map(context.catalogue.names_for, decision.parts))
+    wants_one_view = max_tokens is not None or has_rules
     run_with_view(argv, streams, view, should_end=wants_one_view and not may_stay_open)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
@@ -20,6 +20,7 @@ _SETTINGS = ("kind", "quiet_on_success", "head_first")
 _TESTED_CHARS = 400  # a line's start tells its kind, and the cut keeps every pattern linear in the text
 _PROJECT_CHARS = 600  # about 150 tokens: what a project may promote in a failed run without crowding out the reason
 _MATCHED_WORDS = 64
+_MATCHED_PARTS = 16
 
 
 @dataclass(slots=True)
@@ -58,6 +59,24 @@ class Catalogue:
         # Of each setting, the last entry that gives it wins.
         settings = {key: getattr(entry, key) for entry in own for key in _SETTINGS if getattr(entry, key) is not None}
         return Rule(names[-1], summary, failure, warning, noise, **settings)
+
+    def match_chain(self, parts: Sequence[Argv], *, passed: bool = False) -> Rule | None:
+        """One rule for the joint output of several commands. It shrinks a pass only if each part's rule would."""
+        matched = [self.match(argv, passed=passed) for argv in parts[:_MATCHED_PARTS]]
+        rules = list({rule.name: rule for rule in matched if rule}.values())
+        knows_all = all(matched) and len(parts) <= _MATCHED_PARTS
+        if not rules or (knows_all and len(rules) == 1):
+            return next(iter(rules), None)
+        kinds = {rule.kind for rule in rules}
+        return Rule(
+            "+".join(rule.name for rule in rules),
+            _any_of([rule.is_summary for rule in rules]),
+            _any_of([rule.is_failure for rule in rules]),
+            _any_of([rule.is_warning for rule in rules]),
+            _any_of([rule.is_noise for rule in rules]),
+            kind=kinds.pop() if knows_all and len(kinds) == 1 else "",
+            quiet_on_success=knows_all and all(rule.quiet_on_success for rule in rules),
+        )
 
     def names_for(self, argv: Argv) -> list[str]:
         """The most specific rule of each layer, so that no layer displaces what an earlier one knows."""
@@ -127,6 +146,10 @@ def _has_words(arguments: Argv, words: Argv) -> bool:
                 return False
         may_be_value = argument.startswith("-") and "=" not in argument
     return not wanted
+
+
+def _any_of(tests: list[LineTest]) -> LineTest:
+    return lambda line: any(test(line) for test in tests)
 
 
 def _admit(line: str, promoted: set[str]) -> bool:

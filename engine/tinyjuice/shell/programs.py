@@ -35,10 +35,15 @@ _FILTERS = {
     "sort": {"-k", "-t", "-S", "--key", "--field-separator"},
     "uniq": {"-f", "-s", "-w"},
     "wc": set(),
+    "cat": set(),
 }
+_PICKERS = {*_SEARCHERS, "fgrep", "sed", "gsed", "awk", "gawk", "cut", "tr", "column", "jq", "yq", "json.tool"}
 _ADDRESS = r"(?:[+~]?\d+|\$|/(?:[^/\\]|\\.)*/)"  # sed's 12, +3, $ or /pattern/
 _PRINTS_LINES = re.compile(rf"(?:\s*{_ADDRESS}(?:[,~]{_ADDRESS})?\s?[pq](?:;|$))+")  # 1,20p;40q
-_SILENT_SETUP = {"cd", "pushd", "export", "unset", "set", "umask", "ulimit"}
+_SILENT_SETUP = {"cd", "pushd", "export", "unset", "set", "umask", "ulimit", "sleep", "exit"}
+_SILENT_UNLESS_VERBOSE = {"mkdir", "touch", "rm", "cp", "mv", "ln", "chmod"}
+_VERBOSE = re.compile(r"-[a-zA-Z]*v[a-zA-Z]*|--verbose|--help")  # rm -rfv
+_IN_PLACE = re.compile(r"-[Er]?i.*|--in-place.*")  # sed -i.bak
 _STAYS_OPEN = re.compile(
     # A script or a subcommand: dev, docs:serve, start:prod
     r"(?:[\w-]+[:-])?(?:dev|serve|server|runserver|start|watch|preview|repl|shell|console|attach|up|login)(?::.*)?"
@@ -80,8 +85,9 @@ def is_acting_inventory(argv: Argv) -> bool:
 
 
 def is_line_filter(argv: Argv) -> bool:
-    """Whether it only picks, orders or counts the lines of its standard input."""
-    argv = command_proper(argv)
+    """Whether it only passes on, trims, orders or counts the lines of its standard input."""
+    if argv[:1] == ("tee",):
+        return True
     if argv[:1] == ("sed",):
         options = {word for word in argv if word.startswith("-")}
         scripts = _operands(argv[1:], set())
@@ -90,10 +96,19 @@ def is_line_filter(argv: Argv) -> bool:
     return bool(argv) and argv[0] in _FILTERS and not _operands(argv[1:], _FILTERS[argv[0]])
 
 
+def picks_from_input(argv: Argv) -> bool:
+    """Whether it prints the lines or fields of its standard input that its caller asked for."""
+    return argv[0] in _PICKERS
+
+
 def is_silent_setup(argv: Argv) -> bool:
-    """Whether it only prepares the shell for the next command: `cd`, an assignment, activating an environment."""
+    """Whether it prints nothing when it works: `cd`, an assignment, activating an environment, an edit in place."""
     if len(argv) < 2:
-        return not argv or argv[0] == "cd"
+        return not argv or argv[0] in ("cd", "true", ":", "exit")
+    if argv[0] in _SILENT_UNLESS_VERBOSE:
+        return not any(map(_VERBOSE.fullmatch, argv)) and "/dev/stdout" not in argv
+    if argv[0] == "sed":
+        return any(map(_IN_PLACE.fullmatch, argv))
     activates = argv[0] in ("source", ".") and program_name(argv[1]) == "activate"
     return activates or argv[0] in _SILENT_SETUP or argv[:2] == ("conda", "activate")
 

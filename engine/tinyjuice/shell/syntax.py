@@ -29,8 +29,14 @@ _CONTINUED_WORD = re.compile(r"\S\\\n\S")  # one word to Bash, two to the gramma
 class SimpleCommand:
     argv: tuple[str, ...]
     """Without quotes, assignments and redirects. Empty for a bare assignment."""
-    is_fed: bool
-    """A pipe leads to it."""
+    joiner: str
+    """What joins it to the command before, such as "&&" or "|". Empty for the first, or after a line end."""
+    is_redirected: bool = False
+    """It writes to a file."""
+
+    @property
+    def is_fed(self) -> bool:
+        return self.joiner in _PIPES
 
 
 @dataclass(slots=True)
@@ -59,17 +65,17 @@ def parse(command: str) -> CommandLine:
     root = Parser(Language(tree_sitter_bash.language())).parse(source).root_node
     line = CommandLine(understood=not root.has_error and not _CONTINUED_WORD.search(command))
     # The grammar hangs a redirect or a pipe on all that precedes it, so only the order of nodes is trusted.
-    after_pipe = False
+    joiner = ""
     pending = [(root, False, True)]
     while pending:
         node, substituted, is_statement = pending.pop()
         if is_statement and not substituted and node.type in _STATEMENTS:
-            line.commands.append(SimpleCommand(_argv(node), after_pipe))
-            after_pipe = False
+            line.commands.append(SimpleCommand(_argv(node), joiner))
+            joiner = ""
         elif is_statement and node.type in _JOINERS:
             line.backgrounds |= node.type == "&"
             if not substituted:
-                after_pipe = node.type in _PIPES
+                joiner = node.type
         elif node.type == "file_redirect":
             _read_redirect(node, line)
         line.substitutes |= node.type in _SUBSTITUTIONS
@@ -93,7 +99,11 @@ def _read_redirect(redirect: "Node", line: CommandLine) -> None:
     words = [_word(node) for node in redirect.children_by_field_name("destination")]
     if words and ">" in operator:
         is_descriptor = operator == ">&" and words[0].isdigit()
-        line.redirects |= not is_descriptor and words[0] not in _NOT_FILES
+        if not is_descriptor and words[0] not in _NOT_FILES:
+            line.redirects = True
+            # `cat a 2> log` still prints its file.
+            if line.commands and not (redirect.text or b"").startswith(b"2"):
+                line.commands[-1] = replace(line.commands[-1], is_redirected=True)
     # In `a 2>&1 b`, the grammar takes b for a second destination.
     if words[1:] and line.commands:
         line.commands[-1] = replace(line.commands[-1], argv=(*line.commands[-1].argv, *words[1:]))

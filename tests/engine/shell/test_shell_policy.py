@@ -42,23 +42,32 @@ FILE_CONTENT = [
     *("docker exec web cat f", "kubectl exec p -- sh -c 'cat f'", "ssh host 'cat f'", "ls | xargs cat", "ls | head f"),
     *(r"find . -exec cat {} \;", "fd -x cat", 'echo "$(cat f)"', "make && cat f", "for f in *; do cat $f; done"),
     *("grep -n '' f", 'grep -n "" f | sed -n 1,90p', "grep -n ^ f", "rg --passthru x f", "pygmentize f"),
+    *("make; cat log | grep x", "make | cat f", "cat f 2> log", "# look\nsed -n 1,9p f && make", "cat f; cat g > h"),
 ]
+CHAINS = {
+    "make && make test": ["make", "make test"],
+    "ruff check .\nuv run pytest": ["ruff check .", "pytest"],
+    "cd a && make || true": ["make"],
+    'pytest; echo "exit=$?"': ["pytest"],
+    "make 2>&1 | tee log": ["make"],
+    "go test ./... | grep -v ^ok": ["go test ./..."],
+    "curl -s x | jq .": ["curl -s x"],
+    "git diff | cat": ["git diff"],
+    "# see what fails\npytest": ["pytest"],
+    "sh -c 'make && make test' | tail": ["make", "make test"],
+    "sed -i s/a/b/ f && rm -f out && pytest": ["pytest"],
+    "cat > a.py <<'EOF'\nprint(1)\nEOF\npython a.py": ["python a.py"],
+}
 OTHERWISE_RAW = {
-    "make && make test": "a sequence of commands",
-    "grep x big; echo DONE": "a sequence of commands",
-    "make\nmake test": "a sequence of commands",
-    "cd a && make || true": "a sequence of commands",
     "for i in 1 2; do make; done": "a sequence of commands",
-    "python <<EOF && make\nprint(1)\nEOF": "a sequence of commands",
     "git diff > p": "a redirect to a file",
     "cd a && make >> log 2>&1": "a redirect to a file",
     "make &> log": "a redirect to a file",
     "make 2> log | tail": "a redirect to a file",
-    "ls | grep -x a": "a pipe into another program",
-    "make | tee log": "a pipe into another program",
-    "ls | sed s/a/b/": "a pipe into another program",
-    "ls | sed -n 's/a/b/p'": "a pipe into another program",
-    "curl -s x | jq .": "a pipe into another program",
+    "ls | xargs rm -v": "a pipe into another program",
+    "curl -s x | base64": "a pipe into another program",
+    "make && find . -name '*.o' -delete": "an inventory command that acts",
+    "cat > a.py <<EOF\nprint(1)\nEOF\npython a.py > log": "a redirect to a file",
     "find . -name '*.pyc' -delete": "an inventory command that acts",
     "fd -x wc": "an inventory command that acts",
     "fd -HX rm": "an inventory command that acts",
@@ -71,6 +80,20 @@ def test_single_commands_are_compacted_and_seen_past_their_launchers(command, pr
     decision = decide(command, DEFAULT)
     assert (decision.compact, " ".join(decision.argv)) == (True, proper)
     assert not decide(command, "skip-all").compact
+
+
+@pytest.mark.parametrize(("command", "parts"), CHAINS.items())
+def test_a_chain_is_compacted_as_the_output_of_its_parts(command, parts):
+    decision = decide(command, DEFAULT)
+    assert (decision.compact, list(map(" ".join, decision.parts))) == (True, parts)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_hidden"),
+    [("a && b", False), ("cd x; a && echo done", False), ("a; b", True), ("a || true", True), ("a\necho $?", True)],
+)
+def test_only_a_chain_of_ands_exits_with_each_parts_code(command, is_hidden):
+    assert decide(command, DEFAULT).piped == is_hidden
 
 
 @pytest.mark.parametrize("command", FILE_CONTENT)
