@@ -1,28 +1,28 @@
 """The engine's front door: decide whether text may be compacted, run the pipeline, and retrieve originals."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from tinyjuice import limits
+from tinyjuice.call import Call, Profile, checked_call, checked_profile
 from tinyjuice.compressors.transforms import ProseModel, Request
 from tinyjuice.errors import InputError, StoreError
 from tinyjuice.pipeline import Pipeline
+from tinyjuice.repeats import Memory
 from tinyjuice.retrieval.lookup import retrieve
 from tinyjuice.retrieval.paging import Page
 from tinyjuice.shell.catalogue import Catalogue
 from tinyjuice.shell.policy import Decision, ShellPolicy, decide
-from tinyjuice.shell.tool_calls import hints_from, implied_argv, is_exact_tool
+from tinyjuice.shell.tool_calls import implied_argv, is_exact_tool, is_subagent_report
 from tinyjuice.store import Store
-from tinyjuice.text.source import Source, count_bytes, well_formed
+from tinyjuice.text.source import Source, count_bytes
 from tinyjuice.views.markers import whole_view_token
 from tinyjuice.views.result import SHORT_BYTES, Result, Step, unchanged
 
 if TYPE_CHECKING:
     from tinyjuice.code.definitions import Parser
 
-Profile = Literal["full", "light", "off"]
-
-_STDERR_LINE = "[stderr]\n"
+__all__ = ["Engine", "Profile"]
 
 
 class Engine:
@@ -51,7 +51,7 @@ class Engine:
         self._store = store
         self._shell_policy: ShellPolicy = shell_policy
         self._catalogue = Catalogue(user_rules, project_rules)
-        self._tool_profiles = {tool: _checked(profile) for tool, profile in (tool_profiles or {}).items()}
+        self._tool_profiles = {tool: checked_profile(profile) for tool, profile in (tool_profiles or {}).items()}
         self._view_tokens = limits.checked_budget(view_tokens)
         self._wide_view_tokens = limits.checked_budget(wide_view_tokens)
         self._ignore_whitespace = ignore_whitespace
@@ -72,40 +72,8 @@ class Engine:
         profile: Profile = "full",
     ) -> Result:
         """A view of `text`, or `text` itself with the reason in the report. `stderr` follows it under "[stderr]"."""
-        profile = self._tool_profiles.get(tool, _checked(profile))
-        if max_tokens is not None:
-            limits.checked_budget(max_tokens)
-        text, stderr_start = _with_stderr(well_formed(text), well_formed(stderr))
-        if count_bytes(text) > limits.MAX_TEXT_BYTES:
-            raise InputError(f"The text is over {limits.MAX_TEXT_BYTES >> 20} MiB. Compact a part of it.")
-        hints = hints_from(arguments or {})
-        command = well_formed(command or hints.command)
-        decision = self._decide(text, command, tool, profile)
-        if not decision.compact:
-            return unchanged(text, "exact", Step("policy", False, decision.reason))
-
-        passed = exit_code == 0 and not decision.piped  # a pipeline's exit code is its last command's
-        argv = decision.argv if command else implied_argv(tool)
-        request = Request(
-            Source(text),
-            query=well_formed(query or hints.query),
-            command=command,
-            argv=argv,
-            rule=self._catalogue.match(argv, passed=passed) if argv else None,
-            exit_code=exit_code,
-            stderr_start=stderr_start,
-            tool=tool,
-            arguments=arguments or {},
-            path=hints.path,
-            ignore_whitespace=self._ignore_whitespace,
-            prose_model=self._prose_model,
-            parser=self._parser,
-        )
-        return Pipeline(self._store, request).run(
-            max_tokens or self._view_tokens,
-            max_tokens or self._wide_view_tokens,
-            lossless=profile == "light" or self._store is None,
-        )
+        call = checked_call(text, command, exit_code, query, max_tokens, stderr, tool, arguments, profile)
+        return self._compact(call, self._decide(call))
 
     def retrieve(
         self,
@@ -127,16 +95,52 @@ class Engine:
             self._store, token, lines=lines, byte_ranges=bytes, pattern=pattern, query=query, max_tokens=max_tokens
         )
 
-    def _decide(self, text: str, command: str, tool: str, profile: Profile) -> Decision:
-        if profile == "off":
+    def _compact(self, call: Call, decision: Decision, memory: Memory | None = None) -> Result:
+        if not decision.compact:
+            return unchanged(call.text, "exact", Step("policy", False, decision.reason))
+        parts = decision.parts if call.command else [implied_argv(call.tool)]
+        request = Request(
+            Source(call.text),
+            is_sized_by_content=call.max_tokens is None,
+            query=call.query,
+            command=call.command,
+            argv=parts[0] if len(parts) == 1 else (),
+            chain=decision,
+            rule=self._catalogue.match_chain(parts, passed=call.exit_code == 0 and not decision.piped),
+            exit_code=call.exit_code,
+            stderr_start=call.stderr_start,
+            tool=call.tool,
+            arguments=call.arguments,
+            path=call.path,
+            call_name=call.name,
+            ignore_whitespace=self._ignore_whitespace,
+            prose_model=self._prose_model,
+            parser=self._parser,
+        )
+        return Pipeline(self._store, request, memory).run(
+            call.max_tokens or self._view_tokens,
+            call.max_tokens or self._wide_view_tokens,
+            lossless=not self._may_omit(call),
+        )
+
+    def _profile(self, call: Call) -> Profile:
+        return self._tool_profiles.get(call.tool, call.profile)
+
+    def _may_omit(self, call: Call) -> bool:
+        return self._profile(call) == "full" and self._store is not None
+
+    def _decide(self, call: Call) -> Decision:
+        if self._profile(call) == "off":
             return Decision(False, "profile off")
-        if is_exact_tool(tool):
+        if is_exact_tool(call.tool):
             return Decision(False, "an exact read")
-        if count_bytes(text) < SHORT_BYTES:
+        if count_bytes(call.text) < SHORT_BYTES:
             return Decision(False, "short output")
-        if self._is_view(text):
+        if self._is_view(call.text):
             return Decision(False, "already a view")
-        return decide(command, self._shell_policy) if command else Decision(True)
+        if call.max_tokens is None and is_subagent_report(call.tool, call.text):
+            return Decision(False, "a subagent's report")
+        return decide(call.command, self._shell_policy) if call.command else Decision(True)
 
     def _is_view(self, text: str) -> bool:
         token = whole_view_token(text)
@@ -144,17 +148,3 @@ class Engine:
             return token is not None and self._store is not None and token in self._store
         except StoreError:
             return False
-
-
-def _checked(profile: Profile) -> Profile:
-    if profile not in get_args(Profile):
-        raise InputError('profile must be "full", "light" or "off". A host resolves "auto" before it calls the engine.')
-    return profile
-
-
-def _with_stderr(stdout: str, stderr: str) -> tuple[str, int | None]:
-    if not stderr:
-        return stdout, None
-    if stdout and not stdout.endswith("\n"):
-        stdout += "\n"
-    return stdout + _STDERR_LINE + stderr, len(stdout)

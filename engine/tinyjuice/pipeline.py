@@ -6,11 +6,16 @@ An extraction draws text from markup, a reformat loses nothing, and an offload l
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from tinyjuice import compressors
+from tinyjuice.compressors.asides import echoed_lines_of
 from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Reformat, Request
 from tinyjuice.errors import DeclinedError, StoreError
+from tinyjuice.limits import MAX_TOKENS, MIN_TOKENS
+from tinyjuice.repeats.marking import Comparison, LineReader
+from tinyjuice.repeats.memory import WINDOW_TOKENS, Memory
 from tinyjuice.secrets import mask, masking_note
 from tinyjuice.store import Store
 from tinyjuice.text.line_ends import with_line_feeds
@@ -20,11 +25,12 @@ from tinyjuice.views import markers
 from tinyjuice.views.budget import MIN_SAVING, Budget, require_saving
 from tinyjuice.views.presenting import Subject, present
 from tinyjuice.views.result import Result, Step, result_of, unchanged
-from tinyjuice.views.selection import Selection, Span
-from tinyjuice.views.view import WholeView
+from tinyjuice.views.selection import Selection, Span, keep_lines
+from tinyjuice.views.view import PartialView, WholeView
 
 T = TypeVar("T")
 
+_REPEATS = "repeats"
 _MOSTLY_BLOAT = 0.5
 _ESTIMATE_ERROR = 3  # a reformat's result may be this many times smaller than its `bloat` foretells
 
@@ -32,8 +38,9 @@ _ESTIMATE_ERROR = 3  # a reformat's result may be this many times smaller than i
 class Pipeline:
     """One run over one text. A transform that declines or fails is noted in the report, and never costs the text."""
 
-    def __init__(self, store: Store | None, request: Request) -> None:
+    def __init__(self, store: Store | None, request: Request, memory: Memory | None = None) -> None:
         self.store = store
+        self.memory = memory
         self.original = request.text
         request = _with_line_feeds(request)
         masked = mask(request.text)
@@ -48,7 +55,9 @@ class Pipeline:
         if compressor := self._attempt("detect", self._detect):
             self.kind = compressor.kind
             self.request.max_tokens = wide_tokens if compressor.wide else tokens
-            result = self._transform(compressor, lossless)
+            if self._attempt("size", lambda: self._size(compressor)):
+                result = self._transform(compressor, lossless)
+                result = self._attempt(_REPEATS, lambda: self._without_repeats(compressor, result, lossless)) or result
         if result is None:
             result = unchanged(self.original, self.kind)
         rule = self.request.rule.name if self.request.rule else ""
@@ -57,6 +66,12 @@ class Pipeline:
     def _detect(self) -> Compressor:
         check_line_count(self.request.text)
         return compressors.detect(self.request)
+
+    def _size(self, compressor: Compressor) -> int:
+        request = self.request
+        if request.is_sized_by_content:
+            request.max_tokens = max(int(request.max_tokens * compressor.worth(request)), MIN_TOKENS)
+        return request.max_tokens
 
     def _transform(self, compressor: Compressor, lossless: bool) -> Result | None:
         extraction, reformat, offload = compressor.extraction, compressor.reformat, compressor.offload
@@ -110,7 +125,32 @@ class Pipeline:
             return self._present(everything, budget, subject, self.original)
         return self._present(offload.select(extracted), budget, subject, self.original)
 
+    def _without_repeats(self, compressor: Compressor, result: Result | None, lossless: bool) -> Result | None:
+        """A smaller view that marks what the agent was shown before, if there is one. Remembers what it is shown."""
+        memory, request = self.memory, self.request
+        shown = result.view.shown if result and isinstance(result.view, PartialView) else None
+        if memory is None or compressor.extraction or not (shown or Budget(WINDOW_TOKENS).fits(request.text)):
+            return None
+        if shown is None:
+            shown = compressor.repeats.whole(request)
+            shown.label = markers.label(shown.label, request.label)
+        comparison = Comparison(memory, shown, self._line_reader(compressor), request.call_name)
+        marked = None
+        if comparison.repeats and not lossless:
+            subject = Subject(self.original, self.kind, _REPEATS, self.secrets_masked)
+            selection, instead_of = comparison.without_repeats(), result.text if result else self.original
+            show = partial(present, instead_of=instead_of, min_saving=MIN_SAVING)
+            marked = self._apply(_REPEATS, lambda: show(selection, Budget(MAX_TOKENS), self.store, subject))
+        comparison.remember(were_repeats_marked=marked is not None)
+        return marked
+
+    def _line_reader(self, compressor: Compressor) -> LineReader:
+        read_line, echoed = compressor.repeats.reader(self.request), self.request.shared(echoed_lines_of)
+        return lambda index: replace(line, is_pinned=True) if (line := read_line(index)) and index in echoed else line
+
     def _present(self, selection: Selection, budget: Budget, subject: Subject, instead_of: str) -> Result:
+        if selection.source is self.request.source:  # and not text that was drawn from it
+            keep_lines(selection, self.request.shared(echoed_lines_of))
         selection.label = markers.label(selection.label, self.request.label)
         return present(selection, budget, self.store, subject, instead_of=instead_of, min_saving=MIN_SAVING)
 

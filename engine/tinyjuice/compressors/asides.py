@@ -3,6 +3,7 @@
 import re
 
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.shell.echoes import echoed_lines
 from tinyjuice.text.failures import failing
 from tinyjuice.text.terminal import strip_colour
 from tinyjuice.views.selection import Span
@@ -16,11 +17,18 @@ _PARTICULARS = re.compile(r"[^\s/]*+/\S*|\d+")  # paths and numbers, in which li
 
 
 def stdout_stop(request: Request) -> int:
-    """Where stdout ends; 0 when stderr outweighs it, so that no structured kind claims the text."""
-    stop = request.stderr_start
-    if stop is None:
-        return len(request.text)
-    return 0 if len(request.text) - stop > max(stop, _LOG_CHARS) else stop
+    """Where stdout ends, less any closing `echo`; 0 when stderr outweighs it, so that no structured kind claims it."""
+    stop = len(request.text) if request.stderr_start is None else request.stderr_start
+    if len(request.text) - stop > max(stop, _LOG_CHARS):
+        return 0
+    for index in reversed(request.shared(echoed_lines_of)):
+        if request.source.starts[index + 1] == stop:
+            stop = request.source.starts[index]
+    return stop
+
+
+def echoed_lines_of(request: Request) -> list[int]:
+    return echoed_lines(request.chain.echoes, request.source.lines) if request.chain.echoes else []
 
 
 def text_start(text: str) -> int:

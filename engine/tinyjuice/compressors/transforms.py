@@ -5,16 +5,20 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tinyjuice.limits import VIEW_TOKENS
+from tinyjuice.repeats.marking import LineReader, plain_reader
+from tinyjuice.shell.policy import Decision
 from tinyjuice.shell.rule import Rule
 from tinyjuice.text.source import Source
 from tinyjuice.views import markers
 from tinyjuice.views.budget import Budget
-from tinyjuice.views.selection import Selection
+from tinyjuice.views.selection import Selection, each_line
 
 if TYPE_CHECKING:
     from tinyjuice.code.definitions import Parser
 
 T = TypeVar("T")
+
+_NO_COMMAND = Decision(True)
 
 ProseModel = Callable[[str, str, int], str]
 """Takes the text, the query and a token budget, and returns shorter text."""
@@ -30,6 +34,10 @@ class Request:
     command: str = ""
     argv: tuple[str, ...] = ()
     """The command proper, past any leading cd, assignments and launchers."""
+    chain: Decision = _NO_COMMAND
+    """What the whole command line says of its output."""
+    is_sized_by_content: bool = False
+    """The caller set no budget, so `max_tokens` is only a ceiling."""
     rule: Rule | None = None
     exit_code: int | None = None
     stderr_start: int | None = None
@@ -37,6 +45,8 @@ class Request:
     tool: str = ""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     path: str = ""
+    call_name: str = ""
+    """The same for each run of one command, or of one tool with the same arguments."""
     ignore_whitespace: bool = False
     prose_model: ProseModel | None = None
     parser: "Parser | None" = None
@@ -49,6 +59,11 @@ class Request:
     @property
     def budget(self) -> Budget:
         return Budget(self.max_tokens)
+
+    @property
+    def has_succeeded(self) -> bool:
+        """An exit code of 0 that a filter or `|| true` gave says nothing."""
+        return self.exit_code == 0 and not self.chain.piped
 
     @property
     def label(self) -> str:
@@ -111,6 +126,15 @@ class Extraction:
 
 
 @dataclass(frozen=True, slots=True)
+class Repeats:
+    """How a session compares a kind's lines with those that it has shown."""
+
+    reader: Callable[[Request], LineReader] = lambda request: plain_reader(request.source)
+    whole: Callable[[Request], Selection] = lambda request: each_line(request.source)
+    """All of the text, in spans that can be left out."""
+
+
+@dataclass(frozen=True, slots=True)
 class Compressor:
     kind: str
     detect: Callable[[Request], bool]
@@ -120,6 +144,9 @@ class Compressor:
     extraction: Extraction | None = None
     wide: bool = False
     """Takes the larger default budget."""
+    worth: Callable[[Request], float] = lambda _: 1.0
+    """The share of the default budget that this text deserves. Raises DeclinedError to leave the text alone."""
+    repeats: Repeats = field(default_factory=Repeats)
 
 
 def parses(read: Callable[[Request], object]) -> Callable[[Request], bool]:

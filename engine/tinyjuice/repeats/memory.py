@@ -25,10 +25,17 @@ class Memory:
     def __contains__(self, key: str) -> bool:
         return key in self._places
 
+    def place_of(self, key: str) -> int | None:
+        return self._places.get(key)
+
     def add(self, keys: Iterable[str]) -> None:
         for key in keys:
             self._places.pop(key, None)
             self._places[key] = self._now
+
+    def take(self, key: str) -> bool:
+        """Whether it was there. It no longer is."""
+        return self._places.pop(key, None) is not None
 
     def advance(self, tokens: int) -> None:
         """The context has grown by so many tokens."""

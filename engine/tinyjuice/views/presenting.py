@@ -69,8 +69,9 @@ def present(
         if instead_of is None and (whole := _whole(noted, budget, subject)):
             _keep_source(reply_store, subject)
             return _result(whole, subject, Step(subject.step, False, "fits the budget"))
-        if subject.secrets_masked:
-            noted.label = markers.label(noted.label, f"{subject.secrets_masked} masked")
+        masked = f"{subject.secrets_masked} masked" if subject.secrets_masked else ""
+        if not noted.label.endswith(masked):  # a view that is narrowed again already says so
+            noted.label = markers.label(noted.label, masked)
         partial = choose(noted, budget)
         if instead_of is not None:
             require_saving(partial.measured_text, instead_of, min_saving)

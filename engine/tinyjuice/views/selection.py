@@ -1,9 +1,11 @@
 """What an offload returns: scored spans of the stored text. It builds no markers and counts no budget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from tinyjuice.text.source import Source
+
+_BEFORE_ALL = -100  # a tier
 
 
 @dataclass(slots=True, eq=False)
@@ -50,3 +52,24 @@ class Selection:
     """An offset that the footer's example call should reach. By default, the best span that was left out."""
     focus_lines: int = 0
     """If set, the example call is for just so many lines from `focus` on, such as one definition."""
+
+
+def each_line(source: Source) -> Selection:
+    return Selection(source, [line_span(source, index) for index in range(len(source.lines))])
+
+
+def keep_lines(selection: Selection, indexes: Iterable[int]) -> None:
+    """Put these lines ahead of everything else, whatever the compressor made of them."""
+    source = selection.source
+    for index in indexes:
+        wanted = line_span(source, index, tier=_BEFORE_ALL)
+        line = source.lines[index].strip()
+        holders = [span for span in selection.spans if span.start < wanted.stop and wanted.start < span.stop]
+        showing = [span for span in holders if span.text is None or line in span.text]
+        for span in showing:
+            span.tier = _BEFORE_ALL
+        if holders and not showing:  # it was folded into a count or a table, so it is added after that
+            wanted.start = wanted.stop = max(span.stop for span in holders)
+            wanted.text = line
+        if not showing:
+            selection.spans.append(wanted)

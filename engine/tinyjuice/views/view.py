@@ -1,7 +1,7 @@
 """The one renderer: a Selection becomes text here, and only against the store's receipt."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from tinyjuice.secrets import masking_note
 from tinyjuice.store import Receipt
@@ -32,6 +32,8 @@ class PartialView:
     body: str
     footer: str
     receipt: Receipt
+    shown: Selection | None = field(default=None, compare=False, repr=False)
+    """The selection that it was drawn from, with only the spans that it shows."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.receipt, Receipt):
@@ -45,6 +47,7 @@ class Draft:
     token: str
     _body: str
     _footer: str
+    _shown: Selection
 
     @property
     def measured_text(self) -> str:
@@ -53,14 +56,15 @@ class Draft:
     def render(self, receipt: Receipt) -> PartialView:
         if not isinstance(receipt, Receipt) or receipt.token != self.token:
             raise TypeError("a partial view needs the Receipt that Store.put returned for its text")
-        return PartialView(self._body, self._footer, receipt)
+        return PartialView(self._body, self._footer, receipt, self._shown)
 
 
 def draft(selection: Selection, chosen: Collection[Span], token: str, focus: int | None) -> Draft:
     layout = lay_out(selection, chosen)
     body = "\n".join([markers.header(_extent(layout), selection.label, token), *layout.rows])
     suggestion = _suggestion(selection.source.text, layout.gaps, focus, selection.focus_lines)
-    return Draft(token, body, join_lines(selection.note, masking_note(body), markers.footer(token, suggestion)))
+    footer = join_lines(selection.note, masking_note(body), markers.footer(token, suggestion))
+    return Draft(token, body, footer, replace(selection, spans=list(chosen), focus=focus))
 
 
 def _extent(layout: Layout) -> str:
