@@ -1,35 +1,64 @@
 """Logs, test output, and any text that no other kind takes."""
 
+from collections.abc import Iterable
 from itertools import islice
 
 from tinyjuice.compressors.log import scoring, templates
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import find_blocks
+from tinyjuice.compressors.log.filler import find_filler
 from tinyjuice.compressors.log.plan import NAMED, VERDICT, Plan
-from tinyjuice.compressors.log.reading import Log, read, shape
-from tinyjuice.compressors.log.runs import select_run
+from tinyjuice.compressors.log.reading import Log, asks_for_report, read, shape
+from tinyjuice.compressors.log.runs import failures_share, select_run
 from tinyjuice.compressors.log.service import is_service_log, select_events
-from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Repeats, Request
+from tinyjuice.repeats.marking import LineReader
+from tinyjuice.repeats.runs import Line
+from tinyjuice.views.budget import MIN_SAVING
 from tinyjuice.views.selection import Selection
 
 _CLOSING_LINES = 15  # with no rule, only totals this near the end show that the output is a test run's
 _NO_TESTS = " 0 passed; 0 failed"  # Cargo prints totals for each target, even one with no tests
+_PASS_SHARE = 0.25
+_PINNED = sign.FAILURE | sign.SUMMARY | sign.STEP_FAILED
 _SUMMARY_SHARE = 0.5
 _WARNINGS_SHARE = 0.5
 _WARNING_LINES = 6  # enough for a warning's place and its quoted source
 _WARNING_DETAIL = 0.5
-# Whoever passes one of these wants what it prints.
-_REPORT_OPTIONS = (
-    "--nocapture", "--no-capture", "--show-output", "--capture=no", "--durations", "--cov", "-cover", "-bench",
-    "--collect-only", "--list", "--dry-run", "-rP", "-rA", "-rs",
-)  # fmt: skip
 
 
 def _noise(request: Request) -> float:
     log = request.shared(read)
     if _has_passed(request, log):
         return 1.0
-    return sum(len(log.lines[index]) for index in log.having(sign.ROUTINE)) / max(sum(map(len, log.lines)), 1)
+
+    def share(indexes: Iterable[int]) -> float:
+        return sum(len(log.lines[index]) for index in indexes) / max(sum(map(len, log.lines)), 1)
+
+    return 1.0 if share(request.shared(find_filler)) >= MIN_SAVING else share(log.having(sign.ROUTINE))
+
+
+def _worth(request: Request) -> float:
+    """A pass needs little room, and a failed command as much as its distinct failures take."""
+    log = request.shared(read)
+    if _has_passed(request, log):
+        return _PASS_SHARE
+    if not request.command or request.query or log.having(sign.STEP_FAILED):
+        return 1.0  # in a CI job's log, which lines explain the failure is far less sure
+    return failures_share(request, log)
+
+
+def _line_reader(request: Request) -> LineReader:
+    """A rerun always shows its verdict, the name of each failure, and its last line."""
+    log = request.shared(read)
+    last = log.last_non_blank(len(log.lines))
+
+    def read_line(index: int) -> Line | None:
+        if log.is_blank(index):
+            return None
+        return Line(index, log.lines[index].rstrip(), is_pinned=bool(log.signs[index] & _PINNED) or index == last)
+
+    return read_line
 
 
 def _select(request: Request) -> Selection:
@@ -45,14 +74,16 @@ def _select(request: Request) -> Selection:
 
 def _has_passed(request: Request, log: Log) -> bool:
     """The exit code may be a filter's, so the output must have a summary, and no failed test either."""
-    if request.exit_code or any(word == "-s" or word.startswith(_REPORT_OPTIONS) for word in request.argv):
+    if request.exit_code or asks_for_report(request):
         return False
     if request.rule and request.rule.quiet_on_success:
         known = bool(log.having(sign.SUMMARY))
+    elif len(request.chain.parts) > 1:
+        return False  # one part's verdict does not stand for what another printed
     else:
         closing = islice(log.non_blank(range(len(log.lines))[::-1]), _CLOSING_LINES)
         known = any(log.signs[index] & sign.TOTALS for index in closing)
-    failing = sign.FAILED | sign.BAD_COUNT | sign.STEP_FAILED | (0 if request.exit_code == 0 else sign.ERROR)
+    failing = sign.FAILED | sign.BAD_COUNT | sign.STEP_FAILED | (0 if request.has_succeeded else sign.ERROR)
     return known and not log.having(failing)
 
 
@@ -83,4 +114,6 @@ COMPRESSOR = Compressor(
     lambda _: True,
     Offload("log", _noise, _select),
     Reformat("log-templates", templates.bloat, templates.apply),
+    worth=_worth,
+    repeats=Repeats(_line_reader),
 )

@@ -41,6 +41,7 @@ _TOKENS_PER_MATCH = 10
 _SEARCHED_CHARS = 20_000
 
 _EXPLAINED_GAP_LINES = 25  # a shorter gap is not worth the tokens of a reason
+_PASSING_GAP_LINES = 3  # but beside one verdict, the reader must know that there were others
 
 
 class Plan:
@@ -109,7 +110,10 @@ class Plan:
         source = self.request.source
         first = source.line_at(start - 1) + 1 if start else 0
         end = source.line_at(stop) + 1 if stop == len(source.text) else source.line_at(stop)
-        return _gap_reason(self.log, range(first, end)) if end - first >= _EXPLAINED_GAP_LINES else ""
+        if end - first >= _EXPLAINED_GAP_LINES:
+            return _gap_reason(self.log, range(first, end))
+        are_passing = (self.log.signs[index] & sign.PASSED for index in range(first, end))
+        return "passing" if end - first >= _PASSING_GAP_LINES and all(are_passing) else ""
 
     def _offered(self) -> list[int]:
         room = self.request.budget.dense_chars * _OFFERED_BUDGETS

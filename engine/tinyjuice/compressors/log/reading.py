@@ -12,10 +12,17 @@ from tinyjuice.shell.rule import Rule
 from tinyjuice.text.terminal import clean_lines
 
 _NUMBER = re.compile(r"\d[\da-f.]*")
+_PACKAGE_PASSED = re.compile(r"ok *\t(?!.*coverage: )")  # "ok \tshop/cart\t0.2s", with no figure to read
+_FEW_PACKAGES = 3
 _SHAPE_CHARS = 200
 _RED = re.compile(r"\x1b\[(?:[01];)?[39]1(?:;1)?m[^\n]*")  # ESC[31m or ESC[1;91m, and the rest of the line
 _BATCH_LINES = 2**14  # a line that repeats within a batch is read once
 _QUOTED_COMMAND_CHARS = 40
+# Whoever passes one of these wants what it prints.
+_REPORT_OPTIONS = (
+    "--nocapture", "--no-capture", "--show-output", "--capture=no", "--durations", "--cov", "-cover", "-bench",
+    "--collect-only", "--list", "--dry-run", "-rP", "-rA", "-rs",
+)  # fmt: skip
 _TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
 
 
@@ -63,7 +70,24 @@ def read(request: Request) -> Log:
     for pointer in [index for index in compress(count(), signs) if signs[index] & sign.POINTER and index]:
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
-    return Log(lines, signs, array("I", compress(count(), signs)))
+    log = Log(lines, signs, array("I", compress(count(), signs)))
+    if request.is_sized_by_content and request.command and not asks_for_report(request):
+        _demote_passing_packages(log)
+    return log
+
+
+def asks_for_report(request: Request) -> bool:
+    """Whether the command line asks for more than a verdict, by an option or by picking lines."""
+    words = (word for argv in request.chain.parts or [request.argv] for word in argv)
+    return request.chain.picked or any(word == "-s" or word.startswith(_REPORT_OPTIONS) for word in words)
+
+
+def _demote_passing_packages(log: Log) -> None:
+    """Go prints a verdict for each package. Of many that passed, the last speaks for the rest."""
+    passing = [index for index in log.having(sign.TOTALS) if _PACKAGE_PASSED.match(log.body(index))]
+    if len(passing) > _FEW_PACKAGES:
+        for index in passing[:-1]:
+            log.signs[index] = sign.PASSED
 
 
 def failed_steps(log: Log) -> list[range]:

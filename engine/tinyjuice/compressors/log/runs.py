@@ -9,6 +9,7 @@ from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, find_blocks
 from tinyjuice.compressors.log.failures import Failure, file_of, find_failures
+from tinyjuice.compressors.log.filler import find_filler
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
@@ -24,6 +25,11 @@ _SOME_NAMES_SHARE = 0.12  # when they cannot all be named, the detail of a few i
 _FINDINGS_SHARE = 0.7  # but a finding is fixed from its message and place, so those fill the view this far
 _EXAMPLES_SHARE = 0.25
 _REMAINDER_SHARE = 1.1  # what nearly fits is still worth offering whole
+
+# Shares of the default budget, when the view is sized by its content.
+_BASE_SHARE = 0.3  # the verdict, and what led up to the failure
+_CAUSE_SHARE = 0.1
+_NAME_SHARE = 0.015
 
 # Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
 _TOKENS_PER_SUSPECT = 10
@@ -48,7 +54,7 @@ _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail 
 
 
 def select_run(request: Request, log: Log) -> Selection:
-    steps = _both_ends(failed_steps(log), _MOST_STEPS) if request.exit_code != 0 else []
+    steps = _both_ends(failed_steps(log), _MOST_STEPS) if not request.has_succeeded else []
     stderr = request.source.line_at(request.stderr_start) if request.stderr_start else 0
     # Where no CI step failed, stdout and stderr each have an end of their own.
     scopes = steps or [stream for stream in (range(stderr), range(stderr, len(log.lines))) if stream]
@@ -58,7 +64,18 @@ def select_run(request: Request, log: Log) -> Selection:
     plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
     _name(plan, _worth_naming(log, failures))
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
+    filler = request.shared(find_filler).difference(plan.tiers)
+    plan.scores = {index: score for index, score in plan.scores.items() if index not in filler}
     return plan.selection()
+
+
+def failures_share(request: Request, log: Log) -> float:
+    """The share of the default budget that it takes to name each failure, and to explain each distinct one."""
+    failures = _worth_naming(log, _failures(request, log, [range(len(log.lines))]))
+    if not failures:
+        return 1.0  # nothing says which of its lines are wanted
+    distinct = len({failure.message for failure in failures})
+    return min(_BASE_SHARE + _CAUSE_SHARE * distinct + _NAME_SHARE * len(failures), 1.0)
 
 
 def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:

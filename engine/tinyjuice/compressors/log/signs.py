@@ -43,6 +43,7 @@ _ACTIVITIES = any_of(
     "Compiling|Checking|Download(?:ing|ed)|Fetching|Installing|Extracting|Resolving|go: downloading|inflating:",
     "Collecting|Using cached|Requirement already satisfied|copying|creating",  # pip
     r"Unpacking|Preparing to unpack|Selecting previously|Setting up|Processing triggers|(?:Get|Hit|Ign):\d+",  # apt
+    "(?:Creating|Cloning|Destroying) test database",  # Django
     "Receiving objects|remote: (?:Count|Compress|Enumerat)ing",  # git
 )
 
