@@ -10,7 +10,9 @@ from tinyjuice.views.selection import Selection
 _PRINTERS = ("cat", "bat", "type")
 _SAMPLE_CHARS = 2000
 # A tool that is given a source file's path may answer with its diff, its matches or its test run.
-_ABOUT_A_FILE = re.compile(r"^(?:diff -|@@ -\d|Traceback \(|={5,} |\S{0,200}?\d[:-]\d*[: ]| *\d+[\t|→])", re.MULTILINE)
+_ABOUT_A_FILE = re.compile(
+    r"^(?:diff -|@@ -\d|Traceback \(|={5,} |\S{0,200}?\d[:-]\d*[: ]|\d+[:-]| *\d+[\t|→])", re.MULTILINE
+)
 _MAX_DAMAGED_SHARE = 0.2
 
 

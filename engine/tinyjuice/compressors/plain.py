@@ -36,6 +36,10 @@ def sample_lines(request: Request) -> list[str]:
     return [line.rstrip("\r") for line in sample.split("\n") if line.strip()]
 
 
+def without_root(text: str, root: str) -> str:
+    return text.removeprefix(root).replace(f"\n{root}", "\n") if root else text
+
+
 def program(request: Request) -> str:
     """The command's name, with git's subcommand, as in "git grep"."""
     name = program_name(request.argv[0]) if request.argv else ""
@@ -44,10 +48,11 @@ def program(request: Request) -> str:
 
 
 class Plain:
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    def __init__(self, request: Request, root: str = "") -> None:
+        """`root` is a folder to take off the start of each line that has it."""
+        self.request, self.root = request, root
         self.stdout = request.text[: stdout_stop(request)]
-        text = _cleaned(self.stdout)
+        text = without_root(_cleaned(self.stdout), root)
         self.changed = len(text) != len(self.stdout)
         self.text = text if text.endswith("\n") else text + "\n"
         """Ends with a line end, so that a pattern for a line need not allow for the last."""

@@ -1,15 +1,24 @@
 """The output of grep, rg and their kin, grouped by file."""
 
 import re
+from dataclasses import replace
 from io import StringIO
 
 from tinyjuice.compressors.matches.parse import read_matches
-from tinyjuice.compressors.matches.select import select
-from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat, parses
+from tinyjuice.compressors.matches.select import PLACE, select
+from tinyjuice.compressors.plain import without_root
+from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Repeats, Request, no_bloat, parses
 from tinyjuice.errors import DeclinedError
+from tinyjuice.limits import MAX_TOKENS
+from tinyjuice.repeats.marking import LineReader
+from tinyjuice.repeats.runs import Line
+from tinyjuice.shell.reads import file_name
+from tinyjuice.text.source import line_starts
+from tinyjuice.views.selection import Selection
 
 _HEADING = re.compile(r"(.+) \((\d+) lines\)")
 _NUMBER = re.compile(r"\d+([:-])")
+_UNNUMBERED_BLOAT = 0.4
 
 
 def _bloat(request: Request) -> float:
@@ -17,7 +26,10 @@ def _bloat(request: Request) -> float:
     text = matches.plain.text
     runs = [] if matches.headed else matches.runs
     repeats = sum(len(run.path) * (text.count("\n", run.start, run.stop) - 1) for run in runs)
-    return 1 - (len(text) - repeats) / max(len(matches.plain.stdout), len(text))
+    bloat = 1 - (len(text) - repeats) / max(len(matches.plain.stdout), len(text))
+    # A line with no number has only its path to place it, and is quoted with it.
+    is_better_whole = not matches.numbered and bloat < _UNNUMBERED_BLOAT and request.is_sized_by_content
+    return 0.0 if is_better_whole and request.budget.fits(request.text) else bloat
 
 
 def _group(request: Request) -> str:
@@ -28,10 +40,11 @@ def _group(request: Request) -> str:
         lines = text.count("\n", run.start, run.stop)
         if lines > 1:
             path = re.compile(rf"^{re.escape(run.path)}(?:([:-])(?=\d+\1))?", re.MULTILINE)
-            out.write(f"{text[at : run.start]}{run.path} ({lines} lines)\n{path.sub('', text[run.start : run.stop])}")
+            heading = f"{matches.full_path(run)} ({lines} lines)\n"
+            out.write(text[at : run.start] + heading + path.sub("", text[run.start : run.stop]))
             at = run.stop
     grouped = out.getvalue() + text[at:]
-    if ungroup(grouped) != text:
+    if without_root(ungroup(grouped), matches.plain.root) != text:
         raise DeclinedError("some lines could not be told from headings")
     return matches.plain.whole(grouped)
 
@@ -49,9 +62,38 @@ def ungroup(view: str) -> str:
     return out.getvalue()
 
 
+def _line_reader(request: Request) -> LineReader:
+    """Context is compared with what was read of its file. A match is the answer, so it is always shown."""
+    matches = request.parsed(read_matches)
+    text, starts = matches.plain.text, line_starts(matches.plain.text)
+
+    def read_line(index: int) -> Line | None:
+        start = starts[min(index, len(starts) - 1)]
+        run = matches.runs[max(matches.run_at(start), 0)]
+        if not run.body <= start < run.stop:
+            return Line(index, request.source.lines[index], is_pinned=True)
+        line = text[start : starts[index + 1]].rstrip()
+        place = PLACE.match(line, 0 if matches.headed else len(run.path))
+        if not place or not line[place.end() :]:
+            return None
+        return Line(index, line[place.end() :], file_name(run.path or _sole_file(request)), place[0].endswith(":"))
+
+    return read_line
+
+
+def _sole_file(request: Request) -> str:
+    """The output of a search in one file does not name it."""
+    return request.argv[-1] if request.argv else request.path
+
+
+def _everything(request: Request) -> Selection:
+    return select(replace(request, max_tokens=MAX_TOKENS))
+
+
 COMPRESSOR = Compressor(
     "matches",
     parses(read_matches),
     Offload("matches-ranked", no_bloat, select),
     Reformat("matches-by-file", _bloat, _group),
+    repeats=Repeats(_line_reader, _everything),
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from tinyjuice.compressors.plain import Plain, program, sample_lines
+from tinyjuice.compressors.plain import Plain, program, sample_lines, without_root
 from tinyjuice.compressors.transforms import Request
 
 _SEARCHERS = frozenset(["grep", "egrep", "fgrep", "rg", "ag", "ack", "ugrep", "zgrep", "git grep"])
@@ -21,6 +21,8 @@ _PREFIX = r"(?:[A-Za-z]:(?=[\\/])|(?:HEAD[~^\d]*|[0-9a-f]{7,40}):)?"  # a drive 
 _NUMBERED = re.compile(rf"^{_NOT_CONTEXT}({_PREFIX}[^:\s][^:\n\t]{{0,300}}+):\d+:", re.MULTILINE)
 _UNNUMBERED = re.compile(rf"^{_NOT_BARE_CONTEXT}({_PREFIX}(?=[^:\s]{{0,300}}[./\\])[^:\s]{{1,300}}+):", re.MULTILINE)
 _HEADED = re.compile(r"^(?!\d+[:-]|--$)(\S.{0,300})\n(?=\d+[:-])|\A()(?=\d+[:-])", re.MULTILINE)
+_FOLDER = r"(?:/|[A-Za-z]:\\)(?:[^\n:]{0,300}?[/\\])?"  # /home/me/shop/, C:\shop\
+_IS_ABSOLUTE = re.compile(_FOLDER)
 _HEADED_LINES = re.compile(r"(?>\d+[:-].*\n|--\n)*+\n?")
 _COUNT = re.compile(r":\d{1,12}\n")
 _HEADED_MATCH = re.compile(r"^\d+:", re.MULTILINE)
@@ -49,6 +51,7 @@ class Run:
 class Matches:
     plain: Plain
     headed: bool
+    numbered: bool
     runs: list[Run] = field(default_factory=list)
     asides: list[tuple[int, int]] = field(default_factory=list)
     counts_only: bool = False
@@ -57,6 +60,10 @@ class Matches:
     def run_at(self, offset: int) -> int:
         """The index of the last run that starts by `offset`, or -1."""
         return bisect_right(self.runs, offset, key=attrgetter("start")) - 1
+
+    def full_path(self, run: Run) -> str:
+        """As the agent will need it for its next read."""
+        return run.path if _IS_ABSOLUTE.match(run.path) else self.plain.root + run.path
 
     def count_in(self, run: Run, start: int, stop: int) -> int:
         """How many of the run's lines from `start`, which opens one, to `stop` are matches and not context."""
@@ -72,10 +79,12 @@ def read_matches(request: Request) -> Matches | None:
     if not searched and (request.rule or request.exit_code):
         return None
     sample = "".join(line + "\n" for line in sample_lines(request))
+    root = _root(sample) if searched else ""
+    sample = without_root(sample, root)
     style = next((style for style in (_NUMBERED, _HEADED, _UNNUMBERED) if _fits(style, sample, searched)), None)
     if style is None:
         return None
-    matches = Matches(Plain(request), style is _HEADED)
+    matches = Matches(Plain(request, root), style is _HEADED, style is not _UNNUMBERED)
     text, at = matches.plain.text, 0
     for run in _runs(style, text):
         if run.start > at:
@@ -90,6 +99,13 @@ def read_matches(request: Request) -> Matches | None:
             run.count = int(text[run.start + len(run.path) + 1 : run.stop])
     other_lines = sum(text.count("\n", *aside) for aside in matches.asides)
     return matches if matches.runs and other_lines <= max(_MAX_ASIDE_SHARE * text.count("\n"), 3) else None
+
+
+def _root(sample: str) -> str:
+    """Claude Code's Grep writes a match's path from the project's folder, and most context lines' paths in full."""
+    match = _NUMBERED.search(sample) or _UNNUMBERED.search(sample)
+    in_full = match and re.search(rf"^({_FOLDER}){re.escape(match[1])}-", sample, re.MULTILINE)
+    return in_full[1] if in_full else ""
 
 
 def _fits(style: re.Pattern[str], sample: str, searched: bool) -> bool:

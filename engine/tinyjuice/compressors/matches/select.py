@@ -35,7 +35,7 @@ _DEFINITION = re.compile(
     rf"|(?:export |pub )?(?:{VALUE_KEYWORDS}) |(?=[A-Z_]{{3,80}}(?:: \w+)? = )"  # const load, LOAD = 1
     r"|(?:[a-z_]\w{0,40}\*? ){1,4}\*?(?=\w+\([^;]{0,200}$))(\w+)"  # static int load(
 )
-_PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")  # after the path: ":12:", ":12:5:", "-12-" or ":"
+PLACE = re.compile(r"(?:[:-]?\d+[:-](?:\d+:)?|[:-])")  # after the path: ":12:", ":12:5:", "-12-" or ":"
 _VALUED_FLAGS = frozenset(["-A", "-B", "-C", "-g", "-t", "-T", "-m", "--glob", "--type", "--include", "--exclude"])
 
 
@@ -112,7 +112,7 @@ def _definitions(matches: Matches, run: Run) -> Iterator[tuple[int, str, str]]:
     path_chars = 0 if matches.headed else len(run.path)
     while start < run.stop:
         stop = text.index("\n", start)
-        place = _PLACE.match(text, start + path_chars, stop)
+        place = PLACE.match(text, start + path_chars, stop)
         if place and place[0].endswith(":"):
             found = _DEFINITION.match(text, place.end(), min(stop, place.end() + MAX_LINE_CHARS))
             if found:
@@ -145,7 +145,7 @@ class _View:
 
     def heading(self, index: int) -> Span:
         run = self.runs[index]
-        title = f"{run.path} ({run.count})" if run.path else ""
+        title = f"{self.matches.full_path(run)} ({run.count})" if run.path else ""
         return self.headings.setdefault(index, Span(run.start, run.body, 1, _NAMES, title))
 
     def line(self, index: int, start: int) -> Span:
@@ -161,7 +161,7 @@ class _View:
         shown = text[begin:stop].rstrip("\r\n")
         if len(shown) > 2 * _LINE_CHARS:
             hit = next(filter(None, (term.search(shown) for term in self.wanted)), None)
-            place, first = _PLACE.match(shown), max(hit.start() - _LINE_CHARS // 2, 0) if hit else 0
+            place, first = PLACE.match(shown), max(hit.start() - _LINE_CHARS // 2, 0) if hit else 0
             if first > _LINE_CHARS // 2 and place:
                 shown, stop = f"{place[0]}…{shown[first : first + _LINE_CHARS]}…", begin + place.end()
             else:
