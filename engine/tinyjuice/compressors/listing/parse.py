@@ -125,7 +125,7 @@ def _name_in(layout: re.Pattern[str], line: str) -> str:
 def read_listing(request: Request) -> Listing | None:
     listed = program(request) in _LISTERS or "--files" in request.argv or "glob" in request.tool.lower()
     listed = listed or (request.rule is not None and request.rule.kind == "listing")
-    if not listed and request.exit_code:
+    if not listed and (request.exit_code or len(request.chain.parts) > 1):  # another part's lines are no names
         return None
     lines = [line for line in sample_lines(request)[:-1] if not _COMPLAINT.match(line)]
     read = _reader(lines, listed) if len(lines) >= _MIN_LINES else None
