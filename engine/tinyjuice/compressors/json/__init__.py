@@ -2,7 +2,9 @@
 
 from tinyjuice.compressors.asides import aside_spans
 from tinyjuice.compressors.json.document import Document, read_document
+from tinyjuice.compressors.json.links import link_share
 from tinyjuice.compressors.json.outline import Outline
+from tinyjuice.compressors.json.receipts import read_receipts, select_receipts
 from tinyjuice.compressors.json.reformat import reformat
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, parses
 from tinyjuice.errors import DeclinedError
@@ -30,17 +32,21 @@ def _shares(document: Document) -> tuple[float, float]:
 
 
 def _layout_bloat(request: Request) -> float:
-    return min(sum(_shares(_document(request))), _MAX_BLOAT)
+    return min(sum(_shares(_document(request))) + link_share(request.text[:_SAMPLE_CHARS]), _MAX_BLOAT)
 
 
-def _commented_bloat(request: Request) -> float:
+def _bloat(request: Request) -> float:
     """Records with comments get their table from the offload. In a settings file, the comments are worth reading."""
     document = _document(request)
+    if request.shared(read_receipts):
+        return _MAX_BLOAT
     return _MAX_BLOAT if document.has_comments and _shares(document)[1] > _RECORDS_SHARE else 0.0
 
 
 def _select(request: Request) -> Selection:
     document = _document(request)
+    if request.shared(read_receipts):
+        return select_receipts(request)
     outline = Outline(document, request.query, request.budget)
     asides = aside_spans(request, (0, document.start), (document.stop, len(request.text)))
     note = "[comments are not shown]" if document.has_comments else ""
@@ -51,6 +57,6 @@ def _select(request: Request) -> Selection:
 COMPRESSOR = Compressor(
     "json",
     parses(read_document),
-    Offload("json-outline", _commented_bloat, _select),
+    Offload("json-outline", _bloat, _select),
     Reformat("json-table", _layout_bloat, lambda request: reformat(_document(request), request.text)),
 )

@@ -1,4 +1,4 @@
-"""The lossless reformat of JSON: no white space, and records as tables.
+"""The lossless reformat of JSON: no white space, records as tables, and the start that links share once.
 
 Numbers stay as written, and repeated keys stay. Only the order of a row's keys may change.
 """
@@ -8,6 +8,7 @@ from io import StringIO
 from itertools import pairwise
 
 from tinyjuice.compressors.json.document import WINDOW_CHARS, Container, Document, Reader, split_member
+from tinyjuice.compressors.json.links import shorten_links
 from tinyjuice.compressors.json.records import JsonRows, child_name, has_records
 from tinyjuice.compressors.tables.fields import analyse
 from tinyjuice.compressors.tables.plan import plan_table
@@ -43,6 +44,7 @@ def reformat(document: Document, original: str) -> str:
         body = _minified(text, start, root.close + 1)
     else:
         body = "\n".join(_minified(text, start, stop) for start, stop in pairwise([*root.starts, root.close]))
+    body = shorten_links(body)
     return f"{before}{body}\n{after}" if after else before + body
 
 
