@@ -28,7 +28,7 @@ from tinyjuice import Engine, MemoryStore
 from tinyjuice.text.tokens import count_each, count_tokens
 
 Case = dict[str, Any]
-Method = Callable[[Case, int], str]
+Method = Callable[[Case, Any], str]
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "evidence" / "logs"
 SETS = ("logchunks", "logdx", "loghub")
@@ -36,8 +36,10 @@ HALVES = ("tune", "check")
 # For --check: the set, the budget, every how many cases are scored, and the least recall.
 FLOORS = (
     ("logchunks", 2000, 2, 0.93),
+    ("logchunks", None, 2, 0.93),
     ("logchunks", 1000, 2, 0.87),
     ("logdx", 2000, 1, 0.96),
+    ("logdx", None, 1, 0.96),
     ("loghub", 2000, 1, 0.94),
 )
 
@@ -65,7 +67,7 @@ def half_of(case: Case) -> str:
     return HALVES[zlib.crc32(case["id"].partition("/failed/")[0].encode()) % 2]
 
 
-def tinyjuice(case: Case, budget: int) -> str:
+def tinyjuice(case: Case, budget: int | None) -> str:
     return Engine(MemoryStore()).compact(case["text"], exit_code=case["exit_code"], max_tokens=budget).text
 
 
@@ -90,7 +92,7 @@ def recall(case: Case, view: str) -> float:
     return statistics.fmean(any(spelling in shown for spelling in fact) for fact in case["evidence"])
 
 
-def score(cases: Sequence[Case], method: Method, budget: int) -> Score:
+def score(cases: Sequence[Case], method: Method, budget: int | None) -> Score:
     method(cases[0], budget)  # loads the vocabulary and compiles patterns, which a server does once
     started = time.process_time()
     views = [method(case, budget) for case in cases]
@@ -119,7 +121,8 @@ def _holds_floors(folder: Path) -> bool:
     held = True
     for name, budget, every, floor in FLOORS:
         found = score(cases[name][::every], tinyjuice, budget).recall
-        print(f"{name} at {budget}: recall {found:.3f}, floor {floor:.3f}{'' if found >= floor else ', DROPPED'}")
+        verdict = "" if found >= floor else ", DROPPED"
+        print(f"{name} at {budget or 'no budget'}: recall {found:.3f}, floor {floor:.3f}{verdict}")
         held &= found >= floor
     return held
 
