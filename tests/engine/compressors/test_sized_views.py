@@ -173,3 +173,4 @@ def test_the_answer_to_a_write_is_its_id_and_address(engine, exit_code, is_recei
     view = engine.compact(json.dumps(answer), command=command, exit_code=exit_code).text
     assert "42" in view and address in view
     assert ("total += price" not in view) == is_receipt
+    assert view.count("[... ") == 1 or not is_receipt

@@ -39,8 +39,10 @@ def _news(text: str, answer: Container, sent: tuple[str, ...]) -> list[Span]:
     members = [split_member(text, answer, index) for index in range(min(len(answer.starts), _MOST_KEYS))]
     if not any(text.startswith(sent, start) for _, start, _ in members):
         return []
+    # The first and the last member reach over the brackets, which would otherwise get a marker each.
+    bounds = [text.rindex("{", 0, answer.starts[0]), *answer.starts[1:], answer.close + 1]
     return [
-        Span(begin, stop, text=f"{key}: {text[start:stop].rstrip().removesuffix(',')}")
-        for begin, (key, start, stop) in zip(answer.starts, members, strict=False)
+        Span(bounds[index], bounds[index + 1], text=f"{key}: {text[start:stop].rstrip().removesuffix(',')}")
+        for index, (key, start, stop) in enumerate(members)
         if _NEWS.fullmatch(str(key))
     ]
