@@ -30,7 +30,7 @@ def unnumbered(shown):
 
 
 def assert_true_numbers(skim):
-    gaps = re.findall(r"(?m)^([^[\n].*)\n\[\.\.\. (\d+)-", skim.text)
+    gaps = re.findall(r"(?m)^([^[\n].*)\n\[\.\.\. (?:\S+ of this read, lines )?(\d+)-", skim.text)
     assert gaps and all(SOURCE.split("\n")[int(start) - 2] == line_before for line_before, start in gaps)
 
 
