@@ -10,7 +10,7 @@ _CODEX_VIEW_TOKENS = 2_000
 _CODEX_REPLY_BYTES = 10_000
 
 
-def hook_tool(output: Output, *, has_memory: bool) -> str:
+def hook_tool(output: Output) -> str:
     """The tool's name as the hook would be told it, or "" if the hook would have passed this result over."""
     is_a_view = bool(parse_footer(output.text))  # TinyJuice was at work already
     if len(output.text) < SHORT_BYTES or not output.is_whole or is_a_view:
@@ -24,7 +24,7 @@ def hook_tool(output: Output, *, has_memory: bool) -> str:
     is_hooked = {
         "Bash": not output.arguments.get("run_in_background"),
         "Grep": output.arguments.get("output_mode") == "content",
-        "Read": has_memory,  # or asking again would not bring the exact text
+        "Read": True,
         "WebFetch": True,
     }
     return output.tool if is_hooked.get(output.tool) and not output.is_error else ""

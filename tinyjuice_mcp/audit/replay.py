@@ -63,7 +63,7 @@ def replay(path: Path, caller: Caller, advance: Callable[[int], None] = lambda _
         for name, step in file.steps(advance):
             if name not in agents:
                 context = _context(runtime, file.host, store)
-                # The hook cannot tell a subagent's context from its parent's, so it remembers nothing for one.
+                # The hook remembers nothing for a subagent, and so skims nothing for one either.
                 agents[name] = [_Agent(context, setting, has_memory=not name) for setting in SETTINGS]
             agents[name] = agents.pop(name)
             if len(agents) > _MOST_AGENTS:
@@ -94,7 +94,7 @@ class _Agent:
         self._has_memory = has_memory
         self._setting = setting
         self._memory = Memory()
-        self._session = resumed(context.engine, self._memory, skim_reads=setting == "skim_reads")
+        self._session = resumed(context.engine, self._memory, skim_reads=has_memory and setting == "skim_reads")
         self._knowledge = Knowledge[Call]()
 
     def receive(self, output: Output, call: Call) -> Iterator[Saving]:
@@ -115,15 +115,14 @@ class _Agent:
                 self._session.note(text, "agent")
                 yield from self._follow_up(text)
             case Arguments(text):
-                self._memory.advance(round(Budget.tokens_in(len(text))))
                 yield from self._follow_up(text)
 
     def _view_of(self, output: Output, tokens: int) -> str:
-        tool = reach.hook_tool(output, has_memory=self._has_memory)
+        tool = reach.hook_tool(output)
         if not tool:
-            self._memory.advance(tokens)
-            if isinstance(sought := output.arguments.get("pattern"), str):
-                self._session.note(sought, "agent")  # the hook finds the last searches in the transcript
+            self._memory.advance(tokens + round(Budget.tokens_in(len(str(output.arguments)))))
+            if output.sought:
+                self._session.note(output.sought, "agent")  # the hook finds the last searches in the transcript
             return output.text
         view = self._session.compact(
             output.text,

@@ -13,6 +13,7 @@ from tinyjuice.conversation.wire import Json, as_object
 from tinyjuice.shell.launchers import command_proper
 from tinyjuice.shell.programs import is_silent_setup
 from tinyjuice.shell.syntax import parse
+from tinyjuice.shell.tool_calls import search_words
 from tinyjuice.text import json_text, well_formed
 
 Host = Literal["claude-code", "codex"]
@@ -54,6 +55,11 @@ class Output:
     is_error: bool
     """The host told the model that the call failed."""
     is_whole: bool
+
+    @property
+    def sought(self) -> str:
+        """What the call looked for, if it was a search."""
+        return search_words(self.command, self.arguments)
 
     @property
     def program(self) -> str:

@@ -88,6 +88,31 @@ def test_what_the_hook_could_not_replace_is_counted_but_not_credited(hook_row, r
     assert row["cut_tokens"] == 0
 
 
+def test_only_a_main_agents_reads_are_skimmed_and_only_with_that_setting(tmp_path):
+    body = "".join(f"    total += rate * {number}\n" for number in range(30))
+    source = "".join(f"def price_{number}(rate):\n    total = {number}\n{body}\n\n" for number in range(40))
+
+    def cuts(**fields):
+        path = save(tmp_path / "a.jsonl", *claude_call("Read", {"file_path": "/srv/prices.py"}, source, **fields))
+        return {row["setting"]: row["cut_tokens"] > 0 for row in figures(path)["settings"]["rows"]}
+
+    assert cuts() == {"hook": False, "skim_reads": True}
+    assert cuts(isSidechain=True, agentId="a") == {"hook": False, "skim_reads": False}
+
+
+def test_a_repeat_is_credited_only_to_a_main_agent_that_still_has_the_first(hook_row):
+    def report(key, **fields):
+        rows = "".join(f"the {number * 7919} parcels went to depot {number} by road\n" for number in range(40))
+        return claude_call("Bash", {"command": "./report"}, rows, key, **fields)
+
+    side = {"isSidechain": True, "agentId": "a"}
+    twice = 2 * hook_row(*report("a"))["cut_tokens"]
+    assert hook_row(*report("a"), *report("b"))["cut_tokens"] > twice
+    assert hook_row(*report("a"), COMPACTION, *report("b"))["cut_tokens"] == twice
+    assert hook_row(*report("a"), *report("b", **side))["cut_tokens"] == twice
+    assert hook_row(*report("a", **side), *report("b", **side))["cut_tokens"] == twice
+
+
 def test_codex_lets_a_failure_be_replaced(hook_row):
     assert hook_row(*codex_build(status="Process exited with code 2"))["cut_tokens"] > 0
 
