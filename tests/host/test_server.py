@@ -42,6 +42,15 @@ async def test_listing_is_small_flat_and_annotated(runtime):
     assert [tool.name for tool in tools if tool.annotations.open_world_hint] == ["web_fetch"]
 
 
+async def test_gemini_cli_is_offered_the_fetch_under_a_second_name(runtime):
+    gemini = types.Implementation(name="gemini-cli-mcp-client", version="1")
+    async with Client(build_server(runtime), client_info=gemini) as client:
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        answers = [texts(await client.call_tool(name, {"url": "ftp://x"})) for name in ("web_fetch", "fetch_url")]
+    assert tools["fetch_url"].input_schema == tools["web_fetch"].input_schema
+    assert answers[0] == answers[1] and "http" in answers[0][0]
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "message"),
     [

@@ -1,8 +1,6 @@
 import json
 import sys
 
-import pytest
-
 from tests.real_hosts import project
 from tests.real_hosts.hosts import Gemini
 from tests.real_hosts.model import Call
@@ -28,10 +26,10 @@ def test_the_tools_are_there_at_the_first_step(host):
     assert {f"mcp_tinyjuice_{tool}" for tool in TOOLS} <= set(host.play(flags=["--yolo"]).first_tools)
 
 
-@pytest.mark.xfail(reason="Gemini CLI hides any tool that has the name of its own, denied, web_fetch")
 def test_a_headless_run_that_allows_only_the_server_has_all_its_tools(host):
     host.install()
-    assert len([tool for tool in host.play(flags=ALLOWED).first_tools if "tinyjuice" in tool]) == len(TOOLS)
+    offered = {tool.removeprefix("mcp_tinyjuice_") for tool in host.play(flags=ALLOWED).first_tools}
+    assert {*TOOLS, "fetch_url"} - {"web_fetch"} <= offered
 
 
 def test_results_are_shortened_and_keep_their_verdicts(host):

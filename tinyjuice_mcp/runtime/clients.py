@@ -39,6 +39,10 @@ def result_limit(client: str, *, is_error: bool = False) -> ResultLimit | None:
     return limit and limit.share(1 - _FRAME_BYTES / limit.bytes)
 
 
+def is_gemini_cli(client: str) -> bool:
+    return "gemini-cli" in _plain(client)
+
+
 def agent_of(meta: Mapping[str, Any]) -> str | None:
     """The key of the context that a call's result will reach, from the request's `_meta`. None if that is not known.
 

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.clients import agent_of
+from tinyjuice_mcp.runtime.clients import agent_of, is_gemini_cli
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots
 from tinyjuice_mcp.tools import specs
@@ -60,7 +60,9 @@ class _Handlers:
 
     async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
         self.shell_listed = self.runtime.settings.allow_shell
-        listed = (*specs.ALWAYS_LISTED, specs.SHELL) if self.shell_listed else specs.ALWAYS_LISTED
+        listed = [*specs.ALWAYS_LISTED, specs.SHELL] if self.shell_listed else [*specs.ALWAYS_LISTED]
+        if is_gemini_cli(_client_name(request)):
+            listed.append(specs.FETCH_FOR_GEMINI)
         return types.ListToolsResult(tools=[_tool(spec) for spec in listed])
 
     async def call_tool(
@@ -73,8 +75,7 @@ class _Handlers:
             return roots
         if roots.all_unusable:
             return types.CallToolResult(content=[types.TextContent(text=roots.problem)], is_error=True)
-        client = request.session.client_params
-        context = self.runtime.context(client=client.client_info.name if client else "", client_roots=roots.paths)
+        context = self.runtime.context(client=_client_name(request), client_roots=roots.paths)
         config_problem = self._new_config_problem() if params.name in specs.BY_NAME else ""
         remark = join_lines(f"[{roots.problem}]" if roots.problem else "", config_problem)
         agent = agent_of((request.params or {}).get("_meta") or {})
@@ -113,6 +114,11 @@ class _Handlers:
         """Hosts hide stderr, so a bad edit is told once in a result."""
         told, self.problem_told = self.problem_told, self.runtime.config.problem
         return f"[{self.problem_told}]" if self.problem_told not in ("", told) else ""
+
+
+def _client_name(request: Request) -> str:
+    client = request.session.client_params
+    return client.client_info.name if client else ""
 
 
 def _tool(spec: specs.Spec) -> types.Tool:

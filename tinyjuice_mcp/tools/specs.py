@@ -1,7 +1,7 @@
 """Each tool's name, description and arguments. Kept apart from the tools, so that listing them imports none."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
@@ -121,6 +121,8 @@ WEB_FETCH = Spec(
     "Fetch a page, PDF or JSON as Markdown or text. query or a #fragment selects sections of a long one.",
     open_world=True,
 )
+# Gemini CLI hides any tool with the name of its own web_fetch when that is denied, as in every headless run.
+FETCH_FOR_GEMINI = replace(WEB_FETCH, name="fetch_url")
 RETRIEVE = Spec(
     "tokenjuice_retrieve",
     "retrieve",
@@ -141,4 +143,4 @@ ALWAYS_LISTED = (FILE_READ, SEARCH_READ, WEB_FETCH, RETRIEVE)
 # Each tool's _meta. Without it, Claude Code shows only names, and the agent must spend a turn to load a tool.
 ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 USING_WORKSPACE = (FILE_READ.name, SEARCH_READ.name, SHELL.name)
-BY_NAME = {spec.name: spec for spec in (*ALWAYS_LISTED, SHELL)} | {"retrieve_tool_output": RETRIEVE}
+BY_NAME = {spec.name: spec for spec in (*ALWAYS_LISTED, SHELL, FETCH_FOR_GEMINI)} | {"retrieve_tool_output": RETRIEVE}
