@@ -8,6 +8,7 @@ from itertools import islice
 
 from tinyjuice.conversation import Output, StepReader, Words
 from tinyjuice.session import Role
+from tinyjuice.shell import search_words, written_text
 from tinyjuice_mcp.hook.transcripts import Json, Transcript
 
 Note = tuple[Role, str]
@@ -19,7 +20,6 @@ _WRITING_SECONDS = 0.25  # Claude Code writes its transcript ten times a second
 _BY_USER = re.compile(rb'"role": ?"user"')
 _NOT_TYPED = re.compile(rb'"tool_result"|"isMeta": ?true')
 _HOSTS_OWN_WORDS = re.compile(r"<[\w-]+>|# AGENTS\.md instructions")  # <environment_context>, in the user's name
-_SEARCH_COMMAND = re.compile(r"\b(?:e?grep|rg)\s")
 
 
 def notes_for(event: Json, transcript: Transcript) -> list[Note]:
@@ -77,12 +77,8 @@ def _in_gemini_message(record: Json) -> Iterator[Note]:
 
 
 def _sought(arguments: Json) -> str:
-    match arguments:
-        case {"command": str(words)} if _SEARCH_COMMAND.search(words):
-            return re.sub(r"\\.", " ", words)  # or \bcart would name bcart
-        case {"pattern": str(words)} | {"query": str(words)}:
-            return re.sub(r"\\.", " ", words)
-    return ""
+    """What a call searched for, or wrote."""
+    return search_words(str(arguments.get("command") or ""), arguments) or written_text(arguments)
 
 
 def _latest(notes: Iterable[Note]) -> list[Note]:

@@ -7,7 +7,7 @@ from tinyjuice.shell.launchers import Argv, command_proper, program_name
 from tinyjuice.shell.policy import ShellPolicy, decide
 from tinyjuice.shell.programs import stays_open
 from tinyjuice.shell.syntax import parse
-from tinyjuice.shell.tool_calls import is_exact_tool
+from tinyjuice.shell.tool_calls import is_exact_tool, search_words, written_text
 
 __all__ = [
     "PATTERN_KEYS",
@@ -23,5 +23,7 @@ __all__ = [
     "parse",
     "program_name",
     "read_entries",
+    "search_words",
     "stays_open",
+    "written_text",
 ]
