@@ -3,7 +3,7 @@
 import re
 
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.shell.echoes import echoed_lines
+from tinyjuice.shell.echoes import complaints, echoed_lines
 from tinyjuice.text.failures import failing
 from tinyjuice.text.terminal import strip_colour
 from tinyjuice.views.selection import Span
@@ -11,6 +11,7 @@ from tinyjuice.views.selection import Span
 _LAST_TIER = 9
 _BUDGET_SHARE = 0.5
 _END_LINES = 4
+_ECHO_CHARS = 200
 _LOG_CHARS = 2000  # stderr past this, and longer than stdout, is the real output: a log
 _PIECE = re.compile(r"[^\n]{1,400}\n?|\n")  # a line, or a part of a long one
 _PARTICULARS = re.compile(r"[^\s/]*+/\S*|\d+")  # paths and numbers, in which lines of one kind differ
@@ -22,13 +23,18 @@ def stdout_stop(request: Request) -> int:
     if len(request.text) - stop > max(stop, _LOG_CHARS):
         return 0
     for index in reversed(request.shared(echoed_lines_of)):
-        if request.source.starts[index + 1] == stop:
+        # A longer line is unfinished output, with the echo at its end.
+        if request.source.starts[index + 1] == stop and len(request.source.lines[index]) <= _ECHO_CHARS:
             stop = request.source.starts[index]
     return stop
 
 
 def echoed_lines_of(request: Request) -> list[int]:
-    return echoed_lines(request.chain.echoes, request.source.lines) if request.chain.echoes else []
+    """What the command line printed itself, and any complaint of a step that should have been silent."""
+    echoes, silent = request.chain.echoes, request.chain.silent
+    if not echoes and not any(f"{name}: " in request.text for name in silent):
+        return []
+    return sorted({*echoed_lines(echoes, request.source.lines), *complaints(silent, request.source.lines)})
 
 
 def text_start(text: str) -> int:

@@ -33,6 +33,8 @@ class Decision:
     """A filter such as grep chose these lines, so none of them is mere routine."""
     echoes: tuple[Argv, ...] = ()
     """The line's own `echo` and `printf` commands."""
+    silent: tuple[str, ...] = ()
+    """The programs that print nothing unless they fail, such as `cp`."""
 
     @property
     def argv(self) -> Argv:
@@ -63,6 +65,7 @@ def _decide_strictly(command: str, shells_left: int) -> Decision:
     reasons = [stage.reason for stage in stages if stage.reason]
     weighty = [reason for reason in (_OWN_OUTPUT, *_MAY_PRINT_FILES) if reason in reasons]
     reason = next(filter(None, [*weighty, _doubt_about_shape(line, commands), *reasons]), "")
+    silent = [each.argv[0] for each in line.commands if each.argv and _is_silent(each)]
     after_first = line.commands[line.commands.index(commands[0]) + 1 :]
     return Decision(
         not reason,
@@ -71,6 +74,7 @@ def _decide_strictly(command: str, shells_left: int) -> Decision:
         piped=any(stage.piped for stage in stages) or any(each.joiner != "&&" for each in after_first),
         picked=any(stage.picked for stage in stages),
         echoes=tuple(echo for stage in stages for echo in stage.echoes),
+        silent=tuple(silent + [name for stage in stages for name in stage.silent]),
     )
 
 

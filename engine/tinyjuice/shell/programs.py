@@ -64,7 +64,8 @@ def prints_file_content(argv: Argv, *, is_fed: bool) -> bool:
         operands = _operands(arguments, _FILTERS.get(name, set()))
         return not is_fed or len(operands) > _OPERANDS_BEFORE_FILES.get(name, 0)
     if name in _SEARCHERS:
-        return not is_fed and not _MATCHES_EVERY_LINE.isdisjoint(arguments)
+        reads_a_file = not is_fed or len(_operands(arguments, set())) > 1
+        return reads_a_file and not _MATCHES_EVERY_LINE.isdisjoint(arguments)
     if name in _PRINTING_OPTIONS:
         return any(re.fullmatch(_PRINTING_OPTIONS[name], word[:20]) for word in arguments)
     if name in _CONTENT_SUBCOMMANDS:

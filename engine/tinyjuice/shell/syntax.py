@@ -101,12 +101,20 @@ def _read_redirect(redirect: "Node", line: CommandLine) -> None:
         is_descriptor = operator == ">&" and words[0].isdigit()
         if not is_descriptor and words[0] not in _NOT_FILES:
             line.redirects = True
-            # `cat a 2> log` still prints its file.
-            if line.commands and not (redirect.text or b"").startswith(b"2"):
+            if _takes_stdout(redirect) and line.commands:
                 line.commands[-1] = replace(line.commands[-1], is_redirected=True)
+    elif operator == "<" and line.commands and line.commands[-1].is_fed:  # it reads that file, and not the pipe
+        line.commands[-1] = replace(line.commands[-1], joiner="")
     # In `a 2>&1 b`, the grammar takes b for a second destination.
     if words[1:] and line.commands:
         line.commands[-1] = replace(line.commands[-1], argv=(*line.commands[-1].argv, *words[1:]))
+
+
+def _takes_stdout(redirect: "Node") -> bool:
+    """`cat a 2> log` and `cat a; > log` both still print their file."""
+    descriptor, statement = redirect.child_by_field_name("descriptor"), redirect.parent
+    is_bare = statement is not None and statement.type == "redirected_statement" and statement.children[0] == redirect
+    return not is_bare and (descriptor is None or descriptor.text == b"1")
 
 
 def _word(node: "Node") -> str:

@@ -1,10 +1,12 @@
 """Chains of commands, on captured output."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from tinyjuice.shell.echoes import echoed_lines
+from tinyjuice.text.tokens import count_tokens
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 PASS, FAIL, STATUS = (
@@ -75,7 +77,7 @@ def test_an_echo_survives_a_pass(engine):
 
 @pytest.mark.parametrize(
     ("echo", "found"),
-    [(("echo", "-e", r"a\nexit: $code"), [0, 2]), (("printf", r"took %ds\n", "3"), [1]), (("echo", "absent"), [])],
+    [(("echo", "-e", r"a\nexit: $code"), [0, 2]), (("printf", r"took %ds\n", "3"), [1]), (("echo", "*.py"), [2])],
 )
 def test_echoed_lines(echo, found):
     assert echoed_lines([echo], ["a", "took 3s", "exit: 1", ""]) == found
@@ -85,3 +87,30 @@ def test_a_listing_does_not_swallow_the_next_parts_answer(engine):
     answer = "./src/cart.py:class Cart:"
     folders = "".join(f"./part{n}:\n" + "".join(f"file_{n}_{m}.py\n" for m in range(20)) + "\n" for n in range(60))
     assert answer in engine.compact(f"{folders}{answer}\n", command="ls -R && grep -r 'class Cart' .").text
+
+
+@pytest.mark.parametrize(("command", "before"), [("git status && git diff", STATUS), ("pytest; git diff", FAIL)])
+def test_a_diff_after_other_output_is_still_a_diff(engine, command, before):
+    diff = (FIXTURES / "samples/diff/engine.diff").read_text()
+    result = engine.compact(before + diff, command=command, exit_code=0, max_tokens=count_tokens(diff) // 2)
+    assert result.report.kind == "diff" and before.strip().splitlines()[-1] in result.text
+    assert all(f"=== {path} " in result.text for path in re.findall(r"(?m)^\+\+\+ b/(.*)", diff))
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [
+        ("cp nope o; pytest -v", "cp: cannot stat 'nope': No such file or directory"),
+        ("sed -i s/a/b f; pytest -v", "sed: -e expression #1, char 5: unterminated `s' command"),
+        ("cd nope; pytest -v", "bash: line 1: cd: nope: No such file or directory"),
+        ("false; echo $?; pytest -v", "1"),
+    ],
+)
+def test_a_pass_does_not_hide_that_an_earlier_step_failed(engine, command, printed):
+    result = engine.compact(f"{printed}\n{PASSED_VERBOSELY}", command=command, exit_code=0)
+    assert result.lossy and printed in result.text.split("\n")
+
+
+@pytest.mark.parametrize(("echo", "printed"), [("*.py", "cart.py tax.py"), ("PATH=$PATH", "PATH=" + "/bin:" * 70)])
+def test_an_echo_that_the_shell_expands_survives(engine, echo, printed):
+    assert printed in engine.compact(f"{PASSED_VERBOSELY}{printed}\n", command=f"pytest -v; echo {echo}").text

@@ -43,6 +43,7 @@ FILE_CONTENT = [
     *(r"find . -exec cat {} \;", "fd -x cat", 'echo "$(cat f)"', "make && cat f", "for f in *; do cat $f; done"),
     *("grep -n '' f", 'grep -n "" f | sed -n 1,90p', "grep -n ^ f", "rg --passthru x f", "pygmentize f"),
     *("make; cat log | grep x", "make | cat f", "cat f 2> log", "# look\nsed -n 1,9p f && make", "cat f; cat g > h"),
+    *("cat f; > log; make", "make | cat < f", "make | grep '' f", "cat f 3> log; make"),
 ]
 CHAINS = {
     "make && make test": ["make", "make test"],

@@ -8,6 +8,7 @@ from tinyjuice.compressors.transforms import Request
 
 _MAX_PREAMBLE_LINES = 6
 _MAX_ASIDE_LINES = 40
+_MAX_CHAINED_LINES = 5000
 _MAX_ASIDE_SHARE = 0.2  # with more other text than this, the diff is part of a log
 
 _NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?"  # 3,5c3
@@ -32,6 +33,7 @@ _COMMIT = re.compile(
     r"|[0-9a-f]{7,64} .*\n(?=diff -|[0-9a-f]{7,64} |\Z))"  # git log --oneline
 )
 _STAT = re.compile(r"(?> \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")  # all that --stat prints
+_GIT_FILE = re.compile(r"^(?:\x1b\[\d*m)?diff --git ", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n+")
 _MOVED = re.compile(r"^(rename|copy) from (.+)\n\1 to (.+)", re.MULTILINE)
 _MODE = re.compile(r"^old mode (\d+)\nnew mode (\d+)", re.MULTILINE)
@@ -69,7 +71,8 @@ class Diff:
 
 
 def read_diff(request: Request) -> Diff | None:
-    if not any(map(_OPENING.match, sample_lines(request)[:_MAX_PREAMBLE_LINES])):
+    is_chained = _is_part_of_a_chain(request)
+    if not is_chained and not any(map(_OPENING.match, sample_lines(request)[:_MAX_PREAMBLE_LINES])):
         return None
     diff = Diff(Plain(request))
     text, at = diff.plain.text, 0
@@ -84,13 +87,19 @@ def read_diff(request: Request) -> Diff | None:
             at = stat.end()  # the files' own lines repeat it
         elif blank := _BLANK_LINES.match(text, at):
             at = blank.end()
-        elif len(diff.asides) < _MAX_ASIDE_LINES:
+        elif len(diff.asides) < (_MAX_CHAINED_LINES if is_chained else _MAX_ASIDE_LINES):
             start, at = at, text.index("\n", at) + 1
             diff.asides.append((start, at))
         else:
             return None
-    is_most = sum(stop - start for start, stop in diff.asides) <= _MAX_ASIDE_SHARE * len(text)
+    is_most = is_chained or sum(stop - start for start, stop in diff.asides) <= _MAX_ASIDE_SHARE * len(text)
     return diff if is_most and any(file.hunks or file.facts for file in diff.files) else None
+
+
+def _is_part_of_a_chain(request: Request) -> bool:
+    """In `git status && git diff`, the other text is another command's, however much of it there is."""
+    is_all_logs = request.rule is not None and request.rule.kind == "log"
+    return len(request.chain.parts) > 1 and not is_all_logs and _GIT_FILE.search(request.text) is not None
 
 
 def _read_file(text: str, start: int, commit: int | None) -> File | None:
