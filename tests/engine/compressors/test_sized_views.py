@@ -174,3 +174,21 @@ def test_the_answer_to_a_write_is_its_id_and_address(engine, exit_code, is_recei
     assert "42" in view and address in view
     assert ("total += price" not in view) == is_receipt
     assert view.count("[... ") == 1 or not is_receipt
+
+
+@pytest.mark.parametrize(
+    "command", ['curl -G x --data-urlencode "q={}"', 'curl -X POST x -d "q={}"', 'find-it "--q={}"']
+)
+def test_a_search_that_repeats_its_question_keeps_its_results(engine, command):
+    question = "how to configure retries"
+    answer = {"status": "ok", "q": question, "results": [{"title": f"Retries, part {n}"} for n in range(30)]}
+    assert "part 17" in engine.compact(json.dumps(answer), command=command.format(question), exit_code=0).text
+
+
+@pytest.mark.parametrize(("command", "exit_code"), [("pytest -s", 1), ("python report.py", 0), ("python report.py", 1)])
+def test_what_was_printed_to_be_read_keeps_the_whole_budget(engine, command, exit_code):
+    prints = "".join(
+        f"{chr(97 + n % 26) * (n % 5 + 2)} is now {chr(97 + n // 26) * 4} after rounding\n" for n in range(130)
+    )
+    ending = "Error: no tax rate\n" + ("==== 1 failed in 0.12s ====\n" if "pytest" in command else "")
+    assert not engine.compact(prints + ending, command=command, exit_code=exit_code).lossy

@@ -1,9 +1,8 @@
 """The lossless reformat of `ls -l`: what most entries share is said once. Only the columns' padding is lost.
 
-[each line gives what differs from the usual]
-[a file: -rw-r--r--, 1 link, me staff, Mar 3 2024]
+[usual file: -rw-r--r--, 1 link, me:staff, Mar 3 2024]
 setup.py (4689)
-run.sh (-rwxr-xr-x, 120, Mar 9 14:05)
+run.sh (120, -rwxr-xr-x, Mar 9 14:05)
 """
 
 import re
@@ -12,7 +11,7 @@ from collections import Counter
 from tinyjuice.errors import DeclinedError
 from tinyjuice.text.wording import counted
 
-LEGEND = "[each entry has its size in bytes, and whatever else differs from the usual]"
+LEGEND = "[each entry has its size, and whatever else differs from the usual]"
 
 _ENTRY = re.compile(
     r"(?P<mode>[-dlbcps][-rwxsStT]{9}[.+@]?) +(?P<links>\d+) +"

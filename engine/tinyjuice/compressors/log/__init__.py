@@ -45,6 +45,10 @@ def _worth(request: Request) -> float:
         return _PASS_SHARE
     if not request.command or request.query or log.having(sign.STEP_FAILED):
         return 1.0  # in a CI job's log, which lines explain the failure is far less sure
+    is_only_runners = request.rule.quiet_on_success if request.rule else False
+    is_one_runner = len(request.chain.parts) == 1 and bool(log.having(sign.SUMMARY))
+    if request.has_succeeded or asks_for_report(request) or not (is_only_runners or is_one_runner):
+        return 1.0  # what a script or another part printed is there to be read
     return failures_share(request, log)
 
 

@@ -12,6 +12,7 @@ from tinyjuice.compressors.transforms import Request
 _INNER_FRAMES = 12  # where it went wrong; agents do read this far up
 _OUTER_FRAMES = 2  # how it got there
 _SOURCE_LINES_ABOVE = 6
+_PREAMBLE_LINES = 100
 _FEWEST_CHARS = 120  # less is hardly longer than its marker
 _MOST_LINES = 5000  # of a longer log the budget keeps only the best lines anyway
 _INNERMOST_LAST = re.compile(r"\s*File \"|\S+:\d+: in ")  # Python's order; most languages print the innermost first
@@ -73,5 +74,5 @@ def _preamble(log: Log) -> Iterator[int]:
     """What pytest and its plugins say of the machine before any test runs."""
     for start in log.having(sign.BANNER):
         if _PREAMBLE.match(log.lines[start]):
-            below = range(start, len(log.lines))
+            below = range(start, min(start + _PREAMBLE_LINES, len(log.lines)))
             yield from range(start, next((index for index in below if _COLLECTED.match(log.lines[index])), start))
