@@ -134,7 +134,8 @@ class Pipeline:
         if shown is None:
             shown = compressor.repeats.whole(request)
             shown.label = markers.label(shown.label, request.label)
-        comparison = Comparison(memory, shown, self._line_reader(compressor), request.call_name)
+        read_line, is_whole = self._line_reader(compressor), not compressor.repeats.is_excerpt
+        comparison = Comparison(memory, shown, read_line, request.call_name, is_whole=is_whole)
         marked = None
         if comparison.repeats and not lossless:
             subject = Subject(self.original, self.kind, _REPEATS, self.secrets_masked)

@@ -89,19 +89,21 @@ class Session:
             return None
         engine = self._engine
         read = read_by_command(call.command) if call.command else read_by_tool(call.tool, call.arguments)
-        is_allowed = (
-            self._skim_reads and engine._may_omit(call) and (not call.command or decision.reason == FILE_CONTENT)
-        )
         if read is None or call.exit_code or call.stderr_start is not None:
             source = Source(mask(call.text).text)
             Comparison(self._memory, each_line(source), plain_reader(source), call.name).remember(
                 were_repeats_marked=False
             )
-        elif is_allowed:
+        elif self._may_skim(call, decision):
             return HostRead(call.text, read, self._memory).skimmed(self._interests, engine._store, engine._parser)
         else:
             HostRead(call.text, read, self._memory).remember()
         return None
+
+    def _may_skim(self, call: Call, decision: Decision) -> bool:
+        """A skim has no budget, so a caller who gives one gets the exact read, as from the engine."""
+        is_policy_willing = not call.command or decision.reason == FILE_CONTENT
+        return self._skim_reads and is_policy_willing and call.max_tokens is None and self._engine._may_omit(call)
 
 
 def resumed(engine: Engine, memory: Memory, *, skim_reads: bool, notes: Iterable[tuple[Role, str]] = ()) -> Session:

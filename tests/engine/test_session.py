@@ -54,15 +54,24 @@ def test_a_rerun_shows_its_verdict_and_names_each_failure(session):
     assert "stock_honey.add('bread'" in view and "stock_jam.add('bread'" not in view
 
 
-def test_a_line_that_is_gone_breaks_the_run(session):
+@pytest.mark.parametrize(("without", "notes"), [("flour", ["15"]), ("lemons", ["33"]), ("", [])])
+def test_a_rerun_says_where_lines_are_gone(session, without, notes):
     session.compact(report(), command="./stock")
-    assert session.compact(report(without="flour"), command="./stock").text.count("shown before") == 2
+    result = session.compact(report(without=without), command="./stock")
+    assert result.lossy and re.findall(r"now gone after line (.*)]", result.text) == notes
 
 
-def test_output_that_goes_back_to_an_older_state_has_changed(session):
+def test_a_masked_line_is_never_a_repeat(session):
+    for secret in (SECRET, SECRET[:-1] + "7"):
+        result = session.compact(f"{report()}token {secret}\n{report().upper()}", command="./stock")
+    assert "shown before" in result.text and "token [REDACTED:" in result.text
+
+
+@pytest.mark.parametrize("again", ["./stock", "cd shop && ./stock"])
+def test_output_that_goes_back_to_an_older_state_has_changed(session, again):
     for text in (report(), report(20)):
         session.compact(text, command="./stock")
-    assert report().split("\n")[20] in session.compact(report(), command="./stock").text.split("\n")
+    assert report().split("\n")[20] in session.compact(report(), command=again).text.split("\n")
 
 
 def test_a_line_that_an_earlier_view_left_out_is_no_repeat(session):
@@ -116,6 +125,7 @@ def test_a_store_that_fails_costs_no_text():
         ({"tool": "Read", "arguments": {"file_path": "/srv/src/shop.py"}}, SOURCE, True),
         ({"command": "nl -ba src/shop.py"}, "".join(f"{n:6}\t{s}\n" for n, s in enumerate(SOURCE.splitlines())), True),
         ({"tool": "Read", "arguments": {"file_path": "/srv/src/other.py"}}, SOURCE, False),
+        ({"tool": "Read", "arguments": {"file_path": "/srv/old/shop.py"}}, SOURCE, False),
     ],
 )
 def test_greps_context_is_marked_where_that_file_was_read(session, call, text, is_marked):
@@ -163,6 +173,12 @@ def test_a_saved_memory_has_no_text_and_nothing_of_a_secret(engine):
     assert b"apples" not in saved(SECRET)
     assert set(re.findall(rb'"(\w+)"', saved(SECRET))) == set(re.findall(rb'"(\w+)"', saved(SECRET[:-1] + "7")))
     assert resumed(engine, Memory.from_bytes(saved(SECRET)), skim_reads=False).compact(report(), command="./b").lossy
+
+
+def test_a_password_in_a_note_is_not_hashed_as_a_place(engine):
+    memory = Memory()
+    resumed(engine, memory, skim_reads=True, notes=[("user", "It uses postgres://app.rw:482913@db/x")])
+    assert memory.to_bytes() == Memory().to_bytes()
 
 
 def test_a_damaged_memory_is_an_empty_one():

@@ -81,6 +81,18 @@ def test_a_long_range_marks_what_was_shown_with_the_files_own_numbers(session):
     assert re.findall(r"\[\.\.\. .*\]", view) == ["[... 12-70 of this read, lines 102-160 of the file, shown before]"]
 
 
+def test_a_change_that_was_undone_is_shown(session):
+    settings = "".join(f"NUMBER_{n} = 'the value of setting {n}'\n" for n in range(80))
+    for text in (settings, settings.replace("setting 41'", "nothing'"), settings):
+        view = session.compact(text, **READ).text
+    assert "shown before" in view and "setting 41'" in view
+
+
+def test_a_skim_is_not_skimmed(session):
+    view = session.compact(SOURCE * 3, **READ).text
+    assert session.compact(view, **READ).text == view
+
+
 def test_numbered_lines_keep_their_numbers(session):
     numbered = "".join(f"{number:6}\t{line}\n" for number, line in enumerate(LINES, 1))
     result = session.compact(numbered, command="nl -ba stock.py", exit_code=0)
@@ -95,12 +107,13 @@ def test_numbered_lines_keep_their_numbers(session):
         (SOURCE, {"tool": "Read", "arguments": {"file_path": "stock.py", "offset": 1, "limit": 900}}),
         (SOURCE, {"tool": "Read", "arguments": {"file_path": "stock.txt"}}),
         (SOURCE, READ | {"profile": "light"}),
+        (SOURCE, READ | {"max_tokens": 500}),
         (SOURCE, {"command": "cat -A stock.py"}),
         (SOURCE, {"command": "cat stock.py && make"}),
         (f'{SOURCE}TOKEN = "{SECRET}"\n', READ),
         ("".join(map(function, WORDS[:3])), READ),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_other_reads_stay_exact(session, text, call):
     assert session.compact(text, **call).text == text

@@ -46,7 +46,7 @@ class Request:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     path: str = ""
     call_name: str = ""
-    """The same for each run of one command, or of one tool with the same arguments."""
+    """By which a session knows a rerun."""
     ignore_whitespace: bool = False
     prose_model: ProseModel | None = None
     parser: "Parser | None" = None
@@ -132,6 +132,8 @@ class Repeats:
     reader: Callable[[Request], LineReader] = lambda request: plain_reader(request.source)
     whole: Callable[[Request], Selection] = lambda request: each_line(request.source)
     """All of the text, in spans that can be left out."""
+    is_excerpt: bool = False
+    """It quotes parts of files, so where it ends says nothing of them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from tinyjuice.reading.skims import lines_to_skip
 from tinyjuice.repeats.marking import Comparison, plain_reader
 from tinyjuice.repeats.memory import Memory, fingerprint
 from tinyjuice.secrets import mask
-from tinyjuice.shell.reads import FileRead
+from tinyjuice.shell.reads import FileRead, file_owner
 from tinyjuice.store import Store
 from tinyjuice.text.source import Source
 from tinyjuice.views import markers
@@ -54,14 +54,15 @@ class HostRead:
 
     def _may_shorten(self) -> bool:
         """A view would be masked, and a masked line cannot be edited from it."""
-        is_placed = self._read.first_line is not None
-        return is_placed and len(self._source.lines) > _EXACT_LINES and not self._has_secrets
+        if self._read.first_line is None or markers.whole_view_token(self._source.text):
+            return False
+        return len(self._source.lines) > _EXACT_LINES and not self._has_secrets
 
     def _shortened(self, interests: Interests, store: Store | None, parser: Parser | None) -> Result:
         read, text = self._read, self._source.text
         skipped = lines_to_skip(self._code, read, interests, self._memory, parser) if read.is_whole else set()
         shown = self._all_but(skipped)
-        comparison = Comparison(self._memory, shown, plain_reader(self._source, read.name))
+        comparison = self._compared(shown, self._source)
         if not skipped and not comparison.repeats:
             raise DeclinedError("all of it is wanted")
         selection = self._with_file_lines(comparison.without_repeats())
@@ -89,5 +90,8 @@ class HostRead:
     def _remember(self, shown: Selection, *, were_repeats_marked: bool) -> None:
         """Numbered lines are remembered without their numbers too, for a later search or plain read."""
         for source in dict.fromkeys([self._source, self._code]):
-            comparison = Comparison(self._memory, shown, plain_reader(source, self._read.name))
-            comparison.remember(were_repeats_marked=were_repeats_marked)
+            self._compared(shown, source).remember(were_repeats_marked=were_repeats_marked)
+
+    def _compared(self, shown: Selection, source: Source) -> Comparison:
+        read_line = plain_reader(source, file_owner(self._read.path))
+        return Comparison(self._memory, shown, read_line, is_whole=self._read.is_whole)

@@ -4,13 +4,17 @@ import re
 from itertools import islice
 
 from tinyjuice.repeats.memory import Memory, fingerprint
+from tinyjuice.secrets import mask
 
 _PLACE = re.compile(r"(?<![\w.-])([\w.-]{1,100}\.[A-Za-z]\w{0,9})(?::|\(|\", line )(\d{1,7})")  # a.go:3, a.ts(3,7)
 _MOST_PLACES = 200
+_MOST_CHARS = 50_000
 
 
 def remember_places(memory: Memory, text: str) -> None:
-    memory.add(_key(place[1], int(place[2])) for place in islice(_PLACE.finditer(text), _MOST_PLACES))
+    memory.add(
+        _key(place[1], int(place[2])) for place in islice(_PLACE.finditer(mask(text[:_MOST_CHARS]).text), _MOST_PLACES)
+    )
 
 
 def is_pointed_to(memory: Memory, file: str, indexes: range) -> bool:

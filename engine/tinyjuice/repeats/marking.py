@@ -3,34 +3,39 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from tinyjuice.repeats.memory import Memory
-from tinyjuice.repeats.runs import Line, remember, remember_run, repeated
-from tinyjuice.secrets import mask
+from tinyjuice.repeats.runs import Line, Runs
+from tinyjuice.secrets import mask, masking_note
 from tinyjuice.text.source import Source
-from tinyjuice.text.wording import counted
+from tinyjuice.text.wording import counted, join_lines
 from tinyjuice.views import markers
 from tinyjuice.views.selection import Selection, Span
 
 _SHOWN_BEFORE = "shown before"
+_NAMED_REMOVALS = 8
 
 LineReader = Callable[[int], Line | None]
 """From a line's index to what is compared of it. None for a blank line, or one that only parts others."""
 
 
-def plain_reader(source: Source, file: str = "") -> LineReader:
-    return lambda index: Line(index, text, file) if (text := source.lines[index].rstrip()) else None
+def plain_reader(source: Source, owner: str = "") -> LineReader:
+    return lambda index: Line(index, source.lines[index], owner) if source.lines[index].strip() else None
 
 
 class Comparison:
     """What a view would show, held against what the agent was shown before."""
 
-    def __init__(self, memory: Memory, shown: Selection, read_line: LineReader, call: str = "") -> None:
-        """`call` names what gave the text, such as a command, so that a rerun is known."""
-        self._memory, self._shown, self._read_line, self._call = memory, shown, read_line, mask(call).text
+    def __init__(
+        self, memory: Memory, shown: Selection, read_line: LineReader, call: str = "", *, is_whole: bool = True
+    ) -> None:
+        """`call` names what gave the text, such as a command. An excerpt, such as grep's context, is not whole."""
+        self._shown, self._read_line = shown, read_line
         self._spans = sorted(shown.spans, key=lambda span: span.start)
-        self._lines = list(self._lines_shown())
-        self.repeats = repeated(memory, self._lines, self._call)
+        self._runs = Runs(memory, self._placed(list(self._lines_shown())), mask(call).text, is_whole=is_whole)
+        self._is_next_version = is_whole and (self._runs.is_rerun or not call)
+        self.repeats = self._runs.repeated()
 
     def without_repeats(self) -> Selection:
         """A span goes only if all that it says is repeated. One that heads a span that stays comes back with it."""
@@ -47,13 +52,33 @@ class Comparison:
                 gone += said
             else:
                 kept.append(span)
-        return replace(self._shown, spans=kept, describe_gap=lambda start, stop: self._reason(gone, start, stop))
+        note = join_lines(self._removal_note(), self._shown.note)
+        return replace(self._shown, spans=kept, describe_gap=partial(self._reason, gone), note=note)
 
     def remember(self, *, were_repeats_marked: bool) -> None:
-        """A line that was only marked is not nearer the end of the context than it was, so it ages as before."""
-        if self._call:
-            remember_run(self._memory, self._call, self._lines)
-        remember(self._memory, self._lines, but=self.repeats if were_repeats_marked else set())
+        self._runs.remember(but=self.repeats if were_repeats_marked else set())
+
+    def _removal_note(self) -> str:
+        """Nothing in the view itself would show that lines are missing."""
+        places = [str(index + 1) for index in self._runs.before_removals()] if self._is_next_version else []
+        more = " and elsewhere" if len(places) > _NAMED_REMOVALS else ""
+        return (
+            f"[lines shown before are now gone after line {', '.join(places[:_NAMED_REMOVALS])}{more}]"
+            if places
+            else ""
+        )
+
+    def _placed(self, lines: list[Line]) -> list[Line]:
+        """A masked line is pinned, since the secret behind it may have changed."""
+        stops = [*(line.index for line in lines[1:]), len(self._shown.source.lines)]
+        return [
+            replace(
+                line,
+                is_pinned=line.is_pinned or bool(masking_note(line.text)),
+                is_before_gap=line.is_before_gap or any(map(self._read_line, range(line.index + 1, stop))),
+            )
+            for line, stop in zip(lines, stops, strict=False)
+        ]
 
     def _lines_shown(self) -> Iterator[Line]:
         """A line that is clipped, or only counted, has not been seen."""
@@ -69,7 +94,7 @@ class Comparison:
         if count and all(index in self.repeats or not self._read_line(index) for index in lines):
             return _SHOWN_BEFORE
         reason = describe(start, stop) if describe else ""
-        return markers.label(reason, f"{counted(count, 'line')} {_SHOWN_BEFORE}" if count else "")
+        return markers.label(reason, f"with {counted(count, 'line')} {_SHOWN_BEFORE}" if count else "")
 
 
 def _whole_lines(source: Source, span: Span) -> range:

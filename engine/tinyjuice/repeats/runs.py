@@ -1,4 +1,7 @@
-"""Remember the lines that an agent is shown, and find the runs of them that come again."""
+"""Remember the lines that an agent is shown, and find the runs of them that come again.
+
+Lines are remembered in threes, as windows: one alone recurs by chance, and its hash could be guessed.
+"""
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -6,8 +9,6 @@ from itertools import groupby
 
 from tinyjuice.repeats.memory import Memory, fingerprint
 
-# Lines are remembered in threes: one alone recurs by chance, and its hash could be guessed.
-_WINDOW_LINES = 3
 _FEWEST_LINES = 4
 _FEWEST_CHARS = 160  # some five times a marker
 
@@ -23,45 +24,82 @@ class Line:
     """The file or the hunk that it is in. The same lines elsewhere are no repeat, since nobody could tell where."""
     is_pinned: bool = False
     """It is shown even when it repeats, as a verdict or a failure's name is."""
+    is_before_gap: bool = False
+    """The next line that is shown does not follow it in the text."""
 
 
-def remember(memory: Memory, lines: Sequence[Line], but: Set[int] = frozenset()) -> None:
-    for is_left_out, stretch in groupby(lines, lambda line: line.index in but):
-        if not is_left_out:
-            memory.add(_windows(list(stretch)))
+_END = Line(-1, "", is_pinned=True)
 
 
-def remember_run(memory: Memory, call: str, lines: Sequence[Line]) -> None:
-    """`lines` are this run's, whether shown or marked. They replace those of the same call's earlier runs."""
-    memory.advance(1)  # gives the run a place of its own
-    memory.add([fingerprint(call), *(fingerprint(call, window) for window in _windows(lines))])
+@dataclass(frozen=True, slots=True)
+class _Window:
+    lines: Sequence[Line]
+    opening: str
+    """The fingerprint of the first two lines."""
+    key: str
 
 
-def repeated(memory: Memory, lines: Sequence[Line], call: str = "") -> set[int]:
-    """The indexes of the lines to leave out. Each run keeps its first line, by which the agent can find it again.
+class Runs:
+    """The lines of one view, held against a memory."""
 
-    A rerun is held against the last run alone: output that went back to an older state has changed.
-    """
-    last_run = memory.place_of(fingerprint(call)) if call else None
+    def __init__(self, memory: Memory, lines: Sequence[Line], call: str, *, is_whole: bool) -> None:
+        """`call` names what gave the lines, so that a rerun is known. If the text `is_whole`, its end counts too."""
+        self._memory, self._call = memory, call
+        self._lines = [*lines, _END, _END] if is_whole else lines
+        self._windows = [_window(self._lines[start : start + 3]) for start in range(len(self._lines) - 2)]
+        self._last_run = memory.place_of(fingerprint(call)) if call else None
+        self._known = list(map(self._is_known, self._windows))
 
-    def is_known(window: str) -> bool:
-        return window in memory and (last_run is None or memory.place_of(fingerprint(call, window)) == last_run)
+    @property
+    def is_rerun(self) -> bool:
+        return self._last_run is not None
 
-    found: set[int] = set()
-    start = 0
-    for known, windows in groupby(map(is_known, _windows(lines))):
-        count = len(list(windows))
-        if known:
-            run = lines[start + 1 : start + count + _WINDOW_LINES - 1]
-            found.discard(lines[start].index)
-            found.update(line.index for stretch in _worth_marking(run) for line in stretch)
-        start += count
-    return found
+    def repeated(self) -> set[int]:
+        """The indexes of the lines to leave out. Each run keeps its first line, by which the agent can find it."""
+        found: set[int] = set()
+        start = 0
+        for is_known, windows in groupby(self._known):
+            count = len(list(windows))
+            if is_known:
+                first, *rest = self._lines[start : start + count + 2]
+                found.discard(first.index)
+                found.update(line.index for stretch in _worth_marking(rest) for line in stretch)
+            start += count
+        # Where something else followed the same two lines last time, this line is the change.
+        unknown = (window for window, is_known in zip(self._windows, self._known, strict=True) if not is_known)
+        return found - {window.lines[2].index for window in unknown if window.opening in self._memory}
+
+    def before_removals(self) -> list[int]:
+        """The indexes of the lines that something else followed last time, and that old lines or the end follow now."""
+        found = []
+        for place, window in enumerate(self._windows[1:], 1):
+            last, following = window.lines[1:]
+            goes_on_as_before = following is _END or self._known[place + 2 : place + 3] == [True]
+            was_followed = self._known[place - 1] and not self._known[place] and window.opening in self._memory
+            if was_followed and goes_on_as_before and last is not _END and not last.is_before_gap:
+                found.append(last.index)
+        return found
+
+    def remember(self, *, but: Set[int]) -> None:
+        """The lines at `but` were only marked. They are no nearer the end of the context, so they age as before."""
+        memory = self._memory
+        memory.advance(1)  # gives this view a place of its own
+        if self._call:
+            memory.add([fingerprint(self._call), *(fingerprint(self._call, each.key) for each in self._windows)])
+        for window, is_known in zip(self._windows, self._known, strict=True):
+            if not is_known or but.isdisjoint(line.index for line in window.lines):
+                memory.add([window.opening, window.key])
+
+    def _is_known(self, window: _Window) -> bool:
+        """Text that went back to an older state has changed, so only the latest that was shown counts."""
+        place_of = self._memory.place_of
+        is_latest = window.key in self._memory and place_of(window.key) == place_of(window.opening)
+        return is_latest and (not self.is_rerun or place_of(fingerprint(self._call, window.key)) == self._last_run)
 
 
-def _windows(lines: Sequence[Line]) -> Iterator[str]:
-    keys = [f"{line.owner}\0{line.text}" for line in lines]
-    return (fingerprint(*keys[start : start + _WINDOW_LINES]) for start in range(len(keys) - _WINDOW_LINES + 1))
+def _window(lines: Sequence[Line]) -> _Window:
+    opening = fingerprint(*(f"{line.owner}\0{line.text}\0{line.is_before_gap}" for line in lines[:2]))
+    return _Window(lines, opening, fingerprint(opening, lines[2].owner, lines[2].text))
 
 
 def _worth_marking(run: Sequence[Line]) -> Iterator[list[Line]]:

@@ -29,12 +29,12 @@ class FileRead:
 
     @property
     def name(self) -> str:
-        return file_name(self.path)
+        return file_owner(self.path).rpartition("/")[2]
 
 
-def file_name(path: str) -> str:
-    """Tools spell one file's folder in many ways."""
-    return path.replace("\\", "/").rpartition("/")[2]
+def file_owner(path: str) -> str:
+    """The file's name and its own folder, which is as much as a relative and an absolute path are sure to share."""
+    return "/".join(path.replace("\\", "/").removeprefix("./").split("/")[-2:])
 
 
 def read_by_tool(tool: str, arguments: Mapping[str, Any]) -> FileRead | None:

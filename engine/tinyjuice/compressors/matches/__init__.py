@@ -12,7 +12,7 @@ from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_TOKENS
 from tinyjuice.repeats.marking import LineReader
 from tinyjuice.repeats.runs import Line
-from tinyjuice.shell.reads import file_name
+from tinyjuice.shell.reads import file_owner
 from tinyjuice.text.source import line_starts
 from tinyjuice.views.selection import Selection
 
@@ -72,11 +72,13 @@ def _line_reader(request: Request) -> LineReader:
         run = matches.runs[max(matches.run_at(start), 0)]
         if not run.body <= start < run.stop:
             return Line(index, request.source.lines[index], is_pinned=True)
-        line = text[start : starts[index + 1]].rstrip()
+        line = text[start : starts[index + 1] - 1]
         place = PLACE.match(line, 0 if matches.headed else len(run.path))
-        if not place or not line[place.end() :]:
+        if not place or not line[place.end() :].strip():
             return None
-        return Line(index, line[place.end() :], file_name(run.path or _sole_file(request)), place[0].endswith(":"))
+        owner = file_owner(run.path or _sole_file(request))
+        is_last = starts[index + 1] == run.stop or text.startswith("--\n", starts[index + 1])
+        return Line(index, line[place.end() :], owner, is_pinned=place[0].endswith(":"), is_before_gap=is_last)
 
     return read_line
 
@@ -95,5 +97,5 @@ COMPRESSOR = Compressor(
     parses(read_matches),
     Offload("matches-ranked", no_bloat, select),
     Reformat("matches-by-file", _bloat, _group),
-    repeats=Repeats(_line_reader, _everything),
+    repeats=Repeats(_line_reader, _everything, is_excerpt=True),
 )
