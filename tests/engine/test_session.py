@@ -58,7 +58,7 @@ def test_a_rerun_shows_its_verdict_and_names_each_failure(session):
 def test_a_rerun_says_where_lines_are_gone(session, without, notes):
     session.compact(report(), command="./stock")
     result = session.compact(report(without=without), command="./stock")
-    assert result.lossy and re.findall(r"now gone after line (.*)]", result.text) == notes
+    assert result.lossy and re.findall(r"used to follow line (.*) is gone", result.text) == notes
 
 
 def test_a_masked_line_is_never_a_repeat(session):

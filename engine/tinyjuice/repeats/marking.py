@@ -63,7 +63,7 @@ class Comparison:
         places = [str(index + 1) for index in self._runs.before_removals()] if self._is_next_version else []
         more = " and elsewhere" if len(places) > _NAMED_REMOVALS else ""
         return (
-            f"[lines shown before are now gone after line {', '.join(places[:_NAMED_REMOVALS])}{more}]"
+            f"[what used to follow line {', '.join(places[:_NAMED_REMOVALS])}{more} is gone or has moved]"
             if places
             else ""
         )

@@ -70,15 +70,21 @@ class Runs:
         return found - {window.lines[2].index for window in unknown if window.opening in self._memory}
 
     def before_removals(self) -> list[int]:
-        """The indexes of the lines that something else followed last time, and that old lines or the end follow now."""
-        found = []
-        for place, window in enumerate(self._windows[1:], 1):
-            last, following = window.lines[1:]
-            goes_on_as_before = following is _END or self._known[place + 2 : place + 3] == [True]
-            was_followed = self._known[place - 1] and not self._known[place] and window.opening in self._memory
-            if was_followed and goes_on_as_before and last is not _END and not last.is_before_gap:
-                found.append(last.index)
-        return found
+        """The indexes of the lines after which two parts of one earlier view now meet, or that view now ends."""
+        return [self._windows[at].lines[1].index for at in range(1, len(self._windows)) if self._is_join(at)]
+
+    def _is_join(self, at: int) -> bool:
+        """Whether the first two lines of this window end one old run, and the third starts another."""
+        window, place_of = self._windows[at], self._memory.place_of
+        _, last, following = window.lines
+        # Boilerplate opens many windows in one file, so one that was ever shown is no sign of a removal there.
+        is_new = not self._known[at] if self.is_rerun else window.key not in self._memory
+        if not is_new or last is _END or last.is_before_gap or window.opening not in self._memory:
+            return False
+        sides = [at - 1] if following is _END else [at - 1, at + 2]
+        if sides[-1] >= len(self._windows) or not all(self._known[side] for side in sides):
+            return False
+        return self.is_rerun or all(place_of(self._windows[side].key) == place_of(window.opening) for side in sides)
 
     def remember(self, *, but: Set[int]) -> None:
         """The lines at `but` were only marked. They are no nearer the end of the context, so they age as before."""
