@@ -79,11 +79,17 @@ def _ended_command(event: Json) -> re.Match[str] | None:
     ended = _ENDED_COMMAND.fullmatch(_unwrapped(event["tool_response"]["llmContent"]))
     if not ended or event["tool_input"].get("is_background"):
         return None
-    if ended["code"] and str(event["tool_response"].get("returnDisplay")).rstrip().endswith(
-        f"Exit Code: {ended['code']}"
-    ):
+    if ended["code"] and _displayed(event["tool_response"]).rstrip().endswith(f"Exit Code: {ended['code']}"):
         return None  # the command printed that itself
     return None if ended["output"].rpartition("\n")[2].startswith(_UNUSUAL_ENDS) else ended
+
+
+def _displayed(response: Json) -> str:
+    """The command's output alone. In a terminal it comes as rows of styled pieces."""
+    display = response.get("returnDisplay")
+    if isinstance(display, list):
+        return "\n".join("".join(piece["text"] for piece in row) for row in display)
+    return str(display)
 
 
 def _of_read(agent: Agent, event: Json) -> str | None:

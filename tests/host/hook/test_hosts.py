@@ -291,6 +291,10 @@ def test_gemini_keeps_a_command_that_did_not_simply_end(chat, content):
 def test_an_exit_code_that_a_command_printed_makes_no_error_in_gemini(chat):
     printed = f"{FAILURE}Exit Code: 2"
     assert chat.gemini("", tool_response={"llmContent": f"Output: {printed}", "returnDisplay": printed}) is None
+    rows = [[{"text": "Exit Code: ", "bold": True}, {"text": "2   "}], [{"text": "    "}], []]  # in a terminal
+    assert chat.gemini("", tool_response={"llmContent": f"Output: {printed}", "returnDisplay": rows}) is None
+    failed = chat.gemini("", tool_response={"llmContent": f"Output: {printed}", "returnDisplay": [[{"text": ERROR}]]})
+    assert failed["decision"] == "deny"
 
 
 @pytest.mark.parametrize(
