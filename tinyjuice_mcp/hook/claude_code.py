@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from tinyjuice.limits import MAX_TEXT_BYTES
-from tinyjuice.views import SHORT_BYTES
+from tinyjuice.views import SHORT_BYTES, Budget
 from tinyjuice_mcp.hook.agents import Agent, agent_of, memory_key
 from tinyjuice_mcp.hook.events import is_withheld_read
 from tinyjuice_mcp.hook.structured import plain_text
@@ -17,6 +17,7 @@ _SPILL_FIELDS = ("persistedOutputPath", "persistedOutputSize")
 # Claude Code moves a longer result to a file, and shows only its start. A read is never moved.
 _INLINE_CHARS = {"Bash": 30_000, "Grep": 20_000, "Read": MAX_TEXT_BYTES}
 _OTHER_INLINE_CHARS = 50_000
+_MOST_READ = Budget(25_000)  # Claude Code stops a whole read at that many of Claude's tokens, which are shorter
 
 
 def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
@@ -94,11 +95,17 @@ def _unread_rest(file: Json) -> str:
 
 def _from_disk(path: str, arguments: Json, context: Context) -> Json | None:
     """The same lines that the host has read before, and has just found unchanged."""
+    if path.endswith(".ipynb"):
+        return None  # it was shown as cells, which are never skimmed
     with suppress(OSError, ValueError, TypeError):
         text = context.caller.locate(path).read_bytes().decode("utf-8-sig")
         lines = text.replace("\r\n", "\n").split("\n")
         first = max(int(arguments.get("offset") or 1), 1)
-        part = lines[first - 1 :][: arguments.get("limit")]
-        counts = {"numLines": len(part), "startLine": first, "totalLines": len(lines)}
-        return {"type": "text", "file": {"filePath": path, "content": "\n".join(part)} | counts}
+        asked = "\n".join(lines[first - 1 :][: arguments.get("limit")])
+        is_whole = arguments.get("limit") or _MOST_READ.fits(asked)
+        content = asked if is_whole else _MOST_READ.start_of(asked).rpartition("\n")[0]
+        counts = {"numLines": content.count("\n") + 1, "startLine": first, "totalLines": len(lines)}
+        if is_whole:
+            return {"type": "text", "file": {"filePath": path, "content": content} | counts}
+        return _unnumbered(content + _unread_rest(counts), path) if content else None
     return None

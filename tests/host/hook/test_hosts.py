@@ -8,6 +8,7 @@ import pytest
 
 from tests.real_hosts.project import ERROR, NOTES, SOURCE, STEPS
 from tinyjuice import parse_footer
+from tinyjuice.text import count_tokens
 from tinyjuice_mcp.hook import notes, transcripts
 from tinyjuice_mcp.hook.answers import answer
 from tinyjuice_mcp.hook.events import is_worth_answering
@@ -185,6 +186,20 @@ def test_a_read_that_the_host_withholds_is_given_when_the_first_may_have_been_sk
     assert chat.claude("Read", {}, response, "--skim-reads")["file"]["content"] == "one\ntwo\nthree\n"
     file = chat.claude("Read", {"offset": 2, "limit": 1}, response, "--skim-reads")["file"]
     assert (file["startLine"], file["content"]) == (2, "two")
+
+
+def test_a_withheld_read_is_no_longer_than_the_host_would_make_it(chat, root):
+    def again(name, text):
+        (root / name).write_text(text)
+        return chat.claude(
+            "Read", {}, {"type": "file_unchanged", "file": {"filePath": str(root / name)}}, "--skim-reads"
+        )
+
+    (cell,) = again("long.py", SOURCE * 10)["file"]["cells"]
+    *lines, note = cell["source"].split("\n")
+    assert lines == (SOURCE * 10).split("\n")[: len(lines)] and 24_000 < count_tokens("\n".join(lines)) <= 25_000
+    assert note == f"[this read ends at line {len(lines)} of 5511]"
+    assert again("a.ipynb", '{"cells": []}') is None
 
 
 def test_notes_reach_back_to_the_task(chat):
