@@ -11,6 +11,9 @@ from tinyjuice_mcp.system.jsonc import Keys
 
 load = tomllib.loads
 
+# A directive such as #:schema has to stay at the top of the file.
+_TABLE_WITH_COMMENTS = re.compile(r"^\n*(?:[ \t]*#(?!:).*\n)*[ \t]*\[", re.MULTILINE)
+
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """A new table goes at the end of the file, where it cannot part a comment from the table that follows it."""
@@ -23,13 +26,14 @@ def put(text: str, keys: Keys, value: Any) -> str:
         with suppress(tomllib.TOMLDecodeError):  # its parent is an inline table, which a header cannot extend
             load(appended)
             return appended
-    document = tomlkit.parse(text)
+    end = _end_of_top_keys(text) if len(keys) == 1 else len(text)
+    document = tomlkit.parse(text[:end])
     parent = _parent(document, keys)
     if isinstance(value, dict):
         value, members = tomlkit.inline_table(), value
         value.update(members)
     parent[keys[-1]] = value
-    return tomlkit.dumps(document)
+    return tomlkit.dumps(document) + text[end:]
 
 
 def drop(text: str, keys: Keys) -> str:
@@ -54,6 +58,15 @@ def drop(text: str, keys: Keys) -> str:
 
 def comments(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.lstrip().startswith("#")]
+
+
+def _end_of_top_keys(text: str) -> int:
+    """Before the comments on the first table. tomlkit would put a new key between them and it."""
+    for table in _TABLE_WITH_COMMENTS.finditer(text):
+        with suppress(tomllib.TOMLDecodeError):  # the bracket is inside a string or an array
+            load(text[: table.start()])
+            return table.start()
+    return len(text)
 
 
 def _parent(document: Any, keys: Keys) -> Any:

@@ -313,6 +313,17 @@ def test_an_earlier_releases_matcher_is_widened_but_not_the_users(home, matcher,
     assert ("Read" in group["matcher"]) == sees_reads
 
 
+@pytest.mark.parametrize("top", ["", "#:schema a.json\n", 'model = "a"\n', "pairs = [\n[1],\n]\n"])
+def test_a_key_for_codex_parts_no_comment_from_its_table(top):
+    table = '\n# Only at work.\n[mcp_servers.x]\ncommand = "x"\n'
+    path = write(user_file("codex"), top + table)
+    run("install", "codex")
+    assert path.read_text().startswith(f"{top}mcp_optional_startup_grace_ms = 5001\n{table}")
+    write(path, path.read_text() + "\n[later]\n")
+    run("uninstall", "codex")
+    assert path.read_text() == f"{top}{table}\n[later]\n"
+
+
 def test_the_users_own_codex_settings_win_and_stay():
     path = with_server("codex", {"command": COMMAND, "args": SERVE, "omit_tools_from": []})
     write(path, "mcp_optional_startup_grace_ms = 200\n" + path.read_text())
