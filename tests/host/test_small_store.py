@@ -8,8 +8,10 @@ import pytest
 
 from tests.host.web_site import serving
 from tinyjuice import Engine, MemoryStore
+from tinyjuice_mcp.hook.agents import agent_of
+from tinyjuice_mcp.proxy.results import compacted_content
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.blocks import compact_blocks, text_block
+from tinyjuice_mcp.runtime.blocks import text_block
 from tinyjuice_mcp.tools.dispatch import call_tool
 
 
@@ -55,11 +57,22 @@ def test_a_page_and_its_source():
     assert_each_token_is_held(show, most=2)
 
 
-def test_several_blocks_of_one_result(sized):
+def by_proxy(runtime, blocks):
+    return compacted_content(runtime, runtime.context(), {"content": blocks}, "lookup", {})
+
+
+def by_hook(runtime, blocks):
+    event = {"tool_name": "lookup", "tool_input": {}}
+    with agent_of(event, runtime, runtime.context(), whole_chars=50_000) as agent:
+        return agent.blocks(blocks, "lookup", {}) or blocks
+
+
+@pytest.mark.parametrize("compact", [by_proxy, by_hook])
+def test_several_blocks_of_one_result(sized, compact):
     def show(size):
         runtime = sized(size)
         blocks = [text_block("\n".join(paragraphs(seed))) for seed in range(3)]
-        compacted = compact_blocks(runtime, runtime.context(), blocks, "lookup", {})
+        compacted = compact(runtime, blocks)
         return "\n".join(block["text"] for block in compacted), runtime.store
 
     assert_each_token_is_held(show, most=3)

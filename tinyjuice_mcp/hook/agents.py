@@ -2,16 +2,18 @@
 
 import hashlib
 import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
+from tinyjuice import InputError, Result
 from tinyjuice.session import Role
-from tinyjuice.views import Budget
+from tinyjuice.views import Budget, unchanged
 from tinyjuice_mcp.hook.transcripts import Json, Transcript
 from tinyjuice_mcp.runtime import Context, Runtime
-from tinyjuice_mcp.runtime.blocks import compact_blocks, is_text, view_of
+from tinyjuice_mcp.runtime.blocks import is_text, long_texts, with_views
 from tinyjuice_mcp.runtime.sessions import HeldSession, agent_session
 
 _OVER_ANY_CONTEXT = 2**24  # tokens
@@ -20,36 +22,71 @@ _RECENT_CALLS = 32
 _PRINTS_A_FILE = re.compile(r"\b(?:cat|nl)\s")
 
 
+class _Compaction(NamedTuple):
+    tool: str
+    original: str
+    result: Result
+    seconds: float
+
+
 @dataclass(slots=True)
 class Agent:
-    runtime: Runtime
     context: Context
     held: HeldSession
     whole_chars: int
     """The host cuts a longer result, or moves it to a file, so the agent cannot be said to have seen it."""
     shown_chars: int = 0
+    _compactions: list[_Compaction] = field(default_factory=list)
+    _is_discarded: bool = False
 
-    def view(self, text: str, **hints: Any) -> str | None:
+    def view(self, text: str, *, tool: str, **hints: Any) -> str | None:
         """None when the text should pass unchanged."""
-        view = view_of(self.runtime, self.context, text, session=self.held.session, **hints)
+        view = self._compacted(text, tool, hints)
         self._count(text if view is None else view)
         return view
 
     def blocks(self, blocks: list[Any], tool: str, arguments: Json) -> list[Any] | None:
-        """As `view`, for a server's result."""
-        compacted = compact_blocks(self.runtime, self.context, blocks, tool, arguments, self.held.session)
+        """As `view`, for a server's result. Images and text meant only for the user keep their place and bytes."""
+        views = {
+            places: view
+            for places, text in long_texts(blocks).items()
+            if (view := self._compacted(text, tool, {"arguments": arguments})) is not None
+        }
+        compacted = with_views(blocks, views)
         self._count("".join(block["text"] for block in compacted if is_text(block)))
-        return None if compacted == blocks else compacted
+        return compacted if views else None
 
     def discard(self) -> None:
-        """What it was given here will not reach it."""
-        self.held.discard()
-        self.shown_chars = 0
+        """What it was given here will not reach it: the host's own result stays."""
+        self._is_discarded = True
+        self._forget()
+
+    def record(self, runtime: Runtime) -> None:
+        """A view that was discarded saved nothing."""
+        for tool, original, made, seconds in self._compactions:
+            result = made
+            if self._is_discarded and made.report.compressor:
+                step = replace(made.report.steps[-1], applied=False, reason="the host could not take the view")
+                result = unchanged(original, made.report.kind, step)
+            runtime.record(tool, result.report, seconds=seconds, token=result.token, client=self.context.client)
+
+    def _compacted(self, text: str, tool: str, hints: Json) -> str | None:
+        started = time.perf_counter()
+        try:
+            result = self.held.session.compact(text, tool=tool, profile=self.context.profile, **hints)
+        except InputError:  # over the size limit
+            return None
+        self._compactions.append(_Compaction(tool, text, result, time.perf_counter() - started))
+        return result.text if result.report.compressor else None
 
     def _count(self, shown: str) -> None:
         self.shown_chars += len(shown)
         if self.shown_chars > self.whole_chars:
-            self.discard()
+            self._forget()
+
+    def _forget(self) -> None:
+        self.held.discard()
+        self.shown_chars = 0
 
 
 def transcript_of(event: Json, context: Context) -> Transcript:
@@ -69,21 +106,26 @@ def agent_of(event: Json, runtime: Runtime, context: Context, *, whole_chars: in
     if key is None:  # then asking again after a skim would not bring the exact text
         context = replace(context, settings=context.settings.model_copy(update={"skim_reads": False}))
     with agent_session(context, key, notes=_notes(event, context)) as held:
-        agent = Agent(runtime, context, held, whole_chars)
-        if key is None:
+        agent = Agent(context, held, whole_chars)
+        with nullcontext() if key is None else _in_step(agent, transcript_of(event, context)):
             yield agent
-            return
-        # The mark holds how far the transcript was read, and the size of the context that the memory has allowed for.
-        offset, counted = divmod(held.mark, _OVER_ANY_CONTEXT)
-        progress = transcript_of(event, context).progress_since(offset)
-        if progress.has_lost_context:
-            held.advance(_OVER_ANY_CONTEXT)  # unlike a reset, this outlasts a discard
-            counted = 0
-        else:
-            held.advance(max(0, progress.context_tokens - counted))
-        yield agent
-        counted = max(counted, progress.context_tokens) + round(Budget.tokens_in(agent.shown_chars))
-        held.mark = progress.end * _OVER_ANY_CONTEXT + min(counted, _OVER_ANY_CONTEXT - 1)
+    agent.record(runtime)
+
+
+@contextmanager
+def _in_step(agent: Agent, transcript: Transcript) -> Iterator[None]:
+    """The mark holds how far the transcript was read, and the size of the context that the memory has allowed for."""
+    held = agent.held
+    offset, counted = divmod(held.mark, _OVER_ANY_CONTEXT)
+    progress = transcript.progress_since(offset)
+    if progress.has_lost_context:
+        held.advance(_OVER_ANY_CONTEXT)  # unlike a reset, this outlasts a discard
+        counted = 0
+    else:
+        held.advance(max(0, progress.context_tokens - counted))
+    yield
+    counted = max(counted, progress.context_tokens) + round(Budget.tokens_in(agent.shown_chars))
+    held.mark = progress.end * _OVER_ANY_CONTEXT + min(counted, _OVER_ANY_CONTEXT - 1)
 
 
 def _notes(event: Json, context: Context) -> list[tuple[Role, str]]:

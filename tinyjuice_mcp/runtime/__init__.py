@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from tinyjuice import Engine, MemoryStore, Report, Result, Session, Store, TinyJuiceError
+from tinyjuice import Engine, MemoryStore, Report, Result, Store, TinyJuiceError
 from tinyjuice.engine import Profile
 from tinyjuice.shell import Catalogue
 from tinyjuice.text import join_lines
@@ -139,19 +139,10 @@ class Runtime:
         workspace = Workspace(roots, self.caller, settings.allow_credential_files)
         return Context(settings, self.store, workspace, self.caller, client, memories=self._memories)
 
-    def compact(
-        self,
-        context: Context,
-        text: str,
-        *,
-        tool: str,
-        recorded_as: str = "",
-        session: Session | None = None,
-        **hints: Any,
-    ) -> Result:
-        """The session's `compact`, or the engine's, under the context's profile, timed and added to the ledger."""
+    def compact(self, context: Context, text: str, *, tool: str, recorded_as: str = "", **hints: Any) -> Result:
+        """The engine's `compact` under the context's profile, timed and added to the ledger."""
         started = time.perf_counter()
-        result = (session or context.engine).compact(text, tool=tool, profile=context.profile, **hints)
+        result = context.engine.compact(text, tool=tool, profile=context.profile, **hints)
         seconds = time.perf_counter() - started
         self.record(recorded_as or tool, result.report, seconds=seconds, token=result.token, client=context.client)
         return result

@@ -1,13 +1,9 @@
-"""Compact another server's tool result, given as MCP content blocks. The proxy and the hook both come through here."""
+"""The texts in another server's result, given as MCP content blocks, for the proxy and the hook to compact."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
-from tinyjuice import InputError, Session
-from tinyjuice.store import ReplyStore
 from tinyjuice.views import SHORT_BYTES
-from tinyjuice_mcp.runtime import Context, Runtime
 
 Block = dict[str, Any]
 Places = tuple[int, ...]
@@ -22,23 +18,6 @@ def text_block(text: str) -> Block:
 
 def is_text(block: Any) -> bool:
     return isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str)
-
-
-def compact_blocks(
-    runtime: Runtime,
-    context: Context,
-    blocks: list[Any],
-    tool: str,
-    arguments: Mapping[str, Any],
-    session: Session | None = None,
-) -> list[Any]:
-    """Images, resources and text meant only for the user keep their place and their bytes."""
-    context = replace(context, store=ReplyStore(context.store))
-    views = {}
-    for places, text in long_texts(blocks).items():
-        if (view := view_of(runtime, context, text, tool=tool, arguments=arguments, session=session)) is not None:
-            views[places] = view
-    return with_views(blocks, views)
 
 
 def long_texts(blocks: list[Any]) -> dict[Places, str]:
@@ -65,15 +44,6 @@ def with_views(blocks: list[Any], views: Mapping[Places, str]) -> list[Any]:
         for place in others:
             del compacted[place]
     return list(compacted.values())
-
-
-def view_of(runtime: Runtime, context: Context, text: str, **hints: Any) -> str | None:
-    """None when the text should pass unchanged."""
-    try:
-        result = runtime.compact(context, text, **hints)
-    except InputError:  # over the size limit
-        return None
-    return result.text if result.report.compressor else None
 
 
 def _for_model(blocks: list[Any]) -> list[int]:

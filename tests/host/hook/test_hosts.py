@@ -13,6 +13,8 @@ from tinyjuice_mcp.hook import notes, transcripts
 from tinyjuice_mcp.hook.answers import answer
 from tinyjuice_mcp.hook.events import is_worth_answering
 from tinyjuice_mcp.hook.transcripts import Transcript
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.savings.summary import summarise
 
 FAILURE = STEPS + ERROR + "\n"
 A_READ = {"id": "first", "toolCalls": [{"name": "read_file", "status": "success"}]}
@@ -249,6 +251,15 @@ def test_the_middle_that_codex_cut_comes_from_its_transcript(chat):
     reason = chat.codex(cut, 2, logged=FAILURE + STEPS)["reason"]
     assert ERROR in reason and "truncated output" not in reason
     assert "truncated output" in chat.codex(cut, 2, logged=STEPS * 3)["reason"]
+
+
+def test_a_view_that_the_host_cannot_take_is_no_saving(chat, caller):
+    def saved():
+        return summarise(Runtime.of_variables(caller).ledger).totals["net_tokens_saved"].value
+
+    wide = "".join(f"{' ' * 60}step {step} {'=' * 200} error: part {step * 7919} failed\n" for step in range(160))
+    assert chat.codex(wide, 1) is None and saved() == 0
+    assert chat.codex(FAILURE, 1) and saved() > 0
 
 
 def test_codex_keeps_a_result_whose_verdict_a_reply_would_lose(chat):
