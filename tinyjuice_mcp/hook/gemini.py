@@ -38,7 +38,7 @@ def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
         view = _view(agent, event)
         if view is None:
             return None
-        if (request := handover.request_for(view)) is None:
+        if len(view) > _RESULT_CHARS or (request := handover.request_for(view)) is None:
             agent.discard()
             return None
     return {"hookSpecificOutput": {"hookEventName": "AfterTool", "tailToolCallRequest": request}}

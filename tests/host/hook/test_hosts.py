@@ -354,3 +354,12 @@ def test_gemini_skims_only_a_read_that_is_the_file_alone(chat, root):
     assert chat.gemini(SOURCE + "\n\n--- Newly Discovered Project Context ---\nUse tabs.", *read) is None
     assert parse_footer(chat.follow(chat.gemini(SOURCE, *read)))
     assert chat.gemini(SOURCE, *read) is None
+
+
+def test_gemini_is_handed_no_skim_that_it_would_cut(chat, root):
+    """It would not be remembered, so asking again would never bring the exact text."""
+    arguments = ", ".join(f"option_number_{number}=None" for number in range(12))
+    body = "".join(f"    total = compute_the_part(total, {row}, option_number_1)\n" for row in range(7))
+    source = "".join(f"def step_{number}({arguments}):\n{body}\n" for number in range(200))
+    (root / "steps.py").write_bytes(source.encode())
+    assert chat.gemini(source, "read_file", {"file_path": "steps.py"}, "--skim-reads") is None
