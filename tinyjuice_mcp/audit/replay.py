@@ -81,9 +81,8 @@ def replay(path: Path, caller: Caller, advance: Callable[[int], None] = lambda _
 
 def _context(runtime: Runtime, host: str, store: MemoryStore) -> Context:
     """The user's settings and rules, without those of the project in which the audit happens to run."""
-    context = runtime.context(client=host)
-    settings, workspace = reach.settings_in(host, context.settings), replace(context.workspace, roots=())
-    return replace(context, settings=settings, store=store, workspace=workspace)
+    context = reach.context_in(host, runtime.context(client=host))
+    return replace(context, store=store, workspace=replace(context.workspace, roots=()))
 
 
 class _Agent:

@@ -51,11 +51,11 @@ def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
     has_failed = ended and ended.exit_code
     if is_from_script and not (has_failed and _is_all_of_its_script(transcript, event["tool_input"]["command"])):
         return None  # a script gets either the original or an exception
-    with agent_of(event, runtime, _with_small_views(context), whole_chars=_RESULT_CHARS) as agent:
+    with agent_of(event, runtime, with_small_views(context), whole_chars=_RESULT_CHARS) as agent:
         text = _of_command(agent, event, ended) if ended else _of_server(agent, event)
         if text is None:
             return None
-        if len(text.encode(errors="replace")) > _REPLY_BYTES:
+        if not fits_a_reply(text):
             agent.discard()
             return None
     if is_from_script:
@@ -109,7 +109,11 @@ def _is_all_of_its_script(transcript: Transcript, command: str) -> bool:
     return False
 
 
-def _with_small_views(context: Context) -> Context:
+def fits_a_reply(text: str) -> bool:
+    return len(text.encode(errors="replace")) <= _REPLY_BYTES
+
+
+def with_small_views(context: Context) -> Context:
     budgets = context.settings.budgets
     limits = {"view": min(budgets.view, _VIEW_TOKENS), "wide_view": min(budgets.wide_view, _VIEW_TOKENS)}
     return replace(context, settings=context.settings.model_copy(update={"budgets": budgets.model_copy(update=limits)}))

@@ -38,7 +38,7 @@ def ends_context(event: dict[str, object]) -> bool:
 def host_of_result(event: dict[str, object]) -> str:
     """The host whose shape this tool's result has, or "" for a result that is not for the hook."""
     tool, arguments = event.get("tool_name"), event.get("tool_input") or {}
-    if not isinstance(tool, str) or not isinstance(arguments, dict) or _is_our_own(tool):
+    if not isinstance(tool, str) or not isinstance(arguments, dict) or is_our_own(tool):
         return ""
     call = tool, arguments, event.get("tool_response")
     match event:
@@ -70,7 +70,7 @@ def mentioned_prefixes(argv: list[str], command: str) -> list[list[str]]:
     return [words for prefix in given if (words := prefix.split()) and all(word in command for word in words)]
 
 
-def _is_our_own(tool: str) -> bool:
+def is_our_own(tool: str) -> bool:
     """Our own server's results already have the size that the agent asked for."""
     server = tool.split("__")[1] if tool.startswith("mcp__") else tool
     return "tinyjuice" in server.lower()

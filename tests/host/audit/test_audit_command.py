@@ -8,7 +8,7 @@ from tests.engine.conversation.test_codex_transcripts import direct
 from tests.engine.conversation.test_steps import claude, claude_call
 from tinyjuice import Engine, MemoryStore, Session
 from tinyjuice.text import count_tokens
-from tinyjuice_mcp.audit import reach, transcripts, workers
+from tinyjuice_mcp.audit import transcripts, workers
 from tinyjuice_mcp.cli import cli
 from tinyjuice_mcp.hook import codex
 
@@ -117,8 +117,9 @@ def test_codex_lets_a_failure_be_replaced(hook_row):
     assert hook_row(*codex_build(status="Process exited with code 2"))["cut_tokens"] > 0
 
 
-def test_the_limits_for_codex_are_the_hooks_own():
-    assert (reach._CODEX_VIEW_TOKENS, reach._CODEX_REPLY_BYTES) == (codex._VIEW_TOKENS, codex._REPLY_BYTES)
+def test_a_view_that_is_too_long_for_codexs_reply_is_not_credited(hook_row, monkeypatch):
+    monkeypatch.setattr(codex, "_REPLY_BYTES", 100)
+    assert hook_row(*codex_build())["cut_tokens"] == 0
 
 
 def test_a_resumed_session_counts_its_copied_history_once(tmp_path):
