@@ -57,6 +57,15 @@ def configure(host, project=None, **entry):
     return save(HOSTS[host].file(project, Caller.of_this_process()), json.dumps({"mcpServers": {"tinyjuice": entry}}))
 
 
+def test_a_hook_that_sees_no_reads_is_healthy_but_is_told_how_to(home, started):
+    run("install", "claude-code", "--hook")
+    path = home / ".claude/settings.json"
+    save(path, path.read_text().replace("|Read|WebFetch", ""))
+    assert repairs() == [] and "install claude-code --hook" in run("doctor").output
+    run("install", "claude-code", "--hook")
+    assert "--hook" not in run("doctor").output
+
+
 def test_a_fresh_install_is_healthy_and_the_statistics_stay_empty():
     run("install", "claude-code", "--hook")
     result = run("doctor")

@@ -110,9 +110,8 @@ class Installation:
                 yield Finding(subject, f"{detail}. Set store in the config, and nowhere else", config_path(self.caller))
             else:
                 try:
-                    yield Finding(
-                        subject, try_hook(self.host, argv, self.caller.variables) + self._trust_reminder(file)
-                    )
+                    reminders = self._trust_reminder(file) + self._matcher_reminder(file, keys)
+                    yield Finding(subject, try_hook(self.host, argv, self.caller.variables) + reminders)
                 except TinyJuiceError as error:
                     yield Finding(subject, str(error), self._install())
 
@@ -125,6 +124,11 @@ class Installation:
         if self.host is CODEX and _setting(config, ("features", "hooks")) is False:
             return Finding(subject, "features.hooks is false", config)
         return None
+
+    def _matcher_reminder(self, file: ConfigFile, keys: Keys) -> str:
+        if not entries.has_earlier_matcher(file, keys):
+            return ""
+        return f". It sees no Read or WebFetch until you run: {self._install('--hook')}"
 
     def _trust_reminder(self, file: ConfigFile) -> str:
         """Codex notes in the user's config each hook that was reviewed, under a name that begins with its file."""

@@ -128,6 +128,12 @@ def find_hooks(file: ConfigFile) -> list[Keys]:
     return found
 
 
+def has_earlier_matcher(file: ConfigFile, keys: Keys) -> bool:
+    """Whether installing with --hook would widen this hook's matcher. One that it shares is the user's."""
+    group = file.get(keys[:-2])
+    return group.get("matcher") == _EARLIER_MATCHER and len(group["hooks"]) == 1
+
+
 def with_hooks(
     file: ConfigFile, host: Host, *, after_tools: bool, skim_reads: bool, prefixes: Sequence[str]
 ) -> ConfigFile:
@@ -144,8 +150,7 @@ def with_hooks(
         if argv != hook.argv:
             for key, value in _hook_command(host, argv, hook.assignments, has_args="args" in file.get(keys)).items():
                 file = file.put((*keys, key), value)
-        group = file.get(keys[:-2])
-        if after_tools and group.get("matcher") == _EARLIER_MATCHER and len(group["hooks"]) == 1:
+        if after_tools and has_earlier_matcher(file, keys):
             file = file.put((*keys[:-2], "matcher"), matchers.get(str(keys[1]), _EARLIER_MATCHER))
     for event, flags in wanted.items():
         if not any(keys[1] == event for keys in installed):
