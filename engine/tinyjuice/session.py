@@ -91,9 +91,8 @@ class Session:
         read = read_by_command(call.command) if call.command else read_by_tool(call.tool, call.arguments)
         if read is None or call.exit_code or call.stderr_start is not None:
             source = Source(mask(call.text).text)
-            Comparison(self._memory, each_line(source), plain_reader(source), call.name).remember(
-                were_repeats_marked=False
-            )
+            comparison = Comparison(self._memory, each_line(source), plain_reader(source), call.name)
+            comparison.remember(were_repeats_marked=False)
         elif self._may_skim(call, decision):
             return HostRead(call.text, read, self._memory).skimmed(self._interests, engine._store, engine._parser)
         else:

@@ -61,6 +61,12 @@ def test_asking_again_gives_the_exact_text(session):
     assert [session.compact(SOURCE, **READ).text == SOURCE for _ in range(4)] == [False, True, False, True]
 
 
+def test_a_file_that_was_shown_whole_is_marked_as_shown_whole(session):
+    for _ in range(3):
+        view = session.compact(SOURCE, **READ).text
+    assert re.findall(r"\[\.\.\. .*\]", view) == [f"[... 3-{len(LINES)} shown before]"]
+
+
 def test_a_read_after_an_edit_shows_the_change_and_marks_the_rest(session):
     for _ in range(2):
         session.compact(SOURCE, **READ)

@@ -63,6 +63,8 @@ class HostRead:
         skipped = lines_to_skip(self._code, read, interests, self._memory, parser) if read.is_whole else set()
         shown = self._all_but(skipped)
         comparison = self._compared(shown, self._source)
+        if skipped:  # a body that is skipped now may have been shown whole before, and its marker should say so
+            comparison.repeats |= self._compared(self._all_but(frozenset()), self._source).repeats
         if not skipped and not comparison.repeats:
             raise DeclinedError("all of it is wanted")
         selection = self._with_file_lines(comparison.without_repeats())

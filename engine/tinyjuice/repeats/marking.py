@@ -40,7 +40,6 @@ class Comparison:
     def without_repeats(self) -> Selection:
         """A span goes only if all that it says is repeated. One that heads a span that stays comes back with it."""
         source = self._shown.source
-        gone: list[int] = []
         kept: list[Span] = []
         is_in_run = False
         for span in self._spans:
@@ -48,12 +47,10 @@ class Comparison:
             said = list(filter(self._read_line, indexes))
             is_whole_lines = bool(indexes) and span.stop == source.starts[indexes.stop]
             is_in_run = is_whole_lines and (self.repeats.issuperset(said) if said else is_in_run)
-            if is_in_run:
-                gone += said
-            else:
+            if not is_in_run:
                 kept.append(span)
         note = join_lines(self._removal_note(), self._shown.note)
-        return replace(self._shown, spans=kept, describe_gap=partial(self._reason, gone), note=note)
+        return replace(self._shown, spans=kept, describe_gap=partial(self._reason, sorted(self.repeats)), note=note)
 
     def remember(self, *, were_repeats_marked: bool) -> None:
         self._runs.remember(but=self.repeats if were_repeats_marked else set())
@@ -61,12 +58,8 @@ class Comparison:
     def _removal_note(self) -> str:
         """Nothing in the view itself would show that lines are missing."""
         places = [str(index + 1) for index in self._runs.before_removals()] if self._is_next_version else []
-        more = " and elsewhere" if len(places) > _NAMED_REMOVALS else ""
-        return (
-            f"[what used to follow line {', '.join(places[:_NAMED_REMOVALS])}{more} is gone or has moved]"
-            if places
-            else ""
-        )
+        named = ", ".join(places[:_NAMED_REMOVALS]) + (" and others" if len(places) > _NAMED_REMOVALS else "")
+        return f"[what used to follow line {named} is gone or has moved]" if places else ""
 
     def _placed(self, lines: list[Line]) -> list[Line]:
         """A masked line is pinned, since the secret behind it may have changed."""
@@ -87,10 +80,10 @@ class Comparison:
                 if span.text is None or line.text in span.text:
                     yield line
 
-    def _reason(self, gone: list[int], start: int, stop: int) -> str:
+    def _reason(self, repeats: list[int], start: int, stop: int) -> str:
         source, describe = self._shown.source, self._shown.describe_gap
         lines = range(source.line_at(start), source.line_at(stop - 1) + 1)
-        count = bisect_left(gone, lines.stop) - bisect_left(gone, lines.start)
+        count = bisect_left(repeats, lines.stop) - bisect_left(repeats, lines.start)
         if count and all(index in self.repeats or not self._read_line(index) for index in lines):
             return _SHOWN_BEFORE
         reason = describe(start, stop) if describe else ""
