@@ -16,7 +16,7 @@ from tinyjuice_mcp.proxy.results import compacted_content
 from tinyjuice_mcp.proxy.tools import Json, ToolFilter, listing, parse, text_only
 from tinyjuice_mcp.runtime import Runtime
 from tinyjuice_mcp.runtime.blocks import is_text, text_block
-from tinyjuice_mcp.runtime.clients import agent_of
+from tinyjuice_mcp.runtime.clients import context_key
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.dispatch import call_tool
 
@@ -133,7 +133,7 @@ class Relay:
 
     def _compacted(self, call: Json, result: Json) -> Json:
         result = text_only(result)
-        context = replace(self._runtime.context(client=self._client), agent=agent_of(members(call, "_meta")))
+        context = replace(self._runtime.context(client=self._client), agent=context_key(members(call, "_meta")))
         blocks = compacted_content(self._runtime, context, result, call["name"], members(call, "arguments"))
         return result | {"content": blocks}
 

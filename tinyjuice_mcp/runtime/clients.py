@@ -43,7 +43,7 @@ def is_gemini_cli(client: str) -> bool:
     return "gemini-cli" in _plain(client)
 
 
-def agent_of(meta: Mapping[str, Any]) -> str | None:
+def context_key(meta: Mapping[str, Any]) -> str | None:
     """The key of the context that a call's result will reach, from the request's `_meta`. None if that is not known.
 
     One connection serves a host's subagents too, and often several conversations. Only Codex tells them apart: each

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Runtime
-from tinyjuice_mcp.runtime.clients import agent_of, is_gemini_cli
+from tinyjuice_mcp.runtime.clients import context_key, is_gemini_cli
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots
 from tinyjuice_mcp.tools import specs
@@ -78,7 +78,7 @@ class _Handlers:
         context = self.runtime.context(client=_client_name(request), client_roots=roots.paths)
         config_problem = self._new_config_problem() if params.name in specs.BY_NAME else ""
         remark = join_lines(f"[{roots.problem}]" if roots.problem else "", config_problem)
-        agent = agent_of((request.params or {}).get("_meta") or {})
+        agent = context_key((request.params or {}).get("_meta") or {})
         context = replace(context, progress=_progress(request), agent=agent, remark=remark)
         try:
             reply = await anyio.to_thread.run_sync(
