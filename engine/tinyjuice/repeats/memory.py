@@ -1,14 +1,23 @@
 """The hashes of what is still in an agent's context. No text is kept, so a host may write them to disk."""
 
 from collections.abc import Iterable
+from functools import cache
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
-from pydantic import TypeAdapter, ValidationError
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 # Hosts clear old results without saying so, and models attend less to what is far back.
 WINDOW_TOKENS = 50_000
 
-_SAVED = TypeAdapter(tuple[int, dict[str, int]])
+
+@cache
+def _saved_form() -> "TypeAdapter[tuple[int, dict[str, int]]]":
+    """Made on first use, since pydantic takes as long to import as the whole engine."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(tuple[int, dict[str, int]])
 
 
 def fingerprint(*parts: str) -> str:
@@ -48,14 +57,14 @@ class Memory:
         self._places.clear()
 
     def to_bytes(self) -> bytes:
-        return _SAVED.dump_json((self._now, self._places))
+        return _saved_form().dump_json((self._now, self._places))
 
     @classmethod
     def from_bytes(cls, saved: bytes) -> "Memory":
         """Damaged bytes give an empty memory, which costs only some tokens."""
         memory = cls()
         try:
-            memory._now, memory._places = _SAVED.validate_json(saved)
-        except ValidationError:
+            memory._now, memory._places = _saved_form().validate_json(saved)
+        except ValueError:  # as pydantic's ValidationError is
             return cls()
         return memory
