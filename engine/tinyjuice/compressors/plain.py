@@ -66,7 +66,7 @@ class Plain:
         """The offsets of the lines that match, best first."""
         if not query:
             return []
-        text, starts = self.text, self._own_starts
+        text, starts = self.text, self.starts
         found = matching(query, text, starts, lambda index: text[starts[index] : starts[index + 1]][:_RANKED_CHARS])
         return [starts[index] for index in found]
 
@@ -92,15 +92,16 @@ class Plain:
     def _stored(self, offset: int) -> int:
         if offset >= len(self.text):
             return len(self.stdout)
-        return min(_moved(offset, self._own_starts, self._stored_starts), len(self.stdout)) if self.changed else offset
+        return min(_moved(offset, self.starts, self._stored_starts), len(self.stdout)) if self.changed else offset
 
     def _own(self, offset: int) -> int:
         if offset >= len(self.stdout):
             return len(self.text)
-        return _moved(offset, self._stored_starts, self._own_starts) if self.changed else offset
+        return _moved(offset, self._stored_starts, self.starts) if self.changed else offset
 
     @cached_property
-    def _own_starts(self) -> "array[int]":
+    def starts(self) -> "array[int]":
+        """The offset of each line of `text`."""
         return line_starts(self.text)
 
     @cached_property

@@ -7,12 +7,11 @@ from tinyjuice.compressors.transforms import Request
 from tinyjuice.repeats.marking import LineReader
 from tinyjuice.repeats.memory import fingerprint
 from tinyjuice.repeats.runs import Line
-from tinyjuice.text.source import line_starts
 
 
 def line_reader(request: Request) -> LineReader:
     diff = request.parsed(read_with_noise)
-    text, starts = diff.plain.text, line_starts(diff.plain.text)
+    text, starts = diff.plain.text, diff.plain.starts
     # A hunk's header is left out of its fingerprint, since an edit above it changes the numbers there.
     hunks = [(text.index("\n", start) + 1, stop, file.path) for file in diff.files for start, stop in file.hunks]
     names = [fingerprint(path, text[body:stop]) for body, stop, path in hunks]

@@ -13,7 +13,6 @@ from tinyjuice.limits import MAX_TOKENS
 from tinyjuice.repeats.marking import LineReader
 from tinyjuice.repeats.runs import Line
 from tinyjuice.shell.reads import file_owner
-from tinyjuice.text.source import line_starts
 from tinyjuice.views.selection import Selection
 
 _HEADING = re.compile(r"(.+) \((\d+) lines\)")
@@ -65,7 +64,7 @@ def ungroup(view: str) -> str:
 def _line_reader(request: Request) -> LineReader:
     """Context is compared with what was read of its file. A match is the answer, so it is always shown."""
     matches = request.parsed(read_matches)
-    text, starts = matches.plain.text, line_starts(matches.plain.text)
+    text, starts = matches.plain.text, matches.plain.starts
 
     def read_line(index: int) -> Line | None:
         start = starts[min(index, len(starts) - 1)]
