@@ -67,6 +67,15 @@ def test_a_file_that_was_shown_whole_is_marked_as_shown_whole(session):
     assert re.findall(r"\[\.\.\. .*\]", view) == [f"[... 3-{len(LINES)} shown before]"]
 
 
+def test_an_outline_that_was_only_marked_does_not_become_recent(session):
+    source = "".join(function(f"{word}_of_{origin}") for word in WORDS for origin in ("the_north", "the_south"))
+    session.compact(source, tool="Read", arguments=READ["arguments"] | {"limit": 900})
+    session.note("word " * 24_000, role="agent")
+    assert "shown before" in session.compact(source, **READ).text
+    session.note("word " * 24_000, role="agent")
+    assert "shown before" not in session.compact(source + "LAST = 1\n", **READ).text
+
+
 def test_a_read_after_an_edit_shows_the_change_and_marks_the_rest(session):
     for _ in range(2):
         session.compact(SOURCE, **READ)

@@ -39,7 +39,8 @@ class HostRead:
 
     def remember(self) -> None:
         """The agent is shown all of it."""
-        self._remember(self._all_but(frozenset()), were_repeats_marked=False)
+        shown = self._all_but(frozenset())
+        self._remember(shown, self._compared(shown, self._source), were_repeats_marked=False)
 
     def skimmed(self, interests: Interests, store: Store | None, parser: Parser | None) -> Result | None:
         """None if it is to stay exact. Either way, it remembers what the agent is shown."""
@@ -70,7 +71,7 @@ class HostRead:
         selection = self._with_file_lines(comparison.without_repeats())
         subject = Subject(text, "code", _SKIM)
         result = present(selection, Budget(MAX_TOKENS), store, subject, instead_of=text, min_saving=MIN_SAVING)
-        self._remember(shown, were_repeats_marked=True)
+        self._remember(shown, comparison, were_repeats_marked=True)
         return result
 
     def _all_but(self, skipped: Set[int]) -> Selection:
@@ -89,10 +90,13 @@ class HostRead:
 
         return replace(selection, describe_gap=describe_gap, label=f"{_SKIM} from line {first} of the file")
 
-    def _remember(self, shown: Selection, *, were_repeats_marked: bool) -> None:
+    def _remember(self, shown: Selection, comparison: Comparison, *, were_repeats_marked: bool) -> None:
         """Numbered lines are remembered without their numbers too, for a later search or plain read."""
-        for source in dict.fromkeys([self._source, self._code]):
-            self._compared(shown, source).remember(were_repeats_marked=were_repeats_marked)
+        comparison.remember(were_repeats_marked=were_repeats_marked)
+        if self._read.is_numbered:
+            unnumbered = self._compared(shown, self._code)
+            unnumbered.repeats = comparison.repeats
+            unnumbered.remember(were_repeats_marked=were_repeats_marked)
 
     def _compared(self, shown: Selection, source: Source) -> Comparison:
         read_line = plain_reader(source, file_owner(self._read.path))

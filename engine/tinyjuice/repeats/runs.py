@@ -93,7 +93,8 @@ class Runs:
         if self._call:
             memory.add([fingerprint(self._call), *(fingerprint(self._call, each.key) for each in self._windows)])
         for window, is_known in zip(self._windows, self._known, strict=True):
-            if not is_known or but.isdisjoint(line.index for line in window.lines):
+            are_marked = [line.index in but for line in window.lines]
+            if not any(are_marked) or not (is_known or all(are_marked)):
                 memory.add([window.opening, window.key])
 
     def _is_known(self, window: _Window) -> bool:
