@@ -25,6 +25,7 @@ _POLL_SECONDS = 0.05
 _TRAILING_SECONDS = 0.2  # a filter, as in `exec > >(tee log)`, ends just after its script
 _SIGNALLED_SECONDS = 5.0
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
+_SENT_BY_THE_TERMINAL = ("SIGINT", "SIGQUIT")  # its keys reach a command in our group without our help
 
 
 def become(argv: Sequence[str]) -> NoReturn:
@@ -142,17 +143,21 @@ class _Signals:
     def forward_to(self, process: Process) -> None:
         self._process = process
         for number in self._early:
-            process.send_signal(number)
+            self._send(process, number)
         threading.Thread(target=self._give_up_when_stuck, args=[process], daemon=True).start()
 
     def _receive(self, number: int, _: FrameType | None) -> None:
         self._received_at = time.monotonic()
         if self._process is None:
             self._early.append(number)
-        elif self._own_group:
-            signal_group(self._process, number)
-        elif signal.Signals(number).name not in ("SIGINT", "SIGQUIT"):  # the terminal has already sent these
-            self._process.send_signal(number)
+        elif self._own_group or signal.Signals(number).name not in _SENT_BY_THE_TERMINAL:
+            self._send(self._process, number)
+
+    def _send(self, process: Process, number: int) -> None:
+        if self._own_group:
+            signal_group(process, number)
+        else:
+            process.send_signal(number)
 
     def _give_up_when_stuck(self, process: Process) -> None:
         """A reader that has stalled must not keep us alive after a signal has ended the command."""

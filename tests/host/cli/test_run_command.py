@@ -184,6 +184,19 @@ def test_stdin_and_signals_are_forwarded(start, root, script):
     assert ended(process) == (7, "bye shop\n", "")
 
 
+def test_a_signal_that_comes_while_the_command_starts_reaches_its_children(run, root, script, monkeypatch):
+    spawn = command._spawn
+
+    def signalled_before_it_returns(*arguments):
+        process = spawn(*arguments)
+        wait_for(root / "ready")
+        signal.raise_signal(signal.SIGTERM)
+        return process
+
+    monkeypatch.setattr(command, "_spawn", signalled_before_it_returns)
+    assert run(script("trap 'echo bye; exit 7' TERM; (touch ready; exec sleep 60) & wait")) == (7, "bye\n", "")
+
+
 @pytest.mark.parametrize(
     "body",
     [
