@@ -104,7 +104,7 @@ def memory_key(event: Json) -> str | None:
 def agent_of(event: Json, runtime: Runtime, context: Context, *, whole_chars: int) -> Iterator[Agent]:
     key = memory_key(event)
     if key is None:  # then asking again after a skim would not bring the exact text
-        context = replace(context, settings=context.settings.model_copy(update={"skim_reads": False}))
+        context = context.with_settings(skim_reads=False)
     with agent_session(context, key, notes=_notes(event, context)) as held:
         agent = Agent(context, held, whole_chars)
         with nullcontext() if key is None else _in_step(agent, transcript_of(event, context)):

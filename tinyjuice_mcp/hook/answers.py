@@ -1,7 +1,6 @@
 """The reply to an event. A running server may call this for the hook, so all that it knows is in its arguments."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from tinyjuice_mcp.hook import claude_code, codex, events, gemini
@@ -37,7 +36,7 @@ def _after_tool(event: dict[str, Any], argv: list[str], caller: Caller) -> dict[
         return None  # it would end with this process, and every token would be dead
     context = runtime.context(client=host)
     if "--skim-reads" in argv:
-        context = replace(context, settings=context.settings.model_copy(update={"skim_reads": True}))
+        context = context.with_settings(skim_reads=True)
     if is_answered_already(event, context):
         return None
     return _HOSTS[host](event | {"tool_input": event.get("tool_input") or {}}, runtime, context)

@@ -5,7 +5,7 @@ The event holds neither the exit code nor whether the model or a script of its o
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from tinyjuice_mcp.hook.agents import Agent, agent_of, transcript_of
@@ -116,4 +116,4 @@ def fits_a_reply(text: str) -> bool:
 def with_small_views(context: Context) -> Context:
     budgets = context.settings.budgets
     limits = {"view": min(budgets.view, _VIEW_TOKENS), "wide_view": min(budgets.wide_view, _VIEW_TOKENS)}
-    return replace(context, settings=context.settings.model_copy(update={"budgets": budgets.model_copy(update=limits)}))
+    return context.with_settings(budgets=budgets.model_copy(update=limits))

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -90,6 +90,9 @@ class Context:
         """For a tool's reply, if the client is known to have one."""
         limit = result_limit(self.client)
         return limit and limit.less(self.remark)
+
+    def with_settings(self, **changes: Any) -> "Context":
+        return replace(self, settings=self.settings.model_copy(update=changes))
 
     def is_off(self, tool: str) -> bool:
         return self.settings.tool_profiles.get(tool, self.profile) == "off"

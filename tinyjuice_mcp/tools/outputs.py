@@ -33,7 +33,7 @@ def session_of(context: Context) -> Iterator[HeldSession | None]:
         yield None
         return
     # The user's leave to skim is for the host's own reads, and no words come with a call to steer a skim.
-    unskimmed = replace(context, settings=context.settings.model_copy(update={"skim_reads": False}))
+    unskimmed = context.with_settings(skim_reads=False)
     with agent_session(unskimmed, context.agent) as held:
         yield held
         if context.cancelled.is_set():
