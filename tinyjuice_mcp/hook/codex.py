@@ -13,13 +13,13 @@ from tinyjuice_mcp.hook.structured import plain_text
 from tinyjuice_mcp.hook.transcripts import Json, Transcript
 from tinyjuice_mcp.runtime import Context, Runtime
 from tinyjuice_mcp.runtime.blocks import is_text, text_block
+from tinyjuice_mcp.runtime.clients import is_from_codex_script
 
 _REPLY_BYTES = 10_000  # Codex cuts the middle out of a longer reply
 _VIEW_TOKENS = 2_000  # which mostly fit in that
 _RESULT_CHARS = 40_000
 _LOGGED_BYTES = 65_000  # its transcript cuts a command's output to 64 KiB
 _SAME_START_CHARS = 100
-_SCRIPT_CALL = "exec-"  # how the id of a call from a script begins
 _CUT_NOTICE = re.compile(r"(?:Warning: truncated output .*\nTotal output lines: \d+\n\n)?")
 _CALL = r"await\s+tools\.exec_command\(\s*\{.*\}\s*\)"
 _PRINTS_ONE_COMMAND = re.compile(
@@ -44,7 +44,7 @@ class _Ended:
 
 def reply(event: Json, runtime: Runtime, context: Context) -> Json | None:
     transcript, call_id = transcript_of(event, context), event["tool_use_id"]
-    is_command, is_from_script = event["tool_name"] == "Bash", call_id.startswith(_SCRIPT_CALL)
+    is_command, is_from_script = event["tool_name"] == "Bash", is_from_codex_script(call_id)
     ended = _ended(transcript, call_id) if is_command else None
     if is_command and not ended:
         return None  # a failure would read as a success

@@ -43,6 +43,11 @@ def is_gemini_cli(client: str) -> bool:
     return "gemini-cli" in _plain(client)
 
 
+def is_from_codex_script(call_id: str) -> bool:
+    """The model then sees only what its script prints, which may be all of the result or none."""
+    return call_id.startswith("exec-")
+
+
 def context_key(meta: Mapping[str, Any]) -> str | None:
     """The key of the context that a call's result will reach, from the request's `_meta`. None if that is not known.
 
@@ -50,8 +55,7 @@ def context_key(meta: Mapping[str, Any]) -> str | None:
     has a thread, and a new window after each compaction. VS Code's conversationId does not show a compaction.
     """
     thread = meta.get("threadId")
-    is_from_script = str(meta.get("callId")).startswith("exec-")  # which may print all of the result, or none
-    if not thread or not isinstance(thread, str) or is_from_script:
+    if not thread or not isinstance(thread, str) or is_from_codex_script(str(meta.get("callId"))):
         return None
     # Never a hook's key: the hook sees a proxied result after we do, and would take it for its own repeat.
     return f"mcp {thread} {meta.get('windowId', '')}"
