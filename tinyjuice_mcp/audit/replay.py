@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from tinyjuice import InputError, MemoryStore
 from tinyjuice.conversation import Arguments, Output, Reset, Words
-from tinyjuice.repeats import Memory
+from tinyjuice.repeats import Memory, fingerprint
 from tinyjuice.session import resumed
 from tinyjuice.text import count_tokens
 from tinyjuice.views import Budget
@@ -27,7 +26,7 @@ _MOST_AGENTS = 32  # at work at once in one file; those that have been silent lo
 
 
 class Call(NamedTuple):
-    key: bytes
+    key: str
     """The same in every copy of the call, as when a resumed session repeats its history."""
     host: str
     tool: str
@@ -38,7 +37,7 @@ class Call(NamedTuple):
 class Saving(NamedTuple):
     """What a view cut from a call's result, or what was charged for going back to that result."""
 
-    key: bytes
+    key: str
     call: Call
     setting: Setting
     cut_tokens: int = 0
@@ -100,7 +99,7 @@ class _Agent:
         view = self._view_of(output, call.tokens)
         self._knowledge.show(view, output.text, call)
         if view != output.text:
-            yield Saving(_key(call.key.hex(), self._setting), call, self._setting, call.tokens - count_tokens(view))
+            yield Saving(fingerprint(call.key, self._setting), call, self._setting, call.tokens - count_tokens(view))
 
     def follow(self, step: Words | Arguments | Reset) -> Iterator[Saving]:
         match step:
@@ -141,14 +140,10 @@ class _Agent:
         fetches = self._knowledge.write(written)
         for place, fetch in enumerate(fetches):
             share = (TURN_TOKENS + place) // len(fetches)  # these add up to the whole
-            key = _key(fetch.origin.key.hex(), self._setting, *fetch.facts)
+            key = fingerprint(fetch.origin.key, self._setting, *fetch.facts)
             yield Saving(key, fetch.origin, self._setting, 0, int(place == 0), fetch.tokens + share)
 
 
 def _call_of(output: Output) -> Call:
-    key = _key(output.call_id, output.tool, output.command, output.text)
+    key = fingerprint(output.call_id, output.tool, output.command, output.text)
     return Call(key, output.host, output.tool, output.program, count_tokens(output.text))
-
-
-def _key(*parts: str) -> bytes:
-    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).digest()

@@ -32,7 +32,7 @@ class Tally:
     def __init__(self, problems: Iterable[Problem] = ()) -> None:
         self._problems = list(problems)
         self._transcripts = 0
-        self._seen: set[bytes] = set()
+        self._seen: set[str] = set()
         self._calls = Counter[Group]()
         self._tokens = Counter[Group]()
         self._saved: dict[tuple[Group, Setting], Counter[str]] = defaultdict(Counter)

@@ -1,5 +1,5 @@
 """What one agent was shown lately, and the runs of lines that it would be shown again."""
 
-from tinyjuice.repeats.memory import Memory
+from tinyjuice.repeats.memory import Memory, fingerprint
 
-__all__ = ["Memory"]
+__all__ = ["Memory", "fingerprint"]
