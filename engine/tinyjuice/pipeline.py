@@ -18,6 +18,7 @@ from tinyjuice.repeats.marking import Comparison, LineReader
 from tinyjuice.repeats.memory import WINDOW_TOKENS, Memory
 from tinyjuice.secrets import mask, masking_note
 from tinyjuice.store import Store
+from tinyjuice.text.headings import Headings
 from tinyjuice.text.line_ends import with_line_feeds
 from tinyjuice.text.source import Source, check_line_count
 from tinyjuice.text.wording import join_lines
@@ -134,6 +135,7 @@ class Pipeline:
         if shown is None:
             shown = compressor.repeats.whole(request)
             shown.label = markers.label(shown.label, request.label)
+            shown.headings = shown.headings or self._headings(shown)
         read_line, is_whole = self._line_reader(compressor), not compressor.repeats.is_excerpt
         comparison = Comparison(memory, shown, read_line, request.call_name, is_whole=is_whole)
         marked = None
@@ -153,7 +155,15 @@ class Pipeline:
         if selection.source is self.request.source:  # and not text that was drawn from it
             keep_lines(selection, self.request.shared(echoed_lines_of))
         selection.label = markers.label(selection.label, self.request.label)
+        selection.headings = selection.headings or self._headings(selection)
         return present(selection, budget, self.store, subject, instead_of=instead_of, min_saving=MIN_SAVING)
+
+    def _headings(self, selection: Selection) -> Headings:
+        """Every kind's lines are placed by the text's own headings, unless its compressor knows better ones."""
+        source, stderr_start = selection.source, self.request.stderr_start
+        if source is not self.request.source or not stderr_start:
+            return Headings(source)
+        return Headings(source, ends=[source.line_at(stderr_start)])
 
     def _apply(self, name: str, transform: Callable[[], Result]) -> Result | None:
         result = self._attempt(name, transform)

@@ -2,12 +2,12 @@
 
 import heapq
 from bisect import bisect_left, insort
-from collections.abc import Container, Sequence
 
 from tinyjuice.errors import DeclinedError
 from tinyjuice.store import token_for
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.layout import shown_text
+from tinyjuice.views.owners import Owners
 from tinyjuice.views.selection import Selection, Span
 from tinyjuice.views.view import Draft, draft
 
@@ -20,11 +20,12 @@ _FULL_ENOUGH = 0.985
 def choose(selection: Selection, budget: Budget) -> Draft:
     """Fill the budget by estimate, then correct against the measured text. Raises DeclinedError if nothing fits."""
     token = token_for(selection.source.text)
+    owners = Owners(selection)
     if selection.spans and sum(map(_length, selection.spans)) <= budget.chars:
-        view = draft(selection, _with_parents(selection.spans), token, selection.focus)
+        view = draft(selection, owners.with_all(selection.spans), token, selection.focus)
         if budget.fits(view.measured_text):
             return view
-    chooser = _Chooser(selection, budget)
+    chooser = _Chooser(selection, budget, owners)
 
     def measured() -> tuple[Draft, int]:
         view = draft(selection, chooser.chosen, token, chooser.focus())
@@ -46,17 +47,17 @@ def choose(selection: Selection, budget: Budget) -> Draft:
 class _Chooser:
     """Greedy by priority. A span's cost includes the markers it opens or closes, so kept text tends to join up."""
 
-    def __init__(self, selection: Selection, budget: Budget) -> None:
-        self.selection = selection
+    def __init__(self, selection: Selection, budget: Budget, owners: Owners) -> None:
+        self.selection, self.owners = selection, owners
         self.text = selection.source.text
         self.candidates = _shortlist(selection, budget)
-        spans = _with_parents(self.candidates)
-        shown = (shown_text(self.text, span) for span in spans)
-        rows = [f"{text}\n" if text else "" for text in shown]
-        self.sizes = dict(zip(spans, budget.measure_each(rows), strict=True))
+        self.budget = budget
+        rows = list(map(self._row, self.candidates))
+        self.sizes = dict(zip(self.candidates, budget.measure_each(rows), strict=True))
         lines = self.text.count("\n") + 1
         self.marker_size = budget.measure(f"[... {lines}-{lines}]\n" if lines > 2 else "[... bytes 10000-20000]\n")
         self.chosen: dict[Span, int] = {}  # in the order taken, with the estimated cost of each
+        self.takes: list[int] = []  # how many of those came together
         self.bounds: list[tuple[int, int]] = []
 
     def fill(self, room: int) -> bool:
@@ -68,9 +69,11 @@ class _Chooser:
         while heap:
             index = heapq.heappop(heap)[-1]
             span = candidates[index]
-            if span in self.chosen or self._cost(span) > room:
+            if span in self.chosen or self._own_cost(span) > room + self.marker_size or self._cost(span) > room:
                 continue
-            for needed in reversed(_lacking(span, self.chosen)):
+            lacking = self.owners.lacking(span, self.chosen)
+            self.takes.append(len(lacking))
+            for needed in lacking:
                 self.chosen[needed] = self._own_cost(needed)
                 insort(self.bounds, (needed.start, needed.stop))
                 room -= self.chosen[needed]
@@ -80,12 +83,12 @@ class _Chooser:
         return len(self.chosen) > taken_before
 
     def shed(self, excess: int) -> None:
-        """Give back the latest spans, and a parent that came only for one of them. Parents were taken first."""
-        wanted = set(self.candidates)
-        while self.chosen and (excess > 0 or next(reversed(self.chosen)) not in wanted):
-            span, cost = self.chosen.popitem()
-            self.bounds.remove((span.start, span.stop))
-            excess -= max(cost, self.sizes[span], 1)
+        """Give back the latest spans, each with the owners that came for it."""
+        while self.chosen and excess > 0:
+            for _ in range(self.takes.pop()):
+                span, cost = self.chosen.popitem()
+                self.bounds.remove((span.start, span.stop))
+                excess -= max(cost, self.sizes[span], 1)
 
     def focus(self) -> int | None:
         if self.selection.focus is not None:
@@ -96,39 +99,30 @@ class _Chooser:
 
     def _priority(self, index: int) -> tuple[int, float, int]:
         span = self.candidates[index]
-        cost = max(self._cost(span), 1) if self.selection.per_token else 1
+        if not self.selection.per_token:
+            return span.tier, -span.score, index
+        # A heading serves all the lines under it, so no one of them is ranked by its cost.
+        cost = max(self._cost(span) if span.parent else self._own_cost(span), 1)
         return span.tier, -span.score / cost, index
 
     def _cost(self, span: Span) -> int:
-        if span.parent is None or span.parent in self.chosen:
-            return self._own_cost(span)
-        return sum(map(self._own_cost, _lacking(span, self.chosen)))
+        return sum(map(self._own_cost, self.owners.lacking(span, self.chosen)))
 
     def _own_cost(self, span: Span) -> int:
         place = bisect_left(self.bounds, (span.start, span.stop))
         before = self.bounds[place - 1][1] if place else 0
         after = self.bounds[place][0] if place < len(self.bounds) else len(self.text)
         markers = self._is_gap(before, span.start) + self._is_gap(span.stop, after) - self._is_gap(before, after)
+        if span not in self.sizes:  # an owner
+            self.sizes[span] = self.budget.measure(self._row(span))
         return self.sizes[span] + markers * self.marker_size
+
+    def _row(self, span: Span) -> str:
+        text = shown_text(self.text, span)
+        return f"{text}\n" if text else ""
 
     def _is_gap(self, start: int, stop: int) -> bool:
         return stop - start > _BLANK_CHARS or (stop > start and not self.text[start:stop].isspace())
-
-
-def _lacking(span: Span | None, held: Container[Span]) -> list[Span]:
-    """The span and its parents, from the nearest up, as far as the first that is held."""
-    lacking = []
-    while span is not None and span not in held:
-        lacking.append(span)
-        span = span.parent
-    return lacking
-
-
-def _with_parents(spans: Sequence[Span]) -> list[Span]:
-    found: dict[Span, None] = {}
-    for span in spans:
-        found |= dict.fromkeys(_lacking(span, found))
-    return list(found)
 
 
 def _length(span: Span) -> int:

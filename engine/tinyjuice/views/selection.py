@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from tinyjuice.text.headings import Headings
 from tinyjuice.text.source import Source
 
 _BEFORE_ALL = -100  # a tier
@@ -52,6 +53,8 @@ class Selection:
     """An offset that the footer's example call should reach. By default, the best span that was left out."""
     focus_lines: int = 0
     """If set, the example call is for just so many lines from `focus` on, such as one definition."""
+    headings: Headings | None = None
+    """Places each span that has no parent: the chooser shows it only with the headings of its first line."""
 
 
 def each_line(source: Source) -> Selection:

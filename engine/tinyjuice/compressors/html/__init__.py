@@ -1,9 +1,11 @@
 """HTML: its main content as Markdown, and of a long page the best sections or the two ends."""
 
 import re
+from dataclasses import replace
 
 from tinyjuice.compressors.html.page import select_page
 from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, no_bloat
+from tinyjuice.text.headings import MarkdownHeadings
 from tinyjuice.views.selection import Selection
 
 _SAMPLE_CHARS = 4000
@@ -63,7 +65,7 @@ def _select(request: Request) -> Selection:
     # Pages run from under two characters a token to over four, and the heading list has a share of the view.
     sample = request.text[: request.budget.chars]
     chars = request.budget.limit * len(sample) // max(request.budget.measure(sample), 1)
-    return select_page(request.source, chars, query=request.query)
+    return replace(select_page(request.source, chars, query=request.query), headings=MarkdownHeadings(request.source))
 
 
 COMPRESSOR = Compressor("html", detect, Offload("page", no_bloat, _select), extraction=Extraction("markdown", _extract))

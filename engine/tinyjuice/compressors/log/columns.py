@@ -7,6 +7,8 @@ from tinyjuice.text.failures import MILD_LEVELS, SEVERE_LEVELS, any_of
 
 _TIME_CHARS = 80  # an entry gives its time this early
 _HEADER_CHARS = 160
+_SAMPLE_LINES = 60
+_STAMPED_SHARE = 0.6
 _CLOCK = (
     r"(?<!\d)\d\d?[:.]\d\d?[:.]\d\d?(?!\.?\d{1,3}\.\d)"  # 09:00:00 or 9.00.00, but not the address 10.0.0.1
     r"|^\d{6} \d{6}(?= )|^\[ *\d+\.\d{6}|\b1\d{9}\b"  # 250304 090000, the kernel's [  12.345678], Unix time
@@ -40,6 +42,12 @@ class Columns(NamedTuple):
 
 def is_entry(line: str) -> bool:
     return bool(line[:1].strip() and _TIME.search(line, 0, _TIME_CHARS))
+
+
+def has_entries(lines: list[str]) -> bool:
+    """Whether most of the lines that have no indentation open with a time."""
+    sample = [line for line in lines[:: len(lines) // _SAMPLE_LINES + 1] if line[:1].strip()]
+    return sum(map(is_entry, sample)) > len(sample) * _STAMPED_SHARE
 
 
 def split_entry(line: str) -> Columns:

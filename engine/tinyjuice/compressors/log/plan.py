@@ -14,6 +14,7 @@ from itertools import pairwise
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.clipping import LONG_LINE_CHARS, clipped
+from tinyjuice.compressors.log.headings import log_headings
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.ranking import relevance
@@ -49,6 +50,7 @@ class Plan:
         """If there is a query, starts by promoting its matches and offering the lines round them."""
         self.request, self.log = request, log
         self.scores = scores or {}
+        self.headings = request.shared(log_headings)
         self.budget = request.budget.inside_frame
         self.tiers: dict[int, int] = {}
         self.spent = 0
@@ -84,12 +86,12 @@ class Plan:
 
     def selection(self) -> Selection:
         spans = [span for passage in self._passages() for span in self._spans(passage)]
-        return Selection(self.request.source, spans, cache(self._describe_gap), per_token=True)
+        return Selection(self.request.source, spans, cache(self._describe_gap), per_token=True, headings=self.headings)
 
     def _priced(self, groups: Iterable[Sequence[int]]) -> Iterator[tuple[Sequence[int], int]]:
-        """Each group, with the tokens that it and those before it would add to the promoted lines."""
+        """Each group with its headings, and the tokens that it and those before it would add to the promoted lines."""
         total, placed = 0, set(self.tiers)
-        for group in groups:
+        for group in map(self.headings.with_all, groups):
             for index in group:
                 if index in placed:
                     continue

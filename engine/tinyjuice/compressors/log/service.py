@@ -10,7 +10,7 @@ from itertools import accumulate, takewhile
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.columns import is_entry
+from tinyjuice.compressors.log.columns import has_entries, is_entry
 from tinyjuice.compressors.log.events import Event, find_events
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan, tally
 from tinyjuice.compressors.log.reading import Log
@@ -18,8 +18,6 @@ from tinyjuice.compressors.transforms import Request
 from tinyjuice.views.selection import Selection, Span
 
 _FEWEST_LINES = 20
-_SAMPLE_LINES = 200
-_STAMPED_SHARE = 0.6
 _CLOSING_LINES = 30
 
 # Shares of the budget.
@@ -48,10 +46,7 @@ def is_service_log(request: Request, log: Log) -> bool:
     """Most entries open with a time, and no runner or CI job gives a verdict."""
     if len(log.lines) < _FEWEST_LINES or any(signs & sign.SUMMARY for signs in log.signs[-_CLOSING_LINES:]):
         return False
-    sample = range(0, len(log.lines), len(log.lines) // _SAMPLE_LINES + 1)
-    entries = [log.lines[index] for index in sample if log.lines[index][:1].strip()]
-    stamped = sum(map(is_entry, entries)) > len(entries) * _STAMPED_SHARE
-    return stamped and not log.having(sign.STEP_FAILED) and not request.budget.fits(request.text)
+    return not log.having(sign.STEP_FAILED) and has_entries(log.lines) and not request.budget.fits(request.text)
 
 
 def select_events(request: Request, log: Log) -> Selection:

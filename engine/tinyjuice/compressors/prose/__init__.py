@@ -7,6 +7,7 @@ from tinyjuice.compressors.prose.salience import salient_spans
 from tinyjuice.compressors.prose.tags import MAX_TAGGED, outside, pinned, tagged_extents, without_placeholders
 from tinyjuice.compressors.transforms import Compressor, Offload, Request, no_bloat
 from tinyjuice.secrets import mask
+from tinyjuice.text.headings import MarkdownHeadings
 from tinyjuice.text.markdown import Extent
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.tokens import fits
@@ -25,7 +26,8 @@ def _select(request: Request) -> Selection:
         summary.parent = pinned(tagged)
         return Selection(request.source, [summary], label="a model's summary")
     tagged = without_placeholders(request.text, tagged)
-    return Selection(request.source, salient_spans(request, tagged, pinned(tagged)))
+    spans = salient_spans(request, tagged, pinned(tagged))
+    return Selection(request.source, spans, headings=MarkdownHeadings(request.source))
 
 
 def _model_summary(request: Request, tagged: list[Extent]) -> Span | None:

@@ -1,0 +1,196 @@
+"""The lines that place a line: what it is indented under, its section's title, and its record's identifying key."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import compress, count
+from operator import not_
+
+from tinyjuice.text.markdown import Sections
+from tinyjuice.text.source import Source
+from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.titles import Section, find_sections, may_be_title
+
+KEY_NAMES = ("name", "id", "key", "title", "artifactId", "path", "loc", "url", "uid")
+"""The fields that say which record this is, the most telling first."""
+
+_KEY = re.compile(
+    rf"""\s*+(?:- )?["<]?({"|".join(KEY_NAMES)})(?:"? *[:=] *|>)[^\s{{\[]""",  # name: web, "id": 7, <title>Cart
+    re.IGNORECASE,
+)
+_RANKS = {name.lower(): rank for rank, name in enumerate(KEY_NAMES)}
+_LIST_ITEM = re.compile(r"\s*+- [\w.-]+:(?: |$)")  # "- kind: Pod" only happens to be its record's first field
+_BARE_OPENING = re.compile(r"\s*+(?:-|---|\{|<[\w:.-]+>)\s*$")  # -, {, <item>
+_RECORD_LINES = 400  # a key lies this near the top of its record
+_KEY_DEPTH = 2  # as in metadata.name; a deeper one names a part
+_WORD = re.compile(r"\w")
+_DIGITS = re.compile(r"\d+")
+_ROWS_UNDER_LABEL = 3
+_LABEL_CHARS = 200
+_NAME_CHARS = 4
+
+
+def depth_of(line: str) -> int:
+    """Twice the indentation, and one more for a list's item, which may stand flush with the key that it is under."""
+    text = line.lstrip()
+    return 2 * len(line[: len(line) - len(text)].expandtabs()) + (text.startswith("- ") or text == "-")
+
+
+class Headings:
+    """Works only on the lines that it is asked about, so it costs little however long the text is."""
+
+    def __init__(self, source: Source, *, ends: Iterable[int] = ()) -> None:
+        """A line in `ends`, such as a run's totals or the start of stderr, is in no section above it."""
+        self.source = source
+        self._ends = set(ends)
+        self._nearest: dict[int, list[int]] = {}
+        self._parents: dict[int, int | None] = {}
+        self._keys: dict[int, int | None] = {}
+
+    @cached_property
+    def lines(self) -> Sequence[str]:
+        """As they are shown."""
+        return clean_lines(self.source.text)
+
+    def read(self, index: int) -> str:
+        """The part of a line whose indentation counts."""
+        return self.lines[index]
+
+    def of(self, index: int) -> list[int]:
+        """The nearest headings of a line. Each may have its own."""
+        if index not in self._nearest:
+            self._nearest[index] = self.find(index)
+        return self._nearest[index]
+
+    def find(self, index: int) -> list[int]:
+        section = self._section_of(index)
+        heading = None
+        if not (section and section.is_diff):
+            heading = self._indented_under(index)
+            heading = self._label_of(index) if heading is None else heading
+        if heading is not None and (closed := self._section_of(heading + 1)) and closed.stop <= index:
+            heading = None  # what it heads is over
+        if section and (heading is None or heading < section.title):
+            heading = section.title
+        if heading is None:
+            return []
+        if (key := self._key_of(heading)) is not None:
+            return [heading, key]
+        if self._names_itself(index, heading):
+            return self.of(heading)
+        return [heading]
+
+    def with_all(self, indexes: Iterable[int]) -> list[int]:
+        """These lines, and every heading that they need."""
+        found = list(indexes)
+        for index in found:
+            found += [heading for heading in self.of(index) if heading not in found]
+        return found
+
+    def title_candidates(self) -> Iterable[int]:
+        return compress(count(), map(may_be_title, self.lines))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return find_sections(self.read, len(self.lines), self.title_candidates(), self._ends)
+
+    def _names_itself(self, index: int, heading: int) -> bool:
+        """Whether it opens with its heading, as in "src/a.py:3: ..." under "src/a.py"."""
+        name = self.read(heading).strip()
+        return len(name) >= _NAME_CHARS and self.read(index).lstrip().startswith(f"{name}:")
+
+    def _section_of(self, index: int) -> Section | None:
+        place = bisect_right(self.sections, index, key=lambda section: section.title)
+        section = self.sections[place - 1] if place else None
+        while section and not section.title < index < section.stop:
+            section = section.outer
+        return section
+
+    def _indented_under(self, index: int) -> int | None:
+        """A line of mere brackets or carets heads nothing, unless it opens a record."""
+        parent = self._less_indented(index)
+        is_flush = parent is not None and depth_of(self.read(parent)) == depth_of(self.read(index)) - 1
+        if parent is not None and is_flush and not self.read(parent).endswith(":"):  # a dash, but no list
+            parent = self._less_indented(parent)
+        while parent is not None and not _WORD.search(self.read(parent)) and self._key_of(parent) is None:
+            parent = self._less_indented(parent)
+        return parent
+
+    def _less_indented(self, index: int) -> int | None:
+        if index not in self._parents:
+            depth = depth_of(self.read(index))
+            above = index - 1 if depth else -1
+            while above >= 0 and (not (line := self.read(above)).strip() or depth_of(line) >= depth):
+                known = self._parents.get(above, above - 1) if line.strip() else above - 1
+                above = -1 if known is None else known
+            self._parents[index] = above if above >= 0 else None
+        return self._parents[index]
+
+    def _label_of(self, index: int) -> int | None:
+        """The first line of a paragraph whose other lines are of one pattern, as a folder's name is over its files."""
+        place = bisect_left(self._blanks, index)
+        first = self._blanks[place - 1] + 1 if place else 0
+        stop = self._blanks[place] if place < len(self._blanks) else len(self.lines)
+        label = self.read(first)
+        if first == index or index in self._ends or len(label) > _LABEL_CHARS or not _WORD.search(label):
+            return None
+        if stop - first <= _ROWS_UNDER_LABEL or depth_of(label) != depth_of(self.read(index)):
+            return None
+        if label.endswith(":") and depth_of(label) == depth_of(self.read(first + 1)):
+            return first
+        samples = (_outer_words(self.read(row)) for row in (first, first + 1, (first + stop) // 2, stop - 2))
+        has_pattern = any(own != one == two == three for own, one, two, three in zip(*samples, strict=True))
+        return first if has_pattern else None
+
+    @cached_property
+    def _blanks(self) -> list[int]:
+        return list(compress(count(), map(not_, self.lines)))
+
+    def _key_of(self, opening: int) -> int | None:
+        """The line that names the record, if this one opens a record and does not."""
+        if opening not in self._keys:
+            line = self.read(opening)
+            is_unnamed = (_LIST_ITEM.match(line) and not _KEY.match(line)) or _BARE_OPENING.match(line)
+            self._keys[opening] = self._find_key(opening) if is_unnamed else None
+        return self._keys[opening]
+
+    def _find_key(self, opening: int) -> int | None:
+        is_document = self.read(opening).startswith("---")
+        depths = [-1 if is_document else depth_of(self.read(opening))]
+        found = []
+        for index in range(opening + 1, min(opening + _RECORD_LINES, len(self.lines))):
+            line = self.read(index)
+            if not line.strip():
+                continue
+            depth = depth_of(line)
+            if depth <= depths[0] or line.startswith("---"):
+                break
+            while depth <= depths[-1]:
+                depths.pop()
+            is_in_list = any(each % 2 for each in (*depths[1:], depth))  # that key is another record's
+            if len(depths) <= _KEY_DEPTH and not is_in_list and (key := _KEY.match(line)):
+                found.append((len(depths), _RANKS[key[1].lower()], index))
+            depths.append(depth)
+        return min(found)[-1] if found else None
+
+
+class MarkdownHeadings(Headings):
+    """In a document, only its headings title a section: what looks like a banner is quoted output."""
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        sections: list[Section] = []
+        enclosing: list[tuple[int, Section]] = []
+        for heading in Sections(self.source).headings:
+            while enclosing and enclosing[-1][0] >= heading.level:
+                enclosing.pop()[1].stop = heading.line
+            sections.append(Section(heading.line, len(self.lines), enclosing[-1][1] if enclosing else None))
+            enclosing.append((heading.level, sections[-1]))
+        return sections
+
+
+def _outer_words(line: str) -> tuple[str, str]:
+    """A line's first and last words, less their numbers."""
+    words = line[:_LABEL_CHARS].split() or [""]
+    return _DIGITS.sub("", words[0]), _DIGITS.sub("", words[-1])
