@@ -77,7 +77,7 @@ def test_context_goes_before_any_changed_line(engine):
     new = [f"edit {n}" if n % 10 == 5 else line for n, line in enumerate(old)]
     result = engine.compact(change("a.py", old, new), max_tokens=1700)
     assert all(f"\n+edit {n}\n" in result.text for n in range(5, 300, 10))
-    assert {reason for _, reason in gaps(engine, result)} == {"", "context"}
+    assert {reason for _, reason in gaps(engine, result)} == {"context"}
 
 
 def test_whitespace_only_hunks_go_only_on_request():
@@ -113,18 +113,31 @@ def test_every_kind_of_change_is_named(engine):
         "=== empty new file",
         "=== both.py +2 -2",
         "Only in right: extra.txt",
-        "=== diff -r left/x right/x +2 -1",
+        "=== right/x +2 -1",
         "=== q.sql +1 -1",
         "=== yarn.lock +900 -0",
     ]
 
 
-def test_a_history_keeps_its_newest_commits_and_counts_the_rest(engine):
-    text = "".join(f"commit {n:040x}\nDate:   today\n\n    Step {n}\n\n{EDIT}\n" for n in range(400))
+def test_a_history_names_its_newest_commits_and_counts_the_rest(engine):
+    text = "".join(f"commit {n:08x}{'0' * 32}\nDate:   today\n\n    Step {n}\n\n{EDIT}\n" for n in range(400))
     result = engine.compact(text, command="git log -p", max_tokens=1500)
-    assert content(result)[:4] == [f"commit {0:040x}", "Date:   today", "    Step 0", "=== src/app.py +1 -1"]
-    counted = sum(int(reason.split()[0]) for _, reason in gaps(engine, result) if "commit" in reason)
-    assert counted + result.body.count("\ncommit ") == 400
+    assert content(result)[:2] == ["00000000 today Step 0", "00000001 Step 1"]
+    assert f"[not listed: {400 - result.body.count(' Step ')} commits and 400 files;" in result.footer
+
+
+@pytest.mark.parametrize(
+    "old, new, heading",
+    [
+        ("a/f0.py", "b/f0.py", "=== f0.py +1 -1"),
+        ("/dev/null", "b/f0.py", "=== f0.py +1 -1 new file"),
+        ("a/f0.py", "/dev/null", "=== f0.py +1 -1 deleted"),
+        ("b/f0.py", "b/f0.py", "=== b/f0.py +1 -1"),
+        ("f0.py.orig", "f0.py", "=== f0.py +1 -1 against f0.py.orig"),
+    ],
+)
+def test_a_plain_diff_names_a_file_without_its_side(engine, old, new, heading):
+    assert content(engine.compact(f"--- {old}\n+++ {new}\n@@ -1 +1 @@\n-a\n+b\n{LOCK}"))[0] == heading
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 
+from tinyjuice.compressors.diff.roles import Stretch
+from tinyjuice.text.hunks import Style
 from tinyjuice.views.selection import Span
 
 _LINE_CHARS = 400
@@ -11,27 +14,29 @@ _LINE = rf".{{0,{_LINE_CHARS}}}+\n"
 _PIECE_CHARS = 160
 _RUN_LINES = 16
 _FINE_RUN_LINES = 6  # where the query matches, so that one hit does not take the room of three
-_PART = {  # a run of changed lines, or a shorter run of context; neither takes a long line
-    (is_merge, is_fine): re.compile(rf"(?>{sign}{_LINE}){{1,{run}}}+|((?>(?!{sign}){_LINE}){{1,{run // 2}}}+)")
-    for is_fine, run in {False: _RUN_LINES, True: _FINE_RUN_LINES}.items()
-    for is_merge, sign in {False: r"[-+<>\\]", True: r"(?:[-+\\]| [-+])"}.items()
-}
-_SIGNS = {"+": "+", ">": "+", "-": "-", "<": "-"}
-_ADDED = re.compile(r"^(?: ?\+|>)", re.MULTILINE)
 
 
-def hunk_parts(text: str, header: Span, stop: int, *, fine: bool) -> Iterator[tuple[Span, str, bool]]:
+@cache
+def _part_pattern(style: Style, run: int) -> re.Pattern[str]:
+    """A run of changed lines, or a shorter run of context. Neither takes a long line."""
+    changed = rf"{style.added}|{style.removed}|\\|---\n"  # with "\ No newline", and the normal format's rule
+    return re.compile(rf"(?>(?={changed}){_LINE}){{1,{run}}}+|((?>(?!{changed}){_LINE}){{1,{run // 2}}}+)")
+
+
+def hunk_parts(
+    text: str, style: Style, header: Span, stretch: Stretch, *, fine: bool
+) -> Iterator[tuple[Span, str, bool]]:
     """Each part; "+" if it adds, "-" if it only removes, else " "; and whether two long lines first differ in it."""
-    pattern = _PART[text.startswith("@@@", header.start), fine]
-    at, column = header.stop, -1
+    pattern = _part_pattern(style, _FINE_RUN_LINES if fine else _RUN_LINES)
+    at, stop, column = stretch.start, stretch.stop, -1
     while at < stop:
         if part := pattern.match(text, at, stop):
-            sign = "+" if _ADDED.search(text, at, part.end()) else "-"
+            sign = "+" if style.count(text, at, part.end())[0] else "-"
             yield Span(at, part.end(), parent=header), " " if part.lastindex else sign, False
             at = part.end()
             continue
         end = text.index("\n", at) + 1
-        sign = _SIGNS.get(text[at], " ")
+        sign = style.sign(text, at)
         if sign != "+":  # an added line is compared with the removed one before it
             column = _first_difference(text, at, end, stop) if sign == "-" else -1
         opening = Span(at, at + _PIECE_CHARS, parent=header)

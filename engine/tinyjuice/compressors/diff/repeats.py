@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from tinyjuice.compressors.diff.gaps import read_with_noise
+from tinyjuice.compressors.diff.parse import read_diff
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.repeats.marking import LineReader
 from tinyjuice.repeats.memory import fingerprint
@@ -10,10 +10,10 @@ from tinyjuice.repeats.runs import Line
 
 
 def line_reader(request: Request) -> LineReader:
-    diff = request.parsed(read_with_noise)
+    diff = request.parsed(read_diff)
     text, starts = diff.plain.text, diff.plain.starts
     # A hunk's header is left out of its fingerprint, since an edit above it changes the numbers there.
-    hunks = [(text.index("\n", start) + 1, stop, file.path) for file in diff.files for start, stop in file.hunks]
+    hunks = [(hunk.body, hunk.stop, file.path) for file in diff.files for hunk in file.hunks]
     names = [fingerprint(path, text[body:stop]) for body, stop, path in hunks]
 
     def read_line(index: int) -> Line | None:

@@ -1,153 +1,207 @@
-"""Rank the parts of a diff: names, then changed lines shared fairly among files, then context."""
+"""Rank the parts of a diff: names, then changed logic shared fairly among files, then other changes, then context."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-from tinyjuice.compressors.diff.gaps import describe_gap, read_with_noise
+from tinyjuice.code.languages import language_for
+from tinyjuice.compressors.diff import tiers
+from tinyjuice.compressors.diff.gaps import describe_gap
 from tinyjuice.compressors.diff.hunks import hunk_parts
-from tinyjuice.compressors.diff.parse import Diff, File
-from tinyjuice.compressors.plain import by_folder
+from tinyjuice.compressors.diff.index import index_of
+from tinyjuice.compressors.diff.joining import HunkSpans, joined, reachable
+from tinyjuice.compressors.diff.parse import Diff, read_diff
+from tinyjuice.compressors.diff.roles import COMMENTS, IMPORTS, LOGIC, TESTS, Stretch, stretches_of
+from tinyjuice.compressors.naming import room_for_names
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.commits import read_head
+from tinyjuice.text.diffs import File
+from tinyjuice.text.hunks import Hunk
 from tinyjuice.text.paths import weigher
 from tinyjuice.text.wording import counted
-from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Selection, Span
 
-_NAMES, _ASKED, _CHANGES, _MESSAGES, _CONTEXT, _SKIPPED = range(1, 7)
+_TIERS = {LOGIC: tiers.NEW_LOGIC, TESTS: tiers.SUPPORT, COMMENTS: tiers.REMARKS, IMPORTS: tiers.REMARKS}
+_SUPPORTING_TIERS = {tiers.NEW_LOGIC: tiers.SUPPORT, tiers.OLD_LOGIC: tiers.REMARKS}  # in a file that is not a main one
 
 _HEADING_CHARS = 36  # a heading's counts and the marker after it
-_HEADINGS_SHARE = 0.5  # past this share of the budget, files are named by folder, without ranges
-_HISTORY_NAMES_SHARE = 0.4
+_HUNK_CHARS = 100  # a hunk's header and markers
+_COMMIT_CHARS = 220  # a commit's header and subject
+_HEADINGS_SHARE = 0.5  # past this share of the budget, names go in a list at the top, without ranges
+_HISTORY_HEADINGS_SHARE = 0.35
+_ASKED_NAMES_SHARE = 0.5  # the rest is for the answer to the query
+_DETAILED_COMMITS = 8  # and as many more as it takes to fill the budget
 _NAMED_WEIGHT = 4  # the query names the file
-_REACH = 6  # budgets' worth of candidates
+_LEAST_MAIN_WEIGHT = 0.7  # source and settings weigh more; tests, examples and documents less
+_REACH = 3  # budgets' worth of candidates from the main files, and as much from the others
+_ALL_SORTS = 6  # a file is read no further when its lines of all sorts come to so many allowances
 _SIGN_WEIGHTS = {"+": 1, "-": 0.6, " ": 1}  # the new text says more than the old
 _SMALL_SKIPPED_CHARS = 400
-_LINE_CHARS = 400
+_TURN_CHARS = 400
 _ASKED_HUNKS = 30
 _ASKED_CONTEXT_WEIGHT = 0.05  # a query to a diff asks what changed
+_FOCUS_LINES = 120
 
-_COMMIT_HEAD = re.compile(r"\n*+(?:-- \n.*\n+)?.*\n(?>[A-Z][\w-]*:.*\n)*+(?:\n    .*\n)?\n*+")  # to the subject
 _MESSAGE_PART = re.compile(r"(?>.{0,400}\n){1,12}+|.{1,400}\n?")
+_MESSAGE_CHARS = 3200
 
 
 def bloat(request: Request) -> float:
-    diff = request.parsed(read_with_noise)
-    noise = (hunk for file in diff.files for hunk in file.hunks if file.skipped or hunk[0] in diff.whitespace_hunks)
-    return sum(stop - start for start, stop in noise) / len(diff.plain.text)
+    diff = request.parsed(read_diff)
+    hunks = ((file, hunk) for file in diff.files for hunk in file.hunks)
+    noise = (hunk for file, hunk in hunks if file.start in diff.skipped or hunk.start in diff.whitespace_hunks)
+    return sum(hunk.stop - hunk.start for hunk in noise) / len(diff.plain.text)
 
 
 def select(request: Request) -> Selection:
-    diff = request.parsed(read_with_noise)
+    diff = request.parsed(read_diff)
     files = diff.files
     label = f"{counted(len(files), 'file')} +{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
     if len(diff.commits) > 1:
         label = f"{len(diff.commits)} commits, {label}"
-    return diff.plain.selection(_Ranker(request, diff).spans, diff.asides, partial(describe_gap, diff), label)
+    ranker = _Ranker(request, diff)
+    selection = diff.plain.selection(ranker.spans(), diff.asides, partial(describe_gap, diff, ranker.stretches), label)
+    return replace(selection, note=ranker.note, focus_lines=_FOCUS_LINES)
 
 
 class _Ranker:
     def __init__(self, request: Request, diff: Diff) -> None:
-        self.diff, self.text = diff, diff.plain.text
+        self.diff, self.text, self.budget = diff, diff.plain.text, request.budget
         self.wanted, self.asked = term_patterns(request.query), _asked_hunks(diff, request.query)
         self.room = request.budget.dense_chars
-        self.marker_chars = Budget(request.budget.marker_size + 1).chars  # with the word "context"
         self.weigh = weigher(file.path for file in diff.files)
-        self.commits: dict[int, Span] = {}
-        history = len(diff.commits) > 1
-        heading_chars = sum(len(file.path) + _HEADING_CHARS for file in diff.files)
-        self.indexed = not history and heading_chars > _HEADINGS_SHARE * self.room
-        self.spans = list(_index(diff.files, self.room)) if self.indexed else []
-        self.names_room = self.room * (_HISTORY_NAMES_SHARE if history else 1)
-        self.reach = _REACH * self.room
-        # In a history the newest commits get the budget; in one change, every file gets a part.
-        self.allowance = self.room if history else max(self.reach // len(diff.files), _LINE_CHARS)
-        named = 0
-        for file in diff.files:
-            while file.commit is not None and named < file.commit and self.names_room > 0:
-                self._commit(named)  # a merge has no files to lead to it
-                named += 1
-            if self.reach > 0 or self.names_room > 0 or any(start in self.asked for start, _ in file.hunks):
-                self._add_file(file)
+        self.commits: dict[int, list[Span]] = {}
+        self.stretches: dict[int, list[Stretch]] = {}
+        self.note = ""
 
-    def _name_tier(self, chars: int) -> int:
-        self.names_room -= chars
-        return _NAMES if self.names_room > 0 else _MESSAGES
+    def spans(self) -> list[Span]:
+        diff = self.diff
+        share = _HISTORY_HEADINGS_SHARE if len(diff.commits) > 1 else _HEADINGS_SHARE
+        heading_chars = sum(len(file.path) + _HEADING_CHARS for file in diff.files)
+        is_indexed = heading_chars + max(len(diff.commits) - 1, 0) * _COMMIT_CHARS > share * self.room
+        names = self._index() if is_indexed else [self._commit(index) for index in range(len(diff.commits))]
+        allowances = self._allowances()
+        hunks: list[HunkSpans] = []
+        for file in diff.files:
+            allowance = self.room if self._is_named(file) else allowances.get(file.start, 0)
+            if not is_indexed or allowance or any(hunk.start in self.asked for hunk in file.hunks):
+                heading = self._heading(file)
+                hunks += self._file_spans(file, heading, allowance)
+                if not is_indexed:
+                    names.append(heading)
+        messages = [span for _, *message in self.commits.values() for span in message]
+        return reachable(self.text, [*names, *joined(self.text, names, hunks, self.budget), *messages], self.budget)
+
+    def _index(self) -> list[Span]:
+        diff = self.diff
+        room = room_for_names(diff.plain, diff.asides)
+        sole_commit = [self._commit(0)] if len(diff.commits) == 1 else []
+        for head in sole_commit:
+            room = room.less(head.text or "")
+        index = index_of(diff, room.share(_ASKED_NAMES_SHARE) if self.asked else room)
+        if index.unlisted:
+            self.note = f"[not listed: {index.unlisted}; a path as the query gives its changes]"
+        return [Span(0, 0, 2, tiers.NAMES, index.text), *sole_commit]
 
     def _commit(self, index: int) -> Span:
         if index not in self.commits:
-            head, *message = _commit_spans(self.text, *self.diff.commits[index])
-            head.tier = self._name_tier(head.stop - head.start)
-            self.commits[index] = head
-            self.spans += head, *message
-        return self.commits[index]
+            self.commits[index] = _commit_spans(self.text, *self.diff.commits[index])
+        return self.commits[index][0]
 
-    def _add_file(self, file: File) -> None:
-        commit = None if file.commit is None else self._commit(file.commit)
-        heading = Span(file.start, file.stop, 1, self._name_tier(len(file.path) + _HEADING_CHARS), parent=commit)
+    def _heading(self, file: File) -> Span:
+        heading = Span(
+            file.start, file.stop, 1, tiers.NAMES, parent=None if file.commit is None else self._commit(file.commit)
+        )
         if file.counts:  # it stands above the file's own header, which then joins a gap
             heading.stop, heading.text = file.start, " ".join(filter(None, ["===", file.path, file.counts]))
-        if not self.indexed:
-            self.spans.append(heading)
-        named = any(term.search(file.path) for term in self.wanted)
-        skipped = bool(file.skipped) and not named
-        allowance = self.room if named else self.allowance
-        if not named and (self.reach <= 0 or (skipped and file.stop - file.body > _SMALL_SKIPPED_CHARS)):
-            allowance = 0
-        weight = _NAMED_WEIGHT if named else self.weigh(file.path)
-        for span in self._file_spans(file, heading, allowance):
-            span.score *= weight / (1 + (file.commit or 0))
-            if skipped and span.tier != _ASKED:
-                span.tier = _SKIPPED
-            self.reach -= span.stop - span.start
-            self.spans.append(span)
+        return heading
 
-    def _file_spans(self, file: File, heading: Span, allowance: int) -> Iterator[Span]:
-        """A file's early changes outrank its later ones, so that each file gets a turn."""
-        text, spent = self.text, dict.fromkeys("+- ", 0)
-        for start, stop in file.hunks:
-            asked = self.asked.get(start, 0)
-            if not asked and (start in self.diff.whitespace_hunks or spent["+"] + spent["-"] >= 2 * allowance):
+    def _is_named(self, file: File) -> bool:
+        return any(term.search(file.path) for term in self.wanted)
+
+    def _is_main(self, file: File) -> bool:
+        return self.weigh(file.path) >= _LEAST_MAIN_WEIGHT or self._is_named(file)
+
+    def _allowances(self) -> dict[int, int]:
+        """By a file's start, how much of each sort of line it may offer. What small files leave is shared."""
+        reach = _REACH * self.room
+        groups: dict[bool, list[File]] = {True: [], False: []}
+        size = 0
+        for file in self.diff.files:
+            is_late = (file.commit or 0) >= _DETAILED_COMMITS and size > reach
+            if is_late or len(groups[True]) > self.budget.limit:
+                break
+            if file.start not in self.diff.skipped or _size(file) <= _SMALL_SKIPPED_CHARS:
+                groups[self._is_main(file)].append(file)
+                size += _size(file)
+        allowances = {}
+        for files in groups.values():
+            left = reach
+            for place, file in enumerate(sorted(files[: self.budget.limit], key=_size)):
+                allowances[file.start] = max(left // (len(files) - place), _TURN_CHARS)
+                left -= min(_size(file), allowances[file.start])
+        return allowances
+
+    def _file_spans(self, file: File, heading: Span, allowance: int) -> Iterator[HunkSpans]:
+        is_named, is_main = self._is_named(file), self._is_main(file)
+        weight = (_NAMED_WEIGHT if is_named else self.weigh(file.path)) / (1 + (file.commit or 0))
+        spent: Counter[tuple[str, str]] = Counter()
+        for hunk in file.hunks:
+            is_spent = spent[LOGIC, "+"] >= allowance or spent.total() >= _ALL_SORTS * allowance
+            if hunk.start not in self.asked and (is_spent or hunk.start in self.diff.whitespace_hunks):
                 continue
-            header = Span(start, text.index("\n", start) + 1, parent=heading)
-            hits, most_hits = 0, _ASKED_HUNKS if asked else 0
-            change = None
-            for span, sign, differs in hunk_parts(text, header, stop, fine=bool(asked)):
-                turn = 1 + spent[sign if sign != " " else "+"] / _LINE_CHARS
+            self.stretches[hunk.start] = stretches_of(self.text, hunk, language_for(file.path))
+            header = Span(hunk.start, hunk.body, parent=heading)
+            spent["header", " "] += _HUNK_CHARS
+            parts = list(self._hunk_spans(hunk, header, allowance, spent))
+            for span in parts:
+                span.score *= weight
+                if span.tier != tiers.ASKED and file.start in self.diff.skipped and not is_named:
+                    span.tier = tiers.SKIPPED
+                elif not is_main:
+                    span.tier = _SUPPORTING_TIERS.get(span.tier, span.tier)
+            yield HunkSpans(header, parts)
+
+    def _hunk_spans(self, hunk: Hunk, header: Span, allowance: int, spent: Counter[tuple[str, str]]) -> Iterator[Span]:
+        """A file's early changes outrank its later ones, so that each file gets a turn."""
+        text, asked = self.text, self.asked.get(hunk.start, 0)
+        hits, most_hits = 0, _ASKED_HUNKS if asked else 0
+        for stretch in self.stretches[hunk.start]:
+            role = stretch.role
+            for span, sign, differs in hunk_parts(text, hunk.style, header, stretch, fine=bool(asked)):
+                turn = 1 + spent[role, "-" if sign == "-" else "+"] / _TURN_CHARS
                 span.score = 2 if differs else _SIGN_WEIGHTS[sign] / turn
-                span.tier = _CONTEXT if sign == " " else _CHANGES
-                if sign == " " and span.stop - span.start <= self.marker_chars and change and change.stop == span.start:
-                    span.tier, span.parent = _CHANGES, change  # a marker in its place would cost as much
+                span.tier = tiers.CONTEXT if sign == " " else _TIERS[role]
+                if span.tier == tiers.NEW_LOGIC and sign == "-" and turn > 2 and not differs:
+                    span.tier = tiers.OLD_LOGIC
                 if hits < most_hits and any(term.search(text, span.start, span.stop) for term in self.wanted):
                     hits += 1
-                    span.tier, span.score = _ASKED, asked / hits * (_ASKED_CONTEXT_WEIGHT if sign == " " else 1)
-                elif spent[sign] >= allowance and not (differs and allowance):
+                    span.tier, span.score = tiers.ASKED, asked / hits * (_ASKED_CONTEXT_WEIGHT if sign == " " else 1)
+                elif spent[role, sign] >= allowance and not (differs and allowance):
                     continue
-                spent[sign] += span.stop - span.start
-                change = span if sign != " " else None
+                spent[role, sign] += span.stop - span.start
                 yield span
 
 
-def _index(files: list[File], room: int) -> Iterator[Span]:
-    for line in by_folder((file.path, file.counts) for file in files):
-        yield Span(0, 0, 1, _NAMES, line)
-        room -= len(line)
-        if room < 0:
-            break
+def _size(file: File) -> int:
+    return file.stop - file.body
 
 
 def _asked_hunks(diff: Diff, query: str) -> dict[int, float]:
     text = diff.plain.text
     hunks = [hunk for file in diff.files for hunk in file.hunks]
-    starts = [*(start for start, _ in hunks), len(text)]
-    found = matching(query, text, starts, lambda index: text[slice(*hunks[index])][: 2**16])
+    starts = [*(hunk.start for hunk in hunks), len(text)]
+    found = matching(query, text, starts, lambda index: text[hunks[index].start : hunks[index].stop][: 2**16])
     return {starts[index]: 1 / (rank + 1) for rank, index in enumerate(found[:_ASKED_HUNKS])}
 
 
 def _commit_spans(text: str, start: int, stop: int) -> list[Span]:
-    opening = _COMMIT_HEAD.match(text, start, stop)
-    assert opening
-    head = Span(start, opening.end(), text="\n".join(filter(None, opening[0].split("\n"))))
-    parts = _MESSAGE_PART.finditer(text, head.stop, min(stop, head.stop + 8 * _LINE_CHARS))
-    return [head, *(Span(*part.span(), 1 / rank, _MESSAGES, parent=head) for rank, part in enumerate(parts, 1))]
+    """Its header, as far as the subject, and then the parts of its message."""
+    end = read_head(text, start, stop).stop
+    end = stop if text[end:stop].isspace() else end
+    head = Span(start, end, 1, tiers.NAMES, "\n".join(filter(None, text[start:end].split("\n"))))
+    parts = _MESSAGE_PART.finditer(text, end, min(stop, end + _MESSAGE_CHARS))
+    return [head, *(Span(*part.span(), 1 / rank, tiers.MESSAGES, parent=head) for rank, part in enumerate(parts, 1))]
