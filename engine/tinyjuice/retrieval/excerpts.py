@@ -1,18 +1,19 @@
 """Numbered excerpts of a stored text: a pattern's matches, or the passages that best answer a query."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tinyjuice.errors import InputError
+from tinyjuice.retrieval.changes import Changes
 from tinyjuice.retrieval.paging import Page
 from tinyjuice.text.patterns import ascii_only_parts, with_crlf_ends, with_either_accents, with_unicode_classes
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import count_bytes, split_lines
 from tinyjuice.text.tokens import count_tokens, longest_prefix
 from tinyjuice.text.wording import join_lines
-from tinyjuice.views.markers import Range, gap_marker
+from tinyjuice.views.markers import Range, gap_marker, label
 
 _CONTEXT_LINES = 2
 _LONG_LINE_BYTES = 400
@@ -39,6 +40,12 @@ class _Hit(NamedTuple):
     line: int
     start: int
     stop: int
+
+
+class _Passage(NamedTuple):
+    place: Range
+    last_line: int
+    text: str
 
 
 def by_pattern(data: bytes, pattern: str, max_tokens: int) -> Page:
@@ -175,50 +182,51 @@ def _lines_after(data: bytes, hit: _Hit, count: int) -> list[str]:
     return [f"{number}-{line.decode()}\n" for number, line in enumerate(lines[:count], hit.line + 1)]
 
 
-def by_query(text: str, query: str, max_tokens: int) -> Page:
-    """The best passages first, each under its range."""
-    passages = list(_passages(text))
-    scores = relevance(query, [passage for _, passage in passages])
+def by_query(text: str, query: str, max_tokens: int, changes: Changes | None = None) -> Page:
+    """The best passages first, each under its range and, in a diff or a history, its file and commit."""
+    passages = list(_passages(text, changes.first_lines() if changes else set()))
+    scores = relevance(query, [passage.text for passage in passages])
     ranked = sorted((index for index, score in enumerate(scores) if score > 0), key=lambda index: -scores[index])
     if not ranked:
         return Page("No passage has those words. Try others, or a pattern.")
     rows: list[str] = []
     room = max_tokens - _NOTE_TOKENS
     for index in ranked[:_MAX_PASSAGES]:
-        place, passage = passages[index]
-        row = f"[{place.unit} {place}]\n{passage}\n"
+        place, line, passage = passages[index]
+        heading = label(f"{place.unit} {place}", changes.owner_of(line) if changes else "")
+        row = f"[{heading}]\n{passage}\n"
         room -= count_tokens(row)
         if room < 0:
             rows = rows or [longest_prefix(row, max_tokens - _NOTE_TOKENS) + f" {gap_marker(place, 'cut short')}\n"]
             break
         rows.append(row)
-    rest = [passages[index][0] for index in ranked[len(rows) :]]
+    rest = [passages[index].place for index in ranked[len(rows) :]]
     if not rest:
         return Page("".join(rows))
     nearest = ",".join([str(place) for place in rest if place.unit == rest[0].unit][:4])
     return Page("".join(rows), f'[{len(rows)} of {len(ranked)} passages; next best: {rest[0].unit}="{nearest}"]')
 
 
-def _passages(text: str) -> Iterator[tuple[Range, str]]:
-    """Runs of a few lines, and pieces of any line that is longer than a passage."""
+def _passages(text: str, first_lines: Container[int]) -> Iterator[_Passage]:
+    """Runs of a few lines, and pieces of any line that is longer than a passage. Each of `first_lines` starts one."""
     group: list[str] = []
     size = offset = 0
     lines = split_lines(text)
     for number, line in enumerate(lines, 1):
         if len(line) > _PASSAGE_CHARS:
-            yield from _line_pieces(line, offset)
+            yield from _line_pieces(line, number, offset)
         else:
             group.append(line)
             size += len(line)
         offset += count_bytes(line) + 1
-        before_long = number == len(lines) or len(lines[number]) > _PASSAGE_CHARS
+        must_end = number == len(lines) or number + 1 in first_lines or len(lines[number]) > _PASSAGE_CHARS
         paragraph_end = not line.strip() and len(group) >= _PASSAGE_LINES // 2
-        if group and (before_long or paragraph_end or len(group) >= _PASSAGE_LINES or size >= _PASSAGE_CHARS):
-            yield Range("lines", number - len(group) + 1, number), "\n".join(group)
+        if group and (must_end or paragraph_end or len(group) >= _PASSAGE_LINES or size >= _PASSAGE_CHARS):
+            yield _Passage(Range("lines", number - len(group) + 1, number), number, "\n".join(group))
             group, size = [], 0
 
 
-def _line_pieces(line: str, offset: int) -> Iterator[tuple[Range, str]]:
+def _line_pieces(line: str, number: int, offset: int) -> Iterator[_Passage]:
     start = 0
     while start < len(line):
         stop = start + _PASSAGE_CHARS
@@ -226,5 +234,5 @@ def _line_pieces(line: str, offset: int) -> Iterator[tuple[Range, str]]:
             breaks = (line.rfind(mark, stop - _PASSAGE_CHARS // 2, stop) for mark in ("},", ". ", ", ", " "))
             stop = next((place + 2 for place in breaks if place > 0), stop)
         size = count_bytes(line[start:stop])
-        yield Range("bytes", offset + 1, offset + size), line[start:stop]
+        yield _Passage(Range("bytes", offset + 1, offset + size), number, line[start:stop])
         start, offset = stop, offset + size
