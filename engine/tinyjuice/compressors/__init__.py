@@ -6,7 +6,20 @@ from importlib import import_module
 from tinyjuice.compressors.transforms import Compressor, Request
 
 # In order of detection, the most distinctive first. The log compressor takes any text.
-MODULES = ("transcript", "notebook", "code", "json", "diff", "html", "matches", "listing", "csv", "prose", "log")
+MODULES = (
+    "transcript",
+    "notebook",
+    "code",
+    "json",
+    "diff",
+    "history",
+    "html",
+    "matches",
+    "listing",
+    "csv",
+    "prose",
+    "log",
+)
 
 
 def compressors(first: str = "") -> Iterator[Compressor]:

@@ -179,7 +179,7 @@ def test_a_passing_run_keeps_what_an_option_asked_it_to_print(engine, command, s
 
 
 def test_a_history_keeps_its_start_without_holes(engine):
-    text = captured("git-log/pass")
+    text = captured("git-log/pass").replace("commit ", "")  # a --format that the history kind does not read
     rows = view_of(engine, text, command="git log", exit_code=0, max_tokens=300).split("\n")
     assert len(rows) > 15 and text.startswith("\n".join(rows[1:-2])) and rows[-2].startswith("[... ")
 
