@@ -120,7 +120,7 @@ class Engine:
         return Pipeline(self._store, request, memory).run(
             call.max_tokens or self._view_tokens,
             call.max_tokens or self._wide_view_tokens,
-            lossless=not self._may_omit(call),
+            lossless=decision.lossless or not self._may_omit(call),
         )
 
     def _profile(self, call: Call) -> Profile:

@@ -9,6 +9,7 @@ from tinyjuice.compressors.transforms import Compressor, Request
 MODULES = (
     "transcript",
     "notebook",
+    "blame",
     "code",
     "json",
     "diff",

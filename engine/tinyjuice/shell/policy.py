@@ -35,6 +35,8 @@ class Decision:
     """The line's own `echo` and `printf` commands."""
     silent: tuple[str, ...] = ()
     """The programs that print nothing unless they fail, such as `cp`."""
+    lossless: bool = False
+    """It holds a file's lines, so it may be laid out anew, but nothing may be left out."""
 
     @property
     def argv(self) -> Argv:
@@ -50,6 +52,8 @@ def decide(command: str, policy: ShellPolicy) -> Decision:
         return strict
     if policy == "skip-file-content" and strict.reason in _MAY_PRINT_FILES:
         return strict
+    if policy == "skip-file-content" and strict.lossless:
+        return replace(strict, compact=False, reason=FILE_CONTENT)
     return replace(strict, compact=True, reason="")
 
 
@@ -63,6 +67,10 @@ def _decide_strictly(command: str, shells_left: int) -> Decision:
         return Decision(False, "no command")
     stages = [_decide_stage(each, line, shells_left) for each in commands]
     reasons = [stage.reason for stage in stages if stage.reason]
+    parts = () if line.branches else tuple(part for stage in stages for part in stage.parts)
+    lossless = any(stage.lossless for stage in stages)
+    if lossless and len(parts) != 1:  # its lines could not be told from the other commands'
+        lossless, reasons = False, [*reasons, FILE_CONTENT]
     weighty = [reason for reason in (_OWN_OUTPUT, *_MAY_PRINT_FILES) if reason in reasons]
     reason = next(filter(None, [*weighty, _doubt_about_shape(line, commands), *reasons]), "")
     silent = [each.argv[0] for each in line.commands if each.argv and _is_silent(each)]
@@ -70,11 +78,12 @@ def _decide_strictly(command: str, shells_left: int) -> Decision:
     return Decision(
         not reason,
         reason,
-        parts=() if line.branches else tuple(part for stage in stages for part in stage.parts),
+        parts=parts,
         piped=any(stage.piped for stage in stages) or any(each.joiner != "&&" for each in after_first),
         picked=any(stage.picked for stage in stages),
         echoes=tuple(echo for stage in stages for echo in stage.echoes),
         silent=tuple(silent + [name for stage in stages for name in stage.silent]),
+        lossless=lossless,
     )
 
 
@@ -97,6 +106,8 @@ def _decide_stage(command: SimpleCommand, line: CommandLine, shells_left: int) -
         return Decision(False, _OWN_OUTPUT, (argv,))
     if programs.prints_file_content(argv, is_fed=command.is_fed) or (argv[0] in _ECHOES and line.substitutes):
         return Decision(False, FILE_CONTENT, (argv,))
+    if programs.annotates_file(argv):
+        return Decision(True, parts=(argv,), lossless=True)
     if programs.is_acting_inventory(argv):
         return Decision(False, "an inventory command that acts", (argv,))
     if not command.is_fed:

@@ -23,7 +23,7 @@ _MATCHES_EVERY_LINE = {"", "^", "$", ".*", "^.*$", "--passthru", "--passthrough"
 _RUNS_ANOTHER = {"xargs", "parallel", "ssh", "chroot", "wsl", "adb"}
 _CONTAINER_TOOLS = {"docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc"}
 _CONTENT_SUBCOMMANDS = {
-    "git": {"cat-file", "blame", "annotate"},
+    "git": {"cat-file"},
     **{program: {"cat"} for program in ("hg", "svn", "gsutil", "rclone")},
 }
 _GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--format", "--pretty", "--date"}
@@ -77,6 +77,11 @@ def prints_file_content(argv: Argv, *, is_fed: bool) -> bool:
         # Their options are too many to know, so any word that names a reader counts.
         return any(program_name(word) in _READERS for argument in arguments for word in argument.split())
     return False
+
+
+def annotates_file(argv: Argv) -> bool:
+    """Whether it prints a file's lines, each with the commit that wrote it."""
+    return argv[0] == "git" and _operands(argv[1:], _GIT_VALUES)[:1] in (["blame"], ["annotate"])
 
 
 def is_acting_inventory(argv: Argv) -> bool:

@@ -35,7 +35,7 @@ COMPACTED = {
     "./unknown-tool --flag": "unknown-tool --flag",
 }
 FILE_CONTENT = [
-    *("cat f", "sed -n 1,200p f", "jq . f", "git show HEAD~2:src/a.py", "git -C repo show :a.py", "git blame a.py"),
+    *("cat f", "sed -n 1,200p f", "jq . f", "git show HEAD~2:src/a.py", "git -C repo show :a.py", "git blame a.py; ls"),
     *("cd src && /bin/cat a.py 2>&1", "\\cat f", "'cat' f", 'c"a"t f', "cat f | head", "head -n 50 f", "tail -f log"),
     *("sudo cat /etc/f", "A=1 command cat f", "bash -c 'cat f'", "nl -ba f | sed -n 1,9p", "awk 'NR<90' f", "cat < f"),
     *("python -m json.tool f", "gzip -dc f.gz", "unzip -p a.zip f", "tar -xOf a.tar f", "perl -ne print f"),
