@@ -59,6 +59,13 @@ def test_the_example_call_starts_at_the_logic_that_was_cut(engine):
     assert example_call(engine, result) == "".join(missing)
 
 
+def test_the_largest_change_is_shown_and_the_example_call_goes_to_the_next(engine):
+    sizes = [16] * 7 + [120, 300]
+    files = (change(f"src/m{n}.py", [], [f"{s} * {size}" for s in (STEPS * 5)[:size]]) for n, size in enumerate(sizes))
+    result = engine.compact("".join(files), max_tokens=700)
+    assert " * 300\n" in result.body and " * 120\n" in example_call(engine, result)
+
+
 def test_one_large_file_gets_the_room_that_small_ones_and_tests_leave(engine):
     small = "".join(change(f"src/m{n}.py", ["a"], ["b"]) for n in range(15))
     tests = "".join(change(f"tests/test_{n}.py", [], PROSE) for n in range(25))

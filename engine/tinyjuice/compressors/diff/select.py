@@ -38,6 +38,8 @@ _NAMED_WEIGHT = 4  # the query names the file
 _LEAST_MAIN_WEIGHT = 0.7  # source and settings weigh more; tests, examples and documents less
 _REACH = 3  # budgets' worth of candidates from the main files, and as much from the others
 _ALL_SORTS = 6  # a file is read no further when its lines of all sorts come to so many allowances
+_LARGE_CHANGE_LINES = 300
+_SIZE_POWER = 0.2  # a file with much new text is likelier to be the point of the change: up to three times
 _SIGN_WEIGHTS = {"+": 1, "-": 0.6, " ": 1}  # the new text says more than the old
 _SMALL_SKIPPED_CHARS = 400
 _TURN_CHARS = 400
@@ -148,6 +150,7 @@ class _Ranker:
     def _file_spans(self, file: File, heading: Span, allowance: int) -> Iterator[HunkSpans]:
         is_named, is_main = self._is_named(file), self._is_main(file)
         weight = (_NAMED_WEIGHT if is_named else self.weigh(file.path)) / (1 + (file.commit or 0))
+        weight *= min(1 + file.added, _LARGE_CHANGE_LINES) ** _SIZE_POWER
         spent: Counter[tuple[str, str]] = Counter()
         for hunk in file.hunks:
             is_spent = spent[LOGIC, "+"] >= allowance or spent.total() >= _ALL_SORTS * allowance
@@ -173,7 +176,7 @@ class _Ranker:
             role = stretch.role
             for span, sign, differs in hunk_parts(text, hunk.style, header, stretch, fine=bool(asked)):
                 turn = 1 + spent[role, "-" if sign == "-" else "+"] / _TURN_CHARS
-                span.score = 2 if differs else _SIGN_WEIGHTS[sign] / turn
+                span.score = 2 if differs else _SIGN_WEIGHTS[sign] / (turn + (span.stop - span.start) / _TURN_CHARS)
                 span.tier = tiers.CONTEXT if sign == " " else _TIERS[role]
                 if span.tier == tiers.NEW_LOGIC and sign == "-" and turn > 2 and not differs:
                     span.tier = tiers.OLD_LOGIC
