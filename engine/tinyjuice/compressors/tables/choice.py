@@ -1,7 +1,8 @@
 """Which rows are worth showing when some must go, and in what order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tinyjuice.compressors.tables.fields import KIND_FIELD, MAX_CATEGORIES, Field, Tally
 from tinyjuice.compressors.tables.rows import MISSING, Missing
@@ -13,7 +14,7 @@ _BEST_MATCHES = 10
 _EXAMPLED_CATEGORIES = 10  # a field with this few values shows a row of each
 _ROWS_PER_LATE_ROW = 4  # the first rows show the pattern; the last are often the newest
 _RARE_SHARE = 0.05
-_MIN_ROWS_FOR_STATISTICS = 12
+MIN_ROWS_FOR_STATISTICS = 12
 _URGENT_FAILURE_KINDS = 12  # with more, a field may be prose or code that only mentions failures
 _URGENT_MENTIONS = 2  # so the rest of those share the budget with the other notable rows
 
@@ -26,7 +27,19 @@ class Pick:
     """The fields that make the row notable."""
 
 
-def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordinary: int) -> dict[int, Pick]:
+class Mark(NamedTuple):
+    """A reason to show a row that no one field's analysis gives."""
+
+    row: int
+    tier: int
+    score: float
+    name: str
+    """The field that it concerns, or ""."""
+
+
+def choose_rows(
+    fields: dict[str, Field], count: int, matches: list[int], ordinary: int, marks: Iterable[Mark] = ()
+) -> dict[int, Pick]:
     """Query matches, failures, the ends, outliers and rare values, then `ordinary` rows from both ends."""
     picks: dict[int, Pick] = {}
 
@@ -43,10 +56,11 @@ def choose_rows(fields: dict[str, Field], count: int, matches: list[int], ordina
         if not found.is_constant(count):
             for row, tier, score in _failures(found):
                 pick(row, tier, score, found.name)
-    if count >= _MIN_ROWS_FOR_STATISTICS:
-        for found in fields.values():
-            for row, tier, score in _oddities(found, count):
-                pick(row, tier, score, found.name if tier == NOTABLE else "")
+    for found in fields.values() if count >= MIN_ROWS_FOR_STATISTICS else ():
+        for row, tier, score in _oddities(found, count):
+            pick(row, tier, score, found.name if tier == NOTABLE else "")
+    for mark in marks:
+        pick(*mark)
     # The ends come before all but the best of these, however many there are.
     pick(0, URGENT, 0.9)
     pick(count - 1, URGENT, 0.9)

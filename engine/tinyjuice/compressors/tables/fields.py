@@ -8,6 +8,7 @@ from itertools import filterfalse
 from math import isnan
 from typing import Any
 
+from tinyjuice.compressors.tables.quantities import NOTHING
 from tinyjuice.compressors.tables.rows import MISSING, Missing, Rows, batches
 from tinyjuice.text.failures import FAILURE, failing
 
@@ -34,7 +35,7 @@ _DESCRIBING = r"description|title|subject|name|url|path|file|body|comment|keywor
 _DESCRIBING_FIELD = re.compile(rf"(?i)(?:{_DESCRIBING})$")
 _DESCRIBING_MEMBER = re.compile(rf"""(?i)(?:{_DESCRIBING})': (?:'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+")""")  # in a repr
 _FALSE = (False, "false", "FALSE", "False")
-_NO_FAILURE: tuple[object, ...] = (*_FALSE, MISSING, None, b"0", [], {}, "", "0", "-", "null", "none", "None")
+_NO_FAILURE: tuple[object, ...] = (*_FALSE, MISSING, None, b"0", [], {}, *NOTHING, "0", "null", "none", "None")
 _NO_SUCCESS = (*_FALSE, "no")
 _HTTP_FAILURES = frozenset(spelling for code in range(400, 600) for spelling in (str(code), b"%d" % code))
 _PARTICULARS = re.compile(r"\d[\da-f-]*")  # numbers and ids, in which failures of one kind differ

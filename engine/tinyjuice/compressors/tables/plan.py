@@ -25,7 +25,10 @@ _MIN_BUCKET_ROWS = 3
 _MIN_CELL_CHARS = 60
 _MAX_NAMED_CHARS = 300
 
-_NAMING = re.compile(r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version|line|row)$")
+_NAMING = re.compile(
+    r"(?i)(?:^|[._ ])(?:id|number|key|name|title|login|path|message|msg|summary|version|line|row)$"
+    r"|^(?-i:NAMES|COMMAND|CMD)$"  # the last column of docker ps and of ps
+)
 _OPAQUE = re.compile(r'"?(?:https?://|[\w+/=-]*\d[\w+/=-]{19,}"?$)')  # a link or a hash
 
 

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
+from tinyjuice.text.wording import counted
+
 KEY = "(key)"  # the column that holds a row's key, when the rows are the members of an object
 VALUE = "(value)"  # the column that holds a row with no fields of its own
 
@@ -50,6 +52,23 @@ def rows_within(starts: Sequence[int], start: int, stop: int) -> int:
     """How many rows begin in a gap."""
     last = len(starts) - 1
     return bisect_left(starts, stop, 0, last) - bisect_left(starts, start, 0, last)
+
+
+def describe_rows(tables: Sequence[Sequence[int]], start: int, stop: int) -> str:
+    """The reason for a gap, given the `starts` of each table. "+3 rows" is the rest of a row, plus three whole ones."""
+    count = sum(rows_within(starts, start, stop) for starts in tables)
+    is_inside = any(starts[0] < start < starts[-1] and not rows_within(starts, start, start + 1) for starts in tables)
+    return ("+" if is_inside else "") + counted(count, "row") if count else ""
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """An empty or repeated name is given its position."""
+    seen = {""}
+    distinct = []
+    for position, name in enumerate(names, 1):
+        distinct.append(f"{name}({position})" if name in seen else name)
+        seen.add(name)
+    return distinct
 
 
 def sample(count: int, size: int) -> list[int]:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 
 from tinyjuice.compressors.query_hits import matching, term_patterns
-from tinyjuice.compressors.tables.choice import URGENT, Pick, choose_rows
+from tinyjuice.compressors.tables.choice import URGENT, Mark, Pick, choose_rows
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
 from tinyjuice.compressors.tables.plan import Plan, dropped_line, narrow, plan_table
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Rows
@@ -37,14 +37,23 @@ _ROW_OPENINGS = (
     re.compile(r"(?s:.)"),  # the first character
 )
 _WORD = re.compile(r"\w+")
+_CELL_END = r'["\r\n,;|\t}]| [ |│┃║]|\Z'  # a delimiter, or padding
 
 
 def table_spans(
-    rows: Rows, heading: Span, query: str, budget: Budget, names: Sequence[str] = ()
+    rows: Rows,
+    heading: Span,
+    query: str,
+    budget: Budget,
+    names: Sequence[str] = (),
+    marks: Sequence[Mark] = (),
+    *,
+    fill: bool = True,
 ) -> tuple[list[Span], bool]:
     """The spans, and whether some row is shown in part, so that the marker for its rest belongs on its line.
 
     Adds the header to the text of `heading`, which ends where the rows start, and makes it their parent.
+    Without `fill`, ordinary rows are only sampled where the summary counts them by kind.
     """
     starts, count = rows.starts, len(rows.starts) - 1
     room = budget.dense_chars
@@ -62,12 +71,15 @@ def table_spans(
     matches = matching(query, rows.text, starts, lambda index: plan.row(rows.cells(index))[: 4 * room])
     matches = list(dict.fromkeys(_named_rows(rows, query, matches) + matches))
     size = count * min(plan.row_chars, row_chars)
-    if size <= _NEARLY_FITS * room:
+    is_counted = size > room / 2 and any(
+        found.is_categorical for found in fields.values() if not found.spread.quantiles
+    )
+    if size <= _NEARLY_FITS * room and (fill or not is_counted):
         ordinary = count
     else:
         within_share = int(_ORDINARY_SHARE * room * count / (size + 4 * count))
         ordinary = max(budget.limit // _TOKENS_PER_ORDINARY_ROW, within_share, 3)
-    picks = choose_rows(fields, count, matches, ordinary)
+    picks = choose_rows(fields, count, matches, ordinary, marks)
     spans = [heading]
     abridged = False
     matched = set(matches)
@@ -94,7 +106,7 @@ def _named_rows(rows: Rows, query: str, matches: list[int]) -> list[int]:
     starts = rows.starts
     named = []
     for word in query.split()[:_MAX_QUERY_WORDS]:
-        hits = re.compile(rf'{re.escape(word)}(?=["\r\n,;|\t}}]|\Z)').finditer(rows.text, starts[0], starts[-1])
+        hits = re.compile(rf"{re.escape(word)}(?={_CELL_END})").finditer(rows.text, starts[0], starts[-1])
         near = dict.fromkeys(bisect_right(starts, hit.start()) - 1 for hit in islice(hits, _MAX_WORD_HITS))
         found = [row for row in near if any(cell.strip('"') == word for cell in rows.cells(row).values())]
         if len(found) < min(_MAX_NAMED_ROWS, len(starts) / 2):  # a common value picks out nothing
