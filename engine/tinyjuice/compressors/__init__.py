@@ -17,6 +17,7 @@ MODULES = (
     "html",
     "matches",
     "listing",
+    "table",
     "csv",
     "prose",
     "log",
