@@ -9,14 +9,16 @@ from contextlib import suppress
 from functools import partial
 from io import StringIO
 from itertools import islice, pairwise, repeat, zip_longest
-from math import nan
 from typing import Any
 
 from tinyjuice.compressors.asides import aside_spans, stdout_stop, text_start
+from tinyjuice.compressors.table.drawing import is_rule
 from tinyjuice.compressors.tables.choice import STRUCTURE
 from tinyjuice.compressors.tables.fields import analyse
+from tinyjuice.compressors.tables.patterns import pattern_breakers
 from tinyjuice.compressors.tables.plan import CONSTANTS
-from tinyjuice.compressors.tables.rows import MISSING, Columns, rows_within, sample
+from tinyjuice.compressors.tables.quantities import NUMBER, quantities
+from tinyjuice.compressors.tables.rows import MISSING, Columns, describe_rows, distinct_names, sample
 from tinyjuice.compressors.tables.spans import table_spans
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, no_bloat, parses
 from tinyjuice.errors import DeclinedError
@@ -38,9 +40,7 @@ _NAME = re.compile(
     r"(?s)(?!.*(?:\d:\d\d|: \S+ |\x1b))"  # not a log's 12:30, "error: no file" or colour
     r"(?=.*[^\W\d]|.{1,2}$|(?:19|20)\d\d$)[^{}]{1,80}"  # has a letter, or is as short as # or 12, or is a year
 )
-_NUMBER = re.compile(r"\s*[-+]?[$€£]?\s?\d[\d.,' \u00a0\u202f]{0,40}(?:[eE][-+]?\d+)?\s?[%€]?\s*")  # -$1,200.5, 3,5 %
 _LONE_RETURN = re.compile("\r(?!\n)")
-_NOT_DIGITS = re.compile(r"[^\d.,eE+-]")
 
 
 def _record_pattern(delimiter: str) -> re.Pattern[str]:
@@ -72,11 +72,7 @@ class CsvRows:
         self.padded = delimiter + " " in text[slice(*header)]
         if names[0] and not names[-1]:  # every line ends with a delimiter
             names = names[:-1]
-        seen = {""}  # an empty or repeated name is given its position
-        self.names = []
-        for position, name in enumerate(names, 1):
-            self.names.append(self.spell(f"{name}({position})" if name in seen else name))
-            seen.add(name)
+        self.names = [self.spell(name) for name in distinct_names(names)]
         offsets = array("I", map(re.Match.start, _RECORD[delimiter].finditer(text, header[1], stop)))
         offsets.append(stop)
         for _ in range(_MAX_TITLE_RECORDS):  # closing lines, such as a count or an error, are no rows
@@ -99,12 +95,7 @@ class CsvRows:
         return dict(zip(map(self._name, range(width + 1)), zip_longest(*records, fillvalue=MISSING), strict=False))
 
     def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
-        with suppress(ValueError, TypeError):
-            return list(map(float, values))
-        filled = [value for index in sample(len(values), 12) if (value := values[index]) is not MISSING and value]
-        if sum(bool(_NUMBER.fullmatch(value)) for value in filled) <= 0.7 * len(filled):
-            return None
-        return list(map(self._number, values))
+        return quantities(values, decimal_comma=self.delimiter == ";")
 
     def cells(self, index: int) -> dict[str, str]:
         (record,) = self.records(index, index + 1)
@@ -120,18 +111,6 @@ class CsvRows:
     def _name(self, position: int) -> str:
         return self.names[position] if position < len(self.names) else f"({position + 1})"
 
-    def _number(self, value: Any) -> float:
-        """Only ranks rows; a number is always shown as written. The last mark is decimal unless it groups thousands."""
-        if value is MISSING or not _NUMBER.fullmatch(value):
-            return nan
-        digits = _NOT_DIGITS.sub("", value)
-        fraction = digits.rpartition(",")[2]
-        decimal_comma = "," in digits and "." not in fraction and (len(fraction) != 3 or self.delimiter == ";")
-        try:
-            return float(digits.replace(".", "").replace(",", ".") if decimal_comma else digits.replace(",", ""))
-        except ValueError:
-            return nan
-
 
 def _read(request: Request) -> CsvRows | None:
     text, stop = request.text, stdout_stop(request)
@@ -146,12 +125,15 @@ def _read(request: Request) -> CsvRows | None:
         matches = _RECORD[delimiter].finditer(text, start, min(stop, start + _SAMPLE_CHARS * (32 if named else 1)))
         bounds = [match.span() for match in islice(matches, _SAMPLE_RECORDS)]
         written = [text[begin:end] for begin, end in bounds]
+        if delimiter == "|" and any(is_rule(record.strip()) for record in written[:_MAX_TITLE_RECORDS]):
+            continue  # the bars are borders, and a cell may hold one unquoted
         records = _parse(written, delimiter)
         padded = delimiter + " " in written[0] and delimiter + " " in written[len(written) // 2]
         # Tabs indent and bars draw gutters, so with those an empty first cell is no sign of a column.
         indented = delimiter in "\t|" and sum(not any(record[:1]) for record in records) > len(records) / 2
         if (named or not indented) and (header := _header(records, named=named, padded=padded)) is not None:
-            found.append((delimiter, bounds[header], records[header]))
+            is_underlined = any(is_rule(line.replace(delimiter, " ").strip()) for line in written[header + 1 :][:1])
+            found.append((delimiter, (bounds[header][0], bounds[header + is_underlined][1]), records[header]))
     if not found:
         return None
     delimiter, bound, names = max(found, key=lambda candidate: len(candidate[2]))  # the most columns
@@ -183,7 +165,7 @@ def _is_header(names: list[str], rows: list[list[str]], *, padded: bool = False)
     filled = [name for name in names if name]
     return (
         all(_NAME.fullmatch(name) for name in filled)
-        and not all(map(_NUMBER.fullmatch, filled))
+        and not all(map(NUMBER.fullmatch, filled))
         and sum(len(name.split()) for name in filled) <= (2 if padded or len(names) == 2 else 6) * len(filled)
         and sum(any(name and name == cell for name, cell in zip(names, row, strict=False)) for row in rows) <= 1
         and not (rows and any(character.isdigit() for character in names[0]) and len(names) < 4)
@@ -193,18 +175,12 @@ def _is_header(names: list[str], rows: list[list[str]], *, padded: bool = False)
 def _select(request: Request) -> Selection:
     rows = request.parsed(_read)
     heading = Span(*rows.header, tier=STRUCTURE, text=f"[{counted(len(rows.starts) - 1, 'row')}]")
-    spans, abridged = table_spans(rows, heading, request.query, request.budget, rows.names)
+    spans, abridged = table_spans(rows, heading, request.query, request.budget, rows.names, pattern_breakers(rows))
     start = text_start(request.text)
     spans += aside_spans(request, (start, rows.header[0]), (rows.starts[-1], len(request.text)))
     if start:  # a byte order mark is neither shown nor marked as a gap
         spans.append(Span(0, start, text=""))
-
-    def describe_gap(start: int, stop: int) -> str:
-        count = rows_within(rows.starts, start, stop)
-        sign = "" if rows_within(rows.starts, start, start + 1) else "+"  # the rest of a row, plus whole ones
-        return sign + counted(count, "row") if count else ""
-
-    return Selection(request.source, spans, describe_gap, inline_gaps=abridged)
+    return Selection(request.source, spans, partial(describe_rows, [rows.starts]), inline_gaps=abridged)
 
 
 def _bloat(request: Request) -> float:
