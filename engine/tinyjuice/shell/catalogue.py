@@ -15,7 +15,7 @@ from tinyjuice.shell.rule import LineTest, Rule
 Layer = Literal["built-in", "user", "project"]
 
 _LAYERS: tuple[Layer, ...] = ("built-in", "user", "project")
-_FAMILIES = ("tests", "builds", "linters", "packages", "git", "containers", "cloud", "system")
+_FAMILIES = ("tests", "builds", "linters", "packages", "git", "containers", "cloud", "databases", "system")
 _SETTINGS = ("kind", "quiet_on_success", "head_first")
 _TESTED_CHARS = 400  # a line's start tells its kind, and the cut keeps every pattern linear in the text
 _PROJECT_CHARS = 600  # about 150 tokens: what a project may promote in a failed run without crowding out the reason

@@ -27,7 +27,7 @@ class RuleEntry:
     commands: Sequence[str] = ()
     includes: Sequence[str] = ()
     """Rules whose patterns also apply, as a compiler's do under make."""
-    kind: Literal["log", "json", "diff", "matches", "listing", "csv", "html", "prose"] | None = None
+    kind: Literal["log", "json", "diff", "matches", "listing", "table", "csv", "html", "prose"] | None = None
     quiet_on_success: bool | None = None
     head_first: bool | None = None
     summary: Sequence[str] = ()
