@@ -201,6 +201,10 @@ def test_a_table_brings_its_title_however_many_there_are(engine):
     assert all(part.rstrip().endswith("clusters ==") for part in above[:-1])
 
 
+def test_a_centred_title_loses_its_padding(engine):
+    assert content(engine.compact("Pods".center(900) + "\n" + PODS, max_tokens=500))[:2] == ["Pods", "[60 rows]"]
+
+
 def test_a_table_that_fits_stays_as_it_is(engine):
     assert engine.compact(STYLES["mysql"]).text == STYLES["mysql"]
 

@@ -16,6 +16,7 @@ from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
 _BLOAT_ROWS = 30
+_MAX_CAPTION_CHARS = 200
 _MAX_CHECKED_ROWS = 20_000
 
 
@@ -32,11 +33,17 @@ def _asides(request: Request, tables: list[PrintedRows]) -> list[tuple[int, int]
 def _select(request: Request) -> Selection:
     tables = request.parsed(find_tables)
     asides = _asides(request, tables)
+    captions = [_caption(request, *aside) for aside in asides[:-1]]
     spans = aside_spans(request, *asides)
-    captions = [_caption(request, spans, *aside) for aside in asides[:-1]]
+    for caption in filter(None, captions):
+        pieces = [span for span in spans if caption.start <= span.start < caption.stop]
+        spans = [span for span in spans if span not in pieces]
+        if pieces:  # it was offered as an aside, and keeps that rank
+            caption.tier, caption.score = pieces[0].tier, pieces[0].score
+            spans.append(caption)
     is_abridged, fill = False, not request.is_sized_by_content
-    for rows, caption in zip(tables, captions, strict=True):
-        heading = Span(rows.start, rows.starts[0], tier=STRUCTURE, text=_title(rows), parent=caption)
+    for rows, parent in zip(tables, captions, strict=True):
+        heading = Span(rows.start, rows.starts[0], tier=STRUCTURE, text=_title(rows), parent=parent)
         marked = pattern_breakers(rows, _reported(request, rows))
         shown, abridged = table_spans(rows, heading, request.query, request.budget, rows.names, marked, fill=fill)
         spans += shown
@@ -48,15 +55,15 @@ def _select(request: Request) -> Selection:
     return Selection(request.source, spans, describe_gap, inline_gaps=is_abridged)
 
 
-def _caption(request: Request, asides: list[Span], start: int, stop: int) -> Span | None:
-    """The last line before a table, which may be all that tells it from the others."""
+def _caption(request: Request, start: int, stop: int) -> Span | None:
+    """The last line before a table, which may be all that tells it from the others. It may be centred with spaces."""
     end = start + len(request.text[start:stop].rstrip())
     if end == start:
         return None
     line = request.source.line_at(end - 1)
     start, stop = request.source.starts[line : line + 2]
-    offered = next((span for span in asides if start <= span.start < stop), None)
-    return offered or Span(start, stop, text=clean_lines(request.text[start:stop])[0])
+    text = clean_lines(request.text[start:stop])[0].strip()
+    return Span(start, stop, text=text) if len(text) <= _MAX_CAPTION_CHARS else None
 
 
 def _reported(request: Request, rows: PrintedRows) -> list[int]:

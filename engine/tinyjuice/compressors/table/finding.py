@@ -59,7 +59,7 @@ def _are_the_text(tables: list[Table], lines: Sequence[str]) -> bool:
         return False
     starts = [0, *(table.bounds[-1] for table in tables)]
     stops = [*(table.first for table in tables), len(lines)]
-    asides = [line for start, stop in zip(starts, stops, strict=True) for line in lines[start:stop]]
+    asides = [line.strip() for start, stop in zip(starts, stops, strict=True) for line in lines[start:stop]]
     if sum(map(len, asides)) > (1 - _MIN_SHARE) * sum(map(len, lines)):
         return False
     return not any(signs.sign_reader()(line) & _RUN for line in asides)  # a test run with a coverage report

@@ -9,7 +9,7 @@ _NOT_IN_HEADER = re.compile(
     r"[\t={}<>\"]"  # settings and code
     r"|[:,;](?: |$)"  # error: no file
     r"|::|\d:\d|\w\.[a-z]"  # tests::adds, 12:30, main.go
-    r"|(?:^| )(?:\d[\d.]*\w{0,2}|[^\w\s#%/]+)(?: |$)"  # 12, 0.3s, ... and ✓, but not 1K-blocks, # or the / of USAGE / LIMIT
+    r"|(?:^| )(?:\d[\d.]*\w{0,2}|[^\w\s#%/]+)(?: |$)"  # 12, 0.3s, ... and ✓, but not 1K-blocks, # or a lone /
 )
 _DIGIT = re.compile(r"\d")
 
