@@ -26,6 +26,8 @@ def fits(text: str, max_tokens: int) -> bool:
     """Whether `text` is within `max_tokens`, counting no more of it than the answer needs."""
     if len(text) <= max_tokens and len(text.encode()) <= max_tokens:
         return True
+    if len(text) > max_tokens * LONGEST_TOKEN_BYTES:
+        return False
     head = _TOKEN_BOUNDARY.search(text, max_tokens * _AMPLE_CHARS_PER_TOKEN, _PIECE_CHARS)
     if head and count_each([text[: head.end()]])[0] > max_tokens:
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tinyjuice.text.source import count_bytes, count_lines
+from tinyjuice.text.source import count_bytes
 from tinyjuice.views.markers import Range, gap_marker
 from tinyjuice.views.selection import Selection, Span
 
@@ -40,7 +40,8 @@ class Layout:
         self.text = selection.source.text
         self.rows: list[str] = []
         self.gaps: list[Gap] = []
-        self.offset = self.bytes_before = self.lines_before = 0
+        self.offset = self.lines_before = 0
+        self._counted = self._bytes_counted = 0  # most gaps are whole lines, so bytes are counted only on demand
         self.mid_line = False  # the last row is verbatim text that stops inside its line
         self.after_text = False  # the last row is text, which a marker may join
 
@@ -76,9 +77,10 @@ class Layout:
                 self._skip(part[1], whole_lines=part == whole_lines, reason=reason)
 
     def _skip(self, stop: int, *, whole_lines: bool, reason: str) -> None:
-        start, first_line, first_byte = self.offset, self.lines_before + 1, self.bytes_before + 1
-        skipped = self._advance(stop)
-        if skipped.isspace() and (not whole_lines or len(skipped) <= _SHORT_BLANK_CHARS):
+        start, first_line = self.offset, self.lines_before + 1
+        self._advance(stop)
+        may_be_blank = not whole_lines or stop - start <= _SHORT_BLANK_CHARS
+        if may_be_blank and (skipped := self.text[start:stop]).isspace():
             if whole_lines:
                 self.rows.extend([""] * skipped.count("\n"))
                 self.after_text = False
@@ -87,9 +89,9 @@ class Layout:
             self.mid_line = self.mid_line and "\n" not in skipped
             return
         if whole_lines:
-            gap = Range("lines", first_line, first_line + count_lines(skipped) - 1)
+            gap = Range("lines", first_line, self.lines_passed)
         else:
-            gap = Range("bytes", first_byte, self.bytes_before)
+            gap = Range("bytes", self._bytes_before(start) + 1, self._bytes_before(stop))
         self.gaps.append(Gap(start, stop, gap))
         if self.mid_line or (self.selection.inline_gaps and self.after_text):
             self.rows[-1] += " " + gap_marker(gap, reason)
@@ -97,12 +99,19 @@ class Layout:
             self.rows.append(gap_marker(gap, reason))
         self.mid_line = self.after_text = False
 
-    def _advance(self, stop: int) -> str:
-        passed = self.text[self.offset : stop]
+    @property
+    def lines_passed(self) -> int:
+        """A last line with no line end counts."""
+        return self.lines_before + (not self._at_line_start(self.offset))
+
+    def _advance(self, stop: int) -> None:
+        self.lines_before += self.text.count("\n", self.offset, stop)
         self.offset = stop
-        self.lines_before += passed.count("\n")
-        self.bytes_before += count_bytes(passed)
-        return passed
+
+    def _bytes_before(self, offset: int) -> int:
+        self._bytes_counted += count_bytes(self.text[self._counted : offset])
+        self._counted = offset
+        return self._bytes_counted
 
     def _at_line_start(self, offset: int) -> bool:
         return offset == 0 or self.text[offset - 1] == "\n"

@@ -80,11 +80,6 @@ class Result:
         return isinstance(self.view, PartialView)
 
 
-def _reported_tokens(text: str) -> int:
-    size = count_bytes(text)
-    return math.ceil(Budget.tokens_in(size)) if size < SHORT_BYTES else count_tokens(text)
-
-
 def result_of(
     original: str,
     view: WholeView | PartialView,
@@ -94,10 +89,11 @@ def result_of(
     secrets_masked: int = 0,
 ) -> Result:
     shown, lossy = join_lines(view.body, view.footer), isinstance(view, PartialView)
-    tokens_in = _reported_tokens(original)
+    size = count_bytes(original)
+    tokens_in = math.ceil(Budget.tokens_in(size)) if size < SHORT_BYTES else count_tokens(original)
     tokens_out = tokens_in if shown == original else count_tokens(shown)
     report = Report(
-        kind, steps, count_bytes(original), count_bytes(shown), tokens_in, tokens_out, lossy, lossy, secrets_masked
+        kind, steps, size, count_bytes(shown), tokens_in, tokens_out, lossy, lossy, secrets_masked
     )
     return Result(view, report)
 

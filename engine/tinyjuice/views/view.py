@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tinyjuice.secrets import masking_note
 from tinyjuice.store import Receipt
-from tinyjuice.text.source import count_bytes, count_lines
+from tinyjuice.text.source import count_bytes
 from tinyjuice.text.wording import join_lines
 from tinyjuice.views import markers
 from tinyjuice.views.layout import Gap, Layout, lay_out
@@ -74,7 +74,7 @@ def _extent(layout: Layout) -> str:
     if omitted["bytes"] and not omitted["lines"]:
         size = count_bytes(layout.text)
         return f"{size - omitted['bytes']} of {size} bytes"
-    lines = count_lines(layout.text)
+    lines = layout.lines_passed
     return f"{lines - omitted['lines']} of {lines} lines"
 
 
