@@ -91,6 +91,8 @@ class Pipeline:
 
     def _reformat(self, reformat: Reformat, lossless: bool) -> Result:
         request = self.request
+        if not lossless and not reformat.could_fit(request):
+            raise DeclinedError("would still be over budget")
         bloat = reformat.bloat(request)
         if bloat < MIN_SAVING:
             raise DeclinedError("too little bloat")

@@ -105,6 +105,8 @@ class Reformat:
     bloat: Callable[[Request], float]
     """A cheap guess at the share of the text that `apply` would save."""
     apply: Callable[[Request], str]
+    could_fit: Callable[[Request], bool] = lambda _: True
+    """False if it is plain, at less cost than `bloat`, that the result would be over the budget."""
 
 
 @dataclass(frozen=True, slots=True)

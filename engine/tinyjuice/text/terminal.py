@@ -34,7 +34,8 @@ def strip_colour(text: str) -> str:
 
 def strip_fold_marks(text: str) -> str:
     """Remove the marks that Travis and GitLab write and then hide with a "\\r", which stays."""
-    return _GITLAB_SECTION.sub("\r", _TRAVIS_STAMP.sub("\r", text))
+    text = _TRAVIS_STAMP.sub("\r", text) if "travis_" in text else text
+    return _GITLAB_SECTION.sub("\r", text) if "section_" in text else text
 
 
 def clean_lines(text: str) -> list[str]:
@@ -50,12 +51,11 @@ def clean_lines(text: str) -> list[str]:
         if "^[[" in plain:
             plain = _CARET_COLOUR.sub("", plain)
         if "\r" in plain:
-            plain = strip_fold_marks(plain)
+            plain = strip_fold_marks(plain).replace("\r\n", "\n")
         for stamp, replacement in stamps:
             plain = stamp.sub(replacement, plain)
         found = plain.split("\n")[1:-1]
         if "\r" in plain:
-            found = [line.rstrip("\r") for line in found]
             found = [_last_frame(line) if "\r" in line else line for line in found]
         one_copy: dict[str, str] = {}  # equal lines share their memory
         lines += map(one_copy.setdefault, found, found)
@@ -77,6 +77,8 @@ def _pieces(text: str) -> Iterator[str]:
 
 def _last_frame(line: str) -> str:
     """The last frame that says anything. An error is not progress, so one shortly before that stays too."""
+    if "\r" not in (line := line.rstrip("\r")):
+        return line
     frames = [frame for frame in line.rstrip().rsplit("\r", _KEPT_FRAMES)[-_KEPT_FRAMES:] if frame.strip()]
     first = next((index for index, frame in enumerate(frames[:-1]) if _ERROR.search(frame)), -1)
     return " ".join(frames[first:])

@@ -117,7 +117,7 @@ COMPRESSOR = Compressor(
     "log",
     lambda _: True,
     Offload("log", _noise, _select),
-    Reformat("log-templates", templates.bloat, templates.apply),
+    Reformat("log-templates", templates.bloat, templates.apply, templates.could_fit),
     worth=_worth,
     repeats=Repeats(_line_reader),
 )

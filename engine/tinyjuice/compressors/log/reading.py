@@ -11,7 +11,7 @@ from tinyjuice.compressors.transforms import Request
 from tinyjuice.shell.rule import Rule
 from tinyjuice.text.terminal import clean_lines
 
-_NUMBER = re.compile(r"\d[\da-f.]*")
+_NUMBER = re.compile(r"[0-9][0-9a-f.]*")
 _PACKAGE_PASSED = re.compile(r"ok *\t(?!.*coverage: )")  # "ok \tshop/cart\t0.2s", with no figure to read
 _FEW_PACKAGES = 3
 _SHAPE_CHARS = 200

@@ -31,6 +31,8 @@ _VERBATIM = sign.FAILURE | sign.FRAME | sign.SUMMARY | sign.QUOTE | sign.STEP_FA
 _FEWEST_LINES = 4
 _FEWEST_SAVED_CHARS = 16  # for each line: less would not pay for the reader's looking the template up
 _LONGEST_CHARS = 1000
+_TOKENS_PER_ROW = 4  # the mark, its number, a value and a line end
+_LINES_PER_ROW = 4  # enough to sample
 _SAMPLES = 3
 _SAMPLE_CHARS = 3000
 
@@ -43,6 +45,12 @@ def bloat(request: Request) -> float:
     lines = strip_colour(sample).split("\n")
     wordings = {_VARIABLE.sub("", line[:_LONGEST_CHARS]) + line[_LONGEST_CHARS:] for line in lines}
     return 1 - sum(map(len, wordings)) / max(len(sample), 1)
+
+
+def could_fit(request: Request) -> bool:
+    """Each distinct line takes a row."""
+    most_rows = request.max_tokens // _TOKENS_PER_ROW
+    return len(set(request.shared(read).lines[: most_rows * _LINES_PER_ROW])) <= most_rows
 
 
 def apply(request: Request) -> str:
