@@ -124,8 +124,9 @@ class Pipeline:
         subject = Subject(self.original, self.kind, extraction.name, self.secrets_masked, source=self.request.text)
         budget = extracted.budget.saving_on(self.original)
         everything = Selection(extracted.source, [Span(0, len(extracted.text))], label=extraction.name)
-        with suppress(DeclinedError):  # it is over the budget
-            return self._present(everything, budget, subject, self.original)
+        if offload.bloat(extracted) < _MOSTLY_BLOAT:
+            with suppress(DeclinedError):  # it is over the budget
+                return self._present(everything, budget, subject, self.original)
         return self._present(offload.select(extracted), budget, subject, self.original)
 
     def _without_repeats(self, compressor: Compressor, result: Result | None, lossless: bool) -> Result | None:

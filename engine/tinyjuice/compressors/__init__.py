@@ -7,6 +7,7 @@ from tinyjuice.compressors.transforms import Compressor, Request
 
 # In order of detection, the most distinctive first. The log compressor takes any text.
 MODULES = (
+    "streams",
     "transcript",
     "notebook",
     "blame",
@@ -25,7 +26,8 @@ MODULES = (
 
 
 def compressors(first: str = "") -> Iterator[Compressor]:
-    for module in sorted(MODULES, key=lambda module: module != first):
+    # A rule knows what its command usually prints, but a flag can turn that into events.
+    for module in sorted(MODULES, key=lambda module: module not in ("streams", first)):
         yield import_module(f"{__name__}.{module}").COMPRESSOR
 
 
