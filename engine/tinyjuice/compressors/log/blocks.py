@@ -11,6 +11,8 @@ HEADS = sign.FAILED | sign.ERROR | sign.DIAGNOSTIC | sign.DIFF
 TRACEBACK = "Traceback (most recent"
 
 _TEST_START = re.compile(r"=== (?:RUN|CONT|NAME) |\[ RUN +\]|' started")
+_NUMBERED = re.compile(r"\s*\d+\) ")  # 3) Cart
+_TITLE_INDENT, _TITLE_STEP = 5, 2
 _MOST_LINES = 400
 _MOST_UNFRAMED_LINES = 40  # of a report that neither a banner nor an indent bounds
 _MOST_LINES_ABOVE = 150
@@ -25,6 +27,8 @@ class Block:
     head: int
     """The line that names the test or states the error, which is usually the first."""
     lines: range
+    title: range = range(0)
+    """The head and the rest of its name, in a numbered report such as Mocha's."""
 
 
 def find_blocks(log: Log, heads: Iterable[int]) -> list[Block]:
@@ -34,7 +38,10 @@ def find_blocks(log: Log, heads: Iterable[int]) -> list[Block]:
         signs = log.signs[head]
         if signs & (sign.EPILOGUE | sign.STEP_FAILED | sign.SUMMARY) or (blocks and head in blocks[-1].lines):
             continue
-        if signs & sign.FAILED:
+        title = _title(log, head) if signs & sign.FAILED else range(0)
+        if title:
+            lines = range(head, _titled_stop(log, title))
+        elif signs & sign.FAILED:
             lines = _report(log, head)
             while blocks and blocks[-1].head >= lines.start:
                 blocks.pop()
@@ -42,7 +49,7 @@ def find_blocks(log: Log, heads: Iterable[int]) -> list[Block]:
             lines = range(head, _diff_stop(log, head))
         else:
             lines = range(_error_start(log, head), _error_stop(log, head))
-        blocks.append(Block(head, lines))
+        blocks.append(Block(head, lines, title))
     return blocks
 
 
@@ -50,6 +57,23 @@ def _reach(log: Log, head: int) -> range:
     """The lines below `head`, as far as a block may go."""
     stop, signs = min(head + _MOST_LINES, len(log.lines)), log.signs
     return range(head + 1, next((index for index in range(head + 1, stop) if signs[index] & _BOUNDARY), stop))
+
+
+def _title(log: Log, head: int) -> range:
+    """A numbered name that ends with a colon. Each suite's name has a line, a step further in than the last."""
+    if not _NUMBERED.match(log.body(head)):
+        return range(0)
+    stop, depth = head + 1, log.indent(head) + _TITLE_INDENT
+    while stop < len(log.lines) and not log.is_blank(stop) and log.indent(stop) == depth:
+        stop, depth = stop + 1, depth + _TITLE_STEP
+    return range(head, stop) if log.lines[stop - 1].rstrip().endswith(":") else range(0)
+
+
+def _titled_stop(log: Log, title: range) -> int:
+    """Only the first line of the message is indented, so the report goes on at least as far as its stack."""
+    below = _reach(log, title[-1])
+    stack = next((index for index in below if log.signs[index] & sign.FRAME), below.start)
+    return _dedent(log, range(stack, below.stop), log.indent(title.start))
 
 
 def _report(log: Log, head: int) -> range:

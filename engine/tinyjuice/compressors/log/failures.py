@@ -1,6 +1,7 @@
 """Find each failure's name, message and place, which a view shows before the detail of any one."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tinyjuice.compressors.log import signs as sign
@@ -10,7 +11,6 @@ from tinyjuice.compressors.log.reading import Log, shape
 _NEARBY_LINES = 4
 _DIFF_LINES = 16  # how far under its message an assertion's diff starts
 _MOST_COMPARED = 4
-_TITLE_LINES = 8
 _FILE_HEADING_LINES = 300
 _VERDICT = re.compile(  # what a runner writes round a test's name
     r"\b(?:FAIL(?:ED)?|ERROR(?: at \w+ of| collecting)?|not ok \d+|stdout|test)(?=[\s:]|$)|^\s*\d+\) "
@@ -41,19 +41,42 @@ class Failure:
     def essentials(self) -> tuple[int, ...]:
         return self.block.head, *self.facts
 
+    @property
+    def title_and_message(self) -> tuple[int, ...]:
+        """For a block with a title, whose other lines come first among the facts."""
+        return self.essentials[: len(self.block.title) + 1]
+
 
 def find_failures(log: Log, blocks: list[Block]) -> list[Failure]:
     """What the blocks report, in order. A failure that is printed twice is found once."""
     tests: dict[str, Failure] = {}
     errors: dict[tuple[str, ...], Failure] = {}
+    listed = listed_again(log, blocks)
     for block in blocks:
         signs = log.signs[block.head]
+        if block.head in listed:
+            continue
         if signs & sign.FAILED:
             _add_test(log, tests, _failed_test(log, block))
         elif signs & (sign.ERROR | sign.DIFF) or not signs & sign.WARNING:
             failure = _error(log, block)
             errors.setdefault(_words(log, failure.essentials), failure)
     return sorted([*tests.values(), *errors.values()], key=lambda failure: failure.block.head)
+
+
+def listed_again(log: Log, blocks: list[Block]) -> set[int]:
+    """The lines such as "3) saves" in a list of tests, whose numbers and names a report further down has too."""
+    reports: dict[str, str] = {}
+    listed = set()
+    for block in reversed(blocks):
+        if block.title:
+            number, _, name = " ".join(_words(log, block.title)).partition(") ")
+            reports[number] = name
+        elif reports:
+            number, _, name = log.body(block.head).strip().partition(") ")
+            if reports.get(number, "").endswith(f"{name}:"):
+                listed.add(block.head)
+    return listed
 
 
 def gist(message: str) -> str:
@@ -66,8 +89,8 @@ def file_of(log: Log, failure: Failure) -> str:
 
 
 def _add_test(log: Log, tests: dict[str, Failure], failure: Failure) -> None:
-    head = failure.block.head
-    name = _name(log.body(head)[: sign.READ_CHARS])
+    head, title = failure.block.head, failure.block.title
+    name = " ".join(_words(log, title)) if title else _name(log.body(head)[: sign.READ_CHARS])
     rival = tests.setdefault(name, failure)
     if rival is failure:
         return
@@ -83,7 +106,7 @@ def _has_place(log: Log, failure: Failure) -> bool:
     return any(log.signs[index] & sign.LOCATION for index in failure.facts)
 
 
-def _words(log: Log, indexes: tuple[int, ...]) -> tuple[str, ...]:
+def _words(log: Log, indexes: Iterable[int]) -> tuple[str, ...]:
     return tuple(log.body(index).strip() for index in indexes)
 
 
@@ -96,14 +119,15 @@ def _name(line: str) -> str:
 
 def _failed_test(log: Log, block: Block) -> Failure:
     head = block.head
-    report = [index for index in log.non_blank(block.lines) if index != head]
+    report = [index for index in log.non_blank(block.lines) if index != head and index not in block.title]
     places = list(filter(log.has_own_place, report))
-    message = next((index for index in report if _is_message(log, index)), None)
+    message = next((index for index in report if block.title or _is_message(log, index)), None)
     if message is None:
         if not report or not (places or log.indent(report[0]) > log.indent(head)):
-            return Failure(block, log.signs[head], (), shape(log.lines[head].partition(" - ")[2]), head)
+            cause = shape(log.lines[head].partition(" - ")[2])
+            return Failure(block, log.signs[head], tuple(block.title[1:]), cause, head)
         message = next((index for index in places[:1] if log.signs[index] & sign.DIAGNOSTIC), report[0])
-    facts = {message, *_compared(log, message, block), *_title(log, head, message)}
+    facts = {message, *_compared(log, message, block), *block.title[1:]}
     if places:
         # Python prints the innermost frame last; the others print it first.
         above = [index for index in places if index < message and log.signs[index] & sign.FRAME]
@@ -112,16 +136,6 @@ def _failed_test(log: Log, block: Block) -> Failure:
         facts.add(message + 1)
     cause = shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS]))
     return Failure(block, log.signs[head], tuple(sorted(facts)), cause, head)
-
-
-def _title(log: Log, head: int, message: int) -> range:
-    """The rest of a name that steps inward over several lines and ends with a colon, as Mocha's does."""
-    for index in range(head + 1, min(message, head + _TITLE_LINES)):
-        if log.indent(index) <= log.indent(index - 1):
-            break
-        if log.lines[index].endswith(":"):
-            return range(head + 1, index + 1)
-    return range(0)
 
 
 def _is_message(log: Log, index: int) -> bool:

@@ -1,17 +1,20 @@
-"""The lines that a reader of a run skips. A view that is sized by its content leaves them out, room or no room."""
+"""The lines that a reader of a run skips. A view that is sized by its content leaves them out, room or no room.
+
+Any view leaves out the source that ran before a failure.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
+from tinyjuice.compressors.log.duplicates import Printings, find_duplicates, spare_copies
+from tinyjuice.compressors.log.quoted import Listing, find_listings
 from tinyjuice.compressors.log.reading import Log, asks_for_report, read
 from tinyjuice.compressors.transforms import Request
 
 _INNER_FRAMES = 12  # where it went wrong; agents do read this far up
 _OUTER_FRAMES = 2  # how it got there
-_SOURCE_LINES_ABOVE = 6
 _PREAMBLE_LINES = 100
 _FEWEST_CHARS = 120  # less is hardly longer than its marker
 _MOST_LINES = 5000  # of a longer log the budget keeps only the best lines anyway
@@ -22,16 +25,46 @@ _COLLECTED = re.compile(r"collect(?:ed|ing) |\d+ workers? \[")
 
 def find_filler(request: Request) -> set[int]:
     log = request.shared(read)
-    is_plain_run = request.is_sized_by_content and request.command and not (request.query or request.chain.picked)
-    if not is_plain_run or len(log.lines) > _MOST_LINES or log.having(sign.STEP_FAILED):
+    if request.query or request.chain.picked:
         return set()
-    if not log.having(sign.FAILURE if asks_for_report(request) else sign.FAILURE | sign.SUMMARY):
+    listings = request.shared(listings_of)
+    if not (listings or request.is_sized_by_content):
         return set()
-    found = {*log.having(sign.ROUTINE), *_lesser_frames(log), *_source_that_ran(log), *_preamble(log)}
-    found -= set(log.having(sign.FAILURE | sign.SUMMARY))
-    stretches = groupby(log.non_blank(range(len(log.lines))), found.__contains__)
-    long = (list(stretch) for is_filler, stretch in stretches if is_filler)
-    return {index for each in long if sum(len(log.lines[index]) for index in each) >= _FEWEST_CHARS for index in each}
+    if log.having(sign.STEP_FAILED):  # whoever reads a CI job's log may not have its source at hand
+        return _long_stretches(log, {index for listing in listings for index in listing.passed(log.lines)})
+    found = {index for listing in listings for index in listing.ran}
+    if len(log.lines) > _MOST_LINES:
+        return _long_stretches(log, found)
+    copies = spare_copies(log, request.shared(duplicates_of)) if request.is_sized_by_content else {}
+    is_run = (request.is_sized_by_content and request.command) or _long_stretches(log, found.union(copies))
+    if is_run and log.having(sign.FAILURE if asks_for_report(request) else sign.FAILURE | sign.SUMMARY):
+        found.update(log.having(sign.ROUTINE), _preamble(log))
+        if request.is_sized_by_content:
+            found.update(_lesser_frames(log))
+        found.difference_update(log.having(sign.FAILURE | sign.SUMMARY))
+        found.update(log.having(sign.EPILOGUE))
+    return _long_stretches(log, found.union(copies))
+
+
+def duplicates_of(request: Request) -> list[Printings]:
+    log = request.shared(read)
+    return find_duplicates(log, [range(len(log.lines))])
+
+
+def listings_of(request: Request) -> list[Listing]:
+    log = request.shared(read)
+    return list(find_listings(log.lines, log.having(sign.STOPPED_AT)))
+
+
+def _long_stretches(log: Log, found: set[int]) -> set[int]:
+    """Those of the lines that stand together in stretches that are longer than a marker."""
+    stretches: list[list[int]] = []
+    for index in sorted(found):
+        if not stretches or next(log.non_blank(range(stretches[-1][-1] + 1, index)), None) is not None:
+            stretches.append([])
+        stretches[-1].append(index)
+    long = (each for each in stretches if sum(len(log.lines[index]) for index in each) >= _FEWEST_CHARS)
+    return {index for each in long for index in each}
 
 
 def _lesser_frames(log: Log) -> Iterator[int]:
@@ -58,16 +91,6 @@ def _traces(log: Log) -> list[list[range]]:
             traces.append([])
         traces[-1].append(range(start, stop))
     return traces
-
-
-def _source_that_ran(log: Log) -> Iterator[int]:
-    """pytest quotes a function from its first line down to the one that failed, which it marks with ">"."""
-    for failing, line in enumerate(log.lines):
-        if line.startswith(">   "):
-            first = failing
-            while first and log.lines[first - 1].startswith("    "):
-                first -= 1
-            yield from range(first + 1, failing - _SOURCE_LINES_ABOVE)
 
 
 def _preamble(log: Log) -> Iterator[int]:

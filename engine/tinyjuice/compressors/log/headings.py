@@ -36,9 +36,11 @@ class LogHeadings(Headings):
             return []  # and an entry says when and whence it came
         if index in self._repeated_findings:
             return [self._repeated_findings[index]]
-        found = self._place_quoted(index) or super().find(index)
         place = bisect_right(self._reports, index, key=lambda block: block.lines.start)
         report = self._reports[place - 1] if place else None
+        if report and report.title and index in report.lines:  # its message has unindented lines, which head nothing
+            return [min(index - 1, report.title[-1])] if index != report.head else []
+        found = self._place_quoted(index) or super().find(index)
         return [*found, report.head] if report and index in report.lines and index != report.head else found
 
     def _place_quoted(self, index: int) -> list[int]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import compress, count
 
 from tinyjuice.compressors.log import signs as sign
+from tinyjuice.compressors.log.quoted import clear_quoted_signs
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.shell.rule import Rule
 from tinyjuice.text.terminal import clean_lines
@@ -71,6 +72,7 @@ def read(request: Request) -> Log:
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
     log = Log(lines, signs, array("I", compress(count(), signs)))
+    clear_quoted_signs(lines, signs, log.marked)
     if request.is_sized_by_content and request.command and not asks_for_report(request):
         _demote_passing_packages(log)
     return log

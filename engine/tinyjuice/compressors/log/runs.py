@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from itertools import zip_longest
 from typing import TypeVar
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.blocks import HEADS, find_blocks
-from tinyjuice.compressors.log.failures import Failure, file_of, find_failures
-from tinyjuice.compressors.log.filler import find_filler
+from tinyjuice.compressors.log.blocks import HEADS, Block, find_blocks
+from tinyjuice.compressors.log.duplicates import find_duplicates, spare_copies
+from tinyjuice.compressors.log.failures import Failure, file_of, find_failures, listed_again
+from tinyjuice.compressors.log.filler import duplicates_of, find_filler, listings_of
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
+from tinyjuice.compressors.log.steps import forgiven_steps
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.views.selection import Selection
 
@@ -37,6 +41,7 @@ _TOKENS_PER_EDGE_LINE = 12
 _TOKENS_PER_HEAD = 2
 _TOKENS_PER_DETAIL_LINE = 2
 
+_TELLING = HEADS | sign.WARNING
 _MOST_STEPS = 8
 _MOST_SUMMARIES = 6
 _CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
@@ -46,6 +51,7 @@ _START = 0.03  # says what ran
 _START_WITHOUT_FAILURE = 0.5  # the start of other output is as likely to be wanted as its end
 _START_LINES = 10
 _LOGGED_ERROR = 0.4  # beside failed tests, an error outside their reports was probably logged by a test that passed
+_FORGIVEN = 0.5  # a failure in a step that passed all the same is not why the job failed
 _UNLEVELLED_FINDING = 0.7  # file:line with no word of error
 _SAME_MESSAGE_POWER = 0.8  # the nth failure with one message is divided by n to this power
 _LATER_POWER = 0.5  # one report read whole is worth more than the start of each, and later ones often follow from it
@@ -55,23 +61,33 @@ _NAMED_WEIGHT = 0.3  # an error that weighs less is not put ahead of the detail 
 
 def select_run(request: Request, log: Log) -> Selection:
     steps = _both_ends(failed_steps(log), _MOST_STEPS) if not request.has_succeeded else []
+    forgiven = _both_ends(forgiven_steps(log, steps), _MOST_STEPS) if steps else []
     stderr = request.source.line_at(request.stderr_start) if request.stderr_start else 0
     # Where no CI step failed, stdout and stderr each have an end of their own.
     scopes = steps or [stream for stream in (range(stderr), range(stderr, len(log.lines))) if stream]
-    failures = _weighed(log, _failures(request, log, scopes), scopes)
+    blocks = _blocks(request, log, scopes + forgiven)
+    failures = _weighed(log, find_failures(log, blocks), scopes, forgiven)
     plan = Plan(request, log, _scores(request, log, scopes, failures))
     plan.block_stops = {failure.block.lines.stop for failure in failures}
-    plan.promote(_verdicts(request, log, steps, scopes), VERDICT, _VERDICT_SHARE)
+    copies = {} if steps else spare_copies(log, request.shared(duplicates_of))
+    verdicts = _verdicts(request, log, steps, scopes)
+    plan.promote((lines for lines in verdicts if copies.keys().isdisjoint(lines)), VERDICT, _VERDICT_SHARE)
+    if forgiven:
+        plan.promote(_verdicts(request, log, forgiven, forgiven), VERDICT, _VERDICT_SHARE)
     _name(plan, _worth_naming(log, failures))
+    pieces = _keep_whole(plan, failures)
+    if steps:  # where most of a log is left out, the printing to keep is the one beside what is shown
+        copies = spare_copies(log, find_duplicates(log, steps + forgiven), plan.scores)
+    scoring.raise_to(plan.scores, {like: plan.scores[copy] for copy, like in copies.items() if copy in plan.scores})
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
-    filler = request.shared(find_filler).difference(plan.tiers)
-    plan.scores = {index: score for index, score in plan.scores.items() if index not in filler}
-    return plan.selection()
+    unwanted = request.shared(find_filler).union(copies, pieces, listed_again(log, blocks)).difference(plan.tiers)
+    plan.scores = {index: score for index, score in plan.scores.items() if index not in unwanted}
+    return _with_copies_named(plan.selection(), log, copies)
 
 
 def failures_share(request: Request, log: Log) -> float:
     """The share of the default budget that it takes to name each failure, and to explain each distinct one."""
-    failures = _worth_naming(log, _failures(request, log, [range(len(log.lines))]))
+    failures = _worth_naming(log, find_failures(log, _blocks(request, log, [range(len(log.lines))])))
     if not failures:
         return 1.0  # nothing says which of its lines are wanted
     distinct = len({failure.message for failure in failures})
@@ -100,21 +116,23 @@ def _both_ends(items: list[T], most: int) -> list[T]:
     return items if len(items) <= most else items[: most // 2] + items[-most // 2 :]
 
 
-def _failures(request: Request, log: Log, scopes: list[range]) -> list[Failure]:
+def _blocks(request: Request, log: Log, scopes: list[range]) -> list[Block]:
     heads: set[int] = set()
     inside = [index for index in log.having(HEADS) if any(index in scope for scope in scopes)]
     # Each kind has its own allowance, so that a flood of warnings or logged errors cannot hide a failed test.
     for kind in (sign.FAILED, sign.ERROR, HEADS):
         found = [index for index in inside if log.signs[index] & kind]
         heads.update(_both_ends(found, request.max_tokens // _TOKENS_PER_HEAD))
-    return find_failures(log, find_blocks(log, sorted(heads)))
+    return find_blocks(log, sorted(heads))
 
 
-def _weighed(log: Log, failures: list[Failure], scopes: list[range]) -> list[Failure]:
+def _weighed(log: Log, failures: list[Failure], scopes: list[range], forgiven: list[range]) -> list[Failure]:
     """The failures with their weights set, likeliest first."""
-    tests_failed = any(failure.signs & sign.FAILED and failure.facts for failure in failures)
-    for failure in failures:
-        failure.weight = _likelihood(log, failure, scopes, tests_failed)
+    for places, weight in ((scopes, 1.0), (forgiven, _FORGIVEN)):
+        inside = [failure for failure in failures if any(failure.block.head in place for place in places)]
+        tests_failed = any(failure.signs & sign.FAILED and failure.facts for failure in inside)
+        for failure in inside:
+            failure.weight = weight * _likelihood(log, failure, places, tests_failed)
     failures = sorted(failures, key=lambda failure: -round(failure.weight, 1))
     messages: Counter[str] = Counter()
     for failure in failures:
@@ -168,7 +186,8 @@ def _scores(request: Request, log: Log, scopes: list[range], failures: list[Fail
 
 def _verdicts(request: Request, log: Log, steps: list[range], scopes: list[range]) -> list[list[int]]:
     """What ran and how it ended, in the runner's own words."""
-    ends = [[step[0], step[-1]] for step in steps] or [[log.last_non_blank(scope.stop)] for scope in scopes]
+    last_lines = (log.last_non_blank(scope.stop) for scope in scopes)
+    ends = [[step[0], step[-1]] for step in steps] or [[at] for at in last_lines if not log.signs[at] & sign.FRAME]
     summaries = [
         index
         for index in log.having(sign.SUMMARY)
@@ -199,6 +218,34 @@ def _name(plan: Plan, failures: list[Failure]) -> None:
         plan.promote(names, NAMED, _SOME_NAMES_SHARE)
 
 
+def _keep_whole(plan: Plan, failures: list[Failure]) -> set[int]:
+    """A title or a statement of several lines is promoted whole. Returns what must go, for those with no room."""
+    wholes = [(each.title_and_message, each.block.lines) for each in failures if len(each.block.title) > 1]
+    for listing in plan.request.shared(listings_of):
+        statement = listing.statement
+        if len(statement) > 1 and any(index in plan.scores for index in statement):
+            wholes.append((tuple(plan.log.non_blank(statement)), statement))
+    share = _ALL_NAMES_SHARE - plan.spent / plan.budget.limit
+    # An empty group goes first, since the first is promoted whatever it costs.
+    plan.promote([(), *(lines for lines, _ in wholes)], EXPLAINED, share)
+    return {index for lines, rest in wholes if not all(line in plan.tiers for line in lines) for index in rest}
+
+
+def _with_copies_named(selection: Selection, log: Log, copies: dict[int, int]) -> Selection:
+    """A gap that hides only copies must not send the reader back for its errors."""
+    describe, source = selection.describe_gap, selection.source
+    if not copies or describe is None:
+        return selection
+
+    def describe_gap(start: int, stop: int) -> str:
+        lines = range(source.line_at(start), source.line_at(stop - 1) + 1)
+        findings = (index for index in lines if log.signs[index] & _TELLING and not log.signs[index] & sign.EPILOGUE)
+        first = next(findings, None)
+        return "repeated" if first in copies and all(index in copies for index in findings) else describe(start, stop)
+
+    return replace(selection, describe_gap=cache(describe_gap))
+
+
 def _examples(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
     """The first failure with each message, in turn with the first finding in each file."""
     by_message: dict[str, Failure] = {}
@@ -218,7 +265,9 @@ def _names(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
     above = ""
     for failure in sorted(failures, key=lambda failure: failure.listed):
         head = failure.block.head
-        if failure.signs & sign.FAILED:
+        if failure.block.title:
+            names.append(failure.title_and_message)
+        elif failure.signs & sign.FAILED:
             names.append((failure.listed,))
         else:
             names.append(failure.facts if failure.facts and log.lines[head] == above else failure.essentials)

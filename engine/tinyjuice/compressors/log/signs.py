@@ -66,6 +66,7 @@ ERROR = _sign(  # states an error
     rf"(?:^|[\s\[(|:=\"]){any_of(*SEVERE_LEVELS, 'FAILURE', 'ERR!')}(?:$|[\s\])|:\"])",  # [FATAL], npm ERR!
     r"(?i:\[(?:error|fatal)\]|^\s*(?:error|fatal)\b[^.\w-]|level=\"?(?:error|fatal))",  # [error], level=fatal
     r"^e: |^E: |^! \w|^E(?: {2,}|$)|^\s+\d+:\d+\s+error\b|^CONFLICT \(",  # Kotlin, apt, TeX, pytest, ESLint, git
+    r"^\S+\.go:\d+:\d+: ",  # cart.go:3:7: undefined: tax, since Go's compiler has no levels
     r"panicked at|Traceback \(most recent|^\s*Caused by:|^Exception in |^\s*\*\* \(\w",  # the last is Elixir's
     r"(?i:segmentation fault|core dumped|bus error|stack overflow|out of memory|access violation)",
     r"\bSIG(?:SEGV|ABRT|KILL|BUS)\b|\bKilled\b|DATA RACE",
@@ -158,6 +159,7 @@ CHANGE = _sign(  # a row of a diff, or a value that an assertion compared
     r"^(?:E )?\s*(?:[-+](?:$|[^-+])|(?:[<>]|\d+[-+])(?:$|\s))",  # "+ new", "< old", "12- old"
     r"(?i:^(?:E |#)?\s*(?:expected|received|actual|left|right|got|want|but was|found|required)\b[\w ]{0,12}:)",
 )
+STOPPED_AT = _sign(r"^>   ")  # pytest's mark on the line of source that failed
 DIFF = _sign(  # opens a diff
     r"^\W*(?i:diff)\W*$|^--- \S+(?:\t|$)|^\d+(?:,\d+)?[acd]\d+(?:,\d+)?$",  # "Diff:", "--- a.txt", "3,4c3"
     r"^\s*(?:diff --git |@@ .*@@|--- [Ee]xpected|- Expected|\+ expected|Diff in )",

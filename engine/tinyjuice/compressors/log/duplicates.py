@@ -1,0 +1,101 @@
+"""What a run prints twice: a diagnostic for each unit that includes a header, or a report again in a summary."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from tinyjuice.compressors.log import signs as sign
+from tinyjuice.compressors.log.blocks import Block, find_blocks
+from tinyjuice.compressors.log.reading import Log
+
+_FINDING = sign.ERROR | sign.WARNING | sign.DIAGNOSTIC
+_MOST_HEADS = 2000
+_MOST_LEAD_LINES = 8
+_NODE = re.compile(r"^\d+>")  # MSBuild's number for a project: 2>Cart.cs(3,7)
+_INCLUDED = re.compile(r"(?:In file included| +) from \S+:\d")
+
+Printings = list[list[int]]
+"""The lines of each printing of one finding, in order."""
+
+
+def find_duplicates(log: Log, scopes: list[range]) -> list[Printings]:
+    """The findings that one scope has more than once, with the same words and the same place."""
+    signs = log.signs
+    heads = [at for at in log.having(_FINDING | sign.FAILED) if signs[at] & sign.FAILED or _is_located(log, at)]
+    inside = (heads[bisect_left(heads, scope.start) : bisect_left(heads, scope.stop)] for scope in scopes)
+    return [printings for each in inside for printings in _duplicates_among(log, each[-_MOST_HEADS:])]
+
+
+def spare_copies(log: Log, duplicates: list[Printings], worth: Mapping[int, float] | None = None) -> dict[int, int]:
+    """Each line that need not be shown, with its like in the printing that stays: the first, or that of most worth."""
+    pairs = []
+    for printings in duplicates:
+        kept = max(printings, key=lambda lines: worth.get(lines[0], 0)) if worth else printings[0]
+        pairs += [(lines, kept) for lines in printings if lines is not kept]
+    copies = {copy: like for lines, kept in pairs for copy, like in zip(lines, kept, strict=True)}
+    return dict(_idle_leads(log, sorted(pairs))) | copies
+
+
+def _duplicates_among(log: Log, heads: list[int]) -> list[Printings]:
+    words = {index: _head_words(log, index) for index in heads}
+    counts = Counter(words.values())
+    if len(counts) == len(heads):
+        return []
+    # Every failed test's block is found, since a line that two tests both print belongs to each.
+    heads = [index for index in heads if log.signs[index] & sign.FAILED or counts[words[index]] > 1]
+    alike: dict[tuple[str, ...], Printings] = {}
+    for block in find_blocks(log, heads):
+        if counts[words[block.head]] > 1 and (lines := _own_lines(log, block)):
+            rest = (log.body(index).strip() for index in lines if index != block.head)
+            alike.setdefault((words[block.head], *rest), []).append(lines)
+    return [printings for printings in alike.values() if len(printings) > 1]
+
+
+def _is_located(log: Log, index: int) -> bool:
+    if index + 1 < len(log.lines) and log.signs[index + 1] & sign.POINTER:
+        return True
+    if log.signs[index] & (sign.ERROR | sign.WARNING):
+        return bool(log.signs[index] & sign.LOCATION)
+    return not log.lines[index][:1].isspace()  # an indented place with no level is what a test logged
+
+
+def _head_words(log: Log, index: int) -> str:
+    """With any gutter, since one relative path in two packages is two places."""
+    return _NODE.sub("", log.lines[index].strip())
+
+
+def _own_lines(log: Log, block: Block) -> list[int]:
+    """A test's report if it has a place, or a diagnostic with its source and notes."""
+    if log.signs[block.head] & sign.FAILED:
+        lines = list(log.non_blank(block.lines))
+        return lines if len(lines) > 1 and any(log.signs[index] & sign.LOCATION for index in lines) else []
+    lines, depth = [block.head], log.indent(block.head)
+    for index in log.non_blank(range(block.head + 1, block.lines.stop)):
+        is_over_caret = index + 1 < len(log.lines) and log.lines[index + 1].lstrip().startswith("^")
+        if not (log.signs[index] & (sign.QUOTE | sign.POINTER) or log.indent(index) > depth or is_over_caret):
+            break
+        lines.append(index)
+    return lines
+
+
+def _idle_leads(log: Log, pairs: list[tuple[list[int], list[int]]]) -> Iterator[tuple[int, int]]:
+    """The lines that introduce only copies, such as "In file included from" or a test file's name."""
+    printed = {index for lines, kept in pairs for index in (*lines, *kept)}
+    idle: set[int] = set()  # the copies that no new finding follows
+    for lines, kept in reversed(pairs):
+        following = next(log.non_blank(range(lines[-1] + 1, len(log.lines))), None)
+        if following is not None and following not in idle and _needs_lead(log, following, lines[0]):
+            continue
+        idle.add(lines[0])
+        for distance in range(1, min(_MOST_LEAD_LINES, lines[0], kept[0]) + 1):
+            index, original = lines[0] - distance, kept[0] - distance
+            if index in printed or log.signs[index] & sign.SUMMARY or log.is_blank(index):
+                break
+            if log.lines[index] != log.lines[original] and not _INCLUDED.match(log.lines[index]):
+                break
+            yield index, original
+
+
+def _needs_lead(log: Log, index: int, copy: int) -> bool:
+    return bool(log.signs[index] & (_FINDING | sign.FAILED)) and log.indent(index) >= log.indent(copy)
