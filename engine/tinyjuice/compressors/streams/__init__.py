@@ -7,7 +7,8 @@ from tinyjuice.compressors.streams.runners import RUNNERS
 from tinyjuice.compressors.streams.writing import event_of, write_run
 from tinyjuice.compressors.transforms import Compressor, Extraction, Offload, Request, parses
 from tinyjuice.errors import DeclinedError
-from tinyjuice.text.terminal import clean_lines
+from tinyjuice.text.source import well_formed
+from tinyjuice.text.terminal import clean_lines, strip_colour
 
 _SAMPLE_CHARS = 2**15
 _EVENTS_SHARE = 0.5  # of the sample; a log that only quotes some events stays a log
@@ -37,7 +38,7 @@ def _run(request: Request) -> str:
     run = write_run(request.parsed(_runner), clean_lines(request.text))
     if not run:
         raise DeclinedError("the events print nothing")
-    return run
+    return well_formed(strip_colour(run))  # escapes can spell colour codes, and half a surrogate pair
 
 
 def _log() -> Compressor:
