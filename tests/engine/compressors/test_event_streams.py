@@ -58,6 +58,18 @@ def test_a_later_pass_does_not_hide_an_earlier_failure(engine):
     assert "too late" in under(run_of(engine, stream(events)), "--- FAIL: TestTax")
 
 
+def test_a_fatal_line_is_not_lost_under_what_its_test_logged(engine):
+    logged = [f"    a_test.go:3: read {'abcdefg'[n % 7] * n}\n" for n in range(60)]
+    tests = (go_test(f"TestTax{n}", "FAIL", *logged, f"    a_test.go:9: rate is {n}\n") for n in range(8))
+    view = engine.compact(stream(event for test in tests for event in test), exit_code=1, max_tokens=800).text
+    assert all(f"rate is {n}" in view for n in range(8))
+
+
+def test_escaped_colour_and_half_a_surrogate_pair_do_no_harm(engine):
+    events = [*go_test("TestTax", "FAIL", "    a_test.go:3: \x1b[31mgot\x1b[0m \ud83d\n"), *passing(5)]
+    assert "a_test.go:3: got \ufffd\n" in run_of(engine, stream(events))
+
+
 def test_a_line_that_came_in_pieces_is_one_line(engine):
     events = [*go_test("TestTax", "FAIL", "    a_test.go:3: got ", "7, want 8\n"), *passing(5)]
     assert "a_test.go:3: got 7, want 8\n" in run_of(engine, stream(events))

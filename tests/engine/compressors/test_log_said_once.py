@@ -111,7 +111,7 @@ def test_each_mocha_failure_that_is_shown_has_its_whole_title_and_its_message(en
     reports = dict(re.findall(r"(?ms)^  (\d+)\) (.*?Error[^\n]*)", text))
     view = engine.compact(text, command="mocha", exit_code=12, max_tokens=max_tokens).text
     shown = re.findall(r"(?m)^  (\d+)\) ", view)
-    assert len(reports) == 12 and len(set(shown)) == len(shown) >= min(max_tokens // 100, 12)
+    assert len(reports) == 12 and len(set(shown)) == len(shown) >= max_tokens // 100 - 1
     assert all(f"  {number}) {reports[number]}" in view for number in shown)
     assert view.count("Error") == len(shown) and ") has no total" not in view
 

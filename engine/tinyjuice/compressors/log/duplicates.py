@@ -1,13 +1,13 @@
 """What a run prints twice: a diagnostic for each unit that includes a header, or a report again in a summary."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import Block, find_blocks
 from tinyjuice.compressors.log.reading import Log
+from tinyjuice.compressors.log.scoring import Scores, within
 
 _FINDING = sign.ERROR | sign.WARNING | sign.DIAGNOSTIC
 _MOST_HEADS = 2000
@@ -21,20 +21,30 @@ Printings = list[list[int]]
 
 def find_duplicates(log: Log, scopes: list[range]) -> list[Printings]:
     """The findings that one scope has more than once, with the same words and the same place."""
-    signs = log.signs
-    heads = [at for at in log.having(_FINDING | sign.FAILED) if signs[at] & sign.FAILED or _is_located(log, at)]
-    inside = (heads[bisect_left(heads, scope.start) : bisect_left(heads, scope.stop)] for scope in scopes)
-    return [printings for each in inside for printings in _duplicates_among(log, each[-_MOST_HEADS:])]
+    findings = log.having(_FINDING | sign.FAILED)
+    duplicates = []
+    for scope in scopes:
+        inside = within(findings, [scope])[-_MOST_HEADS:]
+        duplicates += _duplicates_among(
+            log, [at for at in inside if log.signs[at] & sign.FAILED or _is_located(log, at)]
+        )
+    return duplicates
 
 
-def spare_copies(log: Log, duplicates: list[Printings], worth: Mapping[int, float] | None = None) -> dict[int, int]:
-    """Each line that need not be shown, with its like in the printing that stays: the first, or that of most worth."""
-    pairs = []
-    for printings in duplicates:
-        kept = max(printings, key=lambda lines: worth.get(lines[0], 0)) if worth else printings[0]
-        pairs += [(lines, kept) for lines in printings if lines is not kept]
-    copies = {copy: like for lines, kept in pairs for copy, like in zip(lines, kept, strict=True)}
-    return dict(_idle_leads(log, sorted(pairs))) | copies
+def later_copies(log: Log, duplicates: list[Printings]) -> dict[int, int]:
+    """Each line of a later printing, or that only introduces one, with its like in the first."""
+    pairs = sorted((lines, first) for first, *later in duplicates for lines in later)
+    return dict(_idle_leads(log, pairs)) | _line_by_line(pairs)
+
+
+def lesser_copies(duplicates: list[Printings], scores: Scores) -> dict[int, int]:
+    """Each line of any printing but the one that scores best, with its like in that one."""
+    ranked = (sorted(printings, key=lambda lines: -scores.get(lines[0], 0)) for printings in duplicates)
+    return _line_by_line([(lines, best) for best, *others in ranked for lines in others])
+
+
+def _line_by_line(pairs: list[tuple[list[int], list[int]]]) -> dict[int, int]:
+    return {copy: like for lines, kept in pairs for copy, like in zip(lines, kept, strict=True)}
 
 
 def _duplicates_among(log: Log, heads: list[int]) -> list[Printings]:

@@ -122,12 +122,15 @@ def _failed_test(log: Log, block: Block) -> Failure:
     report = [index for index in log.non_blank(block.lines) if index != head and index not in block.title]
     places = list(filter(log.has_own_place, report))
     message = next((index for index in report if block.title or _is_message(log, index)), None)
+    logged: list[int] = []
     if message is None:
         if not report or not (places or log.indent(report[0]) > log.indent(head)):
             cause = shape(log.lines[head].partition(" - ")[2])
             return Failure(block, log.signs[head], tuple(block.title[1:]), cause, head)
-        message = next((index for index in places[:1] if log.signs[index] & sign.DIAGNOSTIC), report[0])
-    facts = {message, *_compared(log, message, block), *block.title[1:]}
+        # Go prints what a test logs and why it failed alike. A fatal line is the last.
+        logged = [index for index in places if log.signs[index] & sign.DIAGNOSTIC]
+        message = logged[0] if logged and logged[0] == places[0] else report[0]
+    facts = {message, *logged[-1:], *_compared(log, message, block), *block.title[1:]}
     if places:
         # Python prints the innermost frame last; the others print it first.
         above = [index for index in places if index < message and log.signs[index] & sign.FRAME]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.duplicates import Printings, find_duplicates, spare_copies
+from tinyjuice.compressors.log.duplicates import Printings, find_duplicates, later_copies
 from tinyjuice.compressors.log.quoted import Listing, find_listings
 from tinyjuice.compressors.log.reading import Log, asks_for_report, read
 from tinyjuice.compressors.transforms import Request
@@ -31,11 +31,11 @@ def find_filler(request: Request) -> set[int]:
     if not (listings or request.is_sized_by_content):
         return set()
     if log.having(sign.STEP_FAILED):  # whoever reads a CI job's log may not have its source at hand
-        return _long_stretches(log, {index for listing in listings for index in listing.passed(log.lines)})
+        return _long_stretches(log, {index for listing in listings for index in listing.harmless(log.lines)})
     found = {index for listing in listings for index in listing.ran}
     if len(log.lines) > _MOST_LINES:
         return _long_stretches(log, found)
-    copies = spare_copies(log, request.shared(duplicates_of)) if request.is_sized_by_content else {}
+    copies = later_copies(log, request.shared(duplicates_of)) if request.is_sized_by_content else {}
     is_run = (request.is_sized_by_content and request.command) or _long_stretches(log, found.union(copies))
     if is_run and log.having(sign.FAILURE if asks_for_report(request) else sign.FAILURE | sign.SUMMARY):
         found.update(log.having(sign.ROUTINE), _preamble(log))

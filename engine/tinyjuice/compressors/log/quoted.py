@@ -32,10 +32,10 @@ class Listing:
         """The lines that came well before the failure."""
         return range(self.lines.start + 1, self.setup)
 
-    def passed(self, lines: list[str]) -> range:
-        """Those of them as far as the last check, which shows that they did no harm."""
+    def harmless(self, lines: list[str]) -> range:
+        """Those of them as far as the last check that passed, unless they are few."""
         last = next((index for index in reversed(self.ran) if _CHECK.match(lines[index])), self.lines.start)
-        return range(self.ran.start, last + 1)
+        return range(self.ran.start, last + 1) if last - self.lines.start > _MOST_SETUP_LINES else range(0)
 
 
 def find_listings(lines: list[str], marked: Iterable[int]) -> Iterator[Listing]:

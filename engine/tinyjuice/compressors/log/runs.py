@@ -1,5 +1,6 @@
 """Plan the view of a run that failed, or of any output that may hold a failure."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import TypeVar
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, Block, find_blocks
-from tinyjuice.compressors.log.duplicates import find_duplicates, spare_copies
+from tinyjuice.compressors.log.duplicates import find_duplicates, later_copies, lesser_copies
 from tinyjuice.compressors.log.failures import Failure, file_of, find_failures, listed_again
 from tinyjuice.compressors.log.filler import duplicates_of, find_filler, listings_of
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
@@ -69,18 +70,20 @@ def select_run(request: Request, log: Log) -> Selection:
     failures = _weighed(log, find_failures(log, blocks), scopes, forgiven)
     plan = Plan(request, log, _scores(request, log, scopes, failures))
     plan.block_stops = {failure.block.lines.stop for failure in failures}
-    copies = {} if steps else spare_copies(log, request.shared(duplicates_of))
+    copies = {} if steps else later_copies(log, request.shared(duplicates_of))
     verdicts = _verdicts(request, log, steps, scopes)
     plan.promote((lines for lines in verdicts if copies.keys().isdisjoint(lines)), VERDICT, _VERDICT_SHARE)
     if forgiven:
         plan.promote(_verdicts(request, log, forgiven, forgiven), VERDICT, _VERDICT_SHARE)
     _name(plan, _worth_naming(log, failures))
-    pieces = _keep_whole(plan, failures)
+    pieces, listed = _keep_whole(plan, failures), listed_again(log, blocks)
+    if pieces and listed:  # while a report has no room, the list of tests gets none
+        listed.update(range(min(listed), max(listed)))
     if steps:  # where most of a log is left out, the printing to keep is the one beside what is shown
-        copies = spare_copies(log, find_duplicates(log, steps + forgiven), plan.scores)
+        copies = lesser_copies(find_duplicates(log, steps + forgiven), plan.scores)
     scoring.raise_to(plan.scores, {like: plan.scores[copy] for copy, like in copies.items() if copy in plan.scores})
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
-    unwanted = request.shared(find_filler).union(copies, pieces, listed_again(log, blocks)).difference(plan.tiers)
+    unwanted = request.shared(find_filler).union(copies, pieces, listed).difference(plan.tiers)
     plan.scores = {index: score for index, score in plan.scores.items() if index not in unwanted}
     return _with_copies_named(plan.selection(), log, copies)
 
@@ -118,7 +121,7 @@ def _both_ends(items: list[T], most: int) -> list[T]:
 
 def _blocks(request: Request, log: Log, scopes: list[range]) -> list[Block]:
     heads: set[int] = set()
-    inside = [index for index in log.having(HEADS) if any(index in scope for scope in scopes)]
+    inside = sorted(scoring.within(log.having(HEADS), scopes))
     # Each kind has its own allowance, so that a flood of warnings or logged errors cannot hide a failed test.
     for kind in (sign.FAILED, sign.ERROR, HEADS):
         found = [index for index in inside if log.signs[index] & kind]
@@ -238,7 +241,8 @@ def _with_copies_named(selection: Selection, log: Log, copies: dict[int, int]) -
         return selection
 
     def describe_gap(start: int, stop: int) -> str:
-        lines = range(source.line_at(start), source.line_at(stop - 1) + 1)
+        first_line, last_line = source.line_at(start), source.line_at(stop - 1)
+        lines = log.marked[bisect_left(log.marked, first_line) : bisect_right(log.marked, last_line)]
         findings = (index for index in lines if log.signs[index] & _TELLING and not log.signs[index] & sign.EPILOGUE)
         first = next(findings, None)
         return "repeated" if first in copies and all(index in copies for index in findings) else describe(start, stop)

@@ -60,6 +60,13 @@ _WARNING_BESIDE_FAILURE = 0.6
 _SHORT_CHARS = 16  # brackets and labels repeat without being repetition
 
 
+def within(indexes: list[int], scopes: list[range]) -> list[int]:
+    """Those of the sorted `indexes` that are in each scope, in turn."""
+    return [
+        at for scope in scopes for at in indexes[bisect_left(indexes, scope.start) : bisect_left(indexes, scope.stop)]
+    ]
+
+
 def nearness(index: int, steps: list[range]) -> float:
     """How well a line is placed to explain the failure of one of `steps`."""
     for step in steps:
@@ -71,7 +78,9 @@ def nearness(index: int, steps: list[range]) -> float:
 def suspects(log: Log, steps: list[range], most: int) -> Scores:
     """The `most` lines likeliest to speak of a failure."""
     signs = log.signs
-    marked = [at for at in log.having(_SUSPECT) if signs[at] & _PLAIN_SPOKEN or any(at in step for step in steps)]
+    marked = log.having(_SUSPECT)
+    inside = set(within(marked, steps))
+    marked = [at for at in marked if signs[at] & _PLAIN_SPOKEN or at in inside]
     distinct = {signs[at] for at in marked}
     strengths = {each: next(worth for wanted, worth in _STRENGTHS if each & wanted) for each in distinct}
     best = heapq.nlargest(most * _SHORTLIST, ((strengths[signs[at]] * nearness(at, steps), at) for at in marked))
@@ -143,10 +152,12 @@ def discounted(log: Log, scores: Scores, reports: Container[int] | None = None) 
     shapes: dict[str, int] = {}
     lowered: Scores = {}
     for index in sorted(scores, key=scores.__getitem__, reverse=True):
+        score = scores[index]
+        if score < FLOOR:
+            break
         line, signs = log.lines[index].strip(), log.signs[index]
         if not line or (line in said and line == log.lines[index - 1].strip()):
             continue
-        score = scores[index]
         if signs & (sign.ROUTINE | sign.EPILOGUE):
             score *= _ROUTINE
         elif is_library_frame(log, index):

@@ -22,12 +22,12 @@ def _sign(*alternatives: str) -> int:
 
 # What a build tool, container or CI runner writes before every line that it passes on.
 GUTTER = re.compile(
-    r"\[(?:[A-Za-z][\w:-]{1,20}|\d\d:\d\d:\d\d(?:\.\d+)?)\] "  # sbt, Maven, Ant, gulp: [info], [09:00:00]
+    r"\[(?:[A-Za-z][\w:-]{1,20}+|\d\d:\d\d:\d\d(?:\.\d+)?)\] "  # sbt, Maven, Ant, gulp: [info], [09:00:00]
     r"|#\d+ \d+\.\d+ "  # BuildKit: #7 0.312
     r"|[a-z][\w.-]{0,40}[-_]\d+ +\| "  # Compose: web-1 |
     r"|npm (?:ERR!|error) "
-    r"|[@a-z][\w/-]{0,40}:[a-z][a-z:-]{0,20}: "  # Turborepo: web:build:
-    r"|[A-Za-z][^\t:]{0,80}\t[A-Z][^\t:]{0,80}\t"  # the job and step columns of `gh run view --log`
+    r"|[@a-z][\w/-]{0,40}+:[a-z][a-z:-]{0,20}: "  # Turborepo: web:build:
+    r"|[A-Za-z][^\t:]{0,80}+\t[A-Z][^\t:]{0,80}+\t"  # the job and step columns of `gh run view --log`
 )
 _FILE = r"[\w.@/\\~+-]*[\w)\]]\.[A-Za-z]\w*"  # src/cart.py
 _BAD = r"(?i:fail(?:ed|ing|ures?|s)?|errors?|errored|problems?|offen[sc]es?|issues?|violations?)"
