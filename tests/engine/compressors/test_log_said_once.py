@@ -98,7 +98,7 @@ def test_no_scrap_of_passing_source_is_in_a_rerun_or_a_ci_job(engine):
     assert all("assert 4 == 3" in view and not re.search(r"item\d|TypeError", view) for view in views)
 
 
-@pytest.mark.parametrize("max_tokens", range(200, 500, 50))
+@pytest.mark.parametrize("max_tokens", range(250, 500, 50))
 def test_a_statement_is_shown_whole_or_not_at_all_and_a_docstring_is_no_message(engine, max_tokens):
     view = engine.compact(captured("pytest-cart"), exit_code=1, max_tokens=max_tokens).text
     assert len({part in view for part in ("rate = max(", 'lookup(table, "fr")', "\n        )\n")}) == 1

@@ -5,6 +5,7 @@ Any view leaves out the source that ran before a failure.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
@@ -21,6 +22,11 @@ _MOST_LINES = 5000  # of a longer log the budget keeps only the best lines anywa
 _INNERMOST_LAST = re.compile(r"\s*File \"|\S+:\d+: in ")  # Python's order; most languages print the innermost first
 _PREAMBLE = re.compile(r"=+ test session starts =+$")
 _COLLECTED = re.compile(r"collect(?:ed|ing) |\d+ workers? \[")
+_REPORTS = re.compile(r"=+ (?:FAILURES|ERRORS) =+$")
+_TALLY = re.compile(
+    r"collected \d+ items?$"  # collected 6 items
+    r"|(?:\S+ )?[.FEsxX]+ +\[ *\d+%\]$"  # test_cart.py .F.s [ 40%]
+)
 
 
 def find_filler(request: Request) -> set[int]:
@@ -94,8 +100,10 @@ def _traces(log: Log) -> list[list[range]]:
 
 
 def _preamble(log: Log) -> Iterator[int]:
-    """What pytest and its plugins say of the machine before any test runs."""
-    for start in log.having(sign.BANNER):
+    """What pytest and its plugins say of the machine before any test runs, and the tally that its reports repeat."""
+    for start, stop in pairwise([*log.having(sign.BANNER), len(log.lines)]):
         if _PREAMBLE.match(log.lines[start]):
             below = range(start, min(start + _PREAMBLE_LINES, len(log.lines)))
             yield from range(start, next((index for index in below if _COLLECTED.match(log.lines[index])), start))
+            if stop < len(log.lines) and _REPORTS.match(log.lines[stop]):
+                yield from (index for index in range(start, stop) if _TALLY.match(log.lines[index]))
