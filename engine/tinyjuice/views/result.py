@@ -92,9 +92,7 @@ def result_of(
     size = count_bytes(original)
     tokens_in = math.ceil(Budget.tokens_in(size)) if size < SHORT_BYTES else count_tokens(original)
     tokens_out = tokens_in if shown == original else count_tokens(shown)
-    report = Report(
-        kind, steps, size, count_bytes(shown), tokens_in, tokens_out, lossy, lossy, secrets_masked
-    )
+    report = Report(kind, steps, size, count_bytes(shown), tokens_in, tokens_out, lossy, lossy, secrets_masked)
     return Result(view, report)
 
 

@@ -1,14 +1,19 @@
 """What a run prints twice: a diagnostic for each unit that includes a header, or a report again in a summary."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.blocks import Block, find_blocks
+from tinyjuice.compressors.log.blocks import HEADS, Block, find_blocks
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.log.scoring import Scores, within
+from tinyjuice.views.selection import Selection
 
+_TELLING = HEADS | sign.WARNING
 _FINDING = sign.ERROR | sign.WARNING | sign.DIAGNOSTIC
 _MOST_HEADS = 2000
 _MOST_LEAD_LINES = 8
@@ -41,6 +46,22 @@ def lesser_copies(duplicates: list[Printings], scores: Scores) -> dict[int, int]
     """Each line of any printing but the one that scores best, with its like in that one."""
     ranked = (sorted(printings, key=lambda lines: -scores.get(lines[0], 0)) for printings in duplicates)
     return _line_by_line([(lines, best) for best, *others in ranked for lines in others])
+
+
+def with_copies_named(selection: Selection, log: Log, copies: dict[int, int]) -> Selection:
+    """A gap that hides only copies must not send the reader back for its errors."""
+    describe, source = selection.describe_gap, selection.source
+    if not copies or describe is None:
+        return selection
+
+    def describe_gap(start: int, stop: int) -> str:
+        first_line, last_line = source.line_at(start), source.line_at(stop - 1)
+        lines = log.marked[bisect_left(log.marked, first_line) : bisect_right(log.marked, last_line)]
+        findings = (index for index in lines if log.signs[index] & _TELLING and not log.signs[index] & sign.EPILOGUE)
+        first = next(findings, None)
+        return "repeated" if first in copies and all(index in copies for index in findings) else describe(start, stop)
+
+    return replace(selection, describe_gap=cache(describe_gap))
 
 
 def _line_by_line(pairs: list[tuple[list[int], list[int]]]) -> dict[int, int]:

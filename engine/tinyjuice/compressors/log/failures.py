@@ -88,6 +88,12 @@ def file_of(log: Log, failure: Failure) -> str:
     return next((file[0] for file in found if file), "")
 
 
+def is_located_error(log: Log, failure: Failure) -> bool:
+    """A compiler's or a linter's error, which matters wherever in the output it stands."""
+    located = any(log.signs[index] & (sign.DIAGNOSTIC | sign.POINTER) for index in failure.essentials)
+    return bool(failure.signs & sign.ERROR) and (located or bool(failure.signs & sign.POSITION))
+
+
 def _add_test(log: Log, tests: dict[str, Failure], failure: Failure) -> None:
     head, title = failure.block.head, failure.block.title
     name = " ".join(_words(log, title)) if title else _name(log.body(head)[: sign.READ_CHARS])

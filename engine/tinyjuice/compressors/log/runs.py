@@ -1,20 +1,17 @@
 """Plan the view of a run that failed, or of any output that may hold a failure."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
-from itertools import zip_longest
 from typing import TypeVar
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, Block, find_blocks
-from tinyjuice.compressors.log.duplicates import find_duplicates, later_copies, lesser_copies
-from tinyjuice.compressors.log.failures import Failure, file_of, find_failures, listed_again
-from tinyjuice.compressors.log.filler import duplicates_of, find_filler, listings_of
-from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan
+from tinyjuice.compressors.log.duplicates import find_duplicates, later_copies, lesser_copies, with_copies_named
+from tinyjuice.compressors.log.essentials import keep_whole, name_failures
+from tinyjuice.compressors.log.failures import Failure, find_failures, is_located_error, listed_again
+from tinyjuice.compressors.log.filler import duplicates_of, find_filler
+from tinyjuice.compressors.log.plan import VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.compressors.log.steps import forgiven_steps
@@ -25,10 +22,6 @@ T = TypeVar("T")
 
 # Shares of the budget.
 _VERDICT_SHARE = 0.15
-_ALL_NAMES_SHARE = 0.85  # naming every failure is worth nearly everything
-_SOME_NAMES_SHARE = 0.12  # when they cannot all be named, the detail of a few is worth more than a longer list
-_FINDINGS_SHARE = 0.7  # but a finding is fixed from its message and place, so those fill the view this far
-_EXAMPLES_SHARE = 0.25
 _REMAINDER_SHARE = 1.1  # what nearly fits is still worth offering whole
 
 # Shares of the default budget, when the view is sized by its content.
@@ -42,7 +35,6 @@ _TOKENS_PER_EDGE_LINE = 12
 _TOKENS_PER_HEAD = 2
 _TOKENS_PER_DETAIL_LINE = 2
 
-_TELLING = HEADS | sign.WARNING
 _MOST_STEPS = 8
 _MOST_SUMMARIES = 6
 _CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
@@ -75,8 +67,8 @@ def select_run(request: Request, log: Log) -> Selection:
     plan.promote((lines for lines in verdicts if copies.keys().isdisjoint(lines)), VERDICT, _VERDICT_SHARE)
     if forgiven:
         plan.promote(_verdicts(request, log, forgiven, forgiven), VERDICT, _VERDICT_SHARE)
-    _name(plan, _worth_naming(log, failures))
-    pieces, listed = _keep_whole(plan, failures), listed_again(log, blocks)
+    name_failures(plan, _worth_naming(log, failures))
+    pieces, listed = keep_whole(plan, failures), listed_again(log, blocks)
     if pieces and listed:  # while a report has no room, the list of tests gets none
         listed.update(range(min(listed), max(listed)))
     if steps:  # where most of a log is left out, the printing to keep is the one beside what is shown
@@ -85,7 +77,7 @@ def select_run(request: Request, log: Log) -> Selection:
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
     unwanted = request.shared(find_filler).union(copies, pieces, listed).difference(plan.tiers)
     plan.scores = {index: score for index, score in plan.scores.items() if index not in unwanted}
-    return _with_copies_named(plan.selection(), log, copies)
+    return with_copies_named(plan.selection(), log, copies)
 
 
 def failures_share(request: Request, log: Log) -> float:
@@ -147,23 +139,17 @@ def _weighed(log: Log, failures: list[Failure], scopes: list[range], forgiven: l
 def _likelihood(log: Log, failure: Failure, scopes: list[range], tests_failed: bool) -> float:
     if failure.signs & sign.FAILED:
         return 1.0 if failure.facts else _UNLEVELLED_FINDING
-    if _is_located_error(log, failure):
+    if is_located_error(log, failure):
         return 1.0
     weight = scoring.nearness(failure.block.lines[-1], scopes) * (_LOGGED_ERROR if tests_failed else 1)
     return weight if failure.signs & sign.ERROR else weight * _UNLEVELLED_FINDING
-
-
-def _is_located_error(log: Log, failure: Failure) -> bool:
-    """A compiler's or a linter's error, which matters wherever in the output it stands."""
-    located = any(log.signs[index] & (sign.DIAGNOSTIC | sign.POINTER) for index in failure.essentials)
-    return bool(failure.signs & sign.ERROR) and (located or bool(failure.signs & sign.POSITION))
 
 
 def _worth_naming(log: Log, failures: list[Failure]) -> list[Failure]:
     """Failed tests, located errors and other likely errors; and a linter's bare findings, if nothing else failed."""
     wanted = sign.FAILED if any(each.signs & sign.FAILED for each in failures) else sign.DIAGNOSTIC | sign.POSITION
     return [
-        each for each in failures if each.signs & wanted or each.weight >= _NAMED_WEIGHT or _is_located_error(log, each)
+        each for each in failures if each.signs & wanted or each.weight >= _NAMED_WEIGHT or is_located_error(log, each)
     ]
 
 
@@ -201,79 +187,3 @@ def _verdicts(request: Request, log: Log, steps: list[range], scopes: list[range
     summaries.sort(key=lambda index: (not log.signs[index] & sign.FAILURE, not log.signs[index] & sign.TOTALS, -index))
     lines = [[index] for index in summaries[:_MOST_SUMMARIES]]
     return [*lines[:1], *ends[:1], *lines[1:], log.having(sign.JOB)[:1], *ends[1:]]
-
-
-def _name(plan: Plan, failures: list[Failure]) -> None:
-    """Give every failure its name, message and place; failing that, one example of each message and a list."""
-    whole = [failure.essentials for failure in failures]
-    if plan.affords(whole, _ALL_NAMES_SHARE):
-        plan.promote(whole, NAMED)
-        return
-    examples = _examples(plan.log, failures)
-    names = _names(plan.log, failures)
-    if plan.affords([*examples[:1], *names], _ALL_NAMES_SHARE):
-        plan.promote([*examples[:1], *names], NAMED)
-        plan.promote(examples, EXPLAINED, _EXAMPLES_SHARE)
-    elif sum(_is_located_error(plan.log, failure) for failure in failures) * 2 > len(failures):
-        plan.promote([*examples, *names], NAMED, _FINDINGS_SHARE)
-    else:
-        plan.promote(examples, NAMED, _EXAMPLES_SHARE)
-        plan.promote(names, NAMED, _SOME_NAMES_SHARE)
-
-
-def _keep_whole(plan: Plan, failures: list[Failure]) -> set[int]:
-    """A title or a statement of several lines is promoted whole. Returns what must go, for those with no room."""
-    wholes = [(each.title_and_message, each.block.lines) for each in failures if len(each.block.title) > 1]
-    for listing in plan.request.shared(listings_of):
-        statement = listing.statement
-        if len(statement) > 1 and any(index in plan.scores for index in statement):
-            wholes.append((tuple(plan.log.non_blank(statement)), statement))
-    share = _ALL_NAMES_SHARE - plan.spent / plan.budget.limit
-    # An empty group goes first, since the first is promoted whatever it costs.
-    plan.promote([(), *(lines for lines, _ in wholes)], EXPLAINED, share)
-    return {index for lines, rest in wholes if not all(line in plan.tiers for line in lines) for index in rest}
-
-
-def _with_copies_named(selection: Selection, log: Log, copies: dict[int, int]) -> Selection:
-    """A gap that hides only copies must not send the reader back for its errors."""
-    describe, source = selection.describe_gap, selection.source
-    if not copies or describe is None:
-        return selection
-
-    def describe_gap(start: int, stop: int) -> str:
-        first_line, last_line = source.line_at(start), source.line_at(stop - 1)
-        lines = log.marked[bisect_left(log.marked, first_line) : bisect_right(log.marked, last_line)]
-        findings = (index for index in lines if log.signs[index] & _TELLING and not log.signs[index] & sign.EPILOGUE)
-        first = next(findings, None)
-        return "repeated" if first in copies and all(index in copies for index in findings) else describe(start, stop)
-
-    return replace(selection, describe_gap=cache(describe_gap))
-
-
-def _examples(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
-    """The first failure with each message, in turn with the first finding in each file."""
-    by_message: dict[str, Failure] = {}
-    by_file: dict[str, Failure] = {}
-    for failure in failures:
-        by_message.setdefault(failure.message, failure)
-    for failure in sorted(failures, key=lambda failure: failure.block.head):
-        if _is_located_error(log, failure):
-            by_file.setdefault(file_of(log, failure), failure)
-    pairs = zip_longest(by_message.values(), by_file.values())
-    return [(*each.essentials, each.listed) for pair in pairs for each in pair if each]
-
-
-def _names(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:
-    """The least that tells each failure apart. A finding that repeats the one above it needs only its place."""
-    names: list[tuple[int, ...]] = []
-    above = ""
-    for failure in sorted(failures, key=lambda failure: failure.listed):
-        head = failure.block.head
-        if failure.block.title:
-            names.append(failure.title_and_message)
-        elif failure.signs & sign.FAILED:
-            names.append((failure.listed,))
-        else:
-            names.append(failure.facts if failure.facts and log.lines[head] == above else failure.essentials)
-        above = log.lines[head]
-    return names
