@@ -20,7 +20,7 @@ PROSE = "The committee met on a quiet morning and talked about the garden at som
 
 @pytest.mark.parametrize("line", FAILURES)
 def test_a_failure_is_one_in_a_log_a_history_and_a_progress_bar(line):
-    assert signs.sign_reader()(line) & signs.ERROR
+    assert signs.signs_of([line])[0] & signs.ERROR
     assert Outcome(f"starting\n{line}\nbye\n", 1, True).error == line
     bar = "".join(f"\r\x1b[KCopying {done}%" for done in range(20))
     assert f"{line}\n" in with_line_feeds(f"{bar}\r\x1b[K{line}{bar}\n")

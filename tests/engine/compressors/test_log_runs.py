@@ -236,4 +236,4 @@ def test_a_progress_bar_with_no_line_end_shows_its_last_frame(engine):
 
 @pytest.mark.parametrize("path", ["/app/bower_components/a.js", r"C:\app\vendor\a.js", "/app/node_modules/a.js"])
 def test_a_frame_in_a_dependency_folder_is_a_library_frame(path):
-    assert signs.sign_reader()(f"    at run ({path}:3:7)") & signs.LIBRARY
+    assert signs.signs_of([f"    at run ({path}:3:7)"])[0] & signs.LIBRARY

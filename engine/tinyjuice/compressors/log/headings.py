@@ -10,7 +10,6 @@ from tinyjuice.compressors.log.columns import has_entries, is_entry
 from tinyjuice.compressors.log.reading import Log, read
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.headings import Headings
-from tinyjuice.text.titles import may_be_title
 
 _VERDICT = sign.SUMMARY | sign.STEP_FAILED
 _QUOTE_LINES = 60
@@ -27,7 +26,7 @@ class LogHeadings(Headings):
         return self.log.body(index)
 
     def title_candidates(self) -> Iterable[int]:
-        return (index for index in range(len(self.lines)) if may_be_title(self.read(index)))
+        return self.log.having(sign.TITLE)
 
     def find(self, index: int) -> list[int]:
         if self.log.signs[index] & _VERDICT:

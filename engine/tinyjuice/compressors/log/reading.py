@@ -2,9 +2,11 @@
 
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, count
+from functools import cached_property
+from itertools import chain, compress, count
 
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.quoted import clear_quoted_signs
@@ -27,7 +29,7 @@ _REPORT_OPTIONS = (
 _TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Log:
     lines: list[str]
     signs: "array[int]"
@@ -35,8 +37,14 @@ class Log:
     """The lines that have any sign."""
 
     def having(self, wanted: int) -> list[int]:
-        signs = self.signs
-        return [index for index in self.marked if signs[index] & wanted]
+        return sorted(chain.from_iterable(lines for signs, lines in self._by_signs.items() if signs & wanted))
+
+    @cached_property
+    def _by_signs(self) -> dict[int, list[int]]:
+        lines: defaultdict[int, list[int]] = defaultdict(list)
+        for index in self.marked:
+            lines[self.signs[index]].append(index)
+        return lines
 
     def has_own_place(self, index: int) -> bool:
         """Whether the line names a file and a line in the project's own code."""
@@ -68,13 +76,13 @@ def read(request: Request) -> Log:
         signs.fromlist(_signs_of(lines[start : start + _BATCH_LINES], request.rule))
     for red in _RED.finditer(request.text):
         signs[request.source.line_at(red.start())] |= sign.RED
-    for pointer in [index for index in compress(count(), signs) if signs[index] & sign.POINTER and index]:
+    for pointer in compress(count(1), map(sign.POINTER.__and__, signs[1:])):
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
     log = Log(lines, signs, array("I", compress(count(), signs)))
     clear_quoted_signs(lines, signs, log.marked)
     if request.is_sized_by_content and request.command and not asks_for_report(request):
-        _demote_passing_packages(log)
+        log = _with_passing_packages_demoted(log)
     return log
 
 
@@ -84,12 +92,15 @@ def asks_for_report(request: Request) -> bool:
     return request.chain.picked or any(word == "-s" or word.startswith(_REPORT_OPTIONS) for word in words)
 
 
-def _demote_passing_packages(log: Log) -> None:
+def _with_passing_packages_demoted(log: Log) -> Log:
     """Go prints a verdict for each package. Of many that passed, the last speaks for the rest."""
     passing = [index for index in log.having(sign.TOTALS) if _PACKAGE_PASSED.match(log.body(index))]
-    if len(passing) > _FEW_PACKAGES:
-        for index in passing[:-1]:
-            log.signs[index] = sign.PASSED
+    if len(passing) <= _FEW_PACKAGES:
+        return log
+    signs = array("I", log.signs)
+    for index in passing[:-1]:
+        signs[index] = sign.PASSED
+    return Log(log.lines, signs, log.marked)
 
 
 def failed_steps(log: Log) -> list[range]:
@@ -115,8 +126,8 @@ def shape(line: str) -> str:
 
 
 def _signs_of(lines: list[str], rule: Rule | None) -> list[int]:
-    distinct = dict.fromkeys(lines)
-    known = dict(zip(distinct, map(sign.sign_reader(), distinct), strict=True))
+    distinct = list(dict.fromkeys(lines))
+    known = dict(zip(distinct, sign.signs_of(distinct), strict=True))
     if rule:
         known = {line: _with_rule(rule, line[: sign.READ_CHARS], signs) for line, signs in known.items()}
     return list(map(known.__getitem__, lines))

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import compress
 
 import re2
 
 from tinyjuice.text.failures import CAUSES, ERROR_LABELS, SEVERE_LEVELS, any_of
 from tinyjuice.text.paths import LIBRARY_PATH
+from tinyjuice.text.titles import OPENINGS
 
 READ_CHARS = 600  # a line says what it is near its start
 _PATTERNS: dict[int, str] = {}
@@ -181,29 +183,33 @@ STEP_FAILED = _sign(
     r"^ERROR: (?:Job failed|script returned exit code)|^Exited with code|Error: The command exited with status",
 )
 JOB = _sign(r"^Complete job name: ")
+TITLE = _sign(f"^(?:{OPENINGS})")  # may open or close a section
 
 FAILURE = FAILED | ERROR | BAD_COUNT
 ROUTINE = PASSED | PROGRESS
 
 
 @cache
-def sign_reader() -> Callable[[str], int]:
-    """A function from a line to its signs."""
+def _matcher() -> Callable[[bytes], list[int] | None]:
     options = re2.Options()
     options.max_mem = 32 << 20  # room for the automaton's states, which are slow to rebuild
     patterns = re2.Set.SearchSet(options)
     for pattern in _PATTERNS.values():
         patterns.Add(pattern)
     patterns.Compile()
-    match = patterns.Match
+    return patterns.Match  # type: ignore[no-any-return]
 
-    def read(line: str) -> int:
-        found = match(line[:READ_CHARS].encode()) or []
-        if gutter := GUTTER.match(line):
-            found += match(line[gutter.end() : READ_CHARS].encode()) or []
-        return _settled(tuple(found)) if found else 0
 
-    return read
+def signs_of(lines: list[str]) -> list[int]:
+    """The signs of each line. It is read both whole and from behind its gutter."""
+    match = _matcher()
+    starts = [line[:READ_CHARS] for line in lines]
+    found = list(map(match, map(str.encode, starts)))
+    gutters = list(map(GUTTER.match, starts))
+    for index, gutter in compress(enumerate(gutters), gutters):
+        if gutter and (behind := match(starts[index][gutter.end() :].encode())):
+            found[index] = behind + (found[index] or [])
+    return [_settled(tuple(each)) if each else 0 for each in found]
 
 
 @lru_cache(maxsize=4096)
@@ -214,7 +220,7 @@ def _settled(found: tuple[int, ...]) -> int:
     if signs & TOTALS:
         signs |= SUMMARY
     if signs & PASSED and not signs & (FAILED | BAD_COUNT):  # a passing test may have any name
-        return signs & (SUMMARY | TOTALS) if signs & SUMMARY else PASSED
+        return signs & (SUMMARY | TOTALS) if signs & SUMMARY else signs & (PASSED | TITLE)
     if signs & ZERO_COUNT and not signs & (BAD_COUNT | DIAGNOSTIC):
         signs &= ~(ALARM | TROUBLE | ERROR)
     if signs & (FRAME | POINTER):  # a function may have any name

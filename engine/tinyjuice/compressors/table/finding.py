@@ -62,4 +62,4 @@ def _are_the_text(tables: list[Table], lines: Sequence[str]) -> bool:
     asides = [line.strip() for start, stop in zip(starts, stops, strict=True) for line in lines[start:stop]]
     if sum(map(len, asides)) > (1 - _MIN_SHARE) * sum(map(len, lines)):
         return False
-    return not any(signs.sign_reader()(line) & _RUN for line in asides)  # a test run with a coverage report
+    return not any(found & _RUN for found in signs.signs_of(asides))  # a test run with a coverage report
