@@ -21,7 +21,7 @@ MARKER = re.compile(r"\[\.\.\. (bytes )?(\d+)-(\d+)(?: [^\]\n]*)?\]")
 WORD = re.compile(r"[^\W\d_]{4,}")
 SECRET = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 # These kinds lay records out anew; their reformats are checked against their inverses in their own tests.
-RESHAPED = {"blame", "json", "table", "csv", "listing", "matches"}
+RESHAPED = {"blame", "json", "tree", "table", "csv", "listing", "matches"}
 
 each_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.name}")
 

@@ -18,6 +18,7 @@ MODULES = (
     "html",
     "matches",
     "listing",
+    "tree",
     "table",
     "csv",
     "prose",

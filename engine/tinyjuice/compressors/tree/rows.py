@@ -1,0 +1,139 @@
+"""A run of records as the rows of a table, with a column for each path to a value."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from tinyjuice.compressors.tables.rows import KEY, MISSING, VALUE, Columns, sample
+from tinyjuice.compressors.tree.nodes import ITEM, TEXT, Node, identity
+from tinyjuice.compressors.tree.runs import Run, is_bookkeeping, numbers_in, runs_in, value_of
+
+_SAMPLE_RECORDS = 24
+_COMMON_SHARE = 0.5
+_FLAT_FIELDS = 20
+_MAX_SPREAD_RECORDS = 8  # more records inside a record are only counted
+_CELL_CHARS = 2000
+_TIME = re.compile(r"\d\d:\d\d:\d\d")
+_HASH = re.compile(r"[0-9a-f-]{32}")
+
+Path = tuple[str, ...]
+Values = dict[Path, str]
+
+
+class RunRows:
+    delimiter = ","
+
+    def __init__(self, text: str, run: Run) -> None:
+        self.text, self.records = text, run.records
+        self.starts: Sequence[int] = [*(record.start for record in run.records), run.records[-1].end]
+        self._values = list(map(_values_of, run.records))
+        sampled = [self._values[index] for index in sample(len(self.records), _SAMPLE_RECORDS)]
+        seen = Counter(chain.from_iterable(sampled))
+        common = [path for path, count in seen.items() if count >= _COMMON_SHARE * len(sampled)]
+        label = self._label(common, sampled)
+        common.sort(key=lambda path: path != label)
+        self.is_deep = len(common) > _FLAT_FIELDS
+        """A row could hold only a little of such a record."""
+        paths = dict.fromkeys(chain.from_iterable(self._values))
+        self._names = _short_names(list(paths)) if self.is_deep else {path: ".".join(path) for path in paths}
+        for path in self._dull(common) if self.is_deep else ():
+            del self._names[path]
+        self.names = [self._names[path] for path in common if path in self._names]
+        self.label = self._names[label] if label else ""
+        """The column that says which record is which, or ""."""
+
+    def values(self, index: int) -> dict[str, str]:
+        return {self._names[path]: value for path, value in self._values[index].items() if path in self._names}
+
+    def columns(self, first: int, stop: int) -> Columns:
+        rows = list(map(self.values, range(first, stop)))
+        return {name: [row.get(name, MISSING) for row in rows] for name in dict.fromkeys(chain.from_iterable(rows))}
+
+    def numbers(self, values: Sequence[Any], types: set[type]) -> list[float] | None:
+        return numbers_in(values)
+
+    def cells(self, index: int) -> dict[str, str]:
+        return {name: self.spell(value) for name, value in self.values(index).items()}
+
+    def spell(self, value: Any) -> str:
+        text = " ".join(value.split())
+        return f'"{text}"' if "," in text else text
+
+    def _label(self, common: list[Path], sampled: list[Values]) -> Path:
+        """The identifying key, or else the first field in which the records all differ, whatever it is called."""
+        if self.records[0].is_keyed:
+            return (KEY,)
+        key, value = identity(self.records[0]) or ("", "")
+        named = [path for path in common if path[-1] == key and sampled[0].get(path) == value]
+        distinct = [path for path in common if len({values.get(path) for values in sampled}) == len(sampled)]
+        return min(named, key=len) if named else next(iter(distinct), ())
+
+    def _dull(self, common: list[Path]) -> list[Path]:
+        """Columns that would crowd out the rest: copies, hashes, nulls, and all times but the first."""
+        dull = []
+        columns: set[tuple[str | None, ...]] = set()
+        has_time = False
+        for path in common:
+            column = tuple(values.get(path) for values in self._values)
+            value = next(filter(None, column), "")
+            is_time, is_copy = bool(_TIME.search(value)), column in columns and len(set(column)) > 2
+            is_in_path = len(path) > 1 and path[-2].endswith(f"[{value}]")
+            if is_copy or is_in_path or (is_time and has_time) or _HASH.search(value) or set(column) == {"null"}:
+                dull.append(path)
+            columns.add(column)
+            has_time |= is_time
+        return [path for path in dull if path != common[0]]
+
+
+def _short_names(paths: list[Path]) -> dict[Path, str]:
+    """As few of the last steps of each path as tell it from the others, from the last record that it goes through."""
+    endings = Counter(path[start:] for path in paths for start in range(len(path)))
+    names = {}
+    for path in paths:
+        latest = max((step for step, key in enumerate(path) if key.endswith("]")), default=len(path) - 1)
+        start = next((start for start in range(latest, 0, -1) if endings[path[start:]] == 1), 0)
+        names[path] = ".".join(path[start:])
+    return names
+
+
+def _values_of(record: Node) -> Values:
+    values: Values = {(KEY,): record.key} if record.is_keyed else {}
+    _flatten(record, (), values)
+    return values or {(VALUE,): ""}
+
+
+def _flatten(node: Node, path: Path, values: Values) -> None:
+    for name, value in node.attributes.items():
+        values[*path, name] = value
+    if value := value_of(node):
+        values[path or (VALUE,)] = value[:_CELL_CHARS]
+    elif path and not node.children and not node.attributes:
+        values[path] = "(empty)"
+    for run in runs_in(node) if node.children else ():
+        first = run.records[0]
+        if first.key == TEXT:
+            continue
+        inner = path if first.sort == ITEM and path else (*path, first.sort)
+        if len(run.records) > 1 and not any(each.children or each.attributes for each in run.records):
+            values[inner] = f"[{'; '.join(each.value for each in run.records)[:_CELL_CHARS]}]"
+        elif len(run.records) > _MAX_SPREAD_RECORDS:
+            values[inner] = f"[×{len(run.records)}]"
+        else:
+            for record, subscript in zip(run.records, _subscripts(run.records), strict=True):
+                if not is_bookkeeping(record):
+                    _flatten(record, (*inner[:-1], inner[-1] + subscript), values)
+
+
+def _subscripts(records: list[Node]) -> list[str]:
+    """What tells each from its siblings in a path: its name or type if no other has that, and else its place."""
+    if len(records) == 1:
+        return [""]
+    names = [record.key if record.is_keyed else (identity(record) or ("", _type_of(record)))[1] for record in records]
+    are_distinct = all(names) and len(set(names)) == len(names)
+    return [f"[{name if are_distinct else place}]" for place, name in enumerate(names)]
+
+
+def _type_of(record: Node) -> str:
+    return next((member.value for member in record.children if member.key == "type"), "")
