@@ -3,10 +3,12 @@
 from tinyjuice.compressors.asides import aside_spans
 from tinyjuice.compressors.json.document import Document, read_document
 from tinyjuice.compressors.json.links import link_share
+from tinyjuice.compressors.json.nested import draw_nested
 from tinyjuice.compressors.json.outline import Outline
 from tinyjuice.compressors.json.receipts import read_receipts, select_receipts
 from tinyjuice.compressors.json.reformat import reformat
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Request, parses
+from tinyjuice.compressors.tree.outline import Outline as TreeOutline
 from tinyjuice.errors import DeclinedError
 from tinyjuice.limits import MAX_NESTING
 from tinyjuice.views.selection import Selection
@@ -40,6 +42,8 @@ def _bloat(request: Request) -> float:
     document = _document(request)
     if request.shared(read_receipts):
         return _MAX_BLOAT
+    if not request.budget.fits(request.text) and request.shared(draw_nested):  # a table of it has JSON in its cells
+        return _MAX_BLOAT
     return _MAX_BLOAT if document.has_comments and _shares(document)[1] > _RECORDS_SHARE else 0.0
 
 
@@ -47,9 +51,13 @@ def _select(request: Request) -> Selection:
     document = _document(request)
     if request.shared(read_receipts):
         return select_receipts(request)
-    outline = Outline(document, request.query, request.budget)
     asides = aside_spans(request, (0, document.start), (document.stop, len(request.text)))
     note = "[comments are not shown]" if document.has_comments else ""
+    if nested := request.shared(draw_nested):
+        tree, legend = nested
+        spans = TreeOutline(tree, request, legend).spans + asides
+        return Selection(request.source, spans, tree.describe_gap, inline_gaps=True, label=tree.label, note=note)
+    outline = Outline(document, request.query, request.budget)
     spans = outline.spans + asides
     return Selection(request.source, spans, outline.describe_gap, inline_gaps=outline.abridged, label="JSON", note=note)
 
