@@ -110,7 +110,8 @@ class _Reader:
     def add(self, line: str) -> None:
         start, self.offset = self.offset, self.offset + len(line) + 1
         content = line.strip()
-        if not content:
+        continues_comment = content.startswith("#") and self.latest and self.latest[-1].key == COMMENT
+        if not content or continues_comment:
             for node in self.latest:
                 node.start, node.stop = node.start if node.start < node.stop else self.offset, self.offset
             return
