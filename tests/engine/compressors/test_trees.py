@@ -302,6 +302,18 @@ def test_a_map_of_dependencies_in_json_is_a_tree(engine):
     assert re.search(r"\n q-elm version=\S+\n  q-elm-oak version=", view)
 
 
+def test_a_tree_that_is_only_a_part_does_not_hide_the_rest(engine):
+    tree = [folder(word, [folder(f"{word}{n}", []) for n in range(30)]) for word in WORDS]
+    orders = [{"order": n, "state": "lost" if n == 77 else "paid"} for n in range(300)]
+    assert "77,lost" in engine.compact(json.dumps({"tree": tree, "orders": orders})).body
+
+
+def test_a_long_comment_gives_way_to_the_document(engine):
+    view = engine.compact("# Free to use, and to pass on.\n" * 25 + pods(40), max_tokens=700).body
+    assert pod_name(20) in view
+    assert view.count("Free to use") <= 1
+
+
 def test_one_list_of_records_in_a_wrapper_is_still_a_table(engine):
     text = json.dumps({"id": 0, "name": "all", "items": [{"id": n, "name": WORDS[n % 10]} for n in range(2000)]})
     assert "[2000 rows]" in engine.compact(text).body

@@ -20,6 +20,8 @@ _MAX_CHARS = 2**22  # it is parsed whole
 _NAMING_KEYS = (*KEY_NAMES, "type", "_type", "kind")
 _VALUE_CHARS = 200
 _MAX_FIELDS = 8
+_BULKY_FIELDS = 40
+_BULKY_SHARE = 0.15
 _USUAL_SHARE = 0.8
 _MIN_USUAL = 3
 _LINE_CHARS = 200
@@ -60,15 +62,26 @@ def draw_nested(request: Request) -> tuple[Tree, Span] | None:
         return None
     reader = _EntryReader(text, branches)
     entries = reader.entries(root, "") if root.opener == "[" else [reader.entry(root, start)]
-    if not entries:
-        return None
     top = _Entry(document.start, document.stop, children=entries)
+    if not entries or _is_bulky(top):
+        return None
     drawing = _Drawing(text, top)
     node = Node("", "", document.start, entries[0].start, document.stop)
     drawing.draw_children(top, node, 0, is_complete=True)
     starts = [*(entry.start for entry in top.descendants()), document.stop]
     tree = Tree(text, node, "JSON as a tree", has_fields=False, entries=starts)
     return tree, Span(node.start, node.stop, text=drawing.legend(len(starts) - 1))
+
+
+def _is_bulky(top: _Entry) -> bool:
+    """Whether much of the document lies beside the tree, in structures that a line would hide and an outline shows."""
+    size = hidden = 0
+    for entry in top.descendants():
+        for value in entry.fields.values():
+            size += len(value)
+            if len(entry.fields) > _BULKY_FIELDS or (value.startswith("[") and len(value) > _VALUE_CHARS):
+                hidden += len(value)
+    return hidden > _BULKY_SHARE * size
 
 
 class _EntryReader:
