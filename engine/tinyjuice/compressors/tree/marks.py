@@ -34,7 +34,7 @@ Fields = dict[str, tuple[Node, str]]
 """By name, the node that holds a field, and its value."""
 
 
-class Mark(NamedTuple):
+class Priority(NamedTuple):
     """The least is the best."""
 
     tier: int
@@ -45,8 +45,8 @@ class Mark(NamedTuple):
 class Marks:
     def __init__(self, tree: Tree, request: Request) -> None:
         self.tree = tree
-        self.of: dict[Node, Mark] = {}
-        self.best_below: dict[Node, Mark] = {}
+        self.of: dict[Node, Priority] = {}
+        self.best_below: dict[Node, Priority] = {}
         """Of each node, the best mark that it or a descendant has."""
         self.reports: set[Node] = set()
         """Nodes that exist to report a failure, such as a test's <failure>."""
@@ -64,7 +64,7 @@ class Marks:
             self.add(node, STRUCTURE, 1 + score)
 
     def add(self, node: Node, tier: int, score: float) -> None:
-        mark = Mark(tier, -score)
+        mark = Priority(tier, -score)
         self.of[node] = min(self.of.get(node, mark), mark)
         for holder in node.lineage():
             if holder in self.best_below and self.best_below[holder] <= mark:
