@@ -11,6 +11,7 @@ _STYLES = {
         r"##\[group\]Run |##\[section\]Starting: |\$ \S|\[Pipeline\] (?:sh|bat)$",  # a CI job's or a script's command
     ),
     "commit": (r"commit [0-9a-f]{7,64}(?: |$)", r"From [0-9a-f]{40} "),
+    "commit_end": (r"-- $",),  # signs a patch, with git's version under it
     "diff": (r"diff \S+ \S", r"Index: \S"),
     "file": (r"\+\+\+ \S", r"--- [^\s\d]\S*\t"),
     "hunk": (r"@@+ -\d", r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?$", r"\*{15}(?: |$)"),  # unified, normal and context
@@ -25,7 +26,7 @@ _STYLES = {
     "trailed": (r"\S.* \*{3,} *$",),  # TASK [install] ***
     "stage": (
         r"Step \d+/\d+ : |STEP \d+/\d+: |#\d+ \[",  # of a container's build
-        r"> Task :|##\[group\]",
+        r"> Task :|> \S+@\d\S* \S|##\[group\]",  # Gradle's task, and npm's "> shop@1.0.0 test"
         r"g?make(?:\[\d+\])?: Entering directory",
     ),
     "stage_end": (r"##\[endgroup\]", r"g?make(?:\[\d+\])?: Leaving directory"),
@@ -145,6 +146,7 @@ def _diff_stop(read: Callable[[int], str], title: int, count: int) -> int:
     """Two blank lines end a diff; one may be a row of context that lost its space."""
     for index in range(title + 1, count):
         line = read(index)
-        if not _IN_DIFF.match(line) or not (line or read(index - 1)):
+        is_signature = line == "-- " and index + 1 < count and read(index + 1)[:1].isdigit()
+        if is_signature or not _IN_DIFF.match(line) or not (line or read(index - 1)):
             return index
     return count

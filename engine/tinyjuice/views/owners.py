@@ -1,5 +1,6 @@
 """A line never appears under the wrong owner: what must be shown whenever a span is."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
@@ -8,6 +9,7 @@ from tinyjuice.text.headings import Headings
 from tinyjuice.text.terminal import clean_lines
 from tinyjuice.views.selection import Selection, Span
 
+_NOT_BLANK = re.compile(r"\S")
 _HEADING_CHARS = 120  # the start of a longer line says enough of what it heads
 
 
@@ -44,7 +46,8 @@ class Owners:
         headings, source = self._selection.headings, self._selection.source
         if headings is None or span.start == span.stop or (span.start == 0 and span.stop == len(source.text)):
             return
-        for index in headings.of(source.line_at(span.start)):
+        words = _NOT_BLANK.search(source.text, span.start, span.stop)
+        for index in headings.of(source.line_at(words.start() if words else span.start)):
             if index not in self._holders:
                 self._holders[index] = self._offered(index) or _heading_span(headings, index)
             yield self._holders[index]
