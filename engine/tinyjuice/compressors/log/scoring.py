@@ -41,9 +41,9 @@ _UP = 0.65  # more often than it leads up to it
 _ACROSS_BLANK = 0.95
 _ACROSS_ROUTINE = 0.4  # passing tests and progress mean that the failure's output is over
 
-_BLOCK_HALF_LINES = 60  # the distance from a block's nearest key line at which a score is halved
+_BLOCK_HALF_LINES = 150  # the distance from a block's nearest key line at which a score is halved
 _LEAD_UP = 2.0  # lines above a key line count as this much further away
-_LOOSE_LINE = 0.7  # of a block, beside a key line, a changed row or a frame of the project's own
+_LOOSE_LINE = 0.8  # of a block, beside a key line, a changed row or a frame of the project's own
 
 _EDGE_HALF_LINES = 12
 _EDGE_SCAN = 8  # blank and skipped lines may be this many times the rest
@@ -52,7 +52,7 @@ _STEP_EDGE = sign.STEP_START | sign.STEP_FAILED
 _IN_LIBRARY = sign.FRAME | sign.LIBRARY
 _NEVER_CHATTER = sign.FAILURE | sign.ALARM | sign.DIAGNOSTIC | sign.CHANGE | sign.RED | sign.FRAME
 _ROUTINE = 0.03
-_LIBRARY_FRAME = 0.5  # the fault is seldom there
+_LIBRARY_FRAME = 0.6  # the fault is seldom there
 _SAID_BEFORE = 0.1
 _SAME_SHAPE_POWER = 0.4
 _CHATTER_POWER = 2.5
