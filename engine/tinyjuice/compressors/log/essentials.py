@@ -5,7 +5,7 @@ from itertools import zip_longest
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.failures import Failure, file_of, is_located_error
 from tinyjuice.compressors.log.filler import listings_of
-from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, Plan
+from tinyjuice.compressors.log.plan import NAMED, Plan
 from tinyjuice.compressors.log.reading import Log
 
 # Shares of the budget.
@@ -25,7 +25,9 @@ def name_failures(plan: Plan, failures: list[Failure]) -> None:
     names = _names(plan.log, failures)
     if plan.affords([*examples[:1], *names], _ALL_NAMES_SHARE):
         plan.promote([*examples[:1], *names], NAMED)
-        plan.promote(examples, EXPLAINED, _EXAMPLES_SHARE)
+        spent = plan.spent
+        plan.promote_some(_messages(failures), _EXAMPLES_SHARE)
+        plan.promote_some(examples, _EXAMPLES_SHARE - (plan.spent - spent) / plan.budget.limit)
     elif sum(is_located_error(plan.log, failure) for failure in failures) * 2 > len(failures):
         plan.promote([*examples, *names], NAMED, _FINDINGS_SHARE)
     else:
@@ -41,9 +43,17 @@ def keep_whole(plan: Plan, failures: list[Failure]) -> set[int]:
         if len(statement) > 1 and any(index in plan.scores for index in statement):
             wholes.append((tuple(plan.log.non_blank(statement)), statement))
     share = _ALL_NAMES_SHARE - plan.spent / plan.budget.limit
-    # An empty group goes first, since the first is promoted whatever it costs.
-    plan.promote([(), *(lines for lines, _ in wholes)], EXPLAINED, share)
+    plan.promote_some((lines for lines, _ in wholes), share)
     return {index for lines, rest in wholes if not all(line in plan.tiers for line in lines) for index in rest}
+
+
+def _messages(failures: list[Failure]) -> list[tuple[int, int]]:
+    """Each distinct message, under the first test that has it."""
+    firsts: dict[str, tuple[int, int]] = {}
+    for failure in failures:
+        if failure.stated is not None:
+            firsts.setdefault(failure.message, (failure.block.head, failure.stated))
+    return list(firsts.values())
 
 
 def _examples(log: Log, failures: list[Failure]) -> list[tuple[int, ...]]:

@@ -34,6 +34,8 @@ class Failure:
     """What failures with one cause have in common."""
     listed: int
     """The line that names it most cheaply, which is one in a list of failures if there is such a list."""
+    stated: int | None = None
+    """The line with a failed test's message."""
     weight: float = 1.0
     """How likely it is to be the reason that the run failed."""
 
@@ -144,7 +146,7 @@ def _failed_test(log: Log, block: Block) -> Failure:
     if log.lines[message].rstrip().endswith((":", "|-")) and message + 1 in block.lines:
         facts.add(message + 1)
     cause = shape(_PATH.sub("", log.lines[message][: sign.READ_CHARS]))
-    return Failure(block, log.signs[head], tuple(sorted(facts)), cause, head)
+    return Failure(block, log.signs[head], tuple(sorted(facts)), cause, head, message)
 
 
 def _is_message(log: Log, index: int) -> bool:

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
@@ -83,6 +83,10 @@ class Plan:
             for index in group:
                 self.tiers[index] = min(tier, self.tiers.get(index, DETAIL))
                 self.scores[index] = max(1 + 1 / (1 + rank), self.scores.get(index, 0))
+
+    def promote_some(self, groups: Iterable[Sequence[int]], share: float) -> None:
+        """Move groups up to EXPLAINED within `share` of the budget, which may be none of them."""
+        self.promote(chain([()], groups), EXPLAINED, share)
 
     def selection(self) -> Selection:
         spans = [span for passage in self._passages() for span in self._spans(passage)]
@@ -201,6 +205,10 @@ def _gap_reason(log: Log, lines: range) -> str:
     def count(wanted: int) -> int:
         return sum(number for signs, number in kinds.items() if signs & wanted and not signs & sign.EPILOGUE)
 
+    if destroyed := count(sign.DESTRUCTIVE):
+        return f"{destroyed} to destroy or replace"
+    if changes := count(sign.PLANNED):
+        return counted(changes, "change")
     if errors := count(sign.FAILED | sign.ERROR):
         return counted(errors, "error line")
     if (warnings := count(sign.WARNING)) > 1:
