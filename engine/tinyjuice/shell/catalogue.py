@@ -55,10 +55,12 @@ class Catalogue:
         entries = list(self.entries_of(names))
         own = [entry for layer, entry in entries if entry.name in names and (passed or layer != "project")]
         promoted: set[str] = set()
-        summary, failure, warning, noise = (_line_test(entries, key, passed, promoted) for key in PATTERN_KEYS)
+        summary, failure, warning, noise, destructive = (
+            _line_test(entries, key, passed, promoted) for key in PATTERN_KEYS
+        )
         # Of each setting, the last entry that gives it wins.
         settings = {key: getattr(entry, key) for entry in own for key in _SETTINGS if getattr(entry, key) is not None}
-        return Rule(names[-1], summary, failure, warning, noise, **settings)
+        return Rule(names[-1], summary, failure, warning, noise, destructive, **settings)
 
     def match_chain(self, parts: Sequence[Argv], *, passed: bool = False) -> Rule | None:
         """One rule for the joint output of several commands. It shrinks a pass only if each part's rule would."""
@@ -74,6 +76,7 @@ class Catalogue:
             _any_of([rule.is_failure for rule in rules]),
             _any_of([rule.is_warning for rule in rules]),
             _any_of([rule.is_noise for rule in rules]),
+            _any_of([rule.is_destructive for rule in rules]),
             kind=kinds.pop() if knows_all and len(kinds) == 1 else "",
             quiet_on_success=knows_all and all(rule.quiet_on_success for rule in rules),
         )

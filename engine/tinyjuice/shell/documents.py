@@ -14,7 +14,7 @@ from tinyjuice.text.wording import describe_problems
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-PATTERN_KEYS = ("summary", "failure", "warning", "noise")
+PATTERN_KEYS = ("summary", "failure", "warning", "noise", "destructive")
 _NAME = re.compile(r"[a-z0-9][a-z0-9+._-]{0,39}")
 _MAX_PATTERN_MEMORY = 2**20
 
@@ -34,6 +34,7 @@ class RuleEntry:
     failure: Sequence[str] = ()
     warning: Sequence[str] = ()
     noise: Sequence[str] = ()
+    destructive: Sequence[str] = ()
 
 
 @lru_cache(maxsize=64)

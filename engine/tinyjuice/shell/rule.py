@@ -16,6 +16,8 @@ class Rule:
     is_warning: LineTest
     is_noise: LineTest
     """Never outweighs a sign of failure, so no rule can hide one."""
+    is_destructive: LineTest
+    """The line names something that a plan would destroy or replace."""
     kind: str = ""
     """The compressor to try first."""
     quiet_on_success: bool = False

@@ -6,6 +6,7 @@ from itertools import islice
 from tinyjuice.compressors.log import scoring, templates
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import find_blocks
+from tinyjuice.compressors.log.changes import planned_changes, select_changes
 from tinyjuice.compressors.log.filler import find_filler
 from tinyjuice.compressors.log.plan import NAMED, VERDICT, Plan
 from tinyjuice.compressors.log.reading import Log, asks_for_report, read, shape
@@ -71,6 +72,8 @@ def _select(request: Request) -> Selection:
         return _select_pass(request, log)
     if request.rule and request.rule.head_first and not request.exit_code:
         return _select_head(request, log)
+    if changes := planned_changes(request):
+        return select_changes(request, log, changes)
     if is_service_log(request, log):
         return select_events(request, log)
     return select_run(request, log)

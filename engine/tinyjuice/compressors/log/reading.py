@@ -135,6 +135,8 @@ def _signs_of(lines: list[str], rule: Rule | None) -> list[int]:
 
 def _with_rule(rule: Rule, line: str, signs: int) -> int:
     added = sign.SUMMARY if rule.is_summary(line) else 0
+    if rule.is_destructive(line):
+        added |= sign.DESTRUCTIVE
     if not signs & sign.FAILURE and rule.is_failure(line):
         added |= sign.ERROR
     elif not signs & sign.FAILURE and rule.is_warning(line):

@@ -107,6 +107,7 @@ SUMMARY = _sign(  # a known runner's totals or verdict
     r"^Build (?:succeeded|FAILED)|^\s+\d+ (?:Warning|Error)\(s\)|^\d+ errors?(?: generated\.)?$",  # MSBuild, Clang
     r"^\s*Found \d+ errors?\b|^Success: no issues|^All checks passed|^✖ \d+ problems?|^\d+ files? inspected",  # linters
     r"^added \d+ packages?|^Successfully (?:installed|built) |compiled (?:successfully|with \d+)|\bbuilt in \d",
+    r"^Plan: \d+ to \w+, ",  # Plan: 1 to add, 0 to change
     _MAKE_ERROR,
 )
 BAD_COUNT = _sign(  # counts one failure or more
@@ -183,6 +184,8 @@ STEP_FAILED = _sign(
     r"^ERROR: (?:Job failed|script returned exit code)|^Exited with code|Error: The command exited with status",
 )
 JOB = _sign(r"^Complete job name: ")
+PLANNED = _sign(r"^\s*# \S.* (?:will|must) be \w")  # names a change in a plan: "# db.main will be updated in-place"
+DESTRUCTIVE = _sign(r"\S (?:will|must) be (?:destroyed|replaced|deleted)(?:$|, | due to )")  # and one that loses data
 TITLE = _sign(f"^(?:{OPENINGS})")  # may open or close a section
 
 FAILURE = FAILED | ERROR | BAD_COUNT
@@ -227,6 +230,6 @@ def _settled(found: tuple[int, ...]) -> int:
         signs &= ~(ERROR | ALARM | TROUBLE | DIAGNOSTIC)
     if signs & QUOTE:  # quoted source may have any words
         signs &= ~(FAILURE | ALARM | TROUBLE | WARNING | DIAGNOSTIC)
-    if signs & (FAILURE | WARNING | SUMMARY | ALARM | TROUBLE):
+    if signs & (FAILURE | WARNING | SUMMARY | ALARM | TROUBLE | DESTRUCTIVE):
         signs &= ~ROUTINE
     return signs
