@@ -7,11 +7,13 @@ from typing import TypeVar
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, Block, find_blocks
+from tinyjuice.compressors.log.changes import name_destroyed
 from tinyjuice.compressors.log.duplicates import find_duplicates, later_copies, lesser_copies, with_copies_named
 from tinyjuice.compressors.log.essentials import keep_whole, name_failures
 from tinyjuice.compressors.log.failures import Failure, find_failures, is_located_error, listed_again
 from tinyjuice.compressors.log.filler import duplicates_of, find_filler
 from tinyjuice.compressors.log.plan import VERDICT, Plan
+from tinyjuice.compressors.log.rarity import rare_lines
 from tinyjuice.compressors.log.reading import Log, failed_steps, shape
 from tinyjuice.compressors.log.scoring import Scores
 from tinyjuice.compressors.log.steps import forgiven_steps
@@ -21,7 +23,9 @@ from tinyjuice.views.selection import Selection
 T = TypeVar("T")
 
 # Shares of the budget.
-_VERDICT_SHARE = 0.15
+_VERDICT_SHARE = 0.1
+_RARE_SHARE = 0.4
+_RARE_BESIDE_FAILURES = 0.1
 _REMAINDER_SHARE = 1.1  # what nearly fits is still worth offering whole
 
 # Shares of the default budget, when the view is sized by its content.
@@ -36,6 +40,8 @@ _TOKENS_PER_HEAD = 2
 _TOKENS_PER_DETAIL_LINE = 2
 
 _MOST_STEPS = 8
+_FEW_RARE_LINES = 20
+_RARE_STEP_LINES = 1000  # a long CI step runs many programs, and failed in the last
 _MOST_SUMMARIES = 6
 _CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
 
@@ -67,7 +73,8 @@ def select_run(request: Request, log: Log) -> Selection:
     plan.promote((lines for lines in verdicts if copies.keys().isdisjoint(lines)), VERDICT, _VERDICT_SHARE)
     if forgiven:
         plan.promote(_verdicts(request, log, forgiven, forgiven), VERDICT, _VERDICT_SHARE)
-    name_failures(plan, _worth_naming(log, failures))
+    name_failures(plan, named := _worth_naming(log, failures))
+    name_destroyed(plan)
     pieces, listed = keep_whole(plan, failures), listed_again(log, blocks)
     if pieces and listed:  # while a report has no room, the list of tests gets none
         listed.update(range(min(listed), max(listed)))
@@ -77,6 +84,9 @@ def select_run(request: Request, log: Log) -> Selection:
     scoring.raise_to(plan.scores, _remainder(plan, shape if failures else str))
     unwanted = request.shared(find_filler).union(copies, pieces, listed).difference(plan.tiers)
     plan.scores = {index: score for index, score in plan.scores.items() if index not in unwanted}
+    if not (steps and failures) and not request.budget.fits(request.text):
+        rare = rare_lines(log, [step[-_RARE_STEP_LINES:] for step in steps] or scopes)
+        _promote_rare(plan, [index for index in rare if index not in unwanted], is_explained=bool(named or steps))
     return with_copies_named(plan.selection(), log, copies)
 
 
@@ -87,6 +97,14 @@ def failures_share(request: Request, log: Log) -> float:
         return 1.0  # nothing says which of its lines are wanted
     distinct = len({failure.message for failure in failures})
     return min(_BASE_SHARE + _CAUSE_SHARE * distinct + _NAME_SHARE * len(failures), 1.0)
+
+
+def _promote_rare(plan: Plan, rare: list[int], *, is_explained: bool) -> None:
+    """Where words or the end of a step already point to the failure, only a few stark exceptions add to that."""
+    if not is_explained:
+        plan.promote_some(([index] for index in rare), _RARE_SHARE)
+    elif len(rare) <= _FEW_RARE_LINES:
+        plan.promote_some(([index] for index in rare), _RARE_BESIDE_FAILURES)
 
 
 def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:
