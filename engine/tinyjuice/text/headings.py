@@ -46,6 +46,7 @@ class Headings:
         self._ends = set(ends)
         self._nearest: dict[int, list[int]] = {}
         self._parents: dict[int, int | None] = {}
+        self._labels: dict[int, bool] = {}
         self._keys: dict[int, int | None] = {}
 
     @cached_property
@@ -128,20 +129,24 @@ class Headings:
         return self._parents[index]
 
     def _label_of(self, index: int) -> int | None:
-        """The first line of a paragraph whose other lines are of one pattern, as a folder's name is over its files."""
+        """The first line of a paragraph, if it labels the others."""
         place = bisect_left(self._blanks, index)
         first = self._blanks[place - 1] + 1 if place else 0
-        stop = self._blanks[place] if place < len(self._blanks) else len(self.lines)
+        if first not in self._labels:
+            stop = self._blanks[place] if place < len(self._blanks) else len(self.lines)
+            self._labels[first] = self._is_label(first, stop)
+        is_labelled = self._labels[first] and first != index and index not in self._ends
+        return first if is_labelled and depth_of(self.read(first)) == depth_of(self.read(index)) else None
+
+    def _is_label(self, first: int, stop: int) -> bool:
+        """It ends with a colon, or the others are all of one pattern, as a table's rows are under its header."""
         label = self.read(first)
-        if first == index or index in self._ends or len(label) > _LABEL_CHARS or not _WORD.search(label):
-            return None
-        if stop - first <= _ROWS_UNDER_LABEL or depth_of(label) != depth_of(self.read(index)):
-            return None
+        if stop - first <= _ROWS_UNDER_LABEL or len(label) > _LABEL_CHARS or not _WORD.search(label):
+            return False
         if label.endswith(":") and depth_of(label) == depth_of(self.read(first + 1)):
-            return first
+            return True
         samples = (_outer_words(self.read(row)) for row in (first, first + 1, (first + stop) // 2, stop - 2))
-        has_pattern = any(own != one == two == three for own, one, two, three in zip(*samples, strict=True))
-        return first if has_pattern else None
+        return any(own != one == two == three for own, one, two, three in zip(*samples, strict=True))
 
     @cached_property
     def _blanks(self) -> list[int]:

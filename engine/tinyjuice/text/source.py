@@ -73,6 +73,11 @@ class Source:
     def line_at(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.starts) - 1) - 1
 
+    def line_ends_in(self, start: int, stop: int) -> int:
+        if len(self.text) > MAX_LINES or stop == len(self.text) and not self.text.endswith("\n"):
+            return self.text.count("\n", start, stop)  # `starts` would be too many, or ends with no line's start
+        return bisect_right(self.starts, stop) - bisect_right(self.starts, start)
+
     def trimmed(self, window: Iterable[int], centre: int) -> list[int]:
         """The lines around `centre`, so that they neither open on the end of an earlier block nor end on a blank."""
         kept = list(window)

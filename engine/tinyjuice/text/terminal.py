@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from tinyjuice.text.failures import ERROR_LABELS, any_of
 
@@ -51,12 +52,12 @@ def clean_lines(text: str) -> list[str]:
         if "^[[" in plain:
             plain = _CARET_COLOUR.sub("", plain)
         if "\r" in plain:
-            plain = strip_fold_marks(plain).replace("\r\n", "\n")
+            plain = strip_fold_marks(plain)
         for stamp, replacement in stamps:
             plain = stamp.sub(replacement, plain)
         found = plain.split("\n")[1:-1]
         if "\r" in plain:
-            found = [_last_frame(line) if "\r" in line else line for line in found]
+            found = [_last_frame(line) if "\r" in line else line for line in map(str.rstrip, found, repeat("\r"))]
         one_copy: dict[str, str] = {}  # equal lines share their memory
         lines += map(one_copy.setdefault, found, found)
     return lines
@@ -77,8 +78,6 @@ def _pieces(text: str) -> Iterator[str]:
 
 def _last_frame(line: str) -> str:
     """The last frame that says anything. An error is not progress, so one shortly before that stays too."""
-    if "\r" not in (line := line.rstrip("\r")):
-        return line
     frames = [frame for frame in line.rstrip().rsplit("\r", _KEPT_FRAMES)[-_KEPT_FRAMES:] if frame.strip()]
     first = next((index for index, frame in enumerate(frames[:-1]) if _ERROR.search(frame)), -1)
     return " ".join(frames[first:])

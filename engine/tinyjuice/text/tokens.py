@@ -19,6 +19,8 @@ def count_each(texts: Sequence[str]) -> list[int]:
 
 
 def count_tokens(text: str) -> int:
+    if len(text) <= _PIECE_CHARS:
+        return count_each([text])[0]
     return sum(count_each([piece])[0] for piece in _pieces(text))
 
 

@@ -14,7 +14,7 @@ from tinyjuice.views.view import Draft, draft
 _CANDIDATE_BUDGETS = 12  # candidates past this many budgets' worth of text are never reached, so never counted
 _BLANK_CHARS = 8  # a longer stretch is taken for a gap without being read
 _FILL_ROUNDS = 3
-_FULL_ENOUGH = 0.985
+_FULL_ENOUGH = 0.975
 
 
 def choose(selection: Selection, budget: Budget) -> Draft:
@@ -69,9 +69,11 @@ class _Chooser:
         while heap:
             index = heapq.heappop(heap)[-1]
             span = candidates[index]
-            if span in self.chosen or self._own_cost(span) > room + self.marker_size or self._cost(span) > room:
+            if span in self.chosen or self.sizes[span] > room + self.marker_size:  # it closes one gap at the most
                 continue
             lacking = self.owners.lacking(span, self.chosen)
+            if sum(map(self._own_cost, lacking)) > room:
+                continue
             self.takes.append(len(lacking))
             for needed in lacking:
                 self.chosen[needed] = self._own_cost(needed)

@@ -105,7 +105,7 @@ class Layout:
         return self.lines_before + (not self._at_line_start(self.offset))
 
     def _advance(self, stop: int) -> None:
-        self.lines_before += self.text.count("\n", self.offset, stop)
+        self.lines_before += self.selection.source.line_ends_in(self.offset, stop)
         self.offset = stop
 
     def _bytes_before(self, offset: int) -> int:

@@ -59,6 +59,7 @@ class Plan:
         """For a line that stands for others like it, how many there are."""
         self.block_stops: set[int] = set()
         """The line after each failure's block, which must not weigh down the block's last lines."""
+        self._prices: dict[int, int] = {}
         if request.query.strip():
             matches = _matches(request, log)
             context = scoring.spread(log, dict.fromkeys(matches, _MATCH_WEIGHT), _MATCH_CONTEXT_FLOOR)
@@ -99,9 +100,10 @@ class Plan:
             for index in group:
                 if index in placed:
                     continue
-                tokens = self.budget.measure(self._shown(index)[:LONG_LINE_CHARS] + "\n")
-                neighbours = sum(self._beside(index, step) in placed for step in (-1, 1))
-                total += tokens + self.budget.marker_size * (1 - neighbours)
+                if index not in self._prices:
+                    self._prices[index] = self.budget.measure(self._shown(index)[:LONG_LINE_CHARS] + "\n")
+                neighbours = (self._beside(index, -1) in placed) + (self._beside(index, 1) in placed)
+                total += self._prices[index] + self.budget.marker_size * (1 - neighbours)
                 placed.add(index)
             yield group, total
 

@@ -27,16 +27,22 @@ _MOST_SPLITS = 4
 Words = dict[int, list[str]]
 
 
-def rare_lines(log: Log, scopes: list[range]) -> list[int]:
-    """Those that are rare among them all, then those that are so only in their section. One of each kind is first."""
+def rare_lines(log: Log, scopes: list[range], most: int) -> list[int]:
+    """Those that are rare among them all, then those that are so only in their section. One of each kind is first.
+
+    With more than `most`, the text is too mixed for any to stand out, and there are none.
+    """
     indexes = [index for scope in scopes for index in log.non_blank(scope[-_MOST_LINES:])]
     if not _has_pattern(log, indexes):
         return []
     words = {index: _words(log.lines[index]) for index in indexes}
     overall = _in_turn(_by_wording(log, part) for part in _exceptions(words, indexes, len(indexes) * _RARE_SHARE))
+    if len(overall) > most:
+        return []
     sections = [section for section in _sections(log, indexes) if len(section) < len(indexes)]
     parts = (part for section in sections for part in _exceptions(words, section, len(section) * _RARE_SHARE))
-    found = dict.fromkeys([*overall, *_by_wording(log, chain.from_iterable(parts))])
+    local = _by_wording(log, chain.from_iterable(parts))
+    found = dict.fromkeys(overall + local if len(local) <= most else overall)
     return [index for index in found if not log.signs[index] & (sign.ROUTINE | sign.TITLE)]
 
 

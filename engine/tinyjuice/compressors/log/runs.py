@@ -34,14 +34,14 @@ _CAUSE_SHARE = 0.1
 _NAME_SHARE = 0.015
 
 # Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
-_TOKENS_PER_SUSPECT = 10
+_TOKENS_PER_SUSPECT = 20
 _TOKENS_PER_EDGE_LINE = 12
 _TOKENS_PER_HEAD = 2
 _TOKENS_PER_DETAIL_LINE = 2
 
 _MOST_STEPS = 8
 _FEW_RARE_LINES = 20
-_RARE_STEP_LINES = 1000  # a long CI step runs many programs, and failed in the last
+_RARE_LEAD_UP_LINES = 1000  # a long run has many programs, and failed in the last
 _MOST_SUMMARIES = 6
 _CLOSING_LINES = 30  # a summary further from the end that reports no failure is about an earlier stage
 
@@ -85,8 +85,7 @@ def select_run(request: Request, log: Log) -> Selection:
     unwanted = request.shared(find_filler).union(copies, pieces, listed).difference(plan.tiers)
     plan.scores = {index: score for index, score in plan.scores.items() if index not in unwanted}
     if not (steps and failures) and not request.budget.fits(request.text):
-        rare = rare_lines(log, [step[-_RARE_STEP_LINES:] for step in steps] or scopes)
-        _promote_rare(plan, [index for index in rare if index not in unwanted], is_explained=bool(named or steps))
+        _promote_rare(plan, scopes, unwanted, is_explained=bool(named or steps))
     return with_copies_named(plan.selection(), log, copies)
 
 
@@ -99,12 +98,14 @@ def failures_share(request: Request, log: Log) -> float:
     return min(_BASE_SHARE + _CAUSE_SHARE * distinct + _NAME_SHARE * len(failures), 1.0)
 
 
-def _promote_rare(plan: Plan, rare: list[int], *, is_explained: bool) -> None:
+def _promote_rare(plan: Plan, scopes: list[range], unwanted: set[int], *, is_explained: bool) -> None:
     """Where words or the end of a step already point to the failure, only a few stark exceptions add to that."""
-    if not is_explained:
-        plan.promote_some(([index] for index in rare), _RARE_SHARE)
-    elif len(rare) <= _FEW_RARE_LINES:
-        plan.promote_some(([index] for index in rare), _RARE_BESIDE_FAILURES)
+    if is_explained:
+        rare = rare_lines(plan.log, [scope[-_RARE_LEAD_UP_LINES:] for scope in scopes], _FEW_RARE_LINES)
+    else:
+        rare = rare_lines(plan.log, scopes, len(plan.log.lines))
+    share = _RARE_BESIDE_FAILURES if is_explained else _RARE_SHARE
+    plan.promote_some(([index] for index in rare if index not in unwanted), share)
 
 
 def _remainder(plan: Plan, likeness: Callable[[str], str]) -> Scores:

@@ -29,7 +29,7 @@ _STRENGTHS = (
 )
 _SUSPECT = sum(signs for signs, _ in _STRENGTHS[1:])
 _PLAIN_SPOKEN = _SUSPECT & ~(sign.ALARM | sign.TROUBLE)  # in a step that passed, a mere word of trouble is chance
-_SHORTLIST = 6  # times the number of suspects wanted, so that enough are left once repeats are marked down
+_SHORTLIST = 4  # times the number of suspects wanted, so that enough are left once repeats are marked down
 
 _OTHER_STEP = 0.15  # an error in a step that went on to pass
 _FAR = 0.35  # a fatal error is seldom followed by much, so one far from the end keeps only this
