@@ -346,3 +346,32 @@ def test_other_text_is_not_taken_for_a_tree(block):
 )
 def test_extreme_nesting_is_no_fault(engine, text):
     assert not engine.compact(text).report.warning
+
+
+LIBRARY_FRAMES = "".join(f"    at run{n} (/app/node_modules/runner/run.js:{n}:1)\n" for n in range(12))
+QUOTED = "".join(f"        assert dig({n}) == {n}\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("trace", "wanted", "unwanted"),
+    [
+        (
+            f"Error: unequal\n\nExpected: 4\nReceived: 5\n"
+            f"{LIBRARY_FRAMES}    at dig (/app/bed.js:3:1)\n{LIBRARY_FRAMES}",
+            ["Expected: 4", "Received: 5", "bed.js:3"],
+            "node_modules",
+        ),
+        (
+            f"def test_dig():\n{QUOTED}&gt;       assert dig(4) == 5\n"
+            "E       assert 4 == 5\n\ntest_bed.py:33: AssertionError",
+            ["assert dig(4) == 5", "assert 4 == 5", "test_bed.py:33"],
+            "dig(0)",
+        ),
+    ],
+    ids=["jest", "pytest"],
+)
+def test_a_failure_gives_its_values_and_its_own_place(engine, trace, wanted, unwanted):
+    cases = [f'<testcase name="case-{n}">{f"<failure>{trace}</failure>" * (n == 70)}</testcase>\n' for n in range(400)]
+    view = engine.compact(f"<testsuite>\n{''.join(cases)}</testsuite>\n").body
+    assert all(fact in view for fact in wanted)
+    assert unwanted not in view

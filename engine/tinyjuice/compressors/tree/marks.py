@@ -18,6 +18,7 @@ from tinyjuice.compressors.tables.rows import MISSING, VALUE, Columns
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.compressors.tree.nodes import COMMENT, TEXT, Node, Tree
 from tinyjuice.compressors.tree.runs import is_bookkeeping, numbers_in, value_of
+from tinyjuice.compressors.tree.traces import telling_lines
 from tinyjuice.text.failures import FAILURE, failing
 
 _MAX_MEMBERS = 60
@@ -94,9 +95,8 @@ class Marks:
                 self.reports.add(node)
             tier, score = URGENT, score / tier
         self._mark_field(node, found.name, tier, score)
-        if node.holds_text:  # a trace ends with its place, or begins with it
-            self.add(node.children[0], NOTABLE, score / 2)
-            self.add(node.children[-1], NOTABLE, score / 2)
+        for place, line in enumerate(telling_lines(node) if node.holds_text else ()):
+            self.add(line, NOTABLE, 1 / (place + 1) + score / 100)  # a line of each before more of any
         if node.parent and node.key == found.name:  # a count or a code beside a failure explains it
             for sibling in node.parent.children[:_MAX_COLUMNS]:
                 if not sibling.children and not sibling.is_record:
