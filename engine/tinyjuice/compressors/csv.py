@@ -175,7 +175,7 @@ def _is_header(names: list[str], rows: list[list[str]], *, padded: bool = False)
 def _select(request: Request) -> Selection:
     rows = request.parsed(_read)
     heading = Span(*rows.header, tier=STRUCTURE, text=f"[{counted(len(rows.starts) - 1, 'row')}]")
-    spans, abridged = table_spans(rows, heading, request.query, request.budget, rows.names, pattern_breakers(rows))
+    spans, abridged, _ = table_spans(rows, heading, request.query, request.budget, rows.names, pattern_breakers(rows))
     start = text_start(request.text)
     spans += aside_spans(request, (start, rows.header[0]), (rows.starts[-1], len(request.text)))
     if start:  # a byte order mark is neither shown nor marked as a gap

@@ -375,3 +375,12 @@ def test_a_failure_gives_its_values_and_its_own_place(engine, trace, wanted, unw
     view = engine.compact(f"<testsuite>\n{''.join(cases)}</testsuite>\n").body
     assert all(fact in view for fact in wanted)
     assert unwanted not in view
+
+
+def test_a_column_may_have_a_comma_in_its_name(engine):
+    def item(n):
+        fields = "".join(f"  field{k}: {'failed' if (n, k) == (20, 17) else 'fine'}\n" for k in range(24))
+        return f'- name: bed-{n}\n  "a,b": {n + 500}\n{fields}'
+
+    view = engine.compact("".join(map(item, range(60))), max_tokens=900).body
+    assert re.search(r"(?m)^bed-20,520\b", view)

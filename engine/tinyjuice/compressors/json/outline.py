@@ -149,7 +149,7 @@ class Outline:
 
     def _add_table(self, node: _Node, rows: JsonRows, title: Span) -> None:
         share = min(max(1.5 * (node.stop - node.start) / self.size, 0.3), 1)
-        spans, abridged = table_spans(rows, title, self.query, self.budget.share(share))
+        spans, abridged, _ = table_spans(rows, title, self.query, self.budget.share(share))
         for span in spans[1:]:
             if span.tier == ORDINARY:
                 span.score *= node.weight

@@ -45,7 +45,7 @@ def _select(request: Request) -> Selection:
     for rows, parent in zip(tables, captions, strict=True):
         heading = Span(rows.start, rows.starts[0], tier=STRUCTURE, text=_title(rows), parent=parent)
         marked = pattern_breakers(rows, _reported(request, rows))
-        shown, abridged = table_spans(rows, heading, request.query, request.budget, rows.names, marked, fill=fill)
+        shown, abridged, _ = table_spans(rows, heading, request.query, request.budget, rows.names, marked, fill=fill)
         spans += shown
         is_abridged |= abridged
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.tables.choice import URGENT, Mark, Pick, choose_rows
@@ -40,6 +41,13 @@ _WORD = re.compile(r"\w+")
 _CELL_END = r'["\r\n,;|\t}]| [ |│┃║]|\Z'  # a delimiter, or padding
 
 
+class TableSpans(NamedTuple):
+    spans: list[Span]
+    is_abridged: bool
+    """Some row is shown in part, so the marker for its rest belongs on its line."""
+    plan: Plan
+
+
 def table_spans(
     rows: Rows,
     heading: Span,
@@ -49,10 +57,9 @@ def table_spans(
     marks: Sequence[Mark] = (),
     *,
     fill: bool = True,
-) -> tuple[list[Span], bool]:
-    """The spans, and whether some row is shown in part, so that the marker for its rest belongs on its line.
+) -> TableSpans:
+    """Adds the header to the text of `heading`, which ends where the rows start, and makes it their parent.
 
-    Adds the header to the text of `heading`, which ends where the rows start, and makes it their parent.
     Without `fill`, ordinary rows are only sampled where the summary counts them by kind.
     """
     starts, count = rows.starts, len(rows.starts) - 1
@@ -98,7 +105,7 @@ def table_spans(
             break
     if size > room / 2 and (summary := _summary(rows, fields, plan, int(room * _SUMMARY_SHARE))):
         spans.append(Span(starts[-1], starts[-1], _SUMMARY_SCORE, URGENT, summary, heading))
-    return spans, abridged
+    return TableSpans(spans, abridged, plan)
 
 
 def _named_rows(rows: Rows, query: str, matches: list[int]) -> list[int]:

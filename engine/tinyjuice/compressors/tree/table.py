@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 
 from tinyjuice.compressors.tables.choice import NOTABLE, STRUCTURE, URGENT
-from tinyjuice.compressors.tables.plan import CONSTANTS
 from tinyjuice.compressors.tables.spans import table_spans
 from tinyjuice.compressors.tree.names import NAMES_PER_LINE, name_spans, short
 from tinyjuice.compressors.tree.nodes import DOCUMENT, ITEM, Node, count_of
@@ -25,35 +24,29 @@ class Table:
         self.text, self.run, self.budget = text, run, budget
         self.rows = RunRows(text, run)
         first = run.records[0]
-        self.heading = Span(first.start, first.start, 0.0, STRUCTURE, "", parent)
+        self.heading = Span(first.start, first.start, 0.0, STRUCTURE, self._title(), parent)
         if self.rows.is_deep:  # a match is shown on its own line, so the query only chooses columns
             names = " ".join(self.rows.names).lower()
             query = " ".join(word for word in query.split() if word.lower() in names)
             budget = budget.share(_DEEP_SHARE)
-        spans, _ = table_spans(self.rows, self.heading, query, budget, self.rows.names)
-        self.heading.text = self._titled(self.heading.text or "")
+        spans, _, plan = table_spans(self.rows, self.heading, query, budget, self.rows.names)
+        if self.rows.is_deep:  # the list of the fields left out would be long, and lack those that were never offered
+            self.heading.text = join_lines(self._title(), *plan.header())
         by_start = {span.start: span for span in spans if span is not self.heading}
         self.shown = {record: by_start.pop(record.start) for record in run.records if record.start in by_start}
         # At the start of other records, the summary would seem to be about those.
         self.summary = [] if _has_records_after(run) else list(by_start.values())
-        header = self.heading.text or ""
-        self.columns = header.rpartition("\n")[2].split(self.rows.delimiter)
+        self.columns = plan.buckets[0]
         self._places = {record: index for index, record in enumerate(run.records)}
-        self._said = {*_WORD.findall(header), *(each.key for each in first.lineage()), "CDATA"}
+        self._said = {*_WORD.findall(self.heading.text or ""), *(each.key for each in first.lineage()), "CDATA"}
         for record, row in self.shown.items():
             row.stop = self._stands_for(record, row)
 
-    def _titled(self, header: str) -> str:
+    def _title(self) -> str:
         first, count = self.run.records[0], len(self.run.records)
         size = count_of(count, first.sort) if first.sort in (ITEM, DOCUMENT) else f"{count} <{first.key}>"
-        if not self.rows.is_deep:
-            return join_lines(f"[{size}, as rows]", header)
-        # The table's list of fields that it left out would be long, and lacks those that it was not given.
-        *notes, columns = header.split("\n")
-        constants = (note for note in notes if note.startswith(CONSTANTS))
-        return join_lines(
-            f"[{size}, as rows of some fields; the rest are in the range after each]", *constants, columns
-        )
+        rest = " of some fields; the rest are in the range after each" if self.rows.is_deep else ""
+        return f"[{size}, as rows{rest}]"
 
     def says(self, record: Node, nodes: Collection[Node]) -> bool:
         """Whether the record has a row, with all the values of these nodes in it."""
