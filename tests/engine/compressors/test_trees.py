@@ -384,3 +384,17 @@ def test_a_column_may_have_a_comma_in_its_name(engine):
 
     view = engine.compact("".join(map(item, range(60))), max_tokens=900).body
     assert re.search(r"(?m)^bed-20,520\b", view)
+
+
+def test_a_time_that_nearly_rounds_to_zero_is_no_news(engine):
+    times = {300: "0.001", 400: "0.002", 500: "4.200"}
+    cases = "".join(f'<testcase name="case-{n}" time="{times.get(n, "0.000")}"/>\n' for n in range(3000))
+    view = engine.compact(f"<testsuite>\n{cases}</testsuite>\n").body
+    assert [n for n in times if f"case-{n}," in view] == [500]
+
+
+def test_one_number_is_no_range(engine):
+    items = "".join(f"- name: bed-{n}\n  soil: dry\n" + "  depth: 137\n" * (n == 9) for n in range(900))
+    view = engine.compact(items).body
+    assert "depth=137" in view
+    assert "137 to 137" not in view

@@ -82,7 +82,7 @@ def _failures(found: Field) -> Iterator[tuple[int, int, float]]:
 
 def _oddities(found: Field, count: int) -> Iterator[tuple[int, int, float]]:
     yield from _rare(found.types, count)
-    if found.values and found.is_categorical:
+    if found.values and found.is_categorical and not found.spread.rounds_to_zero:
         counts = found.values.counts
         if len(counts) <= MAX_CATEGORIES:
             yield from _rare(found.values, count)

@@ -20,6 +20,7 @@ _ROWS_PER_VALUE = 8
 _EXTREMES = 8
 _QUANTILES_PER_BATCH = 64
 _FENCE = 3.0  # Tukey's "far out", in interquartile ranges
+_ROUNDING = 0.01  # among zeros, a smaller number is one that did not quite round down, as a test's 0.001 seconds
 _MAX_FAILURE_KINDS = 300
 _ROWS_PER_FAILURE = 60
 
@@ -82,11 +83,20 @@ class Spread:
         """Whether floats tell the extremes from their neighbours."""
         return bool(self.lowest) and max(abs(self.lowest[0][0]), abs(self.highest[0][0])) < 2**53
 
+    @property
+    def middle_half(self) -> tuple[float, float]:
+        ordered = sorted(self.quantiles)
+        return ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
+
+    @property
+    def rounds_to_zero(self) -> bool:
+        """Most are zero and some are nearly so, which makes those no category of their own."""
+        return any(0 < abs(number) < _ROUNDING for number, _ in self.highest) and self.middle_half == (0, 0)
+
     def outliers(self) -> list[int]:
         """Rows far outside the middle half, the farthest first."""
-        ordered = sorted(self.quantiles)
-        low, high = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
-        reach = _FENCE * (high - low)
+        low, high = self.middle_half
+        reach = _ROUNDING if self.rounds_to_zero else _FENCE * (high - low)
         beyond = [(number - low, row) for number, row in self.lowest] + [(n + high, row) for n, row in self.highest]
         return [row for distance, row in sorted(beyond) if -distance > reach]
 

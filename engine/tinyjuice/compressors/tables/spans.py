@@ -181,7 +181,8 @@ def _summary(rows: Rows, fields: dict[str, Field], plan: Plan, room: int) -> str
         fact = _categories(rows, found)
         if not fact and found.spread.is_exact and found.name not in plan.constants:
             low, high = cells(found.spread.lowest[0][1]), cells(found.spread.highest[0][1])
-            fact = f"{low[found.name]} to {high[found.name]}" if found.name in low.keys() & high.keys() else ""
+            if found.name in low.keys() & high.keys() and low[found.name] != high[found.name]:
+                fact = f"{low[found.name]} to {high[found.name]}"
         size = len(found.name) + len(fact) + 4
         if fact and size <= room:
             room -= size
