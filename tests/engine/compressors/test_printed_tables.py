@@ -240,3 +240,39 @@ def test_the_csv_reader_takes_no_border_for_a_delimiter_and_no_rule_for_a_row(en
     header, _, rows = sample("csv/orders.csv").partition("\n")
     underlined = "\n".join([header, re.sub("[^,]", "-", header), rows])
     assert content(engine.compact(underlined, max_tokens=400))[0] == "[110 rows]"
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "names", "cells"),
+    [
+        (
+            "NAME     \tREVISION\tSTATUS  \tAPP VERSION\n",
+            "bed {n:<5}\t{n:<8}\tdeployed\t           ",
+            ["NAME", "REVISION", "STATUS", "APP VERSION"],
+            ["bed 7", "7", "deployed", ""],
+        ),
+        (
+            "Desired=Unknown/Install\n| Status=Not/Inst\n|/ Err?=(none)\n||/ Name     Version Description\n"
+            "+++-========-=======-===========\n",
+            "ii  lib{n:<5} 1.{n:<5} a  small library",
+            ['"||/"', "Name", "Version", "Description"],
+            ["ii", "lib7", "1.7", "a  small library"],
+        ),
+        (
+            "  PID USER     S  %CPU COMMAND\n",
+            "{n:>5} app      S   0.0 worker",
+            ["PID", "USER", "S", "%CPU", "COMMAND"],
+            ["7", "app", "S", "0.0", "worker"],
+        ),
+        (
+            "Dateisystem   Größe Benutzt Eingehängt auf\n",
+            "/dev/vd{n:<6} 100G  {n:<7} /srv/datenbank",
+            ["Dateisystem", "Größe", "Benutzt", "Eingehängt auf"],
+            ["/dev/vd7", "100G", "7", "/srv/datenbank"],
+        ),
+    ],
+    ids=["helm", "dpkg", "top", "one-space"],
+)
+def test_other_layouts(header, line, names, cells):
+    ((found, *rows),) = tables(header + "".join(line.format(n=n) + "\n" for n in range(40)))
+    assert (found, len(rows), rows[7]) == (names, 40, cells)

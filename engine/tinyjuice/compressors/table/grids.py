@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from tinyjuice.compressors.table import layouts
 from tinyjuice.compressors.table.drawing import BARS, CONTINUED, is_rule, without_mark
 from tinyjuice.compressors.table.headers import is_header, may_be_header
-from tinyjuice.compressors.table.layouts import Barred, Layout, Spaced
+from tinyjuice.compressors.table.layouts import Barred, Layout, Spaced, Tabbed
 from tinyjuice.compressors.table.printed import Table
 
 _SAMPLE_LINES = 60
@@ -44,7 +44,10 @@ def _header(lines: Sequence[str], first: int) -> tuple[Layout, list[str], int] |
     if top + 1 >= len(lines) or len(lines[top]) > _MAX_HEADER_CHARS or not lines[top].strip() or is_rule(lines[top]):
         return None
     header = lines[top]
-    layout: Layout | None = Barred.of(header) if any(bar in header for bar in BARS) else None
+    if " \t" in header and (tabbed := _tabbed_header(lines, top)):
+        return tabbed
+    has_bars = any(bar in header for bar in BARS) and not layouts.is_jointed(lines[top + 1])
+    layout: Layout | None = Barred.of(header) if has_bars else None
     below = range(top + 1, min(top + 1 + (_MAX_HEADER_LINES if layout else 1), len(lines)))
     rule = next((index for index in below if is_rule(lines[index])), None)
     if rule and 2 * len(lines[rule]) < len(header.strip()) and "|" not in lines[rule]:
@@ -63,6 +66,15 @@ def _header(lines: Sequence[str], first: int) -> tuple[Layout, list[str], int] |
     if not (spaced := layouts.under_header(header, rows)) or not (names := spaced.by_place(header) or []):
         return None
     return (spaced, names, body) if is_header(names, list(filter(None, map(spaced.split, rows)))) else None
+
+
+def _tabbed_header(lines: Sequence[str], top: int) -> tuple[Layout, list[str], int] | None:
+    names = [name.strip() for name in lines[top].split("\t")]
+    layout = Tabbed(len(names))
+    rows = list(filter(None, map(layout.split, _sample(lines, top + 1))))
+    return (
+        (layout, names, top + 1) if all(names) and may_be_header("  ".join(names)) and is_header(names, rows) else None
+    )
 
 
 def _sample(lines: Sequence[str], first: int) -> list[str]:

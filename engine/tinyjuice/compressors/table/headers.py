@@ -26,7 +26,8 @@ def is_header(names: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     if any(len(name) > _MAX_NAME_CHARS or len(name.split()) > _MAX_NAME_WORDS for name in filled):
         return False
     columns = list(zip(names, zip(*rows, strict=False), strict=False))
-    if any(name and name in cells for name, cells in columns):  # as INFO or PASSED is, in the lines of a log
+    # INFO or PASSED repeats so in the lines of a log. One letter may be chance, as top's column S has the state S.
+    if any(len(name) > 1 and name in cells for name, cells in columns):
         return False
     if "".join(names).isupper() and not all("".join(row).isupper() for row in rows):
         return True

@@ -87,16 +87,33 @@ class Spaced:
         return 2 * sum(_is_figure(cells[place]) for place in self.numeric) > len(self.numeric) or not self.numeric
 
 
-Layout = Barred | Spaced
+@dataclass(slots=True)
+class Tabbed:
+    """Columns that are padded with spaces and then parted by a tab, as helm's are."""
+
+    width: int
+
+    def split(self, line: str) -> list[str] | None:
+        cells = [cell.strip() for cell in line.split("\t")]
+        return cells + [""] * (self.width - len(cells)) if 1 < len(cells) <= self.width else None
+
+
+Layout = Barred | Spaced | Tabbed
 
 
 def _is_figure(cell: str) -> bool:
     return cell[:1].isdigit()
 
 
+def is_jointed(rule: str) -> bool:
+    """Whether a lone dash parts its columns, as dpkg's does."""
+    return "==-==" in rule
+
+
 def under_rule(rule: str, rows: Sequence[str]) -> Spaced | None:
-    """The columns that a rule such as "--- ------" marks."""
-    gaps = [(left.end(), right.start() - 1) for left, right in pairwise(_WORD.finditer(rule))]
+    """The columns that a rule such as "--- ------" or "===-======" marks."""
+    runs = _WORD.finditer(rule.replace("-", " ") if is_jointed(rule) else rule)
+    gaps = [(left.end(), right.start() - 1) for left, right in pairwise(runs)]
     if not gaps:
         return None
     layouts = [Spaced(gaps, widen) for widen in _WIDTHS]
@@ -110,7 +127,9 @@ def under_header(header: str, rows: Sequence[str]) -> Spaced | None:
     rows = [row for row in rows if "  " in row]
     if not rows:
         return None
-    layout = _flush_left(header, rows) or _lined_up(header, rows)
+    layout = _flush_left(header, rows)
+    if not layout or _has_gutters_in_cells(layout, rows):
+        layout = _lined_up(header, rows) or layout
     if layout:
         layout.learn_numbers(rows)
     return layout
@@ -133,6 +152,11 @@ def _flush_left(header: str, rows: Sequence[str]) -> Spaced | None:
         if len(names) > 1 and sum(not _is_flush(widen(row), names) for row in rows) <= _CROSSING_SHARE * len(rows):
             return Spaced([(left[1], right[0] - 1) for left, right in pairwise(names)], widen)
     return None
+
+
+def _has_gutters_in_cells(layout: Spaced, rows: Sequence[str]) -> bool:
+    """Then names with one space between them are columns after all."""
+    return 2 * sum(any("  " in cell for cell in layout.by_place(row) or ()) for row in rows) > len(rows)
 
 
 def _is_flush(row: str, names: list[tuple[int, int]]) -> bool:
