@@ -398,3 +398,19 @@ def test_one_number_is_no_range(engine):
     view = engine.compact(items).body
     assert "depth=137" in view
     assert "137 to 137" not in view
+
+
+def test_namesakes_are_told_apart(engine):
+    items = (
+        pod(n % 5, crashing=n == 33).replace("namespace: garden", f"namespace: {WORDS[n // 5]}s") for n in range(50)
+    )
+    view = engine.compact(f"items:\n{''.join(items)}", max_tokens=1200).body
+    assert f"{pod_name(33 % 5)},bays," in view.partition("CrashLoopBackOff")[0]
+    assert f"gums/{pod_name(2)}" in view
+
+
+def test_a_name_that_all_records_have_names_none(engine):
+    items = (pod(0).replace("namespace: garden", f"namespace: plot-{n}") for n in range(60))
+    view = engine.compact(f"items:\n{''.join(items)}").body
+    assert re.findall(r"plot-(\d+)", view) == list(map(str, range(60)))
+    assert view.count(pod_name(0)) == 1

@@ -113,10 +113,10 @@ def _likeness(shape: Collection[str], other: Collection[str]) -> float:
     return len(set(shape).intersection(other)) / max(len({*shape, *other}), 1)
 
 
-def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]], label: str) -> int:
+def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]], labels: Sequence[str]) -> int:
     """Drop the least telling columns until a row is about `row_chars` long. Returns the length to cut cells to.
 
-    `label` is the column that says which row is which, if the format has one.
+    `labels` are the columns that say which row is which, if the format has any.
     """
 
     def priority(name: str) -> tuple[bool, int, float]:
@@ -128,7 +128,7 @@ def narrow(plan: Plan, row_chars: int, wanted: Sequence[re.Pattern[str]], label:
             dullness += 4
         if name in plan.sparse:
             dullness += 2
-        return name not in (KEY, VALUE, label), -asked, dullness
+        return name not in (KEY, VALUE, *labels), -asked, dullness
 
     # One link or hash identifies a row; more only crowd out its text.
     spare = [name for name in plan.widths if name in plan.opaque and priority(name)[:2] == (True, 0)]

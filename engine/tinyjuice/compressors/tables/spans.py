@@ -57,9 +57,11 @@ def table_spans(
     marks: Sequence[Mark] = (),
     *,
     fill: bool = True,
+    labels: Sequence[str] = (),
 ) -> TableSpans:
     """Adds the header to the text of `heading`, which ends where the rows start, and makes it their parent.
 
+    `labels` are the columns that say which row is which, if the first does not do so alone.
     Without `fill`, ordinary rows are only sampled where the summary counts them by kind.
     """
     starts, count = rows.starts, len(rows.starts) - 1
@@ -70,7 +72,7 @@ def table_spans(
     cell_chars = room // 8
     row_chars = max(room // min(count + 4, _ROWS_IN_VIEW), min(_MIN_ROW_CHARS, room // 8))
     if plan.row_chars > row_chars or len("".join(plan.header())) > room // 3:
-        cell_chars = narrow(plan, row_chars, wanted, names[0] if names else "")
+        cell_chars = narrow(plan, row_chars, wanted, labels or names[:1])
     header = [] if plan.header() == [VALUE] else plan.header()
     dropped = dropped_line(plan, room // 8) if plan.dropped else ""
     heading.text = join_lines(heading.text or "", dropped, *header)

@@ -194,7 +194,7 @@ class Outline:
         opened = dict.fromkeys(reporting + buried[: self.budget.limit // _TOKENS_PER_OPENED + 1])
         before = len(self.spans)
         for record in opened:
-            if reporting or not table.rows.label:
+            if reporting or not table.rows.labels:
                 self._add(record, place.lighter(0))
             else:
                 self._add_children(record, _Place(self._offer(table.opening(record), [record], place), 0))

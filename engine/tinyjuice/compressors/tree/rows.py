@@ -11,6 +11,7 @@ from tinyjuice.compressors.tree.nodes import ITEM, TEXT, Node, identity
 from tinyjuice.compressors.tree.runs import Run, is_bookkeeping, numbers_in, runs_in, value_of
 
 _SAMPLE_RECORDS = 24
+_COMPARED_RECORDS = 400
 _COMMON_SHARE = 0.5
 _FLAT_FIELDS = 20
 _MAX_SPREAD_RECORDS = 8  # more records inside a record are only counted
@@ -32,17 +33,17 @@ class RunRows:
         sampled = [self._values[index] for index in sample(len(self.records), _SAMPLE_RECORDS)]
         seen = Counter(chain.from_iterable(sampled))
         common = [path for path, count in seen.items() if count >= _COMMON_SHARE * len(sampled)]
-        label = self._label(common, sampled)
-        common.sort(key=lambda path: path != label)
+        self._key = self._identifying(common)
+        common = [*reversed(self._key), *(path for path in common if path not in self._key)]
         self.is_deep = len(common) > _FLAT_FIELDS
         """A row could hold only a little of such a record."""
         paths = dict.fromkeys(chain.from_iterable(self._values))
         self._names = _short_names(list(paths)) if self.is_deep else {path: ".".join(path) for path in paths}
-        for path in self._dull(common) if self.is_deep else ():
+        for path in {*self._dull(common)} - {*self._key} if self.is_deep else ():
             del self._names[path]
         self.names = [self._names[path] for path in common if path in self._names]
-        self.label = self._names[label] if label else ""
-        """The column that says which record is which, or ""."""
+        self.labels = [self._names[path] for path in self._key]
+        """The columns that say which record is which."""
 
     def values(self, index: int) -> dict[str, str]:
         return {self._names[path]: value for path, value in self._values[index].items() if path in self._names}
@@ -61,14 +62,32 @@ class RunRows:
         text = " ".join(value.split())
         return f'"{text}"' if "," in text else text
 
-    def _label(self, common: list[Path], sampled: list[Values]) -> Path:
-        """The identifying key, or else the first field in which the records all differ, whatever it is called."""
+    def name(self, index: int) -> str:
+        """What tells the record from the others, as "shop/web" does."""
+        return "/".join(self._values[index].get(path, "") for path in self._key)
+
+    def _identifying(self, common: list[Path]) -> list[Path]:
+        """The record's name, after the field that tells namesakes apart. Or else one in which all records differ."""
         if self.records[0].is_keyed:
-            return (KEY,)
+            return [(KEY,)]
+        sampled = [self._values[index] for index in sample(len(self.records), _COMPARED_RECORDS)]
+
+        def variety(*paths: Path) -> int:
+            return len({tuple(map(values.get, paths)) for values in sampled})
+
+        def is_readable(path: Path) -> bool:
+            value = sampled[0].get(path, "")
+            return not (value.isdecimal() or _TIME.search(value) or _HASH.search(value))
+
         key, value = identity(self.records[0]) or ("", "")
-        named = [path for path in common if path[-1] == key and sampled[0].get(path) == value]
-        distinct = [path for path in common if len({values.get(path) for values in sampled}) == len(sampled)]
-        return min(named, key=len) if named else next(iter(distinct), ())
+        named = sorted((path for path in common if path[-1] == key and self._values[0].get(path) == value), key=len)
+        name = named[:1] if named and variety(named[0]) > 1 else []
+        if name and variety(*name) == len(sampled):
+            return name
+        telling = [path for path in common if variety(path, *name) == len(sampled)]
+        if name:
+            return [*sorted(filter(is_readable, telling), key=variety)[:1], *name]
+        return sorted(telling, key=lambda path: not is_readable(path))[:1]
 
     def _dull(self, common: list[Path]) -> list[Path]:
         """Columns that would crowd out the rest: copies, hashes, nulls, and all times but the first."""

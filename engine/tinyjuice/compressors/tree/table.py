@@ -29,7 +29,7 @@ class Table:
             names = " ".join(self.rows.names).lower()
             query = " ".join(word for word in query.split() if word.lower() in names)
             budget = budget.share(_DEEP_SHARE)
-        spans, _, plan = table_spans(self.rows, self.heading, query, budget, self.rows.names)
+        spans, _, plan = table_spans(self.rows, self.heading, query, budget, self.rows.names, labels=self.rows.labels)
         if self.rows.is_deep:  # the list of the fields left out would be long, and lack those that were never offered
             self.heading.text = join_lines(self._title(), *plan.header())
         by_start = {span.start: span for span in spans if span is not self.heading}
@@ -73,10 +73,10 @@ class Table:
         budget = self.budget
         shown = {record: row for record, row in self.shown.items() if record not in without}
         unnamed = [self.heading, *shown.values(), *self.summary]
-        if not self.rows.label or len(self.run.records) > budget.limit:
+        if not self.rows.labels or len(self.run.records) > budget.limit:
             return unnamed
         places = {record: place for record, place in self._places.items() if record not in without}
-        names = {record: self.rows.values(place).get(self.rows.label, "") for record, place in places.items()}
+        names = {record: self.rows.name(place) for record, place in places.items()}
         sizes = dict(zip(names, budget.measure_each([f" {short(name)}," for name in names.values()]), strict=True))
         names_size = sum(sizes.values()) + (len(names) // NAMES_PER_LINE + 2) * 2 * budget.marker_size
         if names_size > _NAMES_SHARE * budget.limit:
