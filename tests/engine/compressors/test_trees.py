@@ -414,3 +414,18 @@ def test_a_name_that_all_records_have_names_none(engine):
     view = engine.compact(f"items:\n{''.join(items)}").body
     assert re.findall(r"plot-(\d+)", view) == list(map(str, range(60)))
     assert view.count(pod_name(0)) == 1
+
+
+def test_a_query_for_a_field_of_one_record_shows_it_of_no_other(engine):
+    view = engine.compact(pods(300), query=f"{pod_name(223)} terminationMessagePolicy", max_tokens=500).body
+    field = "terminationMessagePolicy: FallbackToLogsOnError"
+    assert view.count(field) == 1
+    assert owner_of(field, view, map(pod_name, range(300))) == pod_name(223)
+
+
+def test_a_query_for_a_name_shows_none_that_only_share_a_part_of_it(engine):
+    names = [f"{one}-{other}" for one in WORDS for other in WORDS]
+    items = "".join(f"- name: {name}\n  soil: {'failed' if name == 'bay-box' else 'dry'}\n" * 9 for name in names)
+    view = engine.compact(items, query="yew-fir", max_tokens=300).body
+    assert "bay-box,failed" in view
+    assert set(re.findall(r"(?m)^(yew-\w+|\w+-fir),", view)) == {"yew-fir"}

@@ -78,7 +78,10 @@ def table_spans(
     heading.text = join_lines(heading.text or "", dropped, *header)
 
     matches = matching(query, rows.text, starts, lambda index: plan.row(rows.cells(index))[: 4 * room])
-    matches = list(dict.fromkeys(_named_rows(rows, query, matches) + matches))
+    named = _named_rows(rows, query, matches)
+    if named and len(query.split()) == 1:  # asked for "cart-api", "cart-web" is no match
+        matches = [row for row in matches if query.strip().lower() in rows.text[starts[row] : starts[row + 1]].lower()]
+    matches = list(dict.fromkeys(named + matches))
     size = count * min(plan.row_chars, row_chars)
     is_counted = size > room / 2 and any(
         found.is_categorical for found in fields.values() if not found.spread.quantiles

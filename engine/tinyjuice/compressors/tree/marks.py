@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from tinyjuice.compressors.query_hits import matching
 from tinyjuice.compressors.tables.choice import NOTABLE, REPEAT, STRUCTURE, URGENT, choose_rows
 from tinyjuice.compressors.tables.fields import KIND_FIELD, Field, analyse
 from tinyjuice.compressors.tables.rows import MISSING, VALUE, Columns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.compressors.tree.matches import matching_nodes
 from tinyjuice.compressors.tree.nodes import COMMENT, TEXT, Node, Tree
 from tinyjuice.compressors.tree.runs import is_bookkeeping, numbers_in, value_of
 from tinyjuice.compressors.tree.traces import telling_lines
@@ -27,7 +27,6 @@ _BEST_MATCHES = 10
 _WHOLE_MATCHES = 3
 _NEAR_NODES = 120
 _FAILING_LINES = 3
-_PASSAGE_CHARS = 2000
 _NUMBER = re.compile(r"\d[\d.,]*")
 _PRESENT = "present"  # the value of a field that only has members
 
@@ -122,27 +121,12 @@ class Marks:
                 self.add(lines[index], NOTABLE if len(seen) <= _BEST_MATCHES else REPEAT, 0.5 / seen[holder])
 
     def _mark_matches(self, query: str, nodes: list[Node]) -> None:
-        for rank, node in enumerate(_matches(query, self.tree, nodes)):
+        for rank, node in enumerate(matching_nodes(query, self.tree, nodes)):
             self.add(node, URGENT if rank < _BEST_MATCHES else NOTABLE, 1 + 1 / (rank + 1))
             if rank < _WHOLE_MATCHES:
                 record = next((each for each in node.lineage() if each.is_record and each.children), node)
                 for place, member in enumerate(islice(_telling(node if node.children else record), _NEAR_NODES)):
                     self.add(member, NOTABLE, 1 + 1 / (rank + 1) - place / (10 * _NEAR_NODES))
-
-
-def _matches(query: str, tree: Tree, nodes: list[Node]) -> list[Node]:
-    """The best first. Lines that share only a part of a name with the query are left out."""
-    starts = [*(node.start for node in nodes), tree.root.end]
-
-    def passage(index: int) -> str:
-        return tree.text[starts[index] : starts[index + 1]][:_PASSAGE_CHARS]
-
-    found = matching(query, tree.text, starts, passage)
-    words = query.lower().split()
-    counts = {index: sum(word in passage(index).lower() for word in words) for index in found}
-    if any(counts.values()):
-        found = sorted(filter(counts.__getitem__, found), key=lambda index: -counts[index])
-    return [nodes[index] for index in found]
 
 
 def _telling(node: Node) -> Iterator[Node]:

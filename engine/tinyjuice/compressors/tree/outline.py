@@ -209,7 +209,7 @@ class Outline:
 
     def _is_buried(self, record: Node, table: Table) -> bool:
         nodes = list(record.walk())
-        if len(nodes) <= _FLAT_NODES:
+        if len(nodes) <= _FLAT_NODES or table.says_all(record):
             return False
         news = [node for node in nodes if node in self.marks.of and self.marks.of[node].tier <= NOTABLE]
         return self.marks.best_below[record].tier == URGENT or not table.says(record, news)

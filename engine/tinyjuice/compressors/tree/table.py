@@ -53,6 +53,9 @@ class Table:
         row = self.shown[record].text or "" if record in self.shown else ""
         return bool(row) and all(node.value in row for node in nodes)
 
+    def says_all(self, record: Node) -> bool:
+        return record in self.shown and self.shown[record].stop == record.end
+
     def opening(self, record: Node) -> Span:
         """The record's row with only its columns, for some of its own lines to go under."""
         cells = self.rows.cells(self._places[record])
