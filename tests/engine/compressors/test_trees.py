@@ -429,3 +429,24 @@ def test_a_query_for_a_name_shows_none_that_only_share_a_part_of_it(engine):
     view = engine.compact(items, query="yew-fir", max_tokens=300).body
     assert "bay-box,failed" in view
     assert set(re.findall(r"(?m)^(yew-\w+|\w+-fir),", view)) == {"yew-fir"}
+
+
+def test_inner_records_are_named_by_their_own_field_and_not_by_their_place(engine):
+    def host(n):
+        ports = [f'<port portid="{port}" state="{"open" if (n, port) == (57, 23) else "shut"}"/>' for port in (22, 23)]
+        return f'<host since="{1000 + n}" addr="192.0.2.{n}">{"".join(ports[:: 1 if n % 2 else -1])}</host>\n'
+
+    view = engine.compact(f"<scan>\n{''.join(map(host, range(250)))}</scan>\n", max_tokens=400).body
+    assert "\naddr,since,port[portid=23].state\n" in view
+    assert "\n192.0.2.57,1057,open" in view
+
+
+def test_records_that_are_lists_stay_lists(engine):
+    def file(n):
+        texts = ["no doc", "empty catch" if n == 41 else "no doc", *["no doc"] * (n % 3)]
+        notes = (f'<note line="{k}" text="{text}"/>\n' for k, text in enumerate(texts))
+        return f'<file name="bed{n}.java">\n{"".join(notes)}</file>\n'
+
+    view = engine.compact(f"<lint>\n{''.join(map(file, range(200)))}</lint>\n", max_tokens=500).body
+    assert "note[" not in view
+    assert owner_of('line="1" text="empty catch"', view, [f"bed{n}." for n in range(200)]) == "bed41."

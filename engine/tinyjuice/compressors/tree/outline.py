@@ -10,6 +10,7 @@ from tinyjuice.compressors.transforms import Request
 from tinyjuice.compressors.tree.marks import Marks
 from tinyjuice.compressors.tree.names import name_of, name_spans, title_note
 from tinyjuice.compressors.tree.nodes import COMMENT, TEXT, Node, Tree
+from tinyjuice.compressors.tree.rows import holds_lists
 from tinyjuice.compressors.tree.runs import MIN_RECORDS, Run, are_alike, find_records, is_bookkeeping, runs_in
 from tinyjuice.compressors.tree.table import Table
 from tinyjuice.views.selection import Span
@@ -181,7 +182,8 @@ class Outline:
 
     def _is_table(self, run: Run) -> bool:
         is_large = len(run.records) >= _MIN_TABLE_ROWS and run.size >= _MIN_TABLE_SHARE * self.size
-        return self.tree.has_fields and is_large and bool(run.records[0].children or run.records[0].attributes)
+        has_fields = self.tree.has_fields and bool(run.records[0].children or run.records[0].attributes)
+        return has_fields and is_large and not holds_lists(run)
 
     def _add_table(self, run: Run, place: _Place) -> None:
         """A record whose news a row would cut or bury is shown as its own lines."""

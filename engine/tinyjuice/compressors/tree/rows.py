@@ -17,6 +17,8 @@ _FLAT_FIELDS = 20
 _MAX_SPREAD_RECORDS = 8  # more records inside a record are only counted
 _CELL_CHARS = 2000
 _TIME = re.compile(r"\d\d:\d\d:\d\d")
+_TAG = re.compile(r"(?:id|Id|ID|Name|_name)$")
+_PLACE = re.compile(r"\[\d\]$")
 _HASH = re.compile(r"[0-9a-f-]{32}")
 
 Path = tuple[str, ...]
@@ -149,10 +151,19 @@ def _subscripts(records: list[Node]) -> list[str]:
     """What tells each from its siblings in a path: its name or type if no other has that, and else its place."""
     if len(records) == 1:
         return [""]
-    names = [record.key if record.is_keyed else (identity(record) or ("", _type_of(record)))[1] for record in records]
+    names = [record.key if record.is_keyed else (identity(record) or ("", _tag_of(record)))[1] for record in records]
     are_distinct = all(names) and len(set(names)) == len(names)
     return [f"[{name if are_distinct else place}]" for place, name in enumerate(names)]
 
 
-def _type_of(record: Node) -> str:
-    return next((member.value for member in record.children if member.key == "type"), "")
+def _tag_of(record: Node) -> str:
+    """Its type, or else a field such as portid, with the name that keeps a number from being read as a place."""
+    fields = {**record.attributes, **{member.key: member.value for member in record.children}}
+    return fields.get("type") or next((f"{key}={value}" for key, value in fields.items() if _TAG.search(key)), "")
+
+
+def holds_lists(run: Run) -> bool:
+    """Whether the records are mostly lists of unnamed things, as a linter's files are. The second is no column."""
+    sampled = (run.records[index] for index in sample(len(run.records), _SAMPLE_RECORDS))
+    paths = [path for record in sampled for path in _values_of(record)]
+    return 2 * sum(any(map(_PLACE.search, path)) for path in paths) > len(paths)
