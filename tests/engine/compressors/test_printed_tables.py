@@ -276,3 +276,8 @@ def test_the_csv_reader_takes_no_border_for_a_delimiter_and_no_rule_for_a_row(en
 def test_other_layouts(header, line, names, cells):
     ((found, *rows),) = tables(header + "".join(line.format(n=n) + "\n" for n in range(40)))
     assert (found, len(rows), rows[7]) == (names, 40, cells)
+
+
+def test_a_full_disk_is_shown_though_it_is_no_outlier(engine):
+    rows = [[f"/dev/vd{n}", "100%" if n == 190 else f"{10 + n * 7 % 75}%", f"/srv/{n}"] for n in range(400)]
+    assert "/dev/vd190|100%" in engine.compact(aligned([["Filesystem", "Use%", "Path"], *rows]), max_tokens=400).body

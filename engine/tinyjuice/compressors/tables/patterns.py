@@ -20,6 +20,7 @@ _MINORITY_SHARE = 0.15
 _MINORITY_ROWS = 20  # more are a count, and no list to act on
 _SURPRISE = 8  # so many times rarer than chance would make it
 _FAR = 3  # in ranges of the rest of the group
+_NEARLY_FULL = 95
 _SHAPE_CHARS = 80
 
 _WHOLE = re.compile(r"^(\d+)/\1$")  # 2/2, which 1/2 is not
@@ -56,12 +57,21 @@ def pattern_breakers(rows: Rows, reported: Sequence[int] = ()) -> list[Mark]:
     for grouping, name in permutations(groupings, 2):
         if name:
             marks += _kind_by_kind(_odd_in_group(groupings[grouping], groupings[name]), name, NOTABLE)
-    for groups in map(_rows_by_value, groupings.values()):
-        for name in list(numbers)[:_MAX_COMPARED]:
-            marks += _kind_by_kind([[row] for row in _far_in_group(groups, numbers[name])], name, NOTABLE)
-    for left, right in combinations(list(numbers)[:_MAX_COMPARED], 2):
-        marks += _kind_by_kind(_disagreements(columns[left], columns[right]), right, NOTABLE)
-    return marks
+    return [*marks, *_odd_numbers(columns, numbers, list(groupings.values()))]
+
+
+def _odd_numbers(
+    columns: dict[str, Column], numbers: dict[str, list[float]], groupings: list[Column]
+) -> Iterator[Mark]:
+    compared = list(numbers)[:_MAX_COMPARED]
+    for groups in map(_rows_by_value, groupings):
+        for name in compared:
+            yield from _kind_by_kind([[row] for row in _far_in_group(groups, numbers[name])], name, NOTABLE)
+    for name, found in numbers.items():
+        if columns[name][0].endswith("%"):
+            yield from _kind_by_kind([[row] for row in _nearly_full(found)], name, NOTABLE)
+    for left, right in combinations(compared, 2):
+        yield from _kind_by_kind(_disagreements(columns[left], columns[right]), right, NOTABLE)
 
 
 def _kind_by_kind(kinds: list[list[int]], name: str, tier: int) -> Iterator[Mark]:
@@ -139,6 +149,12 @@ def _disagreements(left: Column, right: Column) -> list[list[int]]:
     """Where two columns differ that are nearly always equal, as the wanted and the ready replicas are."""
     rows = [row for row, (one, other) in enumerate(zip(left, right, strict=True)) if one != other]
     return [[row] for row in rows] if len(rows) <= min(_MINORITY_SHARE * len(left), _MINORITY_ROWS) else []
+
+
+def _nearly_full(percentages: list[float]) -> list[int]:
+    """The fullest first. A full disk matters however full the others are, so long as most are not."""
+    rows = [row for row, percentage in enumerate(percentages) if percentage >= _NEARLY_FULL]
+    return sorted(rows, key=lambda row: -percentages[row]) if len(rows) <= _MINORITY_SHARE * len(percentages) else []
 
 
 def _far_in_group(groups: dict[str, list[int]], numbers: list[float]) -> Iterator[int]:
