@@ -450,3 +450,12 @@ def test_records_that_are_lists_stay_lists(engine):
     view = engine.compact(f"<lint>\n{''.join(map(file, range(200)))}</lint>\n", max_tokens=500).body
     assert "note[" not in view
     assert owner_of('line="1" text="empty catch"', view, [f"bed{n}." for n in range(200)]) == "bed41."
+
+
+def test_entries_with_no_name_are_not_said_to_have_one(engine):
+    times = count()
+
+    def call(depth):
+        return {"op": WORDS[depth], "ms": next(times), "calls": [call(depth + 1) for _ in range(4 * (depth < 4))]}
+
+    assert "[341 entries, each with its calls indented below" in engine.compact(json.dumps(call(0))).body

@@ -133,6 +133,7 @@ class _Drawing:
         self.text = text
         entries = list(top.descendants())
         unnamed = [entry for entry in entries if not entry.name]
+        self.is_keyed = len(unnamed) < len(entries)
         keys = Counter(key for entry in unnamed for key in entry.fields)
         self.naming = next((key for key in _NAMING_KEYS if keys[key] > _USUAL_SHARE * len(unnamed)), "")
         self.usual = {
@@ -152,9 +153,10 @@ class _Drawing:
         return dict(islice((pair for pair in usual if pair[0] != self.naming), 2 * _MAX_FIELDS))
 
     def legend(self, count: int) -> str:
-        facts = [f"{count} entries, each by its {self.naming or 'key'}"]
+        each = [f"by its {self.naming or 'key'}"] if self.naming or self.is_keyed else []
         if self.plain_branches:
-            facts[0] += f", with its {' or '.join(self.plain_branches)} indented below"
+            each.append(f"with its {' or '.join(self.plain_branches)} indented below")
+        facts = [f"{count} entries, each {', '.join(each)}" if each else f"{count} entries"]
         usual = [
             f"{whose} has {' '.join(map('='.join, self.usual[is_branch].items()))}"
             for is_branch, whose in ((True, "a branch"), (False, "a leaf"))
