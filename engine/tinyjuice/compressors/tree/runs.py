@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 from math import isfinite, nan
+from operator import attrgetter
 from typing import Any
 
 from tinyjuice.compressors.tables.rows import MISSING, sample
@@ -30,7 +31,7 @@ class Run:
 
 def find_records(tree: Tree) -> None:
     """Siblings with one key are records, and so are the members of a map that have much the same keys."""
-    for node in tree.root.walk():
+    for node in filter(attrgetter("children"), tree.root.walk()):
         members = [child for child in node.children if child.key not in (TEXT, COMMENT)]
         keys = Counter(member.key for member in members)
         is_map = tree.has_fields and len(keys) == len(members) >= MIN_RECORDS
