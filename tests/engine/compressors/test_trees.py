@@ -459,3 +459,14 @@ def test_entries_with_no_name_are_not_said_to_have_one(engine):
         return {"op": WORDS[depth], "ms": next(times), "calls": [call(depth + 1) for _ in range(4 * (depth < 4))]}
 
     assert "[341 entries, each with its calls indented below" in engine.compact(json.dumps(call(0))).body
+
+
+def test_each_kind_of_failure_and_its_place_come_before_the_repeats_of_another(engine):
+    def case(n):
+        message, place = ("wrong total", "sum") if n == 160 else ("connection refused", "dial")
+        trace = f"Error\n    at {place} (/app/{place}.js:3:1)\n{LIBRARY_FRAMES}"
+        failure = f'<failure message="{message}">{trace}</failure>' * (n % 4 == 0)
+        return f'<testcase name="case-{n}">{failure}</testcase>\n'.replace("Error", "Error" + " in a test" * 12)
+
+    view = engine.compact(f"<testsuite>\n{''.join(map(case, range(200)))}</testsuite>\n", max_tokens=500).body
+    assert all(fact in view for fact in ("wrong total", "sum.js:3", "connection refused", "dial.js:3"))

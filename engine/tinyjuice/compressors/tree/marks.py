@@ -27,6 +27,7 @@ _BEST_MATCHES = 10
 _WHOLE_MATCHES = 3
 _NEAR_NODES = 120
 _FAILING_LINES = 3
+_URGENT_TRACE_LINES = 4
 _NUMBER = re.compile(r"\d[\d.,]*")
 _PRESENT = "present"  # the value of a field that only has members
 
@@ -77,8 +78,9 @@ class Marks:
         for row, pick in choose_rows(fields, len(cousins), [], 0).items():
             for name in pick.fields:
                 holder, _ = rows.members[row].get(name, (None, ""))
-                if any(row in failed for failed in fields[name].failures.values()) and holder:
-                    self._mark_failure(holder, fields[name], pick.tier, pick.score)
+                alike = next((failed for failed in fields[name].failures.values() if row in failed), None)
+                if alike and holder:
+                    self._mark_failure(holder, fields[name], pick.tier, pick.score, is_first=row == alike[0])
                 elif holder:  # that a field is absent is seldom news
                     self._mark_field(holder, name, max(pick.tier, NOTABLE), min(pick.score, 0.9))
         for name, found in fields.items():
@@ -86,16 +88,18 @@ class Marks:
                 holder, value = rows.members[0][name]
                 is_setting = " " not in value and FAILURE.search(value)  # failurePolicy: Fail
                 if found.holds_failures or KIND_FIELD.search(name) or not is_setting:
-                    self._mark_failure(holder, found, NOTABLE, 0.5)
+                    self._mark_failure(holder, found, NOTABLE, 0.5, is_first=True)
 
-    def _mark_failure(self, node: Node, found: Field, tier: int, score: float) -> None:
+    def _mark_failure(self, node: Node, found: Field, tier: int, score: float, *, is_first: bool) -> None:
+        """Of reports, the first of each kind comes first, then the best lines of those, and then their repeats."""
         if found.holds_failures and node.key == found.name:
             if node.attributes or node.holds_text:
                 self.reports.add(node)
-            tier, score = URGENT, score / tier
+            tier, score = URGENT, (1 + score) / 2 if is_first else score / tier / (2 * _URGENT_TRACE_LINES)
         self._mark_field(node, found.name, tier, score)
         for place, line in enumerate(telling_lines(node) if node.holds_text else ()):
-            self.add(line, NOTABLE, 1 / (place + 1) + score / 100)  # a line of each before more of any
+            is_urgent = tier == URGENT and is_first and place < _URGENT_TRACE_LINES
+            self.add(line, URGENT if is_urgent else NOTABLE, 0.5 / (place + 1))
         if node.parent and node.key == found.name:  # a count or a code beside a failure explains it
             for sibling in node.parent.children[:_MAX_COLUMNS]:
                 if not sibling.children and not sibling.is_record:
@@ -181,7 +185,7 @@ class _CousinRows:
             members[VALUE] = node, node.value
         for child, name in _columns(tree, node).items():
             value = value_of(child) or next(iter(child.attributes.values()), _PRESENT if child.children else "")
-            members[name] = child, value
+            members[name] = child, child.attributes.get("message") or value
         if tree.has_fields:
             return members
         # On a page, a number is part of a name, as in "Order 1042".

@@ -20,7 +20,7 @@ def telling_lines(failure: Node) -> list[Node]:
         return list(islice(takewhile(lambda line: not found[line] & signs.FRAME, ordered), _MESSAGE_LINES))
 
     frames = [line for line in lines if found[line] & signs.FRAME]
-    own = [line for line in frames if not found[line] & signs.LIBRARY] or frames[:1]
+    own = [line for line in frames if found[line] & (signs.LOCATION | signs.LIBRARY) == signs.LOCATION] or frames[:1]
     # pytest has no frames: it quotes the test from its top, down to the line that failed.
     is_quoted = any(line.value.startswith("E  ") for line in lines)
     opening = [] if is_quoted else message(lines)
