@@ -470,3 +470,15 @@ def test_each_kind_of_failure_and_its_place_come_before_the_repeats_of_another(e
 
     view = engine.compact(f"<testsuite>\n{''.join(map(case, range(200)))}</testsuite>\n", max_tokens=500).body
     assert all(fact in view for fact in ("wrong total", "sum.js:3", "connection refused", "dial.js:3"))
+
+
+def test_a_field_that_the_asked_record_lacks_is_not_shown_of_others(engine):
+    def path(n):
+        verbs = ["get"] if n == 150 else ["delete", ["get", "put", "post", "head"][n % 4]]
+        return f"  /bed{n}x:\n" + "".join(
+            f"    {verb}:\n      summary: about the bed, and its soil\n" for verb in verbs
+        )
+
+    view = engine.compact("paths:\n" + "".join(map(path, range(300))), query="delete bed150x", max_tokens=400).body
+    assert "/bed150x:\n    get:" in view
+    assert view.count("delete") <= 2

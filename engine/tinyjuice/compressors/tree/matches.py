@@ -26,10 +26,10 @@ def matching_nodes(query: str, tree: Tree, nodes: list[Node]) -> list[Node]:
 
 def _fields_of_named(words: list[str], tree: Tree, matches: list[Node]) -> list[Node]:
     """In "web-7 memory", one word names a record, and the other a field that is wanted of that record alone."""
-    record = _outermost_record(matches[0]) if matches and len(words) > 1 and tree.has_fields else None
-    if record is None or record.parent is None:
+    if not matches or len(words) < 2 or not tree.has_fields:
         return []
-    texts = {each: tree.text[each.start : each.end].lower() for each in record.parent.children}
+    records = max((node.children for node in matches[0].lineage()), key=len)
+    texts = {each: tree.text[each.start : each.end].lower() for each in records}
     holders = {word: [each for each, text in texts.items() if word in text] for word in words}
     fields = [word for word in words if len(holders[word]) >= max(_MIN_SHARING_RECORDS, len(texts) / 2)]
     named = dict.fromkeys(each for found in holders.values() if len(found) <= _MAX_ASKED_RECORDS for each in found)
@@ -38,8 +38,4 @@ def _fields_of_named(words: list[str], tree: Tree, matches: list[Node]) -> list[
         return any(word in tree.text[node.start : node.stop].lower() for word in fields)
 
     asked = [node for each in named for node in each.walk() if has_field(node)]
-    return [*asked, *(node for node in matches if not has_field(node))] if asked else []
-
-
-def _outermost_record(node: Node) -> Node | None:
-    return next((each for each in reversed(list(node.lineage())) if each.is_record), None)
+    return [*asked, *(node for node in matches if not has_field(node))] if named and fields else []
