@@ -482,3 +482,8 @@ def test_a_field_that_the_asked_record_lacks_is_not_shown_of_others(engine):
     view = engine.compact("paths:\n" + "".join(map(path, range(300))), query="delete bed150x", max_tokens=400).body
     assert "/bed150x:\n    get:" in view
     assert view.count("delete") <= 2
+
+
+def test_records_are_named_though_the_first_has_no_name(engine):
+    items = "".join(f"- depth: x{n}\n" + f"  name: bed-{n}\n" * (n > 0) for n in range(900))
+    assert "\nname,depth\n" in engine.compact(items).body

@@ -81,8 +81,9 @@ class RunRows:
             value = sampled[0].get(path, "")
             return not (value.isdecimal() or _TIME.search(value) or _HASH.search(value))
 
-        key, value = identity(self.records[0]) or ("", "")
-        named = sorted((path for path in common if path[-1] == key and self._values[0].get(path) == value), key=len)
+        first = next((index for index, each in enumerate(self.records[:_SAMPLE_RECORDS]) if identity(each)), 0)
+        key, value = identity(self.records[first]) or ("", "")
+        named = sorted((path for path in common if path[-1] == key and self._values[first].get(path) == value), key=len)
         name = named[:1] if named and variety(named[0]) > 1 else []
         if name and variety(*name) == len(sampled):
             return name
