@@ -91,6 +91,7 @@ DIFFS = {
         "***************\n*** 7 ****\n! old\n--- 7 ----\n! {}",
     ),
 }
+RECURRING_TITLES = ["=== NAME", "### NAME", "NAME:", "▶ NAME", "【NAME】", "[NAME]", "Entering 'NAME'", "srv-NAME"]
 LAYOUTS = {
     "indented": flat("NAME", "  {}"),
     "tabs": flat("suite NAME", "\t{}"),
@@ -110,6 +111,12 @@ LAYOUTS = {
     "gutter": flat("[info] NAME:", "[info] - {}"),
     "caption": flat("  # NAME will change\n-/+ resource {", "      ~ {}\n", end="    }\n\n", opening="Plan:\n\n"),
     "stanza": flat("Name:     NAME", "Note:     {}", end="\n"),
+    **{f"title {title}": flat(title) for title in RECURRING_TITLES},
+    "flat records": flat("Interface: NAME", "Note: {}", end="\n"),
+    "loop of runs": flat(
+        "=== package NAME ===\n" + " test session starts ".center(80, "="), end="=== 3 passed in 0.1s ===\n"
+    ),
+    "interrupted": flat("  NAME\n    checks\n      ok\nWarning: a call is deprecated", "      {}", opening="Suites\n"),
     "ini": flat("[NAME]", "note = {}", end="\n"),
     "markdown": flat("## NAME\n", "The check of the {} and nobody has looked into it since.\n", opening="# Report\n\n"),
     "html": flat("<h2>NAME</h2>", "<p>The check of the {} and nobody has looked.</p>", opening="<!doctype html><body>"),
@@ -217,3 +224,17 @@ def test_a_title_ends_where_its_section_does():
 
 def test_a_line_that_opens_with_its_file_needs_no_heading():
     assert headings_of("src/a.py\n  src/a.py:3: unused\n", "  src/a.py:3: unused") == set()
+
+
+def test_a_line_that_closes_each_section_is_no_title():
+    text = "".join(f"Datei {n} kopiert\n" * 3 + f"Summe {n} Dateien\n" for n in range(9)) + "Datei last\n"
+    assert headings_of(text, "Datei last") == set()
+
+
+def test_masked_values_are_no_titles():
+    assert headings_of("AWS_KEY=set to ***\nDB_URL=set to ***\nerror: no\n", "error: no") == set()
+
+
+def test_a_query_prefers_the_line_whose_headings_match_it_too(engine):
+    text = "".join(f"{name}:\n  public = false\n" + "  spare = 1\n" * 9 for name, _ in groups(1) * 4)
+    assert "owneraf:\n  public = false" in engine.compact(text, query="owneraf public", max_tokens=200).body

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from operator import not_
 
 from tinyjuice.text.markdown import Sections
+from tinyjuice.text.recurring import recurring_titles
 from tinyjuice.text.source import Source
 from tinyjuice.text.terminal import clean_lines
-from tinyjuice.text.titles import Section, find_sections, may_be_title
+from tinyjuice.text.titles import Section, find_sections, may_be_title, starts_step
 
 KEY_NAMES = ("name", "id", "key", "title", "artifactId", "path", "loc", "url", "uid")
 """The fields that say which record this is, the most telling first."""
@@ -29,6 +30,9 @@ _DIGITS = re.compile(r"\d+")
 _ROWS_UNDER_LABEL = 3
 _LABEL_CHARS = 200
 _NAME_CHARS = 4
+_LIST_LINES = 100
+_PATTERN_LINES = 200_000
+_STEP_LINES = 400  # a longer CI step runs many programs, so no one pattern divides it
 
 
 def depth_of(line: str) -> int:
@@ -94,7 +98,19 @@ class Headings:
 
     @cached_property
     def sections(self) -> list[Section]:
-        return find_sections(self.read, len(self.lines), self.title_candidates(), self._ends)
+        candidates, count = list(self.title_candidates()), len(self.lines)
+        steps = [index for index in candidates if starts_step(self.read(index))]
+        regions = (range(*bounds) for bounds in pairwise([0, *(step + 1 for step in steps), count]))
+        most = _STEP_LINES if len(steps) > 1 else _PATTERN_LINES
+        recurring = dict(title for each in regions if len(each) <= most for title in recurring_titles(self.lines, each))
+        return find_sections(self.read, count, candidates, self._ends, recurring)
+
+    def run_of(self, index: int) -> list[int]:
+        """The title of the step or the loop's turn whose verdict a line is."""
+        section = self._section_of(index)
+        while section and not section.holds_runs:
+            section = section.outer
+        return [section.title] if section else []
 
     def _names_itself(self, index: int, heading: int) -> bool:
         """Whether it opens with its heading, as in "src/a.py:3: ..." under "src/a.py"."""
@@ -121,12 +137,28 @@ class Headings:
     def _less_indented(self, index: int) -> int | None:
         if index not in self._parents:
             depth = depth_of(self.read(index))
-            above = index - 1 if depth else -1
-            while above >= 0 and (not (line := self.read(above)).strip() or depth_of(line) >= depth):
-                known = self._parents.get(above, above - 1) if line.strip() else above - 1
+            siblings, above = [index], index - 1 if depth else -1
+            while above >= 0:
+                if (line := self.read(above)).strip():
+                    if (own := depth_of(line)) < depth and not self._interrupts(above):
+                        break
+                    if own == depth:
+                        siblings.append(above)
+                known = self._parents.get(above, above - 1) if line.strip() and own >= depth else above - 1
                 above = -1 if known is None else known
-            self._parents[index] = above if above >= 0 else None
+            self._parents |= dict.fromkeys(siblings, above if above >= 0 else None)
         return self._parents[index]
+
+    def _interrupts(self, index: int) -> bool:
+        """Whether an unindented line, such as a warning from stderr, only falls among a nested list's items."""
+        line = self.read(index)
+        if depth_of(line) or line.endswith(":") or not 1 < index < len(self.lines) - 1:
+            return False
+        depth = depth_of(self.read(index + 1))
+        if not depth or depth != depth_of(self.read(index - 1)):
+            return False
+        above = (depth_of(self.read(at)) for at in range(index - 2, max(index - _LIST_LINES, -1), -1))
+        return next((each for each in above if each < depth), 0) > 0
 
     def _label_of(self, index: int) -> int | None:
         """The first line of a paragraph, if it labels the others."""
@@ -146,7 +178,7 @@ class Headings:
         if label.endswith(":") and depth_of(label) == depth_of(self.read(first + 1)):
             return True
         samples = (_outer_words(self.read(row)) for row in (first, first + 1, (first + stop) // 2, stop - 2))
-        return any(own != one == two == three for own, one, two, three in zip(*samples, strict=True))
+        return any(len(set(rows)) == 1 and own not in rows for own, *rows in zip(*samples, strict=True))
 
     @cached_property
     def _blanks(self) -> list[int]:

@@ -74,7 +74,7 @@ class Source:
         return min(bisect_right(self.starts, offset), len(self.starts) - 1) - 1
 
     def line_ends_in(self, start: int, stop: int) -> int:
-        if len(self.text) > MAX_LINES or stop == len(self.text) and not self.text.endswith("\n"):
+        if len(self.text) > MAX_LINES or (stop == len(self.text) and not self.text.endswith("\n")):
             return self.text.count("\n", start, stop)  # `starts` would be too many, or ends with no line's start
         return bisect_right(self.starts, stop) - bisect_right(self.starts, start)
 

@@ -1,13 +1,15 @@
 """The sections of program output: the lines that title them other than by indentation, and how far each reaches."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, takewhile
+
+_STEP = "step"
 
 _RULE = r"[-=_*#~+─━═⎯]"
 _STYLES = {
-    "step": (
+    _STEP: (
         r"##\[group\]Run |##\[section\]Starting: |\$ \S|\[Pipeline\] (?:sh|bat)$",  # a CI job's or a script's command
     ),
     "commit": (r"commit [0-9a-f]{7,64}(?: |$)", r"From [0-9a-f]{40} "),
@@ -23,7 +25,7 @@ _STYLES = {
         rf"{_RULE}{{8,}} \S|==> \S",  # ************* Module cart
         r"-\[ .* \]",  # -[ RECORD 1 ]---
     ),
-    "trailed": (r"\S.* \*{3,} *$",),  # TASK [install] ***
+    "trailed": (r"[A-Z]{4,} .*[\]A-Z] \*{3,} *$",),  # TASK [install] ***
     "stage": (
         r"Step \d+/\d+ : |STEP \d+/\d+: |#\d+ \[",  # of a container's build
         r"> Task :|> \S+@\d\S* \S|##\[group\]",  # Gradle's task, and npm's "> shop@1.0.0 test"
@@ -49,7 +51,11 @@ _IN_DIFF = re.compile(
     rf"(?:[-+ <>!\\*@]|$|\d[\d,]*[acd]\d|{_FILE_HEADER.pattern})"  # a row of any format, or a hunk's head
 )
 _NEEDS_BLANK_ABOVE = ("hashed", "caption", "stanza", "bracketed")  # or else they are comments, a field and a tag
+_DIFF_STYLES = ("diff", "hunk")
+_RECURRING, _RULED_BRIEFLY = "recurring", "ruled"
 _TITLE_CHARS = 300
+_BANNER_CHARS = 70
+_DEEPEST = 6
 
 
 @dataclass(slots=True)
@@ -61,17 +67,25 @@ class Section:
 
     @property
     def is_diff(self) -> bool:
-        return self.style in ("diff", "hunk")
+        return self.style in _DIFF_STYLES
+
+    @property
+    def holds_runs(self) -> bool:
+        """Whether a run's verdict may be its own, as in a CI step or one turn of a loop over packages."""
+        return self.style in (_STEP, _RECURRING)
 
 
 def may_be_title(line: str) -> bool:
     return _STYLE.match(line, 0, _TITLE_CHARS) is not None
 
 
-def find_sections(read: Callable[[int], str], count: int, candidates: Iterable[int], ends: set[int]) -> list[Section]:
-    """Of `count` lines, in order. A line in `ends`, such as a run's totals, closes every section but its step.
+def find_sections(
+    read: Callable[[int], str], count: int, candidates: Iterable[int], ends: set[int], recurring: Mapping[int, int]
+) -> list[Section]:
+    """Of `count` lines, in order. `recurring` has titles that were told by other means, each with its furthest stop.
 
-    Styles nest in the order in which they are met, so a title closes the open section of its own style.
+    Styles nest in the order in which they are met, so a title closes the open section of its own style. A line in
+    `ends`, such as a run's totals, closes every section that does not hold a whole run.
     """
     sections: list[Section] = []
     enclosing: list[Section] = []
@@ -81,27 +95,42 @@ def find_sections(read: Callable[[int], str], count: int, candidates: Iterable[i
             section.stop = min(section.stop, stop)
         del enclosing[depth:]
 
-    for index in sorted({*candidates, *ends}):
+    for index in sorted({*candidates, *ends, *recurring}):
         while enclosing and enclosing[-1].stop <= index:
             enclosing.pop()
-        styles = [section.style for section in enclosing]
+        if index in ends:
+            close(sum(1 for _ in takewhile(lambda section: section.holds_runs, enclosing)), index)
+            continue
         diff_stop = max((section.stop for section in enclosing if section.is_diff), default=0)
         title, style = _title_at(read, index, is_in_diff=bool(diff_stop))
-        if index in ends:
-            close(int(styles[:1] == ["step"]), index)
-        elif style == "step":
+        if index in recurring and not diff_stop and (not style or style.startswith(_RULED_BRIEFLY)):
+            title, style = index, _RECURRING
+        if not style:
+            continue
+        styles, own = [section.style for section in enclosing], style.removesuffix("_end")
+        if style == _STEP:
             close(0, title)
-        elif (own := style.removesuffix("_end")) in styles:
+        elif own in styles:
             close(styles.index(own), title)
-        if style and not style.endswith("_end") and index not in ends:
-            section = Section(title, count, enclosing[-1] if enclosing else None, style)
-            if section.is_diff:
-                section.stop = diff_stop or _diff_stop(read, title, count)
-            elif style == "caption":
-                section.stop = _caption_stop(read, title, count)
-            sections.append(section)
-            enclosing.append(section)
+        elif style == own:
+            close(_DEEPEST, title)
+        if style == own:
+            stop = recurring[index] if style == _RECURRING else _stop(read, title, style, count, diff_stop)
+            sections.append(Section(title, stop, enclosing[-1] if enclosing else None, style))
+            enclosing.append(sections[-1])
     return sections
+
+
+def starts_step(line: str) -> bool:
+    found = _STYLE.match(line, 0, _TITLE_CHARS)
+    return found is not None and found.lastgroup == _STEP
+
+
+def _stop(read: Callable[[int], str], title: int, style: str, count: int, diff_stop: int) -> int:
+    """Where a section ends if no other title closes it first."""
+    if style in _DIFF_STYLES:
+        return diff_stop or _diff_stop(read, title, count)
+    return _caption_stop(read, title, count) if style == "caption" else count
 
 
 def _title_at(read: Callable[[int], str], index: int, *, is_in_diff: bool) -> tuple[int, str]:
@@ -113,15 +142,16 @@ def _title_at(read: Callable[[int], str], index: int, *, is_in_diff: bool) -> tu
     if style == "file":
         return _file_title(read, index, is_in_diff)
     if is_in_diff:
-        return index, style if style in ("diff", "hunk") else ""
+        return index, style if style in _DIFF_STYLES else ""
     if style == "underline":
         is_alone = index < 2 or not any(map(str.isalnum, read(index - 2)))
         return index - 1, f"underline {line[0]}" if is_alone and any(map(str.isalnum, above)) else ""
     if style in _NEEDS_BLANK_ABOVE and above and not (above.startswith("#") and style == "hashed"):
         return index, ""
-    if style in ("ruled", "trailed", "hashed"):  # "== a ==" and "-- b --" differ, and so do "PLAY ***" and "TASK ***"
-        opening = line.split()[0]
-        style += f" {opening[0] if style == 'ruled' else opening}"
+    if style == "ruled":  # "== a ==" and "-- b --" differ, and a banner as wide as the terminal from both
+        return index, f"{'banner' if len(line) >= _BANNER_CHARS else _RULED_BRIEFLY} {line[0]}"
+    if style in ("trailed", "hashed"):  # as do "PLAY ***" and "TASK ***", and "#" and "##"
+        return index, f"{style} {line.split()[0]}"
     return index, style
 
 

@@ -30,7 +30,7 @@ class LogHeadings(Headings):
 
     def find(self, index: int) -> list[int]:
         if self.log.signs[index] & _VERDICT:
-            return []  # a verdict is the whole run's
+            return self.run_of(index)
         if self._is_service and is_entry(self.lines[index]):
             return []  # and an entry says when and whence it came
         if index in self._repeated_findings:

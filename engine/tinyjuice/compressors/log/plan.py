@@ -16,7 +16,9 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.clipping import LONG_LINE_CHARS, clipped
 from tinyjuice.compressors.log.headings import log_headings
 from tinyjuice.compressors.log.reading import Log
+from tinyjuice.compressors.query_hits import term_patterns
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.headings import Headings
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
@@ -40,6 +42,7 @@ _MATCH_CONTEXT_FLOOR = 0.25
 _WEAKEST_MATCH = 1 / 3  # of the best
 _TOKENS_PER_MATCH = 10
 _SEARCHED_CHARS = 20_000
+_PLACED_MATCHES = 500
 
 _EXPLAINED_GAP_LINES = 25  # a shorter gap is not worth the tokens of a reason
 _PASSING_GAP_LINES = 3  # but beside one verdict, the reader must know that there were others
@@ -61,7 +64,7 @@ class Plan:
         """The line after each failure's block, which must not weigh down the block's last lines."""
         self._prices: dict[int, int] = {}
         if request.query.strip():
-            matches = _matches(request, log)
+            matches = _matches(request, log, self.headings)
             context = scoring.spread(log, dict.fromkeys(matches, _MATCH_WEIGHT), _MATCH_CONTEXT_FLOOR)
             scoring.raise_to(self.scores, scoring.discounted(log, context))
             self.promote(([index] for index in matches), ASKED, _QUERY_SHARE)
@@ -190,13 +193,24 @@ def tally(count: int) -> str:
     return f" [×{count}]" if count > 1 else ""
 
 
-def _matches(request: Request, log: Log) -> list[int]:
-    """The lines that match the query, best first, with no line twice."""
-    places = {line: index for index, line in enumerate(log.lines)}
-    found = relevance(request.query, [line[:_SEARCHED_CHARS] for line in places])
-    scores = dict(zip(places.values(), found, strict=True))
+def _matches(request: Request, log: Log, headings: Headings) -> list[int]:
+    """The lines that match the query, best first, with no line twice. A line's headings count towards its match."""
+    distinct = list(dict.fromkeys(log.lines))
+    scores = dict(zip(distinct, relevance(request.query, [line[:_SEARCHED_CHARS] for line in distinct]), strict=True))
     best = heapq.nlargest(request.max_tokens // _TOKENS_PER_MATCH, scores, key=scores.__getitem__)
-    return [index for index in best if scores[index] > scores[best[0]] * _WEAKEST_MATCH]
+    matching = {line for line in best if scores[line] > scores[best[0]] * _WEAKEST_MATCH}
+    places = [index for index, line in enumerate(log.lines) if line in matching]
+    places = list(dict.fromkeys([*places[-_PLACED_MATCHES:], *{log.lines[at]: at for at in places}.values()]))
+    terms = term_patterns(request.query)
+
+    def rank(index: int) -> tuple[int, float, int]:
+        placed = "\n".join(log.lines[at][:_SEARCHED_CHARS] for at in headings.with_all([index]))
+        return sum(bool(term.search(placed)) for term in terms), scores[log.lines[index]], index
+
+    firsts: dict[str, int] = {}
+    for index in sorted(places, key=rank, reverse=True):
+        firsts.setdefault(log.lines[index], index)
+    return list(firsts.values())
 
 
 def _gap_reason(log: Log, lines: range) -> str:
