@@ -61,3 +61,14 @@ def test_a_rare_line_is_kept_beside_a_failure_that_is_known_by_its_words(engine)
     lines[400] = "Kopiere qqqq verweigert"
     view = view_of(engine, [*lines, "error: 1 Datei fehlt"], exit_code=1)
     assert lines[400] in view
+
+
+def test_a_rare_line_is_kept_among_lines_of_several_subjects_and_verbs(engine):
+    rng = random.Random(3)
+    subjects, verbs = (
+        ["Ordner", "Index", "Konto", "Datei", "Gruppe", "Liste"],
+        ["kopiert", "angelegt", "geprüft", "gesichert", "gelesen"],
+    )
+    lines = [f"{rng.choice(subjects)} {name} {rng.choice(verbs)}" for name in names(900)]
+    lines[444] = "Tabelle qqqq beschädigt, Abbruch"
+    assert lines[444] in view_of(engine, lines, max_tokens=400)

@@ -9,8 +9,8 @@ from tinyjuice.compressors.log.blocks import find_blocks
 from tinyjuice.compressors.log.changes import planned_changes, select_changes
 from tinyjuice.compressors.log.filler import find_filler
 from tinyjuice.compressors.log.plan import NAMED, VERDICT, Plan
-from tinyjuice.compressors.log.reading import Log, asks_for_report, read, shape
-from tinyjuice.compressors.log.runs import failures_share, select_run
+from tinyjuice.compressors.log.reading import Log, asks_for_report, read
+from tinyjuice.compressors.log.runs import distinct_warnings, failures_share, select_run
 from tinyjuice.compressors.log.service import is_service_log, select_events
 from tinyjuice.compressors.transforms import Compressor, Offload, Reformat, Repeats, Request
 from tinyjuice.repeats.marking import LineReader
@@ -100,9 +100,7 @@ def _select_pass(request: Request, log: Log) -> Selection:
     summaries = log.having(sign.SUMMARY)[::-1]
     telling = [index for index in summaries if _NO_TESTS not in log.lines[index]] or summaries[:1]
     plan.promote(([index] for index in telling), VERDICT, _SUMMARY_SHARE)
-    warnings = [index for index in log.having(sign.WARNING | sign.ERROR) if not log.signs[index] & sign.BANNER]
-    distinct = {shape(log.lines[index]): index for index in reversed(warnings[: request.max_tokens])}
-    blocks = find_blocks(log, sorted(distinct.values()))
+    blocks = find_blocks(log, distinct_warnings(request, log))
     lines = (index for block in blocks for index in block.lines[:_WARNING_LINES])
     plan.scores = scoring.discounted(log, dict.fromkeys(lines, _WARNING_DETAIL)) | plan.scores
     plan.promote(([block.head] for block in blocks), NAMED, _WARNINGS_SHARE)

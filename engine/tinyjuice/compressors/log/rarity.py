@@ -14,9 +14,9 @@ _WORD = re.compile(
     r"|[^\w\s.,:;/\\'\"()\[\]=-]"  # a sign such as ✗ or !, but no punctuation
 )
 _LINE_CHARS = 200
-_MOST_LINES = 20_000
-_SAMPLE_LINES = 40
-_NEIGHBOURS = 4
+_MOST_LINES = 100_000
+_SAMPLE_LINES = 60
+_FEW = 2
 _PATTERNED_SHARE = 0.7
 _FEWEST_LINES = 8  # fewer make no pattern
 _PATTERN_SHARE = 0.25  # a word on so many of a group's lines is part of their wording, and not a name
@@ -36,7 +36,8 @@ def rare_lines(log: Log, scopes: list[range], most: int) -> list[int]:
     if not _has_pattern(log, indexes):
         return []
     words = {index: _words(log.lines[index]) for index in indexes}
-    overall = _in_turn(_by_wording(log, part) for part in _exceptions(words, indexes, len(indexes) * _RARE_SHARE))
+    odd = chain(_exceptions(words, indexes, len(indexes) * _RARE_SHARE), _odd_ends(words))
+    overall = list(dict.fromkeys(in_turn(_by_wording(log, part) for part in odd)))
     if len(overall) > most:
         return []
     sections = [section for section in _sections(log, indexes) if len(section) < len(indexes)]
@@ -47,13 +48,22 @@ def rare_lines(log: Log, scopes: list[range], most: int) -> list[int]:
 
 
 def _has_pattern(log: Log, indexes: list[int]) -> bool:
-    """Whether most lines open or close with the same word as one of the next few, by a sample."""
-    places = range(0, len(indexes) - _NEIGHBOURS, len(indexes) // _SAMPLE_LINES + 1)
-    alike = 0
-    for place in places:
-        own, *others = (_words(log.lines[index]) for index in indexes[place : place + _NEIGHBOURS + 1])
-        alike += any(own[0] == other[0] or own[-1] == other[-1] or own[1:2] == other[1:2] != [] for other in others)
-    return alike > len(places) * _PATTERNED_SHARE
+    """Whether, in a sample, most lines have a word at one end that others have there too."""
+    sample = [_words(log.lines[index]) for index in indexes[:: len(indexes) // _SAMPLE_LINES + 1]]
+    ends = [{(0, words[0]), (1, words[:2][-1]), (-1, words[-1])} for words in sample]
+    counts = Counter(chain.from_iterable(ends))
+    return sum(any(counts[end] > _FEW for end in line) for line in ends) > len(sample) * _PATTERNED_SHARE
+
+
+def _odd_ends(words: Words) -> Iterator[list[int]]:
+    """Lines whose first or last word is all but unique, where nearly all lines take theirs from a short list."""
+    for end in (0, -1):
+        lines: defaultdict[str, list[int]] = defaultdict(list)
+        for index, line in words.items():
+            lines[line[end]].append(index)
+        odd = [indexes for indexes in lines.values() if len(indexes) <= _FEW]
+        if sum(map(len, odd)) <= len(words) * _RARE_SHARE:
+            yield from odd
 
 
 def _words(line: str) -> list[str]:
@@ -90,9 +100,9 @@ def _by_wording(log: Log, indexes: Iterable[int]) -> list[int]:
     kinds: defaultdict[str, list[int]] = defaultdict(list)
     for index in indexes:
         kinds[shape(log.lines[index])].append(index)
-    return _in_turn(kinds.values())
+    return in_turn(kinds.values())
 
 
-def _in_turn(kinds: Iterable[list[int]]) -> list[int]:
+def in_turn(kinds: Iterable[list[int]]) -> list[int]:
     """The first of each kind, the rarest first, before the second of any."""
     return [index for turn in zip_longest(*sorted(kinds, key=len)) for index in turn if index is not None]

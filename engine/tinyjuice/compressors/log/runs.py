@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 # Shares of the budget.
 _VERDICT_SHARE = 0.1
+_WARNINGS_SHARE = 0.4
 _RARE_SHARE = 0.4
 _RARE_BESIDE_FAILURES = 0.1
 _REMAINDER_SHARE = 1.1  # what nearly fits is still worth offering whole
@@ -75,6 +76,9 @@ def select_run(request: Request, log: Log) -> Selection:
         plan.promote(_verdicts(request, log, forgiven, forgiven), VERDICT, _VERDICT_SHARE)
     name_failures(plan, named := _worth_naming(log, failures))
     name_destroyed(plan)
+    if not failures and not steps:  # the last warning often counts the others
+        warnings = _both_ends(distinct_warnings(request, log), 2)
+        plan.promote_some(([index] for index in reversed(warnings)), _WARNINGS_SHARE)
     pieces, listed = keep_whole(plan, failures), listed_again(log, blocks)
     if pieces and listed:  # while a report has no room, the list of tests gets none
         listed.update(range(min(listed), max(listed)))
@@ -98,6 +102,12 @@ def failures_share(request: Request, log: Log) -> float:
     return min(_BASE_SHARE + _CAUSE_SHARE * distinct + _NAME_SHARE * len(failures), 1.0)
 
 
+def distinct_warnings(request: Request, log: Log) -> list[int]:
+    """The first of each wording. In a run that passed, an error is no more than a warning."""
+    warnings = [index for index in log.having(sign.WARNING | sign.ERROR) if not log.signs[index] & sign.BANNER]
+    return sorted({shape(log.lines[index]): index for index in reversed(warnings[: request.max_tokens])}.values())
+
+
 def _promote_rare(plan: Plan, scopes: list[range], unwanted: set[int], *, is_explained: bool) -> None:
     """Where words or the end of a step already point to the failure, only a few stark exceptions add to that."""
     if is_explained:
@@ -105,6 +115,7 @@ def _promote_rare(plan: Plan, scopes: list[range], unwanted: set[int], *, is_exp
     else:
         rare = rare_lines(plan.log, scopes, len(plan.log.lines))
     share = _RARE_BESIDE_FAILURES if is_explained else _RARE_SHARE
+    unwanted = unwanted.union(section.title for section in plan.headings.sections if rare)
     plan.promote_some(([index] for index in rare if index not in unwanted), share)
 
 
