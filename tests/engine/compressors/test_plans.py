@@ -71,3 +71,30 @@ def test_a_rule_says_what_another_tool_destroys(engine, command, routine, loss):
     lines = [(routine if place % 7 else loss).format(name) for place, name in enumerate(names)]
     view = engine.compact("\n".join(lines) + "\n", command=command, exit_code=0).body
     assert [line for line in lines[::7] if line not in view] == []
+
+
+def test_changes_that_differ_only_in_a_key_are_of_one_kind(engine):
+    plan = plan_of(
+        {f'all["{first}{second}"]': ("will be updated in-place", "~") for first in WORDS for second in WORDS}
+    )
+    above, _, below = plan.partition('all["mailtax"]')
+    view = engine.compact(above + 'all["mailtax"]' + below.replace('"warm"', '"hot"', 1), max_tokens=400).body
+    assert re.findall(r'all\["(\w+)', view.partition('"hot"')[0])[-1] == "mailtax"
+
+
+def test_many_losses_of_one_kind_do_not_hide_another(engine):
+    losses = dict.fromkeys((f"bulk[{n}]" for n in range(60)), ("will be destroyed", "-"))
+    view = engine.compact(plan_of(losses | {"ledger": ("must be replaced", "-/+")}), max_tokens=300).body
+    assert "bucket.ledger must be replaced" in view
+
+
+def test_what_failed_after_a_plan_is_shown(engine):
+    checks = "".join(f"check {first}_{second} passed\n" for first in WORDS for second in WORDS)
+    text = f"{PLAN}{checks}policy denied: bucket ledger is public\n"
+    assert "policy denied" in engine.compact(text, command="tofu plan && ./policy", exit_code=3, max_tokens=400).body
+
+
+def test_a_wrapper_s_prefix_changes_nothing(engine):
+    text = "".join(f"12:01:33.123 STDOUT [prod] tofu: {line}\n" for line in PLAN.splitlines())
+    view = engine.compact(text, max_tokens=400).body
+    assert all(wanted in view for wanted in [*LOSSES, "Plan: 3 to add"])

@@ -28,6 +28,7 @@ GUTTER = re.compile(
     r"|#\d+ \d+\.\d+ "  # BuildKit: #7 0.312
     r"|[a-z][\w.-]{0,40}[-_]\d+ +\| "  # Compose: web-1 |
     r"|npm (?:ERR!|error) "
+    r"|[\d:.]{12} STD(?:OUT|ERR) (?:\[\S+\] )?\w+:(?: |$)"  # Terragrunt: 09:00:00.123 STDOUT [prod] tofu:
     r"|[@a-z][\w/-]{0,40}+:[a-z][a-z:-]{0,20}: "  # Turborepo: web:build:
     r"|[A-Za-z][^\t:]{0,80}+\t[A-Z][^\t:]{0,80}+\t"  # the job and step columns of `gh run view --log`
 )
@@ -184,7 +185,7 @@ STEP_FAILED = _sign(
     r"^ERROR: (?:Job failed|script returned exit code)|^Exited with code|Error: The command exited with status",
 )
 JOB = _sign(r"^Complete job name: ")
-PLANNED = _sign(r"^\s*# \S.* (?:will|must) be \w")  # names a change in a plan: "# db.main will be updated in-place"
+PLANNED = _sign(r"^\s*# \S.* (?:(?:will|must) be|has moved to) \w")  # in a plan: "# db.main will be created"
 DESTRUCTIVE = _sign(r"\S (?:will|must) be (?:destroyed|replaced|deleted)(?:$|, | due to )")  # and one that loses data
 TITLE = _sign(f"^(?:{OPENINGS})")  # may open or close a section
 
