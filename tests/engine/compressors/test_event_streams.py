@@ -142,3 +142,53 @@ def test_other_json_lines_stay_json(engine, record):
 def test_a_log_that_quotes_a_few_events_stays_a_log(engine):
     text = stream(passing(1)) + "".join(f"step {n} of the build is done\n" for n in range(900))
     assert engine.compact(text).report.kind == "log"
+
+
+REPORTS = {
+    "jest": ["● cart › adds", "Received: 7", '+     "jam",', "Cannot find module './missing.js'", "Tests: 2 failed"],
+    "vitest": ["● cart adds", "expected 7 to be 8", "cart.test.js:4:63", "Cannot find module", "Tests: 2 failed"],
+    "mocha": ["FAIL Cart saves\n    RangeError: Cart is over its limit", "7 !== 8", "2 failing"],
+    "eslint": ["bad.js\n  2:1  error  Parsing error", "2:7  warning  'rate' is assigned a value but never used."],
+}
+
+
+def report(name):
+    return (FIXTURES / f"runs/{name}.json").read_text()
+
+
+@pytest.mark.parametrize("name", REPORTS)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + json.dumps(json.loads(text), indent=2).replace("\n", "\r\n"),
+        lambda text: f'> shop@1.0.0 check\n{{"printed": "by a test"}}\n{text}\nnpm error code 1\n',
+    ],
+)
+def test_a_report_in_one_document_gives_each_failure_once(engine, name, saved):
+    view = engine.compact(saved(report(name)), exit_code=1).text
+    assert [view.count(each) for each in REPORTS[name]] == [1] * len(REPORTS[name])
+    assert '":' not in view.replace('"printed":', "").replace('"items":', "").replace('"total":', "")
+
+
+def test_each_package_of_a_workspace_has_its_report_read(engine):
+    run = run_of(engine, f"{report('mocha')}\n> tax@1.0.0 test\n{report('mocha').replace('Cart', 'Tax')}")
+    assert "FAIL Cart saves" in run and "> tax@1.0.0 test\nPASS Tax opens" in run
+
+
+@pytest.mark.parametrize(
+    "options", [{"command": "./check --json | jq ."}, {"tool": "get_artifact", "arguments": {"path": "report.json"}}]
+)
+def test_a_report_that_is_picked_from_or_read_stays_json(engine, options):
+    assert engine.compact(report("jest"), **options).report.kind == "json"
+
+
+def test_a_report_that_is_cut_short_or_finds_nothing_is_not_rewritten(engine):
+    clean = json.dumps([{"filePath": f"/app/{n}.js", "messages": [], "errorCount": 0} for n in range(300)])
+    assert engine.compact(clean).report.kind == "json"
+    assert engine.compact(report("jest")[:-200]).report.kind != "streams"
+
+
+def test_a_lossless_caller_still_gets_a_table(engine):
+    result = engine.compact(stream(passing(40)), profile="light")
+    assert not result.token and result.text.count("shop/a") == 1 and result.text.count("TestPart39") == 6

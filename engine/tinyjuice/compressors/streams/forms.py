@@ -21,17 +21,13 @@ class Each:
     lines: "Lines"
 
 
-Lines = tuple[str | Each, ...]
-"""Templates such as "{passes} passing". One that names a field which the event lacks is left out."""
-
-
 @dataclass(frozen=True, slots=True)
 class Form:
     """One kind of event. With no more than `when`, it is bookkeeping that says nothing to a reader."""
 
     when: Mapping[str, object]
     """For each path: its value, a tuple of the values that it may have, or its type."""
-    lines: Lines = ()
+    lines: "Lines" = ()
     printed: str = ""
     """The path of text as the program wrote it, which may stop in the middle of a line."""
     head: str = ""
@@ -45,6 +41,11 @@ class Form:
 
     def matches(self, event: object) -> bool:
         return all(_is_as_wanted(value_at(event, path), wanted) for path, wanted in self.when.items())
+
+
+Lines = tuple[str | Each | Form, ...]
+"""Templates such as "{passes} passing". One that names a field which the event lacks is left out, as is a form that
+does not match it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,8 @@ def written_lines(lines: Lines, event: object) -> Iterator[str]:
             items = value_at(event, line.path)
             for item in items if isinstance(items, list) else ():
                 yield from written_lines(line.lines, item)
+        elif isinstance(line, Form):
+            yield from written_lines(line.lines if line.matches(event) else (), event)
         elif all(value_at(event, path) is not None for path in _FIELD.findall(line)):
             margin = line.removesuffix(line.lstrip())
             yield filled(line, event).removesuffix("\n").replace("\n", f"\n{margin}") + "\n"
