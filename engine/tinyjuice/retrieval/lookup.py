@@ -24,8 +24,17 @@ _MAX_CHANGES = 100
 
 
 def retrieve(
-    store: Store, token: str, *, lines: str, byte_ranges: str, pattern: str, query: str, max_tokens: int | None
+    store: Store,
+    token: str,
+    *,
+    lines: str,
+    byte_ranges: str,
+    pattern: str,
+    query: str,
+    max_tokens: int | None,
+    passage_tokens: int | None = None,
 ) -> Page:
+    """`passage_tokens` stands for `max_tokens` if a query names no file or commit, and so gets the best passages."""
     token = token.strip().lower()
     if not _TOKEN.fullmatch(token):
         raise TokenError.malformed()
@@ -38,20 +47,20 @@ def retrieve(
     if pattern:
         page = by_pattern(original.read(0, original.size), well_formed(pattern), max_tokens or limits.PAGE_TOKENS)
     elif query:
-        page = _answer(original, token, well_formed(query), max_tokens)
+        page = _answer(original, token, well_formed(query), max_tokens, passage_tokens or max_tokens)
     else:
         ranges = ranges_in(original, byte_ranges, "bytes") if byte_ranges else ranges_in(original, lines, "lines")
         page = exact_page(original, ranges, max_tokens, lambda rest: _next_call(token, rest))
     return Page(page.text, join_lines(page.note, masking_note(page.text)))
 
 
-def _answer(original: Original, token: str, query: str, max_tokens: int | None) -> Page:
+def _answer(original: Original, token: str, query: str, max_tokens: int | None, passage_tokens: int | None) -> Page:
     """The exact lines of a file or a commit that the query names. Otherwise the best passages."""
     text = original.text
     changes = changes_in(text)
     named = changes.named_by(query) if changes else []
     if not named:
-        return by_query(text, query, max_tokens or limits.VIEW_TOKENS, changes)
+        return by_query(text, query, passage_tokens or limits.VIEW_TOKENS, changes)
     count, later = len(named), ""
     if max_tokens and count > (most := min(max_tokens // _TOKENS_PER_CHANGE, _MAX_CHANGES)):
         later = f"[and {counted(count - most, 'more change')} from line {named[most][0].first}; a pattern finds them]"

@@ -264,3 +264,17 @@ def test_source_that_speaks_of_errors_does_not_crowd_out_a_real_one(shell, root)
     source = "".join(f"    except {letter * 3}Error: log('error: {letter}')\n" for letter in "ABCDEFGHIJ") * 300
     (root / "out").write_text(f"{source}make: *** [all] Error 2\n{source}")
     assert "\nmake: *** [all] Error 2\n" in shell("cat out", raw=True, max_tokens=400).text
+
+
+def test_a_path_retrieves_a_page_and_other_words_a_view(runtime):
+    context = runtime.context()
+    rows = "".join(f"+rate_{n} = lookup({n}){', 1, 2, 3' * 20}\n" for n in range(30))
+    diff = f"diff --git a/tax.py b/tax.py\n--- a/tax.py\n+++ b/tax.py\n@@ -0,0 +1,30 @@\n{rows}"
+    token = context.store.put(diff).token
+
+    def retrieve(**arguments):
+        return call_tool(runtime, context, "tokenjuice_retrieve", {"token": token, **arguments}).text
+
+    assert retrieve(query="tax.py") == diff
+    assert count_tokens(retrieve(query="lookup")) <= context.settings.budgets.view < count_tokens(diff)
+    assert count_tokens(retrieve(query="tax.py", max_tokens=500)) <= 500
