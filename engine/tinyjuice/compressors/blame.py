@@ -17,7 +17,7 @@ _ASKED_LINES = 10
 _ASKED_START_SHARE = 0.6  # the rest is for the answer to the query
 _OPENING_CHARS = 400
 
-_HAS_COMMIT = re.compile(r"[0-9a-f]{7}[ \t]")
+_HAS_COMMIT = re.compile(r"^\ufeff?(?:\x1b\[[\d;]*m)?[?*^]{0,3}[0-9a-f]{7,64}+[ \t]", re.MULTILINE)
 _COMMIT = r"(?P<commit>[?*^]{0,3}[0-9a-f]{4,64}| {7,64}+)"  # "^" is a boundary, which -b leaves blank
 _PLACE = (
     r"(?P<path>(?: ++(?!\d+\)|\d+ +[(\d])\S{1,300}+){0,12}?)"  # if the file moved, or with -f
@@ -54,13 +54,17 @@ def _detect(request: Request) -> bool:
     """Whatever `git blame` printed is claimed, so that no other kind lays out a file's lines anew."""
     if request.chain.lossless:
         return True
-    if not _HAS_COMMIT.search(request.text, 0, _OPENING_CHARS):
+    if len(request.chain.parts) > 1 or not _HAS_COMMIT.search(request.text, 0, _OPENING_CHARS):
         return False
     lines = sample_lines(request)
     if _PORCELAIN.match("\n".join(lines[:30])):
         return True
-    is_row = [line[0] != " " and any(row.match(line) for row in _ROWS) for line in lines[:-1]]
-    return len(is_row) >= _SAMPLED_LINES and all(is_row[1:]) and len(request.chain.parts) <= 1
+    whole_lines = lines[1:-1]  # the text may have been cut at either end
+    return len(lines) > _SAMPLED_LINES and all(map(_is_row, whole_lines))
+
+
+def _is_row(line: str) -> bool:
+    return line[0] != " " and any(row.match(line) for row in _ROWS)
 
 
 def _rows(text: str) -> Iterator[tuple[_Run | str, int]]:
