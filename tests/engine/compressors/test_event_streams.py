@@ -82,6 +82,15 @@ def test_passing_tests_take_no_room_though_they_would_fit(engine):
     assert engine.retrieve(re.search(r'source is \w+\(token="(\w+)"', result.text)[1]).text == stream(events)
 
 
+def test_what_passing_tests_logged_is_left_out_unless_it_is_a_crash_or_asked_for(engine):
+    logging = [event for n in range(300) for event in go_test(f"TestPart{n}", "PASS", f"    a_test.go:3: dial {n}\n")]
+    late = go_test("TestLate", "PASS", "panic: send on closed channel\n")
+    text = stream([*logging, *go_test("TestTax", "FAIL", "    a_test.go:9: got 7, want 8\n"), *late])
+    view = engine.compact(text, command="go test -json", exit_code=1).text
+    assert "got 7, want 8" in view and "closed channel" in view and "dial" not in view
+    assert "dial 150" in engine.compact(text, exit_code=1, query="TestPart150").text
+
+
 @pytest.mark.parametrize(
     "saved",
     [

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import cast
 
 from tinyjuice.compressors.streams.forms import Runner
+from tinyjuice.compressors.streams.passes import without_passes
 from tinyjuice.compressors.streams.reports import REPORTERS, write_report
 from tinyjuice.compressors.streams.runners import RUNNERS
 from tinyjuice.compressors.streams.writing import event_of, write_run
@@ -13,6 +14,7 @@ from tinyjuice.errors import DeclinedError
 from tinyjuice.shell.programs import prints_file_content
 from tinyjuice.text.source import well_formed
 from tinyjuice.text.terminal import clean_lines, strip_colour
+from tinyjuice.views.selection import Selection
 
 _SAMPLE_CHARS = 2**15
 _EVENTS_SHARE = 0.5  # of the sample; a log that only quotes some events stays a log
@@ -72,6 +74,11 @@ def _as_log(extracted: Request) -> Request:
     return replace(extracted, stderr_start=None)
 
 
+def _select(extracted: Request) -> Selection:
+    selection = _kind("log").offload.select(extracted.shared(_as_log))
+    return selection if extracted.query else without_passes(selection)
+
+
 def _as_json(request: Request) -> Reformat:
     """For a caller who may lose nothing, and so gets no extraction."""
     json = _kind("json")
@@ -83,11 +90,7 @@ def _as_json(request: Request) -> Reformat:
 COMPRESSOR = Compressor(
     "streams",
     _detect,
-    Offload(
-        "log",
-        lambda extracted: _kind("log").offload.bloat(extracted.shared(_as_log)),
-        lambda extracted: _kind("log").offload.select(extracted.shared(_as_log)),
-    ),
+    Offload("log", lambda extracted: _kind("log").offload.bloat(extracted.shared(_as_log)), _select),
     Reformat(
         "json-table", lambda request: _as_json(request).bloat(request), lambda request: _as_json(request).apply(request)
     ),
