@@ -105,3 +105,15 @@ def test_what_counts_as_logic(path, enclosing, lines, logic):
     stretches = stretches_of(text, read_hunk(text, 0), language_for(path))
     kept = "".join(text[start:stop] for start, stop, role in stretches if role == LOGIC)
     assert [line[1:].strip() for line in kept.splitlines() if line.startswith("+")] == logic
+
+
+@pytest.mark.parametrize("budget", [500, 900])
+def test_the_gap_under_a_header_counts_no_earlier_hunks_changes(engine, budget):
+    old = [f"total_{n} = apply({n})" for n in range(60)]
+    new = [*old[:10], "start()", *(f"# {line}" for line in PROSE * 4), *old[10:50], *STEPS, *old[50:]]
+    result = engine.compact(change("a.py", old, new), max_tokens=budget)
+    lines = engine.retrieve(result.token).text.split("\n")
+    gaps = re.findall(r"(?m)^(@@.*)\n\[\.\.\. (\d+)-\d+", result.body)
+    assert len(gaps) == 2
+    for header, first in gaps:
+        assert not any(line.startswith("+#") for line in lines[int(first) - 1 : lines.index(header)])

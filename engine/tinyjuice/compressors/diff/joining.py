@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from tinyjuice.compressors.diff import tiers
+from tinyjuice.text.diffs import File
+from tinyjuice.text.hunks import Style
 from tinyjuice.views.budget import Budget
 from tinyjuice.views.selection import Span
 
@@ -11,6 +13,8 @@ _SURELY_FULL = 1.3  # budgets' worth of text
 
 
 class HunkSpans(NamedTuple):
+    file: File
+    style: Style
     header: Span
     """Its parent is its file's heading."""
     parts: list[Span]
@@ -72,15 +76,19 @@ def _lead_ins(hunk: HunkSpans) -> list[tuple[Span, Span]]:
 
 
 def _close_up(text: str, hunks: list[HunkSpans], names: set[Span]) -> None:
-    """Drop the context around each hunk, and show its header above the one gap that is left between two hunks."""
+    """Drop the context around each hunk, and show its header above the one gap that is left between two hunks.
+
+    A header never moves above an earlier hunk's changes, which its gap would then count as its own.
+    """
     ends: dict[Span | None, int] = {name: name.stop for name in names}  # of what is offered under each heading
-    for header, parts in hunks:
+    for file, style, header, parts in hunks:
         changes = [place for place, part in enumerate(parts) if part.tier != tiers.CONTEXT]
         parts[:] = parts[changes[0] : changes[-1] + 1] if changes else []
         if not parts:
             continue
-        end = ends.get(header.parent)
-        if end is not None and parts[0].start > header.stop and text[end - 1 : end] in ("\n", ""):
+        end = ends.get(header.parent, header.start)
+        is_clear = end < header.start and style.count(text, max(end, file.body), header.start) == (0, 0)
+        if is_clear and parts[0].start > header.stop and text[end - 1 : end] in ("\n", ""):
             header.text = text[header.start : header.stop - 1]
             header.start = header.stop = end
         ends[header.parent] = parts[-1].stop

@@ -166,7 +166,7 @@ class _Ranker:
                     span.tier = tiers.SKIPPED
                 elif not is_main:
                     span.tier = _SUPPORTING_TIERS.get(span.tier, span.tier)
-            yield HunkSpans(header, parts)
+            yield HunkSpans(file, hunk.style, header, parts)
 
     def _hunk_spans(self, hunk: Hunk, header: Span, allowance: int, spent: Counter[tuple[str, str]]) -> Iterator[Span]:
         """A file's early changes outrank its later ones, so that each file gets a turn."""
