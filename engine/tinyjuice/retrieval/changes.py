@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from tinyjuice.text.commits import LOG_ENTRY, Head, read_head
+from tinyjuice.text.commits import LOG_ENTRY, Head, opens_with_graph, read_head, without_graph
 from tinyjuice.text.diffs import File, holds_git_diff, opens_as_diff, split_diff
 from tinyjuice.text.source import Source
 from tinyjuice.text.terminal import strip_colour
@@ -18,7 +18,7 @@ _OUTER_PATH = re.compile(r"[ab]/|/|[A-Za-z]:/")  # as the diff's own headers or 
 @dataclass(frozen=True, slots=True)
 class Changes:
     plain: Source
-    """Without colour and CRLF, on the same lines as the stored text."""
+    """Without colour, CRLF and graph, on the same lines as the stored text."""
     files: list[File]
     commits: list[int]
     """Where each starts."""
@@ -42,9 +42,10 @@ class Changes:
         """As in "src/cart.py, commit 1ec70500"."""
         offset = self.plain.starts[min(line, len(self.plain.starts)) - 1]
         place = bisect_right(self.files, offset, key=lambda file: file.start) - 1
-        commit = bisect_right(self.commits, offset) - 1
-        path = self.files[place].path if place >= 0 and offset < self.files[place].stop else ""
-        return ", ".join(filter(None, [path, f"commit {self._head(commit).short_id}" if commit >= 0 else ""]))
+        file = self.files[place] if place >= 0 and offset < self.files[place].stop else None
+        commit = file.commit if file else bisect_right(self.commits, offset) - 1
+        short_id = self._head(commit).short_id if commit is not None and commit >= 0 else ""
+        return ", ".join(filter(None, [file.path if file else "", short_id and f"commit {short_id}"]))
 
     def _files_named(self, name: str) -> list[File]:
         """By the whole path, or else by its end. A file that was renamed answers to both its names."""
@@ -74,10 +75,12 @@ class Changes:
 
 def changes_in(stored: str) -> Changes | None:
     sample = _plain(stored[:_SAMPLE_CHARS])
-    is_diff = opens_as_diff([line for line in sample.split("\n") if line.strip()]) or holds_git_diff(stored)
+    opening = [line for line in sample.split("\n") if line.strip()]
+    has_graph = opens_with_graph(opening) and "diff --git " in stored
+    is_diff = has_graph or opens_as_diff(opening) or holds_git_diff(stored)
     if not is_diff and not LOG_ENTRY.search(sample):
         return None
-    text = _plain(stored)
+    text = without_graph(_plain(stored)) if has_graph else _plain(stored)
     if is_diff and (parts := split_diff(text, is_mixed=True)):
         return Changes(Source(text), parts.files, [start for start, _ in parts.commits])
     commits = [entry.start() for entry in LOG_ENTRY.finditer(text)]

@@ -1,7 +1,7 @@
 """A commit's header, as git, Mercurial and Subversion print it, and the one line that stands for it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 _SHORT_ID_CHARS = 8
@@ -10,7 +10,9 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 GRAPH = r"[ |/\\*_.<>=-]{0,200}"
 """What `git log --graph` draws before a line."""
-_NODE = r"(?P<graph>(?:(?! )[ |/\\_]{0,200}+[*<>=][ |/\\_.-]{1,200}+)?)"  # "| * ", but not a message's "|     * "
+NODE = r"(?:(?! )[ |/\\_]{0,200}+[*<>=][ |/\\_.-]{1,200}+)?"
+"""What it draws before a commit's first line: "| * ", but not a message's "|     * "."""
+_NODE = rf"(?P<graph>{NODE})"
 _GIT_COMMIT = rf"{_NODE}commit (?:[-<>=+] )?(?P<id>[0-9a-f]{{7,64}})\b(?P<refs>.*)\n"
 _ONE_LINE = rf"{_NODE}(?P<id>[0-9a-f]{{7,64}}) (?P<subject>.*)\n"
 _SIGNATURE = rf"(?>{GRAPH}(?:gpg:|Good |Primary key).*\n)*+"
@@ -42,6 +44,10 @@ _DAYS = [
     re.compile(r"\w{3}, (?P<day>\d\d?) (?P<month>\w{3}) (?P<year>\d{4})"),  # Mon, 5 Jan 2026
 ]
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DRAWN_COMMIT = re.compile(
+    r"(?P<left>(?! )[ |/\\_]{0,200}+)[*<>=][ |/\\_.-]{1,200}+(?=(?:commit )?[0-9a-f]{7,64}\b)"  # | * commit 1ec7050
+)
+_STROKES = " |/\\_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +68,10 @@ class Head:
         return self.id[:_SHORT_ID_CHARS]
 
 
-def read_head(text: str, start: int, stop: int) -> Head:
-    """Of the commit that lies between two offsets, which are at the starts of lines."""
+def read_head(text: str, start: int, stop: int, custom: re.Pattern[str] | None = None) -> Head:
+    """Of the commit that lies between two offsets, which are at the starts of lines. `custom` is a `custom_entry`."""
+    if custom and (entry := custom.match(text, start, stop)):
+        return _custom_head(entry)
     head = next(filter(None, (pattern.match(text, start, stop) for pattern in _HEAD_PATTERNS)), None)
     if head is None:
         return Head(text.index("\n", start) + 1, "", "", "", "", "", "", is_merge=False)
@@ -80,6 +88,13 @@ def read_head(text: str, start: int, stop: int) -> Head:
         _clipped(found["subject"]),
         is_merge=_MERGE.search(fields) is not None,
     )
+
+
+def _custom_head(entry: re.Match[str]) -> Head:
+    """Whatever the caller asked for beside the hash stands as the subject."""
+    commit = entry.groupdict().get("id", "")
+    rest = entry[0].removeprefix(entry["graph"]).replace(commit, "", 1)
+    return Head(entry.end(), commit, entry["graph"], "", "", "", _clipped(rest, 2 * _SHOWN_CHARS), is_merge=False)
 
 
 def commit_rows(heads: Iterable[Head], *, repeats_days: bool = True) -> Iterator[str]:
@@ -99,9 +114,28 @@ def commit_rows(heads: Iterable[Head], *, repeats_days: bool = True) -> Iterator
         yield " ".join(filter(None, parts))
 
 
-def _clipped(text: str) -> str:
-    text = " ".join(text[: 4 * _SHOWN_CHARS].split())
-    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "..."
+def opens_with_graph(first_lines: Sequence[str]) -> bool:
+    return bool(first_lines) and _DRAWN_COMMIT.match(first_lines[0]) is not None
+
+
+def without_graph(text: str) -> str:
+    """`git log --graph` on the same lines, with the drawing left only on each commit's first."""
+    lines, width = text.split("\n"), 0
+    for index, line in enumerate(lines):
+        # Further right, a star is the text's own.
+        if (commit := _DRAWN_COMMIT.match(line)) and commit.end("left") <= width:
+            width = commit.end()  # of the drawing on each of its lines
+            above = index - 1
+            while above >= 0 and lines[above] and not lines[above].strip(_STROKES):  # they lead to this commit
+                lines[above], above = "", above - 1
+        elif not line[:width].strip(_STROKES):
+            lines[index] = line[width:]
+    return "\n".join(lines)
+
+
+def _clipped(text: str, chars: int = _SHOWN_CHARS) -> str:
+    text = " ".join(text[: 4 * chars].split())
+    return text if len(text) <= chars else text[:chars] + "..."
 
 
 def _day(date: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from tinyjuice.text.commits import NODE, ONE_LINE_ENTRY
 from tinyjuice.text.hunks import NORMAL_HEADER, Hunk, read_hunk
 
 _MAX_PREAMBLE_LINES = 6
@@ -28,17 +29,24 @@ _FILE = re.compile(
 )
 _BINARY_DATA = re.compile(r"(?>(?:literal|delta) \d+\n(?>\S+\n)*+\n?)*+")
 _LONE = re.compile(r"(?:Only in .+: .+|Files .+ differ|Common subdirectories: .+|Submodule \S+ .+)\n")
-_ABOUT_FILES = r" .*\n|\n|---\n|:+\d{6} .*\n|[\d-]+\t[\d-]+\t.*\n"  # a message, --stat, --raw and --numstat
+_ABOUT_FILES = (
+    r" (?![MADRT] [^ |]).*\n|\n|---\n"  # a message and --stat, but not " M a.py" from a `git status` after it
+    r"|:+\d{6} .*\n"  # --raw
+    r"|[\d-]+\t[\d-]+\t.*\n"  # --numstat
+)
 _UP_TO_A_FILE = (
     r"(?>(?!diff (?:--git|--cc|-r) |Index: |From [0-9a-f]{40} |changeset: |# HG changeset|-{72}\nr\d).*\n)*+"
 )
 _COMMIT = re.compile(
-    rf"\n*+(?:commit (?:[-<>=+] )?[0-9a-f]{{7}}.*\n"
+    rf"\n*+{NODE}(?:commit (?:[-<>=+] )?[0-9a-f]{{7}}.*\n"
     rf"(?>[A-Z][\w-]*(?: \(.*\))?:.*\n|(?:tree|parent|author|committer|gpgsig|gpg:) .*\n|{_ABOUT_FILES})*+"  # git log
     rf"|(?:-- \n.*\n+)?From [0-9a-f]{{40}} .*\n{_UP_TO_A_FILE}"  # format-patch, after the last one's signature
     rf"|(?:changeset: +\d+:|# HG changeset patch|-{{72}}\nr\d+ \| ).*\n{_UP_TO_A_FILE}"  # hg log, hg export, svn log
-    rf"|[0-9a-f]{{7,64}} .*\n(?>{_ABOUT_FILES})*+(?=diff -|[0-9a-f]{{7,64}} |\Z))"  # git log --oneline
+    rf"|[0-9a-f]{{7,64}} .*\n(?>{_ABOUT_FILES})*+(?=diff -|{NODE}[0-9a-f]{{7,64}} |\Z))"  # git log --oneline
 )
+_FULL_HEADER = re.compile(rf"\n*+{NODE}commit [0-9a-f]{{7}}.*\n(?:Merge: .*\n)?Author: ")
+_GIT_FILES = ("diff --git ", "diff --cc ", "diff --combined ")
+_GIT_REMARKS = ("warning: ", "* Unmerged path ")
 _STAT = re.compile(r"(?> \S.* \| +(?:\d|Bin).*\n)++ \d+ files? changed.*\n\n*")  # all that --stat prints
 _BLANK_LINES = re.compile(r"\n+")
 _MOVED = re.compile(r"^(rename|copy) from (.+)\n\1 to (.+)", re.MULTILINE)
@@ -86,16 +94,21 @@ def holds_git_diff(text: str) -> bool:
     return "diff --git " in text and _GIT_FILE.search(text) is not None
 
 
-def split_diff(text: str, *, is_mixed: bool) -> Parts | None:
-    """`text` has no colour or CRLF, and ends with a line end. Unless it `is_mixed`, most of it must be a diff."""
+def split_diff(text: str, *, is_mixed: bool, entry: re.Pattern[str] | None = None) -> Parts | None:
+    """`text` has no colour or CRLF, and ends with a line end. Unless it `is_mixed`, most of it must be a diff.
+
+    `entry` matches the start of a commit, in a log whose format is its caller's own.
+    """
     parts, at = Parts(), 0
+    owner = None
     while at < len(text):
-        if (file := _read_file(text, at, len(parts.commits) - 1 if parts.commits else None)) is not None:
+        if (file := _read_file(text, at, owner)) is not None:
             parts.files.append(file)
             at = file.stop
-        elif commit := _COMMIT.match(text, at):
-            parts.commits.append(commit.span())
-            at = commit.end()
+        elif stop := _commit_stop(text, at, entry):
+            owner = None if _is_followed_by_another_diff(text, at, stop) else len(parts.commits)
+            parts.commits.append((at, stop))
+            at = stop
         elif not parts.files and not parts.asides and (stat := _STAT.match(text, at)):
             at = stat.end()  # the files' own lines repeat it
         elif blank := _BLANK_LINES.match(text, at):
@@ -103,10 +116,38 @@ def split_diff(text: str, *, is_mixed: bool) -> Parts | None:
         elif len(parts.asides) < (_MAX_MIXED_LINES if is_mixed else _MAX_ASIDE_LINES):
             start, at = at, text.index("\n", at) + 1
             parts.asides.append((start, at))
+            if not text.startswith(_GIT_REMARKS, start):
+                owner = None  # the line may be another command's, or head a commit in an unknown format
         else:
             return None
     is_most = is_mixed or sum(stop - start for start, stop in parts.asides) <= _MAX_ASIDE_SHARE * len(text)
+    _set_aside_a_list(text, parts)
     return parts if is_most and any(file.hunks or file.facts for file in parts.files) else None
+
+
+def _commit_stop(text: str, start: int, entry: re.Pattern[str] | None) -> int | None:
+    """Where the header and message of a commit end, if one starts here."""
+    if entry and (head := entry.match(text, start)):
+        stop = head.end()
+        while stop < len(text) and not text.startswith(_GIT_FILES, stop) and not entry.match(text, stop):
+            stop = text.index("\n", stop) + 1
+        return stop
+    return commit.end() if (commit := _COMMIT.match(text, start)) else None
+
+
+def _is_followed_by_another_diff(text: str, start: int, stop: int) -> bool:
+    """As in `git log -1; git diff`. Git leaves a blank line between a message and its own patch."""
+    return _FULL_HEADER.match(text, start) is not None and not text.endswith("\n\n", start, stop)
+
+
+def _set_aside_a_list(text: str, parts: Parts) -> None:
+    """In `git log --oneline; git diff`, only the last commit seems to have changed anything. They are no part of it."""
+    last = len(parts.commits) - 1
+    is_list = last > 0 and ONE_LINE_ENTRY.match(text, parts.commits[last][0])
+    if is_list and all(file.commit in (None, last) for file in parts.files):
+        parts.asides, parts.commits = sorted(parts.asides + parts.commits), []
+        for file in parts.files:
+            file.commit = None
 
 
 def _read_file(text: str, start: int, commit: int | None) -> File | None:

@@ -117,3 +117,8 @@ def test_the_gap_under_a_header_counts_no_earlier_hunks_changes(engine, budget):
     assert len(gaps) == 2
     for header, first in gaps:
         assert not any(line.startswith("+#") for line in lines[int(first) - 1 : lines.index(header)])
+
+
+def test_a_file_that_several_commits_change_is_counted_once(engine):
+    log = "".join(f"{n:07x} Step {n}\n{change('a.py', [], STEPS)}" for n in range(3))
+    assert "3 commits, 1 file +180 -0" in engine.compact(log, max_tokens=500).body

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tinyjuice.compressors.diff.parse import Diff
 from tinyjuice.compressors.naming import most_that_fit
 from tinyjuice.compressors.plain import by_folder
-from tinyjuice.text.commits import Head, commit_rows, read_head
+from tinyjuice.text.commits import commit_rows
 from tinyjuice.text.wording import counted, join_lines
 from tinyjuice.views.budget import Budget
 
@@ -21,10 +21,7 @@ class Index(NamedTuple):
 def index_of(diff: Diff, room: Budget) -> Index:
     """Every commit before any file."""
     commits = diff.commits if len(diff.commits) > 1 else []
-
-    @cache
-    def head(index: int) -> Head:
-        return read_head(diff.plain.text, *commits[index])
+    head = cache(diff.head)
 
     def listing(count: int) -> str:
         files: defaultdict[int | None, list[tuple[str, str]]] = defaultdict(list)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from tinyjuice.compressors.plain import Plain, sample_lines
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.commit_formats import custom_entry
+from tinyjuice.text.commits import Head, opens_with_graph, read_head, without_graph
 from tinyjuice.text.diffs import File, holds_git_diff, opens_as_diff, split_diff
 from tinyjuice.text.hunks import NORMAL, UNIFIED, Hunk
 from tinyjuice.text.paths import has_role
@@ -24,21 +26,35 @@ class Diff:
     files: list[File]
     commits: list[tuple[int, int]]
     asides: list[tuple[int, int]]
+    custom: re.Pattern[str] | None
+    """The start of a commit, if the command gave a format of its own."""
     skipped: dict[int, str] = field(default_factory=dict)
     """By a file's start, why a reader would skip its changes, such as "lock file"."""
     whitespace_hunks: set[int] = field(default_factory=set)
     """The starts of the hunks that change only white space, if the caller ignores it."""
 
+    @property
+    def start(self) -> int:
+        return min(self.files[0].start, self.commits[0][0]) if self.commits else self.files[0].start
+
+    def head(self, commit: int) -> Head:
+        return read_head(self.plain.text, *self.commits[commit], self.custom)
+
 
 def read_diff(request: Request) -> Diff | None:
     is_chained = _is_part_of_a_chain(request)
-    if not is_chained and not opens_as_diff(sample_lines(request)):
+    opening = sample_lines(request)
+    custom = custom_entry([request.argv] if request.argv else [])  # in a chain, a message's end is unknown
+    has_graph = opens_with_graph(opening) and "diff --git " in request.text
+    if not (is_chained or has_graph or opens_as_diff(opening) or (custom and holds_git_diff(request.text))):
         return None
     plain = Plain(request)
-    parts = split_diff(plain.text, is_mixed=is_chained)
+    if has_graph:
+        plain.text, plain.changed = without_graph(plain.text), True
+    parts = split_diff(plain.text, is_mixed=is_chained, entry=custom)
     if parts is None:
         return None
-    diff = Diff(plain, parts.files, parts.commits, parts.asides)
+    diff = Diff(plain, parts.files, parts.commits, parts.asides, custom)
     changed = [file for file in diff.files if file.hunks]
     skipped = {file.start: reason for file in changed if (reason := _skip_reason(plain.text, file))}
     if len(skipped) < len(changed):  # with nothing else changed, they are what was asked for

@@ -17,7 +17,6 @@ from tinyjuice.compressors.diff.roles import COMMENTS, IMPORTS, LOGIC, TESTS, St
 from tinyjuice.compressors.naming import room_for_names
 from tinyjuice.compressors.query_hits import matching, term_patterns
 from tinyjuice.compressors.transforms import Request
-from tinyjuice.text.commits import read_head
 from tinyjuice.text.diffs import File
 from tinyjuice.text.hunks import Hunk
 from tinyjuice.text.paths import weigher
@@ -61,8 +60,9 @@ def bloat(request: Request) -> float:
 def select(request: Request) -> Selection:
     diff = request.parsed(read_diff)
     files = diff.files
-    label = f"{counted(len(files), 'file')} +{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
-    if len(diff.commits) > 1:
+    paths = counted(len({file.path for file in files}), "file")
+    label = f"{paths} +{sum(file.added for file in files)} -{sum(file.removed for file in files)}"
+    if len(diff.commits) > 1 and all(file.commit is not None for file in files):  # or else some went unread
         label = f"{len(diff.commits)} commits, {label}"
     ranker = _Ranker(request, diff)
     selection = diff.plain.selection(ranker.spans(), diff.asides, partial(describe_gap, diff, ranker.stretches), label)
@@ -106,11 +106,12 @@ class _Ranker:
         index = index_of(diff, room.share(_ASKED_NAMES_SHARE) if self.asked else room)
         if index.unlisted:
             self.note = f"[not listed: {index.unlisted}; a path as the query gives its changes]"
-        return [Span(0, 0, 2, tiers.NAMES, index.text), *sole_commit]
+        start = max((stop for _, stop in diff.asides if stop <= diff.start), default=0)  # below other commands' output
+        return [Span(start, start, 2, tiers.NAMES, index.text), *sole_commit]
 
     def _commit(self, index: int) -> Span:
         if index not in self.commits:
-            self.commits[index] = _commit_spans(self.text, *self.diff.commits[index])
+            self.commits[index] = _commit_spans(self.diff, index)
         return self.commits[index][0]
 
     def _heading(self, file: File) -> Span:
@@ -201,9 +202,9 @@ def _asked_hunks(diff: Diff, query: str) -> dict[int, float]:
     return {starts[index]: 1 / (rank + 1) for rank, index in enumerate(found[:_ASKED_HUNKS])}
 
 
-def _commit_spans(text: str, start: int, stop: int) -> list[Span]:
+def _commit_spans(diff: Diff, commit: int) -> list[Span]:
     """Its header, as far as the subject, and then the parts of its message."""
-    end = read_head(text, start, stop).stop
+    text, (start, stop), end = diff.plain.text, diff.commits[commit], diff.head(commit).stop
     end = stop if text[end:stop].isspace() else end
     head = Span(start, end, 1, tiers.NAMES, "\n".join(filter(None, text[start:end].split("\n"))))
     parts = _MESSAGE_PART.finditer(text, end, min(stop, end + _MESSAGE_CHARS))
