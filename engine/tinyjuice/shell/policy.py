@@ -54,7 +54,7 @@ def decide(command: str, policy: ShellPolicy) -> Decision:
         return strict
     if policy == "skip-file-content" and strict.lossless:
         return replace(strict, compact=False, reason=FILE_CONTENT)
-    return replace(strict, compact=True, reason="")
+    return replace(strict, compact=True, reason="", lossless=False)
 
 
 def _decide_strictly(command: str, shells_left: int) -> Decision:

@@ -139,6 +139,12 @@ def test_the_engine_returns_file_content_whole():
     assert Engine(MemoryStore(), shell_policy="compact-all").compact(text, command="cat a.txt").text != text
 
 
+def test_blame_keeps_to_its_budget_when_all_is_compacted():
+    text = "".join(f"1ec70500 (dev-a 2026-01-05 10:00:00 +0000 {n}) rate = {n}\n" for n in range(1, 900))
+    result = Engine(MemoryStore(), shell_policy="compact-all").compact(text, command="git blame a.py", max_tokens=300)
+    assert result.report.kind == "blame" and result.report.tokens_out <= 300
+
+
 def test_parse_lists_the_commands_outside_substitutions_in_order():
     line = parse('cd a && b "x y" $(rm z) 2>&1 | c > out &')
     assert [(each.argv, each.is_fed) for each in line.commands] == [
