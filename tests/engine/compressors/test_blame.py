@@ -54,12 +54,12 @@ def test_it_reads_back(engine, repository, options):
 
 @pytest.mark.parametrize("option", ["--porcelain", "--line-porcelain"])
 def test_porcelain_reads_back(engine, repository, option):
-    view = engine.compact(repository.git("blame", option, PATH), command=f"git blame {option} x").text
+    view = engine.compact(repository.git("blame", option, "HEAD", PATH), command=f"git blame {option} x").text
     rows = [
         f"{commit} {was} {number}\n{about.replace('; ', chr(10))}\n\t{code}\n"
         for number, was, commit, about, code in read_back(view)
     ]
-    in_full = re.sub(r"(?m)^(\w{40} \d+ \d+) \d+$", r"\1", repository.git("blame", "--line-porcelain", PATH))
+    in_full = re.sub(r"(?m)^(\w{40} \d+ \d+) \d+$", r"\1", repository.git("blame", "--line-porcelain", "HEAD", PATH))
     assert "".join(rows) == in_full
 
 
