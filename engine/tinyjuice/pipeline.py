@@ -155,9 +155,12 @@ class Pipeline:
         return lambda index: replace(line, is_pinned=True) if (line := read_line(index)) and index in echoed else line
 
     def _present(self, selection: Selection, budget: Budget, subject: Subject, instead_of: str) -> Result:
-        if selection.source is self.request.source:  # and not text that was drawn from it
-            keep_lines(selection, self.request.shared(echoed_lines_of))
-        selection.label = markers.label(selection.label, self.request.label)
+        request = self.request
+        if selection.source is request.source:
+            keep_lines(selection, request.shared(echoed_lines_of))
+        else:  # in text that was drawn from it, lines have moved
+            request = replace(request, stderr_start=None)
+        selection.label = markers.label(selection.label, request.label)
         selection.headings = selection.headings or self._headings(selection)
         return present(selection, budget, self.store, subject, instead_of=instead_of, min_saving=MIN_SAVING)
 

@@ -33,6 +33,12 @@ def run_of(engine, text, **options):
     return engine.retrieve(result.token).text
 
 
+def test_a_run_s_label_does_not_count_the_lines_of_its_events(engine):
+    view = engine.compact(GO, stderr="go: warning: ignoring go.work\n", exit_code=1).body
+    assert "exit 1" in view.partition("\n")[0]
+    assert "stderr from line" not in view
+
+
 def under(view, head):
     return re.search(rf"(?m)^{re.escape(head)}.*\n((?:\s.*\n)*)", view)[1]
 
