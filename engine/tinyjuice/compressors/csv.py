@@ -30,6 +30,7 @@ _DELIMITERS = "\t,;|"
 _SAMPLE_CHARS = 2**15
 _SAMPLE_RECORDS = 40
 _MAX_TITLE_RECORDS = 8
+_OPENING_LINES = 2 * _MAX_TITLE_RECORDS  # the header is among these, even if blank lines part the titles
 _MIN_ROWS = 4
 _MAX_COLUMNS = 2**14  # a spreadsheet's limit; more is one long line that happens to have commas
 _REGULAR = 0.9  # the share of rows that have as many cells as the header
@@ -119,8 +120,10 @@ def _read(request: Request) -> CsvRows | None:
     if "\r" in text[:_SAMPLE_CHARS].partition("\n")[0].rstrip():
         text = _LONE_RETURN.sub("\n", text)  # as some spreadsheets on macOS end their rows
     found = []
+    sample_text = text[start : min(stop, start + _SAMPLE_CHARS)]
+    opening = sample_text if named else "".join(sample_text.split("\n", _OPENING_LINES)[:_OPENING_LINES])
     for delimiter in _DELIMITERS:
-        if text.count(delimiter, start, min(stop, start + _SAMPLE_CHARS)) < _MIN_ROWS:
+        if delimiter not in opening or sample_text.count(delimiter) < _MIN_ROWS:
             continue
         matches = _RECORD[delimiter].finditer(text, start, min(stop, start + _SAMPLE_CHARS * (32 if named else 1)))
         bounds = [match.span() for match in islice(matches, _SAMPLE_RECORDS)]

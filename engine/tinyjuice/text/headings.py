@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress, count, pairwise
+from itertools import compress, count
 from operator import not_
 
 from tinyjuice.text.markdown import Sections
@@ -47,7 +47,8 @@ class Headings:
     def __init__(self, source: Source, *, ends: Iterable[int] = ()) -> None:
         """A line in `ends`, such as a run's totals or the start of stderr, is in no section above it."""
         self.source = source
-        self._ends = set(ends)
+        self._ends = sorted(ends)
+        self._sections: dict[int, list[Section]] = {}
         self._nearest: dict[int, list[int]] = {}
         self._parents: dict[int, int | None] = {}
         self._labels: dict[int, bool] = {}
@@ -93,17 +94,35 @@ class Headings:
             found += [heading for heading in self.of(index) if heading not in found]
         return found
 
-    def title_candidates(self) -> Iterable[int]:
-        return compress(count(), map(may_be_title, self.lines))
+    def title_candidates(self) -> list[int]:
+        return list(compress(count(), map(may_be_title, self.lines)))
+
+    def find_sections(self, step: range) -> list[Section]:
+        candidates = _within(self._candidates, step)
+        is_searched = len(step) <= (_STEP_LINES if len(self._steps) > 2 else _PATTERN_LINES)
+        body = step[1:] if step and starts_step(self.read(step.start)) else step
+        recurring = dict(recurring_titles(self.lines, body)) if is_searched else {}
+        return find_sections(self.read, step.stop, candidates, set(_within(self._ends, step)), recurring)
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for start in self._steps for section in self._sections_near(start)]
 
     @cached_property
-    def sections(self) -> list[Section]:
-        candidates, count = list(self.title_candidates()), len(self.lines)
-        steps = [index for index in candidates if starts_step(self.read(index))]
-        regions = (range(*bounds) for bounds in pairwise([0, *(step + 1 for step in steps), count]))
-        most = _STEP_LINES if len(steps) > 1 else _PATTERN_LINES
-        recurring = dict(title for each in regions if len(each) <= most for title in recurring_titles(self.lines, each))
-        return find_sections(self.read, count, candidates, self._ends, recurring)
+    def _candidates(self) -> list[int]:
+        return self.title_candidates()
+
+    @cached_property
+    def _steps(self) -> list[int]:
+        """Where each step of a script or a CI job starts. No section reaches past one, so each is read on demand."""
+        return sorted({0, *(index for index in self._candidates if starts_step(self.read(index)))})
+
+    def _sections_near(self, index: int) -> list[Section]:
+        place = bisect_right(self._steps, index)
+        if place not in self._sections:
+            stop = self._steps[place] if place < len(self._steps) else len(self.lines)
+            self._sections[place] = self.find_sections(range(self._steps[place - 1], stop))
+        return self._sections[place]
 
     def run_of(self, index: int) -> list[int]:
         """The title of the step or the loop's turn whose verdict a line is."""
@@ -118,8 +137,9 @@ class Headings:
         return len(name) >= _NAME_CHARS and self.read(index).lstrip().startswith(f"{name}:")
 
     def _section_of(self, index: int) -> Section | None:
-        place = bisect_right(self.sections, index, key=lambda section: section.title)
-        section = self.sections[place - 1] if place else None
+        sections = self._sections_near(index)
+        place = bisect_right(sections, index, key=lambda section: section.title)
+        section = sections[place - 1] if place else None
         while section and not section.title < index < section.stop:
             section = section.outer
         return section
@@ -167,7 +187,7 @@ class Headings:
         if first not in self._labels:
             stop = self._blanks[place] if place < len(self._blanks) else len(self.lines)
             self._labels[first] = self._is_label(first, stop)
-        is_labelled = self._labels[first] and first != index and index not in self._ends
+        is_labelled = self._labels[first] and first != index and not _within(self._ends, range(index, index + 1))
         return first if is_labelled and depth_of(self.read(first)) == depth_of(self.read(index)) else None
 
     def _is_label(self, first: int, stop: int) -> bool:
@@ -215,8 +235,10 @@ class Headings:
 class MarkdownHeadings(Headings):
     """In a document, only its headings title a section: what looks like a banner is quoted output."""
 
-    @cached_property
-    def sections(self) -> list[Section]:
+    def title_candidates(self) -> list[int]:
+        return []
+
+    def find_sections(self, step: range) -> list[Section]:
         sections: list[Section] = []
         enclosing: list[tuple[int, Section]] = []
         for heading in Sections(self.source).headings:
@@ -225,6 +247,10 @@ class MarkdownHeadings(Headings):
             sections.append(Section(heading.line, len(self.lines), enclosing[-1][1] if enclosing else None))
             enclosing.append((heading.level, sections[-1]))
         return sections
+
+
+def _within(indexes: list[int], lines: range) -> list[int]:
+    return indexes[bisect_left(indexes, lines.start) : bisect_left(indexes, lines.stop)]
 
 
 def _outer_words(line: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """What places a line of a log: its indentation behind any gutter, its section, and the failure that it reports."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
 from functools import cached_property
 
 from tinyjuice.compressors.log import signs as sign
@@ -20,12 +19,12 @@ class LogHeadings(Headings):
         stderr = [request.source.line_at(request.stderr_start)] if request.stderr_start else []
         super().__init__(request.source, ends=[*log.having(_VERDICT), *stderr])
         self.log, self.lines = log, log.lines
-        self._is_service = has_entries(log.lines)
+        self._is_service = not log.having(sign.STEP_FAILED) and has_entries(log.lines)
 
     def read(self, index: int) -> str:
         return self.log.body(index)
 
-    def title_candidates(self) -> Iterable[int]:
+    def title_candidates(self) -> list[int]:
         return self.log.having(sign.TITLE)
 
     def find(self, index: int) -> list[int]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tinyjuice.compressors.log import signs as sign
 
+_OF_SOURCE = sign.QUOTE | sign.STOPPED_AT | sign.GUTTERED
 _MARGIN = "    "
 _MOST_LINES = 2000  # of one function
 _MOST_SETUP_LINES = 4
@@ -56,11 +57,11 @@ def find_listings(lines: list[str], marked: Iterable[int]) -> Iterator[Listing]:
 
 
 def clear_quoted_signs(lines: list[str], signs: "array[int]", marked: Iterable[int]) -> None:
-    """A docstring's sample exception, or the text of a `raise`, is no error line. `marked` are lines with any sign."""
+    """A docstring's sample exception, or the text of a `raise`, is no error line. `marked` has every frame."""
     places = [index for index in marked if signs[index] & (sign.STOPPED_AT | sign.FRAME)]
     for listing in find_listings(lines, (index for index in places if signs[index] & sign.STOPPED_AT)):
         for index in listing.lines:
-            signs[index] &= sign.QUOTE | sign.STOPPED_AT | (sign.CHANGE if lines[index].startswith(">") else 0)
+            signs[index] &= _OF_SOURCE | (sign.CHANGE if lines[index].startswith(">") else 0)
     for frame in places:
         source = frame + 1
         is_alarming = source < len(lines) and signs[source] & sign.FAILURE

@@ -17,7 +17,8 @@ _LINE_CHARS = 200
 _MOST_LINES = 100_000
 _SAMPLE_LINES = 60
 _FEW = 2
-_PATTERNED_SHARE = 0.7
+_UNPATTERNED_SHARE = 0.3
+_SAMPLE_ERROR = 3  # a sample may have this many times its share of the rare lines
 _FEWEST_LINES = 8  # fewer make no pattern
 _PATTERN_SHARE = 0.25  # a word on so many of a group's lines is part of their wording, and not a name
 _RARE_SHARE = 0.05  # of the section
@@ -33,7 +34,7 @@ def rare_lines(log: Log, scopes: list[range], most: int) -> list[int]:
     With more than `most`, the text is too mixed for any to stand out, and there are none.
     """
     indexes = [index for scope in scopes for index in log.non_blank(scope[-_MOST_LINES:])]
-    if not _has_pattern(log, indexes):
+    if _unpatterned_share(log, indexes) > min(most / max(len(indexes), 1) * _SAMPLE_ERROR, _UNPATTERNED_SHARE):
         return []
     words = {index: _words(log.lines[index]) for index in indexes}
     odd = chain(_exceptions(words, indexes, len(indexes) * _RARE_SHARE), _odd_ends(words))
@@ -47,12 +48,12 @@ def rare_lines(log: Log, scopes: list[range], most: int) -> list[int]:
     return [index for index in found if not log.signs[index] & (sign.ROUTINE | sign.TITLE)]
 
 
-def _has_pattern(log: Log, indexes: list[int]) -> bool:
-    """Whether, in a sample, most lines have a word at one end that others have there too."""
+def _unpatterned_share(log: Log, indexes: list[int]) -> float:
+    """Of a sample, the lines that have no word at either end that others have there too."""
     sample = [_words(log.lines[index]) for index in indexes[:: len(indexes) // _SAMPLE_LINES + 1]]
     ends = [{(0, words[0]), (1, words[:2][-1]), (-1, words[-1])} for words in sample]
     counts = Counter(chain.from_iterable(ends))
-    return sum(any(counts[end] > _FEW for end in line) for line in ends) > len(sample) * _PATTERNED_SHARE
+    return sum(all(counts[end] <= _FEW for end in line) for line in ends) / max(len(sample), 1)
 
 
 def _odd_ends(words: Words) -> Iterator[list[int]]:

@@ -26,6 +26,7 @@ _REPORT_OPTIONS = (
     "--nocapture", "--no-capture", "--show-output", "--capture=no", "--durations", "--cov", "-cover", "-bench",
     "--collect-only", "--list", "--dry-run", "-rP", "-rA", "-rs",
 )  # fmt: skip
+_PLACES = sign.POINTER | sign.STOPPED_AT | sign.FRAME
 _TELLING = sign.FAILURE | sign.ALARM | sign.TROUBLE | sign.DIAGNOSTIC | sign.LOCATION | sign.SUMMARY | sign.STEP_FAILED
 
 
@@ -62,7 +63,8 @@ class Log:
     def body(self, index: int) -> str:
         """The line without what a wrapper wrote before it."""
         line = self.lines[index]
-        return line[gutter.end() :] if (gutter := sign.GUTTER.match(line)) else line
+        gutter = self.signs[index] & sign.GUTTERED and sign.GUTTER.match(line)
+        return line[gutter.end() :] if gutter else line
 
     def indent(self, index: int) -> int:
         body = self.body(index)
@@ -76,11 +78,12 @@ def read(request: Request) -> Log:
         signs.fromlist(_signs_of(lines[start : start + _BATCH_LINES], request.rule))
     for red in _RED.finditer(request.text):
         signs[request.source.line_at(red.start())] |= sign.RED
-    for pointer in compress(count(1), map(sign.POINTER.__and__, signs[1:])):
+    places = [index for index in compress(count(), signs) if signs[index] & _PLACES]
+    for pointer in (index for index in places if signs[index] & sign.POINTER and index):
         if not signs[pointer - 1] & (sign.WARNING | sign.QUOTE) and lines[pointer - 1][:1].isalpha():
             signs[pointer - 1] |= sign.ERROR
+    clear_quoted_signs(lines, signs, places)
     log = Log(lines, signs, array("I", compress(count(), signs)))
-    clear_quoted_signs(lines, signs, log.marked)
     if request.is_sized_by_content and request.command and not asks_for_report(request):
         log = _with_passing_packages_demoted(log)
     return log
@@ -99,7 +102,7 @@ def _with_passing_packages_demoted(log: Log) -> Log:
         return log
     signs = array("I", log.signs)
     for index in passing[:-1]:
-        signs[index] = sign.PASSED
+        signs[index] = signs[index] & sign.LAYOUT | sign.PASSED
     return Log(log.lines, signs, log.marked)
 
 

@@ -115,7 +115,8 @@ def _promote_rare(plan: Plan, scopes: list[range], unwanted: set[int], *, is_exp
     else:
         rare = rare_lines(plan.log, scopes, len(plan.log.lines))
     share = _RARE_BESIDE_FAILURES if is_explained else _RARE_SHARE
-    unwanted = unwanted.union(section.title for section in plan.headings.sections if rare)
+    if rare:
+        unwanted = unwanted.union(section.title for section in plan.headings.sections)
     plan.promote_some(([index] for index in rare if index not in unwanted), share)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import compress
+from itertools import compress, count
 
 import re2
 
@@ -22,15 +22,20 @@ def _sign(*alternatives: str) -> int:
     return flag
 
 
+def _loosely_opens(pattern: str) -> str:
+    """For a sign that only says where to try `pattern`. Each step of a long count would multiply the states."""
+    return "^(?:" + re.sub(r"\{(?:\d+,)?\d\d+\}", "*", pattern) + ")"
+
+
 # What a build tool, container or CI runner writes before every line that it passes on.
 GUTTER = re.compile(
-    r"\[(?:[A-Za-z][\w:-]{1,20}+|\d\d:\d\d:\d\d(?:\.\d+)?)\] "  # sbt, Maven, Ant, gulp: [info], [09:00:00]
+    r"\[(?:[A-Za-z][\w:-]{1,20}|\d\d:\d\d:\d\d(?:\.\d+)?)\] "  # sbt, Maven, Ant, gulp: [info], [09:00:00]
     r"|#\d+ \d+\.\d+ "  # BuildKit: #7 0.312
     r"|[a-z][\w.-]{0,40}[-_]\d+ +\| "  # Compose: web-1 |
     r"|npm (?:ERR!|error) "
     r"|[\d:.]{12} STD(?:OUT|ERR) (?:\[\S+\] )?\w+:(?: |$)"  # Terragrunt: 09:00:00.123 STDOUT [prod] tofu:
-    r"|[@a-z][\w/-]{0,40}+:[a-z][a-z:-]{0,20}: "  # Turborepo: web:build:
-    r"|[A-Za-z][^\t:]{0,80}+\t[A-Z][^\t:]{0,80}+\t"  # the job and step columns of `gh run view --log`
+    r"|[@a-z][\w/-]{0,40}:[a-z][a-z:-]{0,20}: "  # Turborepo: web:build:
+    r"|[A-Za-z][^\t:]{0,80}\t[A-Z][^\t:]{0,80}\t"  # the job and step columns of `gh run view --log`
 )
 _FILE = r"[\w.@/\\~+-]*[\w)\]]\.[A-Za-z]\w*"  # src/cart.py
 _BAD = r"(?i:fail(?:ed|ing|ures?|s)?|errors?|errored|problems?|offen[sc]es?|issues?|violations?)"
@@ -187,16 +192,18 @@ STEP_FAILED = _sign(
 JOB = _sign(r"^Complete job name: ")
 PLANNED = _sign(r"^\s*# \S.* (?:(?:will|must) be|has moved to) \w")  # in a plan: "# db.main will be created"
 DESTRUCTIVE = _sign(r"\S (?:will|must) be (?:destroyed|replaced|deleted)(?:$|, | due to )")  # and one that loses data
-TITLE = _sign(f"^(?:{OPENINGS})")  # may open or close a section
+GUTTERED = _sign(_loosely_opens(GUTTER.pattern))  # may have a gutter
+TITLE = _sign(_loosely_opens(OPENINGS))  # may open or close a section
 
 FAILURE = FAILED | ERROR | BAD_COUNT
 ROUTINE = PASSED | PROGRESS
+LAYOUT = GUTTERED | TITLE  # these hold whatever a line's words turn out to mean
 
 
 @cache
 def _matcher() -> Callable[[bytes], list[int] | None]:
     options = re2.Options()
-    options.max_mem = 32 << 20  # room for the automaton's states, which are slow to rebuild
+    options.max_mem = 64 << 20  # room for the automaton's states, which are slow to rebuild
     patterns = re2.Set.SearchSet(options)
     for pattern in _PATTERNS.values():
         patterns.Add(pattern)
@@ -207,13 +214,13 @@ def _matcher() -> Callable[[bytes], list[int] | None]:
 def signs_of(lines: list[str]) -> list[int]:
     """The signs of each line. It is read both whole and from behind its gutter."""
     match = _matcher()
-    starts = [line[:READ_CHARS] for line in lines]
-    found = list(map(match, map(str.encode, starts)))
-    gutters = list(map(GUTTER.match, starts))
-    for index, gutter in compress(enumerate(gutters), gutters):
-        if gutter and (behind := match(starts[index][gutter.end() :].encode())):
-            found[index] = behind + (found[index] or [])
-    return [_settled(tuple(each)) if each else 0 for each in found]
+    found = [match(line[:READ_CHARS].encode()) for line in lines]
+    signs = [_settled(tuple(each)) if each else 0 for each in found]
+    for index in compress(count(), map(GUTTERED.__and__, signs)):
+        gutter = GUTTER.match(lines[index])
+        if gutter and (behind := match(lines[index][gutter.end() : READ_CHARS].encode())):
+            signs[index] = _settled((*(found[index] or ()), *behind))
+    return signs
 
 
 @lru_cache(maxsize=4096)
@@ -224,7 +231,7 @@ def _settled(found: tuple[int, ...]) -> int:
     if signs & TOTALS:
         signs |= SUMMARY
     if signs & PASSED and not signs & (FAILED | BAD_COUNT):  # a passing test may have any name
-        return signs & (SUMMARY | TOTALS) if signs & SUMMARY else signs & (PASSED | TITLE)
+        return signs & (LAYOUT | (SUMMARY | TOTALS if signs & SUMMARY else PASSED))
     if signs & ZERO_COUNT and not signs & (BAD_COUNT | DIAGNOSTIC):
         signs &= ~(ALARM | TROUBLE | ERROR)
     if signs & (FRAME | POINTER):  # a function may have any name
