@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import compress, takewhile
 
-_STEP = "step"
+_STEP, TEST = "step", "test"
 
 _RULE = r"[-=_*#~+─━═⎯]"
 _STYLES = {
@@ -17,7 +17,7 @@ _STYLES = {
     "diff": (r"diff \S+ \S", r"Index: \S"),
     "file": (r"\+\+\+ \S", r"--- [^\s\d]\S*\t"),
     "hunk": (r"@@+ -\d", r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?$", r"\*{15}(?: |$)"),  # unified, normal and context
-    "test": (r"=== (?:RUN|CONT|NAME) ", r"\[ RUN +\] "),
+    TEST: (r"=== (?:RUN|CONT|NAME) ", r"\[ RUN +\] "),
     "test_end": (r"--- (?:PASS|FAIL|SKIP): ", r"\[ +(?:OK|FAILED|SKIPPED) +\] "),
     "ruled": (
         rf"{_RULE}{{2,}}[<\[]? ?[^\s\-=_*#~+─━═⎯].*{_RULE}{{2}} *$",  # === FAILURES ===, ==> a.log <==

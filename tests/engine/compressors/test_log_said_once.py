@@ -142,3 +142,23 @@ def test_the_step_that_failed_comes_before_one_that_was_forgiven(engine):
 def test_exit_code_0_does_not_hide_the_failures_that_a_run_counts(engine, command):
     view = engine.compact(captured("mocha-nested") + chatter(900), command=command, exit_code=0).text
     assert "12 failing" in view and len(re.findall(r"(?m)^  \d+\) ", view)) == 12
+
+
+def go_run(passing, *, fails):
+    tests = [(f"TestPart{n}", "PASS", f"opened the cart of customer {n} " * 6) for n in range(passing)]
+    tests += [("TestTotal", "FAIL", "total = 3, want 4")] * fails
+    return "".join(
+        f"=== RUN   {name}\n    a_test.go:7: {logged}\n--- {verdict}: {name} (0.00s)\n"
+        for name, verdict, logged in tests
+    )
+
+
+def test_what_passing_tests_logged_is_left_out_beside_a_failure(engine):
+    view = engine.compact(go_run(12, fails=True), command="go test -v", exit_code=1).text
+    assert "=== RUN   TestTotal\n    a_test.go:7: total = 3, want 4" in view
+    assert "opened the cart" not in view
+
+
+def test_a_few_tests_that_pass_keep_what_they_logged(engine):
+    text = go_run(5, fails=False)
+    assert engine.compact(text, command="go test -v | head -40", exit_code=0).text.count("customer 3") == 6

@@ -5,21 +5,25 @@ Any view leaves out the source that ran before a failure.
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.duplicates import Printings, find_duplicates, later_copies
+from tinyjuice.compressors.log.headings import log_headings
 from tinyjuice.compressors.log.quoted import Listing, find_listings
 from tinyjuice.compressors.log.reading import Log, asks_for_report, read
 from tinyjuice.compressors.transforms import Request
+from tinyjuice.text.titles import TEST
 
 _INNER_FRAMES = 12  # where it went wrong; agents do read this far up
 _OUTER_FRAMES = 2  # how it got there
+_FEW_TESTS = 5
 _PREAMBLE_LINES = 100
 _FEWEST_CHARS = 120  # less is hardly longer than its marker
 _MOST_LINES = 5000  # of a longer log the budget keeps only the best lines anyway
 _INNERMOST_LAST = re.compile(r"\s*File \"|\S+:\d+: in ")  # Python's order; most languages print the innermost first
+_PASSED_TEST = re.compile(r"\s*--- PASS: (\S+)")
 _PREAMBLE = re.compile(r"=+ test session starts =+$")
 _COLLECTED = re.compile(r"collect(?:ed|ing) |\d+ workers? \[")
 _REPORTS = re.compile(r"=+ (?:FAILURES|ERRORS) =+$")
@@ -43,8 +47,10 @@ def find_filler(request: Request) -> set[int]:
         return _long_stretches(log, found)
     copies = later_copies(log, request.shared(duplicates_of)) if request.is_sized_by_content else {}
     is_run = (request.is_sized_by_content and request.command) or _long_stretches(log, found.union(copies))
-    if is_run and log.having(sign.FAILURE if asks_for_report(request) else sign.FAILURE | sign.SUMMARY):
-        found.update(log.having(sign.ROUTINE), _preamble(log))
+    is_report = asks_for_report(request)
+    logged = list(_logged_by_passing_tests(request, log)) if request.is_sized_by_content and not is_report else []
+    if is_run and (logged or log.having(sign.FAILURE if is_report else sign.FAILURE | sign.SUMMARY)):
+        found.update(log.having(sign.ROUTINE), _preamble(log), logged)
         if request.is_sized_by_content:
             found.update(_lesser_frames(log))
         found.difference_update(log.having(sign.FAILURE | sign.SUMMARY))
@@ -71,6 +77,15 @@ def _long_stretches(log: Log, found: set[int]) -> set[int]:
         stretches[-1].append(index)
     long = (each for each in stretches if sum(len(log.lines[index]) for index in each) >= _FEWEST_CHARS)
     return {index for each in long for index in each}
+
+
+def _logged_by_passing_tests(request: Request, log: Log) -> Iterator[int]:
+    """What a test printed between its start and its verdict. A few tests that all pass may be run to read just that."""
+    passed = {name[1] for index in log.having(sign.PASSED) if (name := _PASSED_TEST.match(log.body(index)))}
+    if len(passed) > (0 if log.having(sign.FAILED) else _FEW_TESTS):
+        for section in request.shared(log_headings).sections:
+            if section.style == TEST and log.body(section.title).split()[-1] in passed:
+                yield from takewhile(log.indent, range(section.title + 1, section.stop))
 
 
 def _lesser_frames(log: Log) -> Iterator[int]:
