@@ -26,13 +26,14 @@ _BARE_OPENING = re.compile(r"\s*+(?:-|---|\{|<[\w:.-]+>)\s*$")  # -, {, <item>
 _RECORD_LINES = 400  # a key lies this near the top of its record
 _KEY_DEPTH = 2  # as in metadata.name; a deeper one names a part
 _WORD = re.compile(r"\w")
+_HEADS_NOTHING = re.compile(r"\W*$|\s*\(\w+ [^()]*\)$")  # }, and (use "git add" to stage)
 _DIGITS = re.compile(r"\d+")
 _ROWS_UNDER_LABEL = 3
 _LABEL_CHARS = 200
 _NAME_CHARS = 4
 _LIST_LINES = 100
 _PATTERN_LINES = 200_000
-_STEP_LINES = 400  # a longer CI step runs many programs, so no one pattern divides it
+_STEP_LINES = 400
 
 
 def depth_of(line: str) -> int:
@@ -94,15 +95,28 @@ class Headings:
             found += [heading for heading in self.of(index) if heading not in found]
         return found
 
+    def is_result(self, index: int) -> bool:
+        """Whether the line says how something went. Such lines recur too, but title nothing."""
+        return False
+
     def title_candidates(self) -> list[int]:
         return list(compress(count(), map(may_be_title, self.lines)))
 
     def find_sections(self, step: range) -> list[Section]:
-        candidates = _within(self._candidates, step)
-        is_searched = len(step) <= (_STEP_LINES if len(self._steps) > 2 else _PATTERN_LINES)
         body = step[1:] if step and starts_step(self.read(step.start)) else step
-        recurring = dict(recurring_titles(self.lines, body)) if is_searched else {}
+        recurring = self._recurring_titles(body)
+        if any(map(self.is_result, recurring)):
+            recurring = {}
+        # The command of a text's only step tells no line from another.
+        candidates = _within(self._candidates, step if len(self._steps) > 1 else body)
         return find_sections(self.read, step.stop, candidates, set(_within(self._ends, step)), recurring)
+
+    def _recurring_titles(self, lines: range) -> dict[int, int]:
+        """One step of many is a mix of programs, whose commands and paths recur by chance."""
+        is_one_of_many = len(self._steps) > 2
+        if len(lines) > (_STEP_LINES if is_one_of_many else _PATTERN_LINES):
+            return {}
+        return dict(recurring_titles(self.lines, lines, needs_symbol=is_one_of_many))
 
     @property
     def sections(self) -> list[Section]:
@@ -145,12 +159,12 @@ class Headings:
         return section
 
     def _indented_under(self, index: int) -> int | None:
-        """A line of mere brackets or carets heads nothing, unless it opens a record."""
+        """A remark in parentheses heads nothing, nor does a line of brackets or carets unless it opens a record."""
         parent = self._less_indented(index)
         is_flush = parent is not None and depth_of(self.read(parent)) == depth_of(self.read(index)) - 1
         if parent is not None and is_flush and not self.read(parent).endswith(":"):  # a dash, but no list
             parent = self._less_indented(parent)
-        while parent is not None and not _WORD.search(self.read(parent)) and self._key_of(parent) is None:
+        while parent is not None and _HEADS_NOTHING.match(self.read(parent)) and self._key_of(parent) is None:
             parent = self._less_indented(parent)
         return parent
 
@@ -194,6 +208,8 @@ class Headings:
         """It ends with a colon, or the others are all of one pattern, as a table's rows are under its header."""
         label = self.read(first)
         if stop - first <= _ROWS_UNDER_LABEL or len(label) > _LABEL_CHARS or not _WORD.search(label):
+            return False
+        if self.is_result(first) or starts_step(label):
             return False
         if label.endswith(":") and depth_of(label) == depth_of(self.read(first + 1)):
             return True

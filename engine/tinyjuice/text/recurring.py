@@ -11,6 +11,7 @@ _OPENING = re.compile(
     r"|[^\w\s]{1,3}"  # ### cart, ▶ cart, [cart]
     r"|[^\W\d]+"  # Host: cart, Entering 'cart'
 )
+_SYMBOL = re.compile(r"[^\w/.\\]")  # but not the start of a path
 _FEWEST_TITLES = 3
 _DISTINCT_SHARE = 0.8  # a title names something
 _ADJACENT_SHARE = 0.2  # and has lines under it
@@ -18,13 +19,15 @@ _COVERED_SHARE = 0.6  # of the text
 _LAST_SECTION = 2  # times the longest other; what follows the last title is not all under it
 
 
-def recurring_titles(lines: Sequence[str], region: range) -> Iterator[tuple[int, int]]:
+def recurring_titles(lines: Sequence[str], region: range, *, needs_symbol: bool) -> Iterator[tuple[int, int]]:
     """Each title of the first such kind in `region`, with the furthest that its section can reach."""
     kinds: defaultdict[str, list[int]] = defaultdict(list)
     for index, opening in zip(region, map(_OPENING.match, lines[region.start : region.stop]), strict=True):
         if opening:
             kinds[opening.lastgroup or opening[0]].append(index)
-    for titles in kinds.values():
+    for opening_text, titles in kinds.items():
+        if needs_symbol and not _SYMBOL.match(opening_text):
+            continue
         if len(titles) >= _FEWEST_TITLES and (stop := _reach(lines, titles, region, kinds)):
             return ((title, stop) for title in titles)
     return iter(())

@@ -100,7 +100,7 @@ def _select_pass(request: Request, log: Log) -> Selection:
     summaries = log.having(sign.SUMMARY)[::-1]
     telling = [index for index in summaries if _NO_TESTS not in log.lines[index]] or summaries[:1]
     plan.promote(([index] for index in telling), VERDICT, _SUMMARY_SHARE)
-    blocks = find_blocks(log, distinct_warnings(request, log))
+    blocks = find_blocks(log, distinct_warnings(plan))
     lines = (index for block in blocks for index in block.lines[:_WARNING_LINES])
     plan.scores = scoring.discounted(log, dict.fromkeys(lines, _WARNING_DETAIL)) | plan.scores
     plan.promote(([block.head] for block in blocks), NAMED, _WARNINGS_SHARE)

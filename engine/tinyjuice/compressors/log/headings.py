@@ -24,6 +24,9 @@ class LogHeadings(Headings):
     def read(self, index: int) -> str:
         return self.log.body(index)
 
+    def is_result(self, index: int) -> bool:
+        return bool(self.log.signs[index] & (sign.PASSED | sign.SUMMARY))
+
     def title_candidates(self) -> list[int]:
         return self.log.having(sign.TITLE)
 

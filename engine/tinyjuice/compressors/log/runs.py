@@ -35,7 +35,7 @@ _CAUSE_SHARE = 0.1
 _NAME_SHARE = 0.015
 
 # Tokens of budget for each thing that is looked at, which keeps the work in step with the view and not with the log.
-_TOKENS_PER_SUSPECT = 20
+_TOKENS_PER_SUSPECT = 12
 _TOKENS_PER_EDGE_LINE = 12
 _TOKENS_PER_HEAD = 2
 _TOKENS_PER_DETAIL_LINE = 2
@@ -77,7 +77,7 @@ def select_run(request: Request, log: Log) -> Selection:
     name_failures(plan, named := _worth_naming(log, failures))
     name_destroyed(plan)
     if not failures and not steps:  # the last warning often counts the others
-        warnings = _both_ends(distinct_warnings(request, log), 2)
+        warnings = _both_ends(distinct_warnings(plan), 2)
         plan.promote_some(([index] for index in reversed(warnings)), _WARNINGS_SHARE)
     pieces, listed = keep_whole(plan, failures), listed_again(log, blocks)
     if pieces and listed:  # while a report has no room, the list of tests gets none
@@ -102,10 +102,11 @@ def failures_share(request: Request, log: Log) -> float:
     return min(_BASE_SHARE + _CAUSE_SHARE * distinct + _NAME_SHARE * len(failures), 1.0)
 
 
-def distinct_warnings(request: Request, log: Log) -> list[int]:
-    """The first of each wording. In a run that passed, an error is no more than a warning."""
+def distinct_warnings(plan: Plan) -> list[int]:
+    """The first of each wording, in a run that passed. There, an error is no more than a warning."""
+    log = plan.log
     warnings = [index for index in log.having(sign.WARNING | sign.ERROR) if not log.signs[index] & sign.BANNER]
-    return sorted({shape(log.lines[index]): index for index in reversed(warnings[: request.max_tokens])}.values())
+    return sorted({shape(log.lines[index]): index for index in reversed(warnings[: plan.budget.limit])}.values())
 
 
 def _promote_rare(plan: Plan, scopes: list[range], unwanted: set[int], *, is_explained: bool) -> None:
