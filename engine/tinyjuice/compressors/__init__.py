@@ -26,12 +26,15 @@ MODULES = (
 )
 
 
-def compressors(first: str = "") -> Iterator[Compressor]:
-    # A rule knows what its command usually prints, but a flag can turn that into events.
-    for module in sorted(MODULES, key=lambda module: module not in ("streams", first)):
+def compressors(*first: str) -> Iterator[Compressor]:
+    for module in dict.fromkeys([*first, *MODULES]):
         yield import_module(f"{__name__}.{module}").COMPRESSOR
 
 
 def detect(request: Request) -> Compressor:
-    preferred = request.rule.kind if request.rule else ""
-    return next(compressor for compressor in compressors(preferred) if compressor.detect(request))
+    """A rule knows what its command usually prints, but a flag can turn that into events or other JSON."""
+    first = ["streams"]
+    if request.rule and request.rule.kind:
+        may_be_json = request.rule.kind == "log" and request.text.startswith(("[", "{"))
+        first += ["json", "log"] if may_be_json else [request.rule.kind]
+    return next(compressor for compressor in compressors(*first) if compressor.detect(request))

@@ -1,5 +1,7 @@
 """Logs that only resemble structured output must reach the log compressor, which knows what a failure is."""
 
+from json import dumps
+
 import pytest
 
 from tests.engine.compressors.data_helpers import FIXTURES, request, sample
@@ -51,3 +53,10 @@ def test_a_sample_is_claimed_alone_but_not_inside_a_log(path):
     assert claims(text) == [path.parent.name]
     assert claims(BUILD + text) == []
     assert claims(f"{text}\n{BUILD * 3}") == []
+
+
+def test_json_is_json_under_a_command_that_usually_prints_a_log(engine):
+    findings = [{"code": "F401", "filename": f"shop/part{n}.py", "row": n} for n in range(400)]
+    command = "ruff check --output-format json"
+    assert engine.compact(dumps(findings, indent=2), command=command, exit_code=1).report.kind == "json"
+    assert engine.compact("[1/9] Building cart.o\n" * 900, command="ninja").report.kind == "log"
