@@ -52,7 +52,7 @@ _BLANK_LINES = re.compile(r"\n+")
 _MOVED = re.compile(r"^(rename|copy) from (.+)\n\1 to (.+)", re.MULTILINE)
 _MODE = re.compile(r"^old mode (\d+)\nnew mode (\d+)", re.MULTILINE)
 _PREFIX = re.compile(r'^("?)[abciow12]/')  # b/, or i/ and w/ under diff.mnemonicPrefix
-_OPERAND = re.compile(r'"(?:[^"\\]|\\.)*+"|\S+')
+_OPERAND = re.compile(r'"(?>[^"\\]|\\.)*+"|\S+')
 _HG_NAME = re.compile(r"(?:-r [0-9a-f]{12} )+(.+)")  # diff -r b4899f8eb319 a.py
 _NO_FILE = re.compile(r"/dev/null(?:\t.*)?|.*\t\(nonexistent\)")
 

@@ -45,12 +45,12 @@ _OTHERS = [
     (_NEW_HALF, re.compile(rf"(--- [\d,]+ ----\n){_HALF_LINES}")),
     (UNIFIED, re.compile(rf"((?:Added|Modified|Deleted): \S+\n## .*\n){_SIGNED_LINES}")),  # an svn property
 ]
-_UNSIGNED_LINES = re.compile(
-    r"(?>(?!@@ -\d"  # up to the next hunk
+_AFTER_HUNK = (
+    r"@@ -\d"  # the next hunk
     r"|diff -|Index: |--- .+\n\+\+\+ "  # or file
     r"|\n?commit [0-9a-f]{7}|(?:-- \n.*\n+)?From [0-9a-f]{40} |[0-9a-f]{7,64} .*\n\n?diff --git "  # or commit
-    r").*\n)*+"
 )
+_UNSIGNED_LINES = re.compile(rf"(?>(?!{_AFTER_HUNK}).*\n)*+")
 _SAMPLE_CHARS = 2**16
 _CHANGED_WORDS = re.compile(r"\[-.{1,400}?-\]|\{\+.{1,400}?\+\}")
 

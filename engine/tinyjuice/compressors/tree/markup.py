@@ -16,14 +16,13 @@ _OPENING = re.compile(r"^[ \t]*+<(?:\?xml|!--|!DOCTYPE|[^\W\d][\w.:-]*+(?:[\s>]|
 _TEMPLATE = re.compile(r"\{%|\{\{|<\?php|<%|\w=\{")
 _PAGE_TAGS = frozenset({"html", "head", "body", "div", "span", "a", "script", "template", "p", "li", "td", "pre"})
 _ATTRIBUTE = re.compile(r"""\s([\w.:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
-_PROLOGUE = re.compile(
-    r"""(?>\s++
-    | <\?.*?\?>                             # <?xml version="1.0"?>
-    | <!--.*?-->                            # a licence
-    | <!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>    # <!DOCTYPE rss [...]>
-    )*+""",
-    re.VERBOSE | re.DOTALL,
+_BEFORE_ROOT = (
+    r"\s++"
+    r"|<\?.*?\?>"  # <?xml version="1.0"?>
+    r"|<!--.*?-->"  # a licence
+    r"|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>"  # <!DOCTYPE rss [...]>
 )
+_PROLOGUE = re.compile(f"(?>{_BEFORE_ROOT})*+", re.DOTALL)
 _NO_TEXT = re.compile(r"[ \t]*+(?:\n|\]\]>|</)")
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 

@@ -14,12 +14,12 @@ _KEY = re.compile(
     r"""(?P<key>"[^"]{0,300}+"|'[^']{0,300}+'"""  # "200"
     r"|k:\{\S{0,300}\}"  # k:{"name":"web"}
     r"|(?:<<|[\w./$@])(?>[\w./$@{}*+-]|:(?=[^\s\d])){0,300}+"  # example.test/name, f:spec; not a.go:12
-    r"(?: [^\W\d][\w-]*+){0,3}+)"  # Last Transition Time
+    r"(?> [^\W\d][\w-]*+){0,3}+)"  # Last Transition Time
     r":(?:\s++(?P<value>.*)|$)"
 )
 _DASH = re.compile(r"-(?: +|$)")
 _DOCUMENT_MARK = re.compile(r"(?:---|\.\.\.)(?: +#.*)? *$")
-_OPENS_BLOCK = re.compile(r"(?:[&!]\S*+ *+)*+(?:#.*)?$")  # nothing but an anchor, a tag or a comment
+_OPENS_BLOCK = re.compile(r"(?>[&!]\S*+ *+)*+(?:#.*)?$")  # nothing but an anchor, a tag or a comment
 _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}$")
 _ALIGNED = re.compile(r"[A-Z][\w -]{0,40}: {2,}\S")  # Namespace:    shop
 _MIN_LINES = 8
