@@ -216,7 +216,7 @@ def test_a_record_is_known_by_its_own_key_and_not_a_part_s():
 
 
 def test_a_title_ends_where_its_section_does():
-    text = "$ make\n=== RUN   TestA\nlogged\n--- PASS: TestA\nafter\ndiff -u a b\n@@ -1 +1 @@\n-x\n+y\nlast\n"
+    text = "$ ls\n$ make\n=== RUN   TestA\nlogged\n--- PASS: TestA\nafter\ndiff -u a b\n@@ -1 +1 @@\n-x\n+y\nlast\n"
     assert headings_of(text, "logged") == {"$ make", "=== RUN   TestA"}
     assert headings_of(text, "+y") == {"$ make", "diff -u a b", "@@ -1 +1 @@"}
     assert headings_of(text, "after") == headings_of(text, "last") == {"$ make"}

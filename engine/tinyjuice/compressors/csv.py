@@ -117,7 +117,7 @@ def _read(request: Request) -> CsvRows | None:
     text, stop = request.text, stdout_stop(request)
     named = request.path.lower().endswith((".csv", ".tsv"))
     start = text_start(text)
-    if "\r" in text[:_SAMPLE_CHARS].partition("\n")[0].rstrip():
+    if text[:_SAMPLE_CHARS].partition("\n")[0].rstrip().count("\r") >= _MIN_ROWS - 1:
         text = _LONE_RETURN.sub("\n", text)  # as some spreadsheets on macOS end their rows
     found = []
     sample_text = text[start : min(stop, start + _SAMPLE_CHARS)]

@@ -52,8 +52,8 @@ class _Chooser:
         self.text = selection.source.text
         self.candidates = _shortlist(selection, budget)
         self.budget = budget
-        rows = list(map(self._row, self.candidates))
-        self.sizes = dict(zip(self.candidates, budget.measure_each(rows), strict=True))
+        spans = list({*self.candidates, *(span.parent for span in self.candidates if span.parent)})
+        self.sizes = dict(zip(spans, budget.measure_each(list(map(self._row, spans))), strict=True))
         lines = self.text.count("\n") + 1
         self.marker_size = budget.measure(f"[... {lines}-{lines}]\n" if lines > 2 else "[... bytes 10000-20000]\n")
         self.chosen: dict[Span, int] = {}  # in the order taken, with the estimated cost of each

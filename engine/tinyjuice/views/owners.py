@@ -44,7 +44,7 @@ class Owners:
 
     def _heading_spans(self, span: Span) -> Iterator[Span]:
         headings, source = self._selection.headings, self._selection.source
-        if headings is None or span.start == span.stop or (span.start == 0 and span.stop == len(source.text)):
+        if headings is None or span.start in (0, span.stop):
             return
         words = _NOT_BLANK.search(source.text, span.start, span.stop)
         for index in headings.of(source.line_at(words.start() if words else span.start)):

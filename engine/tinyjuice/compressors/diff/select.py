@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from heapq import nsmallest
 
 from tinyjuice.code.languages import language_for
 from tinyjuice.compressors.diff import tiers
@@ -42,6 +43,7 @@ _SIZE_POWER = 0.2  # a file with much new text is likelier to be the point of th
 _SIGN_WEIGHTS = {"+": 1, "-": 0.6, " ": 1}  # the new text says more than the old
 _SMALL_SKIPPED_CHARS = 400
 _TURN_CHARS = 400
+_FILE_TOKENS = 40  # a name, a hunk's header, one change and their markers take no fewer
 _ASKED_HUNKS = 30
 _ASKED_CONTEXT_WEIGHT = 0.05  # a query to a diff asks what changed
 _FOCUS_LINES = 120
@@ -140,11 +142,12 @@ class _Ranker:
             if file.start not in self.diff.skipped or _size(file) <= _SMALL_SKIPPED_CHARS:
                 groups[self._is_main(file)].append(file)
                 size += _size(file)
-        allowances = {}
+        allowances, most_files = {}, self.budget.limit // _FILE_TOKENS
         for files in groups.values():
             left = reach
-            for place, file in enumerate(sorted(files[: self.budget.limit], key=_size)):
-                allowances[file.start] = max(left // (len(files) - place), _TURN_CHARS)
+            largest = nsmallest(most_files, files, key=lambda file: (file.commit or 0, -_size(file)))
+            for place, file in enumerate(sorted(largest, key=_size)):
+                allowances[file.start] = max(left // (len(largest) - place), _TURN_CHARS)
                 left -= min(_size(file), allowances[file.start])
         return allowances
 
