@@ -2,6 +2,7 @@
 
 import heapq
 from bisect import bisect_left, insort
+from collections import defaultdict
 
 from tinyjuice.errors import DeclinedError
 from tinyjuice.store import token_for
@@ -95,9 +96,15 @@ class _Chooser:
     def focus(self) -> int | None:
         if self.selection.focus is not None:
             return self.selection.focus
-        left_out = (span for span in self.candidates if span not in self.chosen and span.stop > span.start)
+        left_out = [span for span in self.candidates if span not in self.chosen and span.stop > span.start]
         best = min(left_out, key=lambda span: (span.tier, -span.score), default=None)
-        return best.start if best else None
+        if best is None or not self.selection.focus_lines:
+            return best.start if best else None
+        gaps: defaultdict[int, list[Span]] = defaultdict(list)  # a longer read should get the most that it can
+        for span in left_out:
+            if span.tier == best.tier:
+                gaps[bisect_left(self.bounds, (span.start, span.stop))].append(span)
+        return max(gaps.values(), key=lambda gap: sum(span.score * _length(span) for span in gap))[0].start
 
     def _priority(self, index: int) -> tuple[int, float, int]:
         span = self.candidates[index]

@@ -52,7 +52,8 @@ class Selection:
     focus: int | None = None
     """An offset that the footer's example call should reach. By default, the best span that was left out."""
     focus_lines: int = 0
-    """If set, the example call is for just so many lines from `focus` on, such as one definition."""
+    """If set, the example call is for just so many lines from `focus` on, such as one definition. With no `focus`, it
+    is for the gap that hides the most of worth."""
     headings: Headings | None = None
     """Places each span that has no parent: the chooser shows it only with the headings of its first line."""
 
