@@ -238,3 +238,10 @@ def test_masked_values_are_no_titles():
 def test_a_query_prefers_the_line_whose_headings_match_it_too(engine):
     text = "".join(f"{name}:\n  public = false\n" + "  spare = 1\n" * 9 for name, _ in groups(1) * 4)
     assert "owneraf:\n  public = false" in engine.compact(text, query="owneraf public", max_tokens=200).body
+
+
+@pytest.mark.parametrize("layout", ["label", "flush list", "caption", "ini", "yaml documents", "title NAME:"])
+def test_spaces_at_the_ends_of_lines_hide_no_heading(layout):
+    text = LAYOUTS[layout](groups(1))
+    item = next(line for line in text.split("\n") if "itemafab" in line)
+    assert any("owneraf" in line for line in headings_of(text.replace("\n", "  \n"), item + "  "))

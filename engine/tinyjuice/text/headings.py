@@ -162,7 +162,7 @@ class Headings:
         """A remark in parentheses heads nothing, nor does a line of brackets or carets unless it opens a record."""
         parent = self._less_indented(index)
         is_flush = parent is not None and depth_of(self.read(parent)) == depth_of(self.read(index)) - 1
-        if parent is not None and is_flush and not self.read(parent).endswith(":"):  # a dash, but no list
+        if parent is not None and is_flush and not self.read(parent).rstrip().endswith(":"):  # a dash, but no list
             parent = self._less_indented(parent)
         while parent is not None and _HEADS_NOTHING.match(self.read(parent)) and self._key_of(parent) is None:
             parent = self._less_indented(parent)
@@ -186,7 +186,7 @@ class Headings:
     def _interrupts(self, index: int) -> bool:
         """Whether an unindented line, such as a warning from stderr, only falls among a nested list's items."""
         line = self.read(index)
-        if depth_of(line) or line.endswith(":") or not 1 < index < len(self.lines) - 1:
+        if depth_of(line) or line.rstrip().endswith(":") or not 1 < index < len(self.lines) - 1:
             return False
         depth = depth_of(self.read(index + 1))
         if not depth or depth != depth_of(self.read(index - 1)):
@@ -211,14 +211,14 @@ class Headings:
             return False
         if self.is_result(first) or starts_step(label):
             return False
-        if label.endswith(":") and depth_of(label) == depth_of(self.read(first + 1)):
+        if label.rstrip().endswith(":") and depth_of(label) == depth_of(self.read(first + 1)):
             return True
         samples = (_outer_words(self.read(row)) for row in (first, first + 1, (first + stop) // 2, stop - 2))
         return any(len(set(rows)) == 1 and own not in rows for own, *rows in zip(*samples, strict=True))
 
     @cached_property
     def _blanks(self) -> list[int]:
-        return list(compress(count(), map(not_, self.lines)))
+        return list(compress(count(), map(not_, map(str.strip, self.lines))))
 
     def _key_of(self, opening: int) -> int | None:
         """The line that names the record, if this one opens a record and does not."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 _OPENING = re.compile(
-    r"(?P<label>(?=\S.{0,80}:$))"  # cart:
-    r"|(?P<name>(?=\w\S*$))"  # srv-cart
+    r"(?P<label>(?=\S.{0,80}: *$))"  # cart:
+    r"|(?P<name>(?=\w\S* *$))"  # srv-cart
     r"|[^\w\s]{1,3}"  # ### cart, ▶ cart, [cart]
     r"|[^\W\d]+"  # Host: cart, Entering 'cart'
 )

@@ -10,18 +10,18 @@ _STEP, TEST = "step", "test"
 _RULE = r"[-=_*#~+─━═⎯]"
 _STYLES = {
     _STEP: (
-        r"##\[group\]Run |##\[section\]Starting: |\$ \S|\[Pipeline\] (?:sh|bat)$",  # a CI job's or a script's command
+        r"##\[group\]Run |##\[section\]Starting: |\$ \S|\[Pipeline\] (?:sh|bat) *$",  # a CI job's or a script's command
     ),
     "commit": (r"commit [0-9a-f]{7,64}(?: |$)", r"From [0-9a-f]{40} "),
     "commit_end": (r"-- $",),  # signs a patch, with git's version under it
     "diff": (r"diff \S+ \S", r"Index: \S"),
     "file": (r"\+\+\+ \S", r"--- [^\s\d]\S*\t"),
-    "hunk": (r"@@+ -\d", r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?$", r"\*{15}(?: |$)"),  # unified, normal and context
+    "hunk": (r"@@+ -\d", r"\d+(?:,\d+)?[acd]\d+(?:,\d+)? *$", r"\*{15}(?: |$)"),  # unified, normal and context
     TEST: (r"=== (?:RUN|CONT|NAME) ", r"\[ RUN +\] "),
     "test_end": (r"--- (?:PASS|FAIL|SKIP): ", r"\[ +(?:OK|FAILED|SKIPPED) +\] "),
     "ruled": (
         rf"{_RULE}{{2,}}[<\[]? ?[^\s\-=_*#~+─━═⎯].*{_RULE}{{2}} *$",  # === FAILURES ===, ==> a.log <==
-        r"_ [^\s_].* _$",  # _ a name as wide as the terminal _
+        r"_ [^\s_].* _ *$",  # _ a name as wide as the terminal _
         rf"{_RULE}{{8,}} \S|==> \S",  # ************* Module cart
         r"-\[ .* \]",  # -[ RECORD 1 ]---
     ),
@@ -32,11 +32,11 @@ _STYLES = {
         r"g?make(?:\[\d+\])?: Entering directory",
     ),
     "stage_end": (r"##\[endgroup\]", r"g?make(?:\[\d+\])?: Leaving directory"),
-    "bracketed": (r"\[[A-Za-z][^\[\]]{0,80}\]$",),  # [database]
+    "bracketed": (r"\[[A-Za-z][^\[\]]{0,80}\] *$",),  # [database]
     "hashed": (r"#{1,6} \S",),  # ## Results
     "caption": (r" {1,4}# \S",),  # a comment over a block, as in "  # db.main will be destroyed"
     "stanza": (r"(?:Name|Package|ID|Id): +\S",),  # the first line of a record that has no indentation
-    "document": (r"---$",),
+    "document": (r"--- *$",),
     "underline": (r"(?:={4,}|-{4,}[-+ ]*) *$",),
 }
 OPENINGS = "|".join(f"(?:{pattern})" for patterns in _STYLES.values() for pattern in patterns)
@@ -168,7 +168,7 @@ def _file_title(read: Callable[[int], str], index: int, is_in_diff: bool) -> tup
 def _caption_stop(read: Callable[[int], str], title: int, count: int) -> int:
     """The block may have blank lines in it, and a sign in its margin."""
     depth = read(title).index("#")
-    is_next = (not read(index - 1) and read(index)[: depth + 1].strip() for index in range(title + 1, count))
+    is_next = (not read(index - 1).strip() and read(index)[: depth + 1].strip() for index in range(title + 1, count))
     return next(compress(range(title + 1, count), is_next), count)
 
 

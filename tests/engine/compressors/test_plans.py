@@ -98,3 +98,8 @@ def test_a_wrapper_s_prefix_changes_nothing(engine):
     text = "".join(f"12:01:33.123 STDOUT [prod] tofu: {line}\n" for line in PLAN.splitlines())
     view = engine.compact(text, max_tokens=400).body
     assert all(wanted in view for wanted in [*LOSSES, "Plan: 3 to add"])
+
+
+def test_spaces_at_the_ends_of_lines_hide_no_loss(engine):
+    view = engine.compact(PLAN.replace("\n", "  \n"), max_tokens=300).body
+    assert all(loss in view for loss in LOSSES)

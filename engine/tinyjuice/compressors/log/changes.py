@@ -65,7 +65,7 @@ def name_destroyed(plan: Plan) -> None:
 
 
 def _opens_block(log: Log, index: int) -> bool:
-    return any(line.endswith("{") for line in log.lines[index + 1 : index + _CAPTION_LINES])
+    return any(line.rstrip().endswith("{") for line in log.lines[index + 1 : index + _CAPTION_LINES])
 
 
 def _kinds(log: Log, changes: Iterable[range]) -> list[list[range]]:

@@ -191,7 +191,7 @@ STEP_FAILED = _sign(
 )
 JOB = _sign(r"^Complete job name: ")
 PLANNED = _sign(r"^\s*# \S.* (?:(?:will|must) be|has moved to) \w")  # in a plan: "# db.main will be created"
-DESTRUCTIVE = _sign(r"\S (?:will|must) be (?:destroyed|replaced|deleted)(?:$|, | due to )")  # and one that loses data
+DESTRUCTIVE = _sign(r"\S (?:will|must) be (?:destroyed|replaced|deleted)(?: *$|, | due to )")  # and one that loses data
 GUTTERED = _sign(_loosely_opens(GUTTER.pattern))  # may have a gutter
 TITLE = _sign(_loosely_opens(OPENINGS))  # may open or close a section
 
