@@ -7,43 +7,24 @@ from functools import cached_property
 from itertools import compress, count
 from operator import not_
 
+from tinyjuice.text.indents import Indents, depth_of
 from tinyjuice.text.markdown import Sections
 from tinyjuice.text.recurring import recurring_titles
 from tinyjuice.text.source import Source
 from tinyjuice.text.terminal import clean_lines
 from tinyjuice.text.titles import Section, find_sections, may_be_title, starts_step
 
-KEY_NAMES = ("name", "id", "key", "title", "artifactId", "path", "loc", "url", "uid")
-"""The fields that say which record this is, the most telling first."""
-
-_KEY = re.compile(
-    rf"""\s*+(?:- )?["<]?({"|".join(KEY_NAMES)})(?:"? *[:=] *|>)[^\s{{\[]""",  # name: web, "id": 7, <title>Cart
-    re.IGNORECASE,
-)
-_RANKS = {name.lower(): rank for rank, name in enumerate(KEY_NAMES)}
-_LIST_ITEM = re.compile(r"\s*+- [\w.-]+:(?: |$)")  # "- kind: Pod" only happens to be its record's first field
-_BARE_OPENING = re.compile(r"\s*+(?:-|---|\{|<[\w:.-]+>)\s*$")  # -, {, <item>
-_RECORD_LINES = 400  # a key lies this near the top of its record
-_KEY_DEPTH = 2  # as in metadata.name; a deeper one names a part
 _WORD = re.compile(r"\w")
-_HEADS_NOTHING = re.compile(r"\W*$|\s*\(\w+ [^()]*\)$")  # }, and (use "git add" to stage)
 _DIGITS = re.compile(r"\d+")
 _ROWS_UNDER_LABEL = 3
 _LABEL_CHARS = 200
 _NAME_CHARS = 4
-_LIST_LINES = 100
 _PATTERN_LINES = 200_000
 _STEP_LINES = 400
 
 
-def depth_of(line: str) -> int:
-    """Twice the indentation, and one more for a list's item, which may stand flush with the key that it is under."""
-    text = line.lstrip()
-    return 2 * len(line[: len(line) - len(text)].expandtabs()) + (text.startswith("- ") or text == "-")
-
-
 class Headings:
-    """Works only on the lines that it is asked about, so it costs little however long the text is."""
+    """Finds the headings of only those lines that it is asked about."""
 
     def __init__(self, source: Source, *, ends: Iterable[int] = ()) -> None:
         """A line in `ends`, such as a run's totals or the start of stderr, is in no section above it."""
@@ -51,9 +32,7 @@ class Headings:
         self._ends = sorted(ends)
         self._sections: dict[int, list[Section]] = {}
         self._nearest: dict[int, list[int]] = {}
-        self._parents: dict[int, int | None] = {}
         self._labels: dict[int, bool] = {}
-        self._keys: dict[int, int | None] = {}
 
     @cached_property
     def lines(self) -> Sequence[str]:
@@ -74,7 +53,7 @@ class Headings:
         section = self._section_of(index)
         heading = None
         if not (section and section.is_diff):
-            heading = self._indented_under(index)
+            heading = self._indents.parent_of(index)
             heading = self._label_of(index) if heading is None else heading
         if heading is not None and (closed := self._section_of(heading + 1)) and closed.stop <= index:
             heading = None  # what it heads is over
@@ -82,7 +61,7 @@ class Headings:
             heading = section.title
         if heading is None:
             return []
-        if (key := self._key_of(heading)) is not None:
+        if (key := self._indents.key_of(heading)) is not None:
             return [heading, key]
         if self._names_itself(index, heading):
             return self.of(heading)
@@ -123,6 +102,10 @@ class Headings:
         return [section for start in self._steps for section in self._sections_near(start)]
 
     @cached_property
+    def _indents(self) -> Indents:
+        return Indents(self.read, len(self.lines))
+
+    @cached_property
     def _candidates(self) -> list[int]:
         return self.title_candidates()
 
@@ -158,42 +141,6 @@ class Headings:
             section = section.outer
         return section
 
-    def _indented_under(self, index: int) -> int | None:
-        """A remark in parentheses heads nothing, nor does a line of brackets or carets unless it opens a record."""
-        parent = self._less_indented(index)
-        is_flush = parent is not None and depth_of(self.read(parent)) == depth_of(self.read(index)) - 1
-        if parent is not None and is_flush and not self.read(parent).rstrip().endswith(":"):  # a dash, but no list
-            parent = self._less_indented(parent)
-        while parent is not None and _HEADS_NOTHING.match(self.read(parent)) and self._key_of(parent) is None:
-            parent = self._less_indented(parent)
-        return parent
-
-    def _less_indented(self, index: int) -> int | None:
-        if index not in self._parents:
-            depth = depth_of(self.read(index))
-            siblings, above = [index], index - 1 if depth else -1
-            while above >= 0:
-                if (line := self.read(above)).strip():
-                    if (own := depth_of(line)) < depth and not self._interrupts(above):
-                        break
-                    if own == depth:
-                        siblings.append(above)
-                known = self._parents.get(above, above - 1) if line.strip() and own >= depth else above - 1
-                above = -1 if known is None else known
-            self._parents |= dict.fromkeys(siblings, above if above >= 0 else None)
-        return self._parents[index]
-
-    def _interrupts(self, index: int) -> bool:
-        """Whether an unindented line, such as a warning from stderr, only falls among a nested list's items."""
-        line = self.read(index)
-        if depth_of(line) or line.rstrip().endswith(":") or not 1 < index < len(self.lines) - 1:
-            return False
-        depth = depth_of(self.read(index + 1))
-        if not depth or depth != depth_of(self.read(index - 1)):
-            return False
-        above = (depth_of(self.read(at)) for at in range(index - 2, max(index - _LIST_LINES, -1), -1))
-        return next((each for each in above if each < depth), 0) > 0
-
     def _label_of(self, index: int) -> int | None:
         """The first line of a paragraph, if it labels the others."""
         place = bisect_left(self._blanks, index)
@@ -219,33 +166,6 @@ class Headings:
     @cached_property
     def _blanks(self) -> list[int]:
         return list(compress(count(), map(not_, map(str.strip, self.lines))))
-
-    def _key_of(self, opening: int) -> int | None:
-        """The line that names the record, if this one opens a record and does not."""
-        if opening not in self._keys:
-            line = self.read(opening)
-            is_unnamed = (_LIST_ITEM.match(line) and not _KEY.match(line)) or _BARE_OPENING.match(line)
-            self._keys[opening] = self._find_key(opening) if is_unnamed else None
-        return self._keys[opening]
-
-    def _find_key(self, opening: int) -> int | None:
-        is_document = self.read(opening).startswith("---")
-        depths = [-1 if is_document else depth_of(self.read(opening))]
-        found = []
-        for index in range(opening + 1, min(opening + _RECORD_LINES, len(self.lines))):
-            line = self.read(index)
-            if not line.strip():
-                continue
-            depth = depth_of(line)
-            if depth <= depths[0] or line.startswith("---"):
-                break
-            while depth <= depths[-1]:
-                depths.pop()
-            is_in_list = any(each % 2 for each in (*depths[1:], depth))  # that key is another record's
-            if len(depths) <= _KEY_DEPTH and not is_in_list and (key := _KEY.match(line)):
-                found.append((len(depths), _RANKS[key[1].lower()], index))
-            depths.append(depth)
-        return min(found)[-1] if found else None
 
 
 class MarkdownHeadings(Headings):

@@ -12,7 +12,7 @@ from tinyjuice.compressors.json.document import Container, Reader, read_document
 from tinyjuice.compressors.json.records import cell, child_name
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.compressors.tree.nodes import ITEM, Node, Tree, opening_at
-from tinyjuice.text.headings import KEY_NAMES
+from tinyjuice.text.indents import KEY_NAMES
 from tinyjuice.text.json_text import EXACT, QUICK
 from tinyjuice.views.selection import Span
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tinyjuice.compressors.tables.rows import rows_within
-from tinyjuice.text.headings import KEY_NAMES
+from tinyjuice.text.indents import KEY_NAMES
 from tinyjuice.text.wording import counted
 
 MAX_NODES = 200_000  # each costs some microseconds; more are left to the log compressor

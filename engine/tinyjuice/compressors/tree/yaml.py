@@ -8,7 +8,7 @@ from tinyjuice.compressors.plain import sample_lines
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.compressors.tree.nodes import COMMENT, DOCUMENT, ITEM, TEXT, Node, Tree, close
 from tinyjuice.limits import MAX_NESTING
-from tinyjuice.text.headings import depth_of
+from tinyjuice.text.indents import depth_of
 
 _KEY = re.compile(
     r"""(?P<key>"[^"]{0,300}+"|'[^']{0,300}+'"""  # "200"
