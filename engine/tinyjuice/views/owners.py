@@ -23,9 +23,12 @@ class Owners:
 
     def lacking(self, span: Span, held: Container[Span]) -> list[Span]:
         """The span and all its owners that are not held, the outermost first."""
-        lacking = [span]
+        lacking, seen = [span], {span}  # a record's key may stand under a line that it owns
         for each in lacking:
-            lacking += [owner for owner in self._of(each) if owner not in held and owner not in lacking]
+            for owner in self._of(each):
+                if owner not in held and owner not in seen:
+                    lacking.append(owner)
+                    seen.add(owner)
         return lacking[::-1]
 
     def with_all(self, spans: Iterable[Span]) -> list[Span]:
