@@ -10,7 +10,7 @@ from operator import not_
 from tinyjuice.text.indents import Indents, depth_of
 from tinyjuice.text.markdown import Sections
 from tinyjuice.text.recurring import recurring_titles
-from tinyjuice.text.source import Source
+from tinyjuice.text.source import Source, indexes_in
 from tinyjuice.text.terminal import clean_lines
 from tinyjuice.text.titles import Section, find_sections, may_be_title, starts_step
 
@@ -87,8 +87,8 @@ class Headings:
         if any(map(self.is_result, recurring)):
             recurring = {}
         # The command of a text's only step tells no line from another.
-        candidates = _within(self._candidates, step if len(self._steps) > 1 else body)
-        return find_sections(self.read, step.stop, candidates, set(_within(self._ends, step)), recurring)
+        candidates = indexes_in(self._candidates, step if len(self._steps) > 1 else body)
+        return find_sections(self.read, step.stop, candidates, set(indexes_in(self._ends, step)), recurring)
 
     def _recurring_titles(self, lines: range) -> dict[int, int]:
         """One step of many is a mix of programs, whose commands and paths recur by chance."""
@@ -148,7 +148,7 @@ class Headings:
         if first not in self._labels:
             stop = self._blanks[place] if place < len(self._blanks) else len(self.lines)
             self._labels[first] = self._is_label(first, stop)
-        is_labelled = self._labels[first] and first != index and not _within(self._ends, range(index, index + 1))
+        is_labelled = self._labels[first] and first != index and not indexes_in(self._ends, range(index, index + 1))
         return first if is_labelled and depth_of(self.read(first)) == depth_of(self.read(index)) else None
 
     def _is_label(self, first: int, stop: int) -> bool:
@@ -183,10 +183,6 @@ class MarkdownHeadings(Headings):
             sections.append(Section(heading.line, len(self.lines), enclosing[-1][1] if enclosing else None))
             enclosing.append((heading.level, sections[-1]))
         return sections
-
-
-def _within(indexes: list[int], lines: range) -> list[int]:
-    return indexes[bisect_left(indexes, lines.start) : bisect_left(indexes, lines.stop)]
 
 
 def _outer_words(line: str) -> tuple[str, str]:

@@ -2,8 +2,8 @@
 
 import re
 from array import array
-from bisect import bisect_right
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -44,6 +44,11 @@ def split_lines(text: str) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return lines
+
+
+def indexes_in(indexes: Sequence[int], lines: range) -> Sequence[int]:
+    """Those of the sorted `indexes` that are among `lines`."""
+    return indexes[bisect_left(indexes, lines.start) : bisect_left(indexes, lines.stop)]
 
 
 def line_starts(text: str) -> "array[int]":

@@ -1,7 +1,6 @@
 """What a run prints twice: a diagnostic for each unit that includes a header, or a report again in a summary."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import HEADS, Block, find_blocks
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.log.scoring import Scores, within
+from tinyjuice.text.source import indexes_in
 from tinyjuice.views.selection import Selection
 
 _TELLING = HEADS | sign.WARNING
@@ -56,7 +56,7 @@ def with_copies_named(selection: Selection, log: Log, copies: dict[int, int]) ->
 
     def describe_gap(start: int, stop: int) -> str:
         first_line, last_line = source.line_at(start), source.line_at(stop - 1)
-        lines = log.marked[bisect_left(log.marked, first_line) : bisect_right(log.marked, last_line)]
+        lines = indexes_in(log.marked, range(first_line, last_line + 1))
         findings = (index for index in lines if log.signs[index] & _TELLING and not log.signs[index] & sign.EPILOGUE)
         first = next(findings, None)
         return "repeated" if first in copies and all(index in copies for index in findings) else describe(start, stop)

@@ -5,7 +5,6 @@ failure's name if they all do, and otherwise a few failures in full.
 """
 
 import heapq
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -20,6 +19,7 @@ from tinyjuice.compressors.query_hits import term_patterns
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.headings import Headings
 from tinyjuice.text.ranking import relevance
+from tinyjuice.text.source import indexes_in
 from tinyjuice.text.wording import counted
 from tinyjuice.views.selection import Selection, Span
 
@@ -215,7 +215,7 @@ def _matches(request: Request, log: Log, headings: Headings) -> list[int]:
 
 def _gap_reason(log: Log, lines: range) -> str:
     """Say what a reader might go back for, or that there is nothing of the kind."""
-    marked = log.marked[bisect_left(log.marked, lines.start) : bisect_left(log.marked, lines.stop)]
+    marked = indexes_in(log.marked, lines)
     kinds = Counter(map(log.signs.__getitem__, marked))
 
     def count(wanted: int) -> int:

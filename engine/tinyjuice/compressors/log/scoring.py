@@ -11,6 +11,7 @@ from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.blocks import find_blocks
 from tinyjuice.compressors.log.failures import Failure, gist
 from tinyjuice.compressors.log.reading import Log, shape
+from tinyjuice.text.source import indexes_in
 
 Scores = dict[int, float]
 
@@ -62,9 +63,7 @@ _SHORT_CHARS = 16  # brackets and labels repeat without being repetition
 
 def within(indexes: list[int], scopes: list[range]) -> list[int]:
     """Those of the sorted `indexes` that are in each scope, in turn."""
-    return [
-        at for scope in scopes for at in indexes[bisect_left(indexes, scope.start) : bisect_left(indexes, scope.stop)]
-    ]
+    return [at for scope in scopes for at in indexes_in(indexes, scope)]
 
 
 def nearness(index: int, steps: list[range]) -> float:
