@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from tinyjuice.code.languages import indent_of
 from tinyjuice.compressors.log import signs as sign
 
 _OF_SOURCE = sign.QUOTE | sign.STOPPED_AT | sign.GUTTERED
@@ -65,7 +66,7 @@ def clear_quoted_signs(lines: list[str], signs: "array[int]", marked: Iterable[i
     for frame in places:
         source = frame + 1
         is_alarming = source < len(lines) and signs[source] & sign.FAILURE
-        if is_alarming and _PYTHON_FRAME.match(lines[frame]) and _depth(lines[source]) > _depth(lines[frame]):
+        if is_alarming and _PYTHON_FRAME.match(lines[frame]) and indent_of(lines[source]) > indent_of(lines[frame]):
             signs[source] &= ~(sign.FAILURE | sign.SUMMARY | sign.TOTALS)
 
 
@@ -94,7 +95,3 @@ def _setup_start(lines: list[str], statement: int, signature: int) -> int:
 def _opened(line: str) -> int:
     code = _STRING_OR_COMMENT.sub("", line[: sign.READ_CHARS])
     return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-
-
-def _depth(line: str) -> int:
-    return len(line) - len(line.lstrip())

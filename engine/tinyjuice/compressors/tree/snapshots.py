@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import islice, pairwise
 
+from tinyjuice.code.languages import indent_of
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.compressors.tree.indented import nest
 from tinyjuice.compressors.tree.nodes import Cell, Node, Tree
@@ -59,7 +60,7 @@ def _node(line: str) -> tuple[int, str, str] | None:
     found = _NODE.match(line)
     if not found or line.startswith(_PREAMBLE):
         return None
-    return len(line) - len(line.lstrip()), found["role"], _REFERENCE.sub("", found["rest"]).strip(" :'")
+    return indent_of(line), found["role"], _REFERENCE.sub("", found["rest"]).strip(" :'")
 
 
 def _place_cells(siblings: list[Node]) -> None:
