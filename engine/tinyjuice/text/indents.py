@@ -10,7 +10,7 @@ _KEY = re.compile(
     rf"""\s*+(?:- )?["<]?({"|".join(KEY_NAMES)})(?:"? *[:=] *|>)[^\s{{\[]""",  # name: web, "id": 7, <title>Cart
     re.IGNORECASE,
 )
-_RANKS = {name.lower(): rank for rank, name in enumerate(KEY_NAMES)}
+KEY_RANKS = {name.lower(): rank for rank, name in enumerate(KEY_NAMES)}
 _LIST_ITEM = re.compile(r"\s*+- [\w.-]+:(?: |$)")  # "- kind: Pod" only happens to be its record's first field
 _BARE_OPENING = re.compile(r"\s*+(?:-|---|\{|<[\w:.-]+>)\s*$")  # -, {, <item>
 _RECORD_LINES = 400  # a key lies this near the top of its record
@@ -91,6 +91,6 @@ class Indents:
                 depths.pop()
             is_in_list = any(each % 2 for each in (*depths[1:], depth))  # that key is another record's
             if len(depths) <= _KEY_DEPTH and not is_in_list and (key := _KEY.match(line)):
-                found.append((len(depths), _RANKS[key[1].lower()], index))
+                found.append((len(depths), KEY_RANKS[key[1].lower()], index))
             depths.append(depth)
         return min(found)[-1] if found else None

@@ -11,7 +11,7 @@ from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
 from tinyjuice.compressors.log.duplicates import Printings, find_duplicates, later_copies
 from tinyjuice.compressors.log.headings import log_headings
-from tinyjuice.compressors.log.quoted import Listing, find_listings
+from tinyjuice.compressors.log.quoted import PYTHON_FRAME, Listing, find_listings
 from tinyjuice.compressors.log.reading import Log, asks_for_report, read
 from tinyjuice.compressors.transforms import Request
 from tinyjuice.text.titles import TEST
@@ -22,7 +22,6 @@ _FEW_TESTS = 5
 _PREAMBLE_LINES = 100
 _FEWEST_CHARS = 120  # less is hardly longer than its marker
 _MOST_LINES = 5000  # of a longer log the budget keeps only the best lines anyway
-_INNERMOST_LAST = re.compile(r"\s*File \"|\S+:\d+: in ")  # Python's order; most languages print the innermost first
 _PASSED_TEST = re.compile(r"\s*--- PASS: (\S+)")
 _PREAMBLE = re.compile(r"=+ test session starts =+$")
 _COLLECTED = re.compile(r"collect(?:ed|ing) |\d+ workers? \[")
@@ -92,7 +91,8 @@ def _lesser_frames(log: Log) -> Iterator[int]:
     """The middle of a deep trace, frames in libraries, and those that an earlier trace has. Never the innermost."""
     seen: set[str] = set()
     for trace in _traces(log):
-        inner_first = trace[::-1] if _INNERMOST_LAST.match(log.body(trace[0].start)) else trace
+        # Python prints the innermost frame last; most languages print it first.
+        inner_first = trace[::-1] if PYTHON_FRAME.match(log.body(trace[0].start)) else trace
         own = [frame for frame in inner_first if not scoring.is_library_frame(log, frame.start)]
         telling = [frame for frame in own[:_INNER_FRAMES] + own[-_OUTER_FRAMES:] if log.lines[frame.start] not in seen]
         for frame in inner_first[1:]:

@@ -13,7 +13,7 @@ _MARGIN = "    "
 _MOST_LINES = 2000  # of one function
 _MOST_SETUP_LINES = 4
 _OPENS_FUNCTION = re.compile(r"\s+(?:async )?def ")
-_PYTHON_FRAME = re.compile(r"\s*File \"|\S+:\d+: in ")  # File "cart.py", line 3, or pytest's cart.py:3: in total
+PYTHON_FRAME = re.compile(r"\s*File \"|\S+:\d+: in ")  # File "cart.py", line 3, or pytest's cart.py:3: in total
 _STRING_OR_COMMENT = re.compile(r""""[^"]*"|'[^']*'|#.*""")
 _CHECK = re.compile(r"\s*(?:assert\b|self\.assert)")  # assert total == 3
 _DOCSTRING_ENDS = ('"""', "'''")
@@ -66,7 +66,7 @@ def clear_quoted_signs(lines: list[str], signs: "array[int]", marked: Iterable[i
     for frame in places:
         source = frame + 1
         is_alarming = source < len(lines) and signs[source] & sign.FAILURE
-        if is_alarming and _PYTHON_FRAME.match(lines[frame]) and indent_of(lines[source]) > indent_of(lines[frame]):
+        if is_alarming and PYTHON_FRAME.match(lines[frame]) and indent_of(lines[source]) > indent_of(lines[frame]):
             signs[source] &= ~(sign.FAILURE | sign.SUMMARY | sign.TOTALS)
 
 

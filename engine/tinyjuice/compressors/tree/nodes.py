@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tinyjuice.compressors.tables.rows import rows_within
-from tinyjuice.text.indents import KEY_NAMES
+from tinyjuice.text.indents import KEY_RANKS
 from tinyjuice.text.wording import counted
 
 MAX_NODES = 200_000  # each costs some microseconds; more are left to the log compressor
@@ -19,7 +19,6 @@ DOCUMENT = "---"
 COMMENT = "#"
 
 _NOUNS = {ITEM: "item", DOCUMENT: "document"}
-_KEY_RANKS = {name.lower(): rank for rank, name in enumerate(KEY_NAMES)}
 _NAMING_MEMBERS = 40  # a record's name is among its first members
 _MAX_NOUNS = 3
 
@@ -155,6 +154,6 @@ def identity(record: Node) -> tuple[str, str] | None:
     members = record.children[:_NAMING_MEMBERS]
     for level in (members, [inner for member in members if not member.is_record for inner in member.children[:20]]):
         fields = [*record.attributes.items(), *((node.key, node.value) for node in level if not node.children)]
-        if named := [(key, value) for key, value in fields if value and key.lower() in _KEY_RANKS]:
-            return min(named, key=lambda pair: _KEY_RANKS[pair[0].lower()])
+        if named := [(key, value) for key, value in fields if value and key.lower() in KEY_RANKS]:
+            return min(named, key=lambda pair: KEY_RANKS[pair[0].lower()])
     return None
