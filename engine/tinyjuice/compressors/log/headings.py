@@ -19,7 +19,8 @@ class LogHeadings(Headings):
         stderr = [request.source.line_at(request.stderr_start)] if request.stderr_start else []
         super().__init__(request.source, ends=[*log.having(_VERDICT), *stderr])
         self.log, self.lines = log, log.lines
-        self._is_service = not log.having(sign.STEP_FAILED) and has_entries(log.lines)
+        self.has_entries = not log.having(sign.STEP_FAILED) and has_entries(log.lines)
+        """Its lines are a service's timed entries, and no CI job's."""
 
     def read(self, index: int) -> str:
         return self.log.body(index)
@@ -33,7 +34,7 @@ class LogHeadings(Headings):
     def find(self, index: int) -> list[int]:
         if self.log.signs[index] & _VERDICT:
             return self.run_of(index)
-        if self._is_service and is_entry(self.lines[index]):
+        if self.has_entries and is_entry(self.lines[index]):
             return []  # and an entry says when and whence it came
         if index in self._repeated_findings:
             return [self._repeated_findings[index]]

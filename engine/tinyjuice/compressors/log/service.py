@@ -10,8 +10,9 @@ from itertools import accumulate, takewhile
 
 from tinyjuice.compressors.log import scoring
 from tinyjuice.compressors.log import signs as sign
-from tinyjuice.compressors.log.columns import has_entries, is_entry
+from tinyjuice.compressors.log.columns import is_entry
 from tinyjuice.compressors.log.events import Event, find_events
+from tinyjuice.compressors.log.headings import log_headings
 from tinyjuice.compressors.log.plan import EXPLAINED, NAMED, VERDICT, Plan, tally
 from tinyjuice.compressors.log.reading import Log
 from tinyjuice.compressors.transforms import Request
@@ -46,7 +47,7 @@ def is_service_log(request: Request, log: Log) -> bool:
     """Most entries open with a time, and no runner or CI job gives a verdict."""
     if len(log.lines) < _FEWEST_LINES or any(signs & sign.SUMMARY for signs in log.signs[-_CLOSING_LINES:]):
         return False
-    return not log.having(sign.STEP_FAILED) and has_entries(log.lines) and not request.budget.fits(request.text)
+    return request.shared(log_headings).has_entries and not request.budget.fits(request.text)
 
 
 def select_events(request: Request, log: Log) -> Selection:
