@@ -50,7 +50,7 @@ def select_changes(request: Request, log: Log, changes: list[range]) -> Selectio
     reports = [_telling(log, range(index, len(log.lines))[:_ERROR_LINES]) for index in errors]
     ending = _telling(log, range(changes[-1].stop, len(log.lines))[-_LAST_LINES:]) if request.exit_code else []
     plan.promote(([index] for index in errors), VERDICT, _ERRORS_SHARE)
-    plan.promote([(), *reports, *([index] for index in reversed(ending) if not errors)], VERDICT, _ERRORS_SHARE)
+    plan.promote_some(reports or [[index] for index in reversed(ending)], _ERRORS_SHARE, VERDICT)
     name_destroyed(plan)
     if all(index in plan.tiers for index in log.having(sign.DESTRUCTIVE)):
         _add_changes(plan, changes)

@@ -88,9 +88,9 @@ class Plan:
                 self.tiers[index] = min(tier, self.tiers.get(index, DETAIL))
                 self.scores[index] = max(1 + 1 / (1 + rank), self.scores.get(index, 0))
 
-    def promote_some(self, groups: Iterable[Sequence[int]], share: float) -> None:
-        """Move groups up to EXPLAINED within `share` of the budget, which may be none of them."""
-        self.promote(chain([()], groups), EXPLAINED, share)
+    def promote_some(self, groups: Iterable[Sequence[int]], share: float, tier: int = EXPLAINED) -> None:
+        """Move groups up to `tier` within `share` of the budget, which may be none of them."""
+        self.promote(chain([()], groups), tier, share)
 
     def selection(self) -> Selection:
         spans = [span for passage in self._passages() for span in self._spans(passage)]
