@@ -7,7 +7,7 @@ from html import escape
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tinyjuice.compressors.html import anchors, nesting, regions, tidy
+from tinyjuice.compressors.html import anchors, links, nesting, regions, tidy
 from tinyjuice.limits import MAX_HTML_TAGS, MAX_NESTING
 
 _OPTIONS = ConversionOptions(
@@ -63,7 +63,8 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whol
     hidden = regions.reveal(body)
     if fragment:
         anchors.mark(body, fragment)
-    tidy.tidy(tree, body, url, convert_base64_images=convert_base64)
+    tidy.tidy(tree, body)
+    links.tidy_links(tree, body, url, convert_base64_images=convert_base64)
 
     whole_html, whole_size = body.inner_html or "", regions.text_size(body)
     title = _one_line(tree.css_first("title") or tree.css_first("h1"))

@@ -5,6 +5,8 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
+
 
 def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
     while node is not None and node.is_element_node:
