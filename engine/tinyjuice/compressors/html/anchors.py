@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from tinyjuice.compressors.html.nodes import lineage, siblings
+from tinyjuice.compressors.html.posts import FURNITURE
 
 # Unicode sets these two aside for a program's own use.
 _START, _STOP = "\ufdd0", "\ufdd1"
@@ -20,6 +21,8 @@ def mark(body: LexborNode, fragment: str) -> None:
     target = next((at for at in places if at.id in names or (at.tag == "a" and at.attrs.get("name") in names)), None)
     if target is None:
         return
+    if furniture := next((node for node in lineage(target) if FURNITURE in node.attrs), None):
+        target = furniture.parent or target  # a post's ids are on what will be left out
     last = target = next((node for node in lineage(target) if node.tag in _TITLES), target)
     if target.tag == "dt":
         last = next((node for node in siblings(target, "next") if node.tag == "dd"), target)
