@@ -8,7 +8,7 @@ from itertools import compress, count
 from operator import not_
 
 from tinyjuice.text.indents import Indents, depth_of
-from tinyjuice.text.markdown import Sections
+from tinyjuice.text.markdown import Sections, enclosing
 from tinyjuice.text.recurring import recurring_titles
 from tinyjuice.text.source import Source, indexes_in
 from tinyjuice.text.terminal import clean_lines
@@ -176,12 +176,13 @@ class MarkdownHeadings(Headings):
 
     def find_sections(self, step: range) -> list[Section]:
         sections: list[Section] = []
-        enclosing: list[tuple[int, Section]] = []
-        for heading in Sections(self.source).headings:
-            while enclosing and enclosing[-1][0] >= heading.level:
-                enclosing.pop()[1].stop = heading.line
-            sections.append(Section(heading.line, len(self.lines), enclosing[-1][1] if enclosing else None))
-            enclosing.append((heading.level, sections[-1]))
+        headings = Sections(self.source).headings
+        for heading, index in zip(headings, enclosing(headings), strict=True):
+            outer = None if index is None else sections[index]
+            ended = sections[-1] if sections else None
+            while ended is not None and ended is not outer:
+                ended.stop, ended = heading.line, ended.outer
+            sections.append(Section(heading.line, len(self.lines), outer))
         return sections
 
 

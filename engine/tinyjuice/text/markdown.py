@@ -37,6 +37,18 @@ def without_links(markdown: str) -> str:
     return _LINK_TARGET.sub("]", markdown).replace("[", "").replace("]", "")
 
 
+def enclosing(headings: list[Heading]) -> list[int | None]:
+    """For each heading, the index of the one that it is directly under."""
+    outer: list[int | None] = []
+    unclosed: list[int] = []
+    for index, heading in enumerate(headings):
+        while unclosed and headings[unclosed[-1]].level >= heading.level:
+            unclosed.pop()
+        outer.append(unclosed[-1] if unclosed else None)
+        unclosed.append(index)
+    return outer
+
+
 class Sections:
     """`blocks` are the paragraphs, lists, tables and fenced code between headings. Each takes in the blank lines
     after it, so headings and blocks together cover the text."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from tinyjuice.text.markdown import Extent, Heading, Sections, pieces, without_links
+from tinyjuice.text.markdown import Extent, Heading, Sections, enclosing, pieces, without_links
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source
 from tinyjuice.text.wording import counted
@@ -150,12 +150,8 @@ def _context(scores: list[float], owners: list[int]) -> list[float]:
 
 def _heading_spans(headings: list[Heading]) -> list[Span]:
     spans: list[Span] = []
-    enclosing: list[tuple[int, Span]] = []
-    for heading in headings:
-        while enclosing and enclosing[-1][0] >= heading.level:
-            enclosing.pop()
-        spans.append(Span(heading.start, heading.stop, parent=enclosing[-1][1] if enclosing else None))
-        enclosing.append((heading.level, spans[-1]))
+    for heading, outer in zip(headings, enclosing(headings), strict=True):
+        spans.append(Span(heading.start, heading.stop, parent=None if outer is None else spans[outer]))
     return spans
 
 
