@@ -28,6 +28,7 @@ _PROFILE = re.compile(
 _SIGN_IN = re.compile("login|register|sign_?(?:in|up)")
 _NAME_CHARS = 40
 _WORD = re.compile(r"\w\w")
+_CLOCK = re.compile(r"\d:\d\d")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _VOTES_NAME = re.compile(
     r"""(?:vote|like|react|reaction|kudos)s?[-_]{0,2}count(?:\s|$)  # js-vote-count, like_count
@@ -73,7 +74,7 @@ def _leads_to_profile(node: LexborNode) -> bool:
 
 
 def _as_name(text: str) -> str:
-    return text if len(text) <= _NAME_CHARS and _WORD.search(text) else ""
+    return text if len(text) <= _NAME_CHARS and _WORD.search(text) and not _CLOCK.search(text) else ""
 
 
 def date_in(parts: list[Part]) -> str:
@@ -83,7 +84,7 @@ def date_in(parts: list[Part]) -> str:
         if is_dated and (date := _DATE.match(attributes.get("datetime") or _value(node))):
             return date[0]
     titles = (node.attrs.get("title") or "" for node, names in parts if "time" in names or "age" in names.split())
-    return next((date[0] for title in titles if (date := _DATE.match(title))), "")
+    return min((date[0] for title in titles if (date := _DATE.match(title))), default="")  # a later one is an edit's
 
 
 def votes_in(parts: list[Part]) -> int | None:
