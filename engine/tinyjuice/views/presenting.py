@@ -69,6 +69,8 @@ def present(
         if instead_of is None and (whole := _whole(noted, budget, subject)):
             _keep_source(reply_store, subject)
             return _result(whole, subject, Step(subject.step, False, "fits the budget"))
+        if subject.source and subject.text != selection.source.text and _is_one_whole_span(selection):
+            noted.label = markers.label(noted.label, "all of the extracted text")  # only its source is partly shown
         masked = f"{subject.secrets_masked} masked" if subject.secrets_masked else ""
         if not noted.label.endswith(masked):  # a view that is narrowed again already says so
             noted.label = markers.label(noted.label, masked)
@@ -107,6 +109,11 @@ def _whole(selection: Selection, budget: Budget, subject: Subject) -> WholeView 
     body = _labelled(selection, text.removesuffix("\n")) if selection.label else text
     view = WholeView(body, join_lines(selection.note, masking_note(body)))
     return view if budget.fits(join_lines(view.body, view.footer)) else None
+
+
+def _is_one_whole_span(selection: Selection) -> bool:
+    extents = [(span.start, span.stop, span.text) for span in selection.spans[:2]]
+    return extents == [(0, len(selection.source.text), None)]
 
 
 def _keep_source(store: Store | None, subject: Subject) -> None:
