@@ -1,18 +1,21 @@
-"""What to show of a long page: one section, the sections that answer a query, or its head and tail."""
+"""What to show of a long page: one section, the sections that answer a query, its best posts, or its two ends."""
 
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Callable
 
+from tinyjuice.compressors.html.best_posts import MarkdownPost, best_posts, count_by_role, read_posts
+from tinyjuice.compressors.html.runs import run, steps
 from tinyjuice.text.markdown import Extent, Heading, Sections, enclosing, pieces, without_links
 from tinyjuice.text.ranking import relevance
 from tinyjuice.text.source import Source
 from tinyjuice.text.wording import counted
+from tinyjuice.views.markers import label
 from tinyjuice.views.selection import Selection, Span
 
 _HEAD_SHARE = 0.75
 _HEADINGS_SHARE = 0.1
 _TITLE_CHARS = 70
-_STEPS = 100  # an end grows by a hundredth of the limit at a time
 _PASSAGE_CHARS = 700  # about a definition with its example
 _TITLE_WEIGHT = 1.0  # a heading says what all of its section is about
 _SECTION_WEIGHT = 0.5  # the rest of a matching section is its context, and fades with distance
@@ -35,8 +38,12 @@ def select_page(
     room = int(min(chars, 2 * (extent[1] - extent[0])) * _HEADINGS_SHARE)
     selection.describe_gap = _heading_lister(sections, room, has_one_gap)
     if not selection.spans and section:
-        selection.spans = _run(_steps(source.text, extent[0], min(extent[1], extent[0] + chars), chars), 1)
+        selection.spans = run(steps(source.text, extent[0], min(extent[1], extent[0] + chars), chars))
         selection.label = "one section"
+    elif not selection.spans and (posts := read_posts(sections)):
+        selection.spans = best_posts(sections, posts, chars)
+        selection.describe_gap = _post_counter(posts)
+        selection.label = label(selection.label, "best posts")
     elif not selection.spans:
         selection.spans = _head_and_tail(source.text, chars)
     return selection
@@ -73,23 +80,9 @@ def _head_and_tail(text: str, chars: int) -> list[Span]:
     next_line = text.find("\n", reach, len(text.rstrip())) + 1
     is_short_line = next_line - text.rfind("\n", 0, reach) <= chars // 3
     tail_start = next_line if next_line and is_short_line else reach
-    head = _run(_steps(text, 0, min(tail_start, chars + chars // 3), chars), _HEAD_SHARE)
-    tail = _run(reversed(_steps(text, tail_start, len(text), chars)), 1 - _HEAD_SHARE)
+    head = run(steps(text, 0, min(tail_start, chars + chars // 3), chars), _HEAD_SHARE)
+    tail = run(reversed(steps(text, tail_start, len(text), chars)), 1 - _HEAD_SHARE)
     return head + tail
-
-
-def _steps(text: str, start: int, stop: int, chars: int) -> list[Extent]:
-    return list(pieces(text, (start, stop), max(chars // _STEPS, 1), chars // 3))
-
-
-def _run(extents: Iterable[Extent], share: float) -> list[Span]:
-    """Spans that can only be shown as an unbroken run from the first. Runs grow together, each by its share."""
-    spans: list[Span] = []
-    length = 0
-    for start, stop in extents:
-        spans.append(Span(start, stop, -length / share, parent=spans[-1] if spans else None))
-        length += stop - start
-    return spans
 
 
 def _best_sections(sections: Sections, extent: Extent, query: str, chars: int) -> list[Span]:
@@ -174,6 +167,19 @@ def _heading_lister(sections: Sections, room: int, has_one_gap: bool) -> Callabl
         if rest := len(inside) - len(listed):
             entries.append(f"{rest} more")
         return "headings: " + "; ".join(entries)
+
+    return describe
+
+
+def _post_counter(posts: list[MarkdownPost]) -> Callable[[int, int], str]:
+    """Each gap counts its posts, and names the one with the most votes: the next that is worth reading."""
+    starts = [post.heading.start for post in posts]
+
+    def describe(start: int, stop: int) -> str:
+        inside = posts[bisect_left(starts, start) : bisect_left(starts, stop)]
+        voted = (post for post in inside if post.opening.role != "Comment" and post.opening.votes > 0)
+        best = max(voted, key=lambda post: post.opening.votes, default=None)
+        return count_by_role(inside) + (f"; the best: {_entry(best.heading)}" if best else "")
 
     return describe
 
