@@ -206,6 +206,12 @@ def test_with_no_votes_the_first_replies_and_the_last_are_shown():
     assert shown >= {0, 1, 2, 58, 59} and shown.isdisjoint(range(10, 50))
 
 
+def test_a_pasted_log_that_cannot_be_whole_does_not_fill_the_view():
+    texts = [TEXTS[0], "</p><pre>" + "a line of a pasted log\n" * 2000 + "</pre><p>", TEXTS[2]]
+    text = fetched(page(discussion("microdata", texts)), 15_000)
+    assert TEXTS[2] in text and "pasted log" in text and len(text) < 6000
+
+
 def test_a_passage_for_a_query_brings_its_posts_heading():
     text = fetched(long_question().replace("third paragraph 2.", "Call waitpid."), 2000, "waitpid")
     assert "Call waitpid." in text

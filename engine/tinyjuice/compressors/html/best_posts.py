@@ -90,8 +90,10 @@ def best_posts(sections: Sections, posts: list[MarkdownPost], chars: int) -> lis
         elif post.size < chars // 4:  # the view is full, and what would still fit is only short, not good
             break
     for rank, (post, end) in enumerate(ends.items()):
-        spans += _comment_spans(post, end, rank)
-    return spans
+        spans += _comment_spans(post, end, rank) if post.size <= chars else []
+    # More of a post that can never be whole would only fill the view.
+    endless = [range(post.heading.start, post.stop) for post in ends if post.size > chars]
+    return [span for span in spans if span.tier < _LAST or not any(span.start in post for post in endless)]
 
 
 def count_by_role(posts: list[MarkdownPost]) -> str:
@@ -118,8 +120,9 @@ def _preamble(sections: Sections, first: MarkdownPost, chars: int) -> tuple[Span
     title = Span(heading.start, heading.stop) if heading else None
     start = title.stop if title else 0
     spans = run(_parts(sections, (start, stop), chars), parent=title)
+    is_question = first.opening.role == "Answer" or (first.opening.role == "Post" and stop - start > chars)
     for span in spans:
-        if first.opening.role == "Answer":
+        if is_question:
             span.tier = _question_tier((span.stop - start) / chars)
         elif span.stop - start > chars * _PREAMBLE_SHARE:
             span.tier = _LAST
