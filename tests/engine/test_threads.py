@@ -228,3 +228,9 @@ def test_an_opening_is_read_back_as_it_was_written(date, votes):
 def test_a_page_that_lacks_only_its_markup_says_so():
     assert ", markdown, all of the extracted text, token " in compacted(long_question(), 60_000).splitlines()[0]
     assert "all of" not in compacted(long_question(), 6000).splitlines()[0]
+
+
+def test_a_long_document_above_the_posts_comes_before_most_of_them():
+    remarks = discussion("microdata", [f"Remark {n}. {'Well put. ' * 20}" for n in range(40)])
+    text = fetched(page(prose("document", 40) + remarks), 9000)
+    assert "document paragraph 39" in text and "Remark 20." not in text

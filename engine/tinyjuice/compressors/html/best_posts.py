@@ -18,6 +18,7 @@ _QUESTION_SHARE = 0.3  # of the view, before the best answer has had its room
 _LONG_QUESTION_SHARE = 0.5  # and before the other answers have
 _PREAMBLE_SHARE = 0.2  # what stands above the first post may be the question, in markup of its own
 _REPLY_SHARE = 0.3  # a long reply in a discussion is often a pasted log
+_DOCUMENT_CHARS = 5000  # so long a text above the posts is what the page is for, and they only remark on it
 _WEAK = 0.1  # of the top answer's votes
 _FEW_BEST = 3
 _MARKER_CHARS = Budget(0, "chars").marker_size
@@ -120,9 +121,11 @@ def _preamble(sections: Sections, first: MarkdownPost, chars: int) -> tuple[Span
     title = Span(heading.start, heading.stop) if heading else None
     start = title.stop if title else 0
     spans = run(_parts(sections, (start, stop), chars), parent=title)
-    is_question = first.opening.role == "Answer" or (first.opening.role == "Post" and stop - start > chars)
+    is_document = first.opening.role == "Post" and stop - start > _DOCUMENT_CHARS
     for span in spans:
-        if is_question:
+        if is_document:
+            span.tier = min(_question_tier((span.stop - start) / chars), _REST_OF_QUESTION)
+        elif first.opening.role == "Answer":
             span.tier = _question_tier((span.stop - start) / chars)
         elif span.stop - start > chars * _PREAMBLE_SHARE:
             span.tier = _LAST
