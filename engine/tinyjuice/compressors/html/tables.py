@@ -19,7 +19,7 @@ def tidy_tables(tree: LexborHTMLParser, body: LexborNode) -> None:
 
 def _lift_code(tree: LexborHTMLParser, table: LexborNode) -> None:
     """Break the table after each row that has code of several lines, and put the code there."""
-    rows = _rows(table)
+    rows = rows_of(table)
     header = next((row for row in rows[:1] if row.css_first("th") and len(row.html or "") <= _MAX_HEADER_CHARS), None)
     last = table  # what the next block or part goes after
     part = None  # the table that takes the rows after a break
@@ -39,17 +39,17 @@ def _lift_code(tree: LexborHTMLParser, table: LexborNode) -> None:
                 last, part = block, None
 
 
-def _rows(table: LexborNode) -> list[LexborNode]:
-    return [row for group in _elements(table) for row in _elements(group) if row.tag == "tr"]
+def rows_of(table: LexborNode) -> list[LexborNode]:
+    return [row for group in elements(table) for row in elements(group) if row.tag == "tr"]
 
 
-def _elements(parent: LexborNode) -> list[LexborNode]:
+def elements(parent: LexborNode) -> list[LexborNode]:
     return [child for child in parent.iter() if child.is_element_node]  # iter() gives comments too
 
 
 def _is_layout(table: LexborNode) -> bool:
     """Whether the table arranges blocks, which a Markdown cell would squeeze into one line."""
-    rows = [_elements(row) for row in _rows(table)]
+    rows = [elements(row) for row in rows_of(table)]
     has_header = any(cell.tag == "th" for row in rows for cell in row)
     if table.attrs.get("role") == "presentation" or (not has_header and table.css_first(_BLOCK_IN_CELL)):
         return True
@@ -65,11 +65,11 @@ def _span(cell: LexborNode, name: str) -> int:
 
 
 def _unfold(tree: LexborHTMLParser, table: LexborNode) -> None:
-    for row in _rows(table):
-        for cell in _elements(row):
+    for row in rows_of(table):
+        for cell in elements(row):
             cell.insert_after(" ")
             cell.unwrap(delete_empty=True)
         rename(tree, row, "div")
-    for group in _elements(table):
+    for group in elements(table):
         rename(tree, group, "div")
     rename(tree, table, "div")
