@@ -82,6 +82,7 @@ def test_what_a_reader_can_see_is_said_once(html, expected):
         ("<h2>Usage<span>\uf0c1</span></h2>", "## Usage"),
         ("con\xadfig\u200bure", "configure"),
         ('<ul><li><a href="/x"><svg></svg></a><li>tea</ul><p>&nbsp;</p><h2>&nbsp;</h2>', "- tea"),
+        ("<h2>412<b hidden>4</b></h2>", "## 412"),
         ("<h2><strong>Usage</strong></h2>", "## Usage"),
         ("the 4<sup>th</sup> costs $9<sup>.99</sup>, or 2<sup>n</sup>", "the 4th costs $9.99, or 2^n"),
     ],

@@ -42,6 +42,8 @@ def drop_non_text(body: LexborNode) -> None:
     for icon in body.css(_ICON_FONT):
         if not any(node.tag == "td" for node in lineage(icon)):  # in a table, "check" is the answer
             icon.decompose(recursive=False)
+    for bold in body.css(f":is({HEADINGS}, b, strong) :is(b, strong):not([class], [style], [hidden])"):
+        bold.unwrap()  # it is bold already
     gather_code(body.parser, body)
     hide_unseen(body)
 
@@ -60,8 +62,6 @@ def tidy(tree: LexborHTMLParser, body: LexborNode) -> None:
 def _tidy_notation(body: LexborNode) -> None:
     for emphasis in body.css("dt :is(em, i), code :is(em, i, b, strong)"):
         emphasis.unwrap()  # its asterisks would read as part of a signature
-    for bold in body.css(f":is({HEADINGS}, b, strong) :is(b, strong)"):
-        bold.unwrap()  # it is bold already
     for formula in body.css("math"):
         tex = formula.css_first("annotation[encoding*=tex]")
         source = tex.text() if tex else formula.attrs.get("alttext")
