@@ -52,7 +52,7 @@ def test_missing_path_suggests_near_ones(call, root):
 def test_unreadable_things_get_a_clear_refusal(call, root):
     os.mkfifo(root / "pipe")
     (root / "loop").symlink_to("loop")
-    (root / "image.py").write_bytes(b"\x89PNG\0\0")
+    (root / "image.py").write_bytes(b"\x7fELF\0\0")
     expected = {"pipe": "not a regular file", "loop": "leads nowhere", "image.py": "binary", "a\0b": "usable"}
     expected["n" * 5000] = "not a usable path" if sys.version_info < (3, 14) else "does not exist"
     for path, message in expected.items():

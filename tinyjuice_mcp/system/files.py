@@ -10,6 +10,7 @@ from tinyjuice import InputError, Original
 from tinyjuice.limits import MAX_TEXT_BYTES
 from tinyjuice.store import BLOCK_BYTES
 from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, Decoded, decode, has_wide_mark, is_binary
+from tinyjuice_mcp.system.formats import UNKNOWN, format_of
 
 
 def read_text(path: Path, name: str) -> Decoded:
@@ -36,20 +37,29 @@ def open_original(path: Path, name: str, check_cancelled: Callable[[], None]) ->
             yield _indexed(file, name, check_cancelled), f"[over {MAX_TEXT_BYTES >> 20} MiB: read as UTF-8]"
 
 
+def read_start(path: Path, name: str, size: int = SNIFFED_BYTES) -> bytes:
+    with _open(path, name) as file:
+        return file.read(size)
+
+
 @contextmanager
 def _open_text(path: Path, name: str) -> Iterator[BinaryIO]:
+    with _open(path, name) as file:
+        head = file.read(SNIFFED_BYTES)
+        if kind := format_of(head, name) or (UNKNOWN if is_binary(head) else None):
+            size = path.stat().st_size
+            raise InputError(f"{name} is a binary file ({size:,} bytes), {kind.name}. {kind.next_step(name)}")
+        file.seek(0)
+        yield file
+
+
+@contextmanager
+def _open(path: Path, name: str) -> Iterator[BinaryIO]:
     try:
         # Opening a FIFO would block, so the kind is checked first.
         if not stat.S_ISREG(path.stat().st_mode):
             raise InputError(f"{name} is not a regular file (it is a folder, pipe, socket or device).")
         with path.open("rb") as file:
-            head = file.read(SNIFFED_BYTES)
-            if is_binary(head) or head.startswith(b"%PDF-"):
-                raise InputError(
-                    f"{name} is a binary file ({path.stat().st_size:,} bytes), or UTF-16 saved without a byte order "
-                    "mark. Only text can be read."
-                )
-            file.seek(0)
             yield file
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from error
