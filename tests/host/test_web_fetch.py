@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.host.pdf_files import pdf
 from tests.host.web_site import serving
 from tinyjuice import MemoryStore, parse_footer
 
@@ -27,21 +28,6 @@ def manual(sections=60, paragraphs=6):
 
     body = "".join(map(section, range(sections)))
     return f'<nav><a href="/">Home page</a></nav><main><h1>Manual</h1>{body}<p>The last line.</p></main>'
-
-
-def pdf(*pages):
-    kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
-    for index, lines in enumerate(pages):
-        stream = "BT /F 10 Tf 12 TL 40 760 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
-        page = f"/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * index} 0 R"
-        objects += [f"<</Type/Page/Parent 2 0 R{page}>>", f"<</Length {len(stream)}>>stream\n{stream}\nendstream"]
-    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
 
 
 def test_a_short_page_comes_whole_with_a_token_for_the_regions_left_out(site):
@@ -147,13 +133,14 @@ def test_pdfs_become_text_side_by_side(site):
     long = site.page("/b", pdf(*([f"Sheet {number}", *[FILLER] * 40] for number in range(1, 12))), "application/pdf")
     broken, blank = site.page("/c", b"%PDF-1.4 nothing", "application/pdf"), site.page("/d", pdf([]))
     shown = site.fetch(urls=[short, long + "#page=7", broken, blank]).text
-    assert "## Page 1\n\nFirst line\nsecond line\n\n## Page 2\n\nLast page\n" in shown
-    assert re.findall(r"Sheet \d+", shown) == ["Sheet 7"]
+    assert "[page 1]\n\nFirst line\nsecond line\n\n[page 2]\n\nLast page\n" in shown
+    assert re.findall(r"Sheet \d+", shown) == ["Sheet 7"] and "[PDF page 7 of 11]" in shown
     assert "The PDF is damaged." in shown and "OCR" in shown
 
 
 def test_binary_and_empty_answers_say_so(site):
     assert "binary file (image/png, 8 bytes)" in site.fetch(site.page("/a", b"\x89PNG\0\0\0\0", "image/png")).text
+    assert "a zip archive" in site.fetch(site.page("/z", b"PK\3\4\0\0", "text/plain")).text
     assert site.fetch(site.page("/b", "")).text == "[the page is empty]"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tinyjuice import InputError, Store, TinyJuiceError
-from tinyjuice.reading import Document, present_document, whole_size
+from tinyjuice.reading import Document, present_document, present_pdf, whole_size
 from tinyjuice.secrets import mask
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
@@ -72,7 +72,7 @@ def _several(
 def _show(document: Document, limit: int, query: str, store: Store) -> Reply:
     if not document.text.strip():
         return Reply(document.note or "[the page is empty]")
-    result = present_document(document, limit, query, store)
+    result = (present_pdf if document.kind == "pdf" else present_document)(document, limit, query, store)
     if result.lossy:
         return Reply(result.text, reports=(result.report,))
     return Reply(result.body, result.footer, (result.report,))

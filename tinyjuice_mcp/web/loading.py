@@ -7,10 +7,10 @@ import anyio
 
 from tinyjuice import TinyJuiceError
 from tinyjuice.reading import Document
+from tinyjuice_mcp.documents.isolation import isolated
 from tinyjuice_mcp.runtime import Context
 from tinyjuice_mcp.web.document import FetchError, read_document
 from tinyjuice_mcp.web.fetcher import download, parse_url
-from tinyjuice_mcp.web.isolation import isolated
 
 _POLL_SECONDS = 0.05
 _PARSERS_AT_ONCE = 2  # each may take many times its page's size in memory

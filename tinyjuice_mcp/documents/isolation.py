@@ -4,23 +4,25 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
-from tinyjuice.reading import Document
-from tinyjuice_mcp.web.document import FetchError
+from tinyjuice import InputError, TinyJuiceError
+
+T = TypeVar("T")
 
 _MAX_MEMORY_BYTES = 3 * 2**30
 
 
-async def isolated(work: Callable[[], Document]) -> Document:
-    """`work` must be picklable. Cancelling kills the child. Raises FetchError if the work or the child fails."""
+async def isolated(work: Callable[[], T]) -> T:
+    """`work` must be picklable. Cancelling kills the child. Raises TinyJuiceError if it or the child fails."""
     import anyio  # the child has no use for it
 
     # -P keeps the working folder, which may be anyone's project, off the child's import path.
     child = await anyio.run_process([sys.executable, "-P", "-m", __name__], input=pickle.dumps(work), check=False)
     if child.returncode:
-        raise FetchError("The document could not be read: it is damaged, or needs too much memory.")
-    outcome: Document | FetchError = pickle.loads(child.stdout)
-    if isinstance(outcome, FetchError):
+        raise InputError("The document could not be read: it is damaged, or needs too much memory.")
+    outcome: T | TinyJuiceError = pickle.loads(child.stdout)
+    if isinstance(outcome, TinyJuiceError):
         raise outcome
     return outcome
 
@@ -33,7 +35,7 @@ def _serve() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY_BYTES, _MAX_MEMORY_BYTES))
     try:
         outcome = pickle.load(sys.stdin.buffer)()
-    except FetchError as error:
+    except TinyJuiceError as error:
         outcome = error
     pickle.dump(outcome, sys.stdout.buffer)
 

@@ -1,0 +1,1 @@
+"""PDFs and images, whether they come from a file or a download."""
