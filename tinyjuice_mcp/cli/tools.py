@@ -27,7 +27,7 @@ def _choices(arguments: type[specs.Arguments], name: str) -> click.Choice[str]:
 @max_tokens_option
 @with_runtime("root", "store")
 def read(runtime: Runtime, path: tuple[str, ...], **arguments: Any) -> None:
-    """Read files or their outlines, or map folders. A PATH may end in :10-40 or #Class.method."""
+    """Read files, PDFs or outlines, or map folders. A PATH may end in :10-40, #Class.method or #page=3."""
     _call(runtime, specs.FILE_READ, arguments | ({"path": path[0]} if len(path) == 1 else {"paths": path}))
 
 
@@ -77,7 +77,7 @@ def _call(runtime: Runtime, spec: specs.Spec, arguments: dict[str, Any]) -> None
     # A pipe gets the exact text; at a terminal, the prompt should not land on its last line.
     text = reply.text.removesuffix("\n") + "\n" if sys.stdout.isatty() else reply.text
     write(text)
-    note = reply.note
+    note = join_lines(reply.note, "[only an MCP client is sent the image itself]" if reply.images else "")
     # The file or page is still where it was, so the view is worth more than a refusal.
     if isinstance(runtime.store, MemoryStore) and any(report.has_token for report in reply.reports):
         note = join_lines(note, "[a store in memory ends with this command, and its tokens with it]")

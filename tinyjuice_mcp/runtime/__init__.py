@@ -28,6 +28,12 @@ from tinyjuice_mcp.system.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     """A tool's answer. `text` is the first content block, and `note` the second."""
 
@@ -36,6 +42,8 @@ class Reply:
     reports: tuple[Report, ...] = ()
     """One for each text that was, or might have been, compacted."""
     is_error: bool = False
+    images: tuple[Image, ...] = ()
+    """They follow the text, in the order in which it names them."""
 
     @property
     def all_text(self) -> str:

@@ -15,6 +15,12 @@ CODING_AGENT = re.compile(
 CLAUDE_CODE = "claude-code"
 FAILED_RUN = "run (failed)"  # in the ledger, since a host may show less of a command that failed
 
+# For all the images of a result. Claude Desktop refuses a result over 1 MiB, and base64 adds a third.
+MAX_IMAGE_BYTES = 700_000
+# Claude's API refuses a longer side, and past this many images in a request one of over 2,000 pixels.
+MAX_IMAGE_SIDE = 8000
+MAX_IMAGES = 20
+
 _DEFAULT_CAP_TOKENS = 25_000  # Claude Code's, and assumed of hosts that document none
 _CODEX_CAP_TOKENS = 10_000
 _CAP_BYTES = {CLAUDE_CODE: 50_000, "gemini-cli": 40_000, "visual-studio-code": 8 * 1024}

@@ -1,6 +1,7 @@
 """The MCP handlers: list the tools, run each call in a thread of its own, and offer the savings resource."""
 
 import asyncio
+import base64
 import itertools
 import json
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from tinyjuice.text import join_lines
-from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.runtime import Reply, Runtime
 from tinyjuice_mcp.runtime.clients import context_key, is_gemini_cli
 from tinyjuice_mcp.savings.summary import summarise
 from tinyjuice_mcp.server.roots import ClientRoots, client_roots
@@ -91,8 +92,7 @@ class _Handlers:
             await request.session.send_tool_list_changed()
         if params.name not in specs.BY_NAME:
             raise MCPError(types.INVALID_PARAMS, reply.text)
-        blocks = [reply.text, reply.note] if reply.note else [reply.text]
-        return types.CallToolResult(content=[types.TextContent(text=text) for text in blocks], is_error=reply.is_error)
+        return types.CallToolResult(content=_content(reply), is_error=reply.is_error)
 
     async def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=[_STATS])
@@ -114,6 +114,14 @@ class _Handlers:
         """Hosts hide stderr, so a bad edit is told once in a result."""
         told, self.problem_told = self.problem_told, self.runtime.config.problem
         return f"[{self.problem_told}]" if self.problem_told not in ("", told) else ""
+
+
+def _content(reply: Reply) -> list[types.ContentBlock]:
+    texts = [reply.text, reply.note] if reply.note else [reply.text]
+    blocks: list[types.ContentBlock] = [types.TextContent(text=text) for text in texts]
+    for image in reply.images:
+        blocks.append(types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type))
+    return blocks
 
 
 def _client_name(request: Request) -> str:

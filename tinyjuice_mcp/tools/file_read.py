@@ -1,5 +1,7 @@
 """file_read: one target, or several under one budget."""
 
+from dataclasses import replace
+
 from tinyjuice import InputError
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.runtime import Context, Reply
@@ -26,7 +28,7 @@ def run(arguments: FileRead, context: Context) -> Reply:
     reply, extent = read_target(read, arguments.max_tokens, context)
     place = f"[{extent}]" if extent and read.arguments.symbols else ""
     unused = _QUERY_UNUSED if arguments.query and not read.arguments.query else ""
-    return Reply(reply.text, join_lines(place, reply.note, unused, _overridden(arguments, read)), reply.reports)
+    return replace(reply, note=join_lines(place, reply.note, unused, _overridden(arguments, read)))
 
 
 def _overridden(given: FileRead, read: Read) -> str:

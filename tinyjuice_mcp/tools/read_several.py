@@ -1,6 +1,6 @@
 """Several targets of file_read in one reply, each file under a heading, and all within one budget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from pathlib import Path
@@ -10,7 +10,8 @@ from tinyjuice.reading import parse_ranges, spell_call
 from tinyjuice.secrets import mask
 from tinyjuice.text import count_tokens, counted, join_lines, well_formed
 from tinyjuice.views import Budget
-from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.runtime import Context, Image, Reply
+from tinyjuice_mcp.runtime.clients import MAX_IMAGE_BYTES, MAX_IMAGES
 from tinyjuice_mcp.tools.read_target import Read, locate, read_target
 from tinyjuice_mcp.tools.specs import FileRead
 
@@ -24,6 +25,7 @@ class _Section:
     text: str
     reports: tuple[Report, ...] = ()
     is_error: bool = False
+    images: tuple[Image, ...] = ()
 
     @cached_property
     def tokens(self) -> int:
@@ -43,10 +45,10 @@ class _Item:
 def read_several(spellings: Sequence[str], arguments: FileRead, context: Context) -> Reply:
     items = _items(spellings, arguments, context)
     budget = Budget(arguments.max_tokens or context.settings.budgets.page)
-    shortest_first = sorted(items, key=lambda item: item.uncut.tokens)
+    shortest_first = sorted(_within_image_limits(items), key=lambda item: item.uncut.tokens)
     # When there are too many for each to get a useful share, the longest wait for another call.
-    for count in range(len(items), -1, -1):
-        note = _waiting_note([item for item in items if item in shortest_first[count:]], arguments, budget)
+    for count in range(len(shortest_first), -1, -1):
+        note = _waiting_note([item for item in items if item not in shortest_first[:count]], arguments, budget)
         sections = _shared(shortest_first[:count], budget.less(note).limit, context)
         if sections is not None:
             break
@@ -55,7 +57,18 @@ def read_several(spellings: Sequence[str], arguments: FileRead, context: Context
         "".join(section.text for section in shown) + note,
         reports=tuple(report for section in shown for report in section.reports),
         is_error=all(item.uncut.is_error for item in items),
+        images=tuple(image for section in shown for image in section.images),
     )
+
+
+def _within_image_limits(items: Sequence[_Item]) -> Iterator[_Item]:
+    """An image that is over what the earlier ones left waits for another call."""
+    images: list[Image] = []
+    for item in items:
+        together = [*images, *item.uncut.images]
+        if len(together) <= MAX_IMAGES and sum(len(image.data) for image in together) <= MAX_IMAGE_BYTES:
+            images = together
+            yield item
 
 
 def _items(spellings: Sequence[str], arguments: FileRead, context: Context) -> list[_Item]:
@@ -140,7 +153,8 @@ def _section(read: Read, max_tokens: int | None, context: Context) -> _Section:
         return _failure(name, error)
     heading = _masked(f"[{name}: {extent}]" if extent else f"[{name}]")
     parts = (heading, reply.text, _masked(reply.note))
-    return _Section("".join(part.removesuffix("\n") + "\n" for part in parts if part), reply.reports)
+    text = "".join(part.removesuffix("\n") + "\n" for part in parts if part)
+    return _Section(text, reply.reports, images=reply.images)
 
 
 def _failure(name: str, error: TinyJuiceError) -> _Section:

@@ -1,4 +1,4 @@
-"""One target of file_read: a file's exact text, its outline or some of its definitions; or a folder's map."""
+"""One target of file_read: a file's exact text, its outline or some definitions; a PDF, an image or a folder's map."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,10 @@ from tinyjuice.reading import Excerpt, FileRequest, FocusedRead, OutlineRead, re
 from tinyjuice.text import join_lines
 from tinyjuice.views import Budget
 from tinyjuice_mcp.runtime import Context, Reply
-from tinyjuice_mcp.system.files import open_original, read_text
+from tinyjuice_mcp.system.files import open_original, read_start, read_text
+from tinyjuice_mcp.system.formats import format_of, is_pdf
 from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
+from tinyjuice_mcp.tools.read_image import read_image
 from tinyjuice_mcp.tools.specs import FileRead
 
 
@@ -45,6 +47,8 @@ def locate(spelling: str, arguments: FileRead, context: Context) -> Read:
 def read_target(read: Read, max_tokens: int | None, context: Context, *, in_order: bool = False) -> tuple[Reply, str]:
     """The reply, and for exact text where it lies in the file. A view says that itself."""
     arguments, is_folder = read.arguments, read.path.is_dir()
+    if not is_folder and (document := _read_document(read, max_tokens, context)):
+        return document
     if is_folder or not read.is_exact or arguments.symbols:
         expect_parsing()
     if is_folder:
@@ -61,6 +65,18 @@ def read_target(read: Read, max_tokens: int | None, context: Context, *, in_orde
         outline = FocusedRead(file, context.engine, context.store, parse_in_worker)
     page, reports = outline.run(max_tokens, context.settings.budgets.wide_view)
     return Reply(page.text, page.note, reports), ""
+
+
+def _read_document(read: Read, max_tokens: int | None, context: Context) -> tuple[Reply, str] | None:
+    """None unless the file's first bytes are a PDF's or an image's."""
+    name = context.workspace.display(read.path)
+    head = read_start(read.path, name)
+    if is_pdf(head, is_declared=read.path.suffix.lower() == ".pdf"):
+        from tinyjuice_mcp.tools.read_pdf import read_pdf  # no other read needs to load anyio
+
+        return read_pdf(read.path, read.arguments, max_tokens, context)
+    kind = format_of(head, name)
+    return (read_image(read.path, name, kind), "") if kind and kind.image_type else None
 
 
 def _exact(read: Read, max_tokens: int, context: Context, in_order: bool) -> Excerpt:

@@ -12,6 +12,7 @@ from tinyjuice_mcp.search.gaps import find_textless, gap_notes
 from tinyjuice_mcp.search.reading import start_of
 from tinyjuice_mcp.search.walking import walk
 from tinyjuice_mcp.system.decoding import is_binary
+from tinyjuice_mcp.system.formats import is_pdf
 from tinyjuice_mcp.system.parser import expect_parsing, parse_in_worker
 from tinyjuice_mcp.tools import specs
 from tinyjuice_mcp.tools.listings import reply_with
@@ -28,7 +29,10 @@ _ADVICE = {
 def run(arguments: specs.SearchRead, context: Context) -> Reply:
     text = _checked(arguments.query)
     start = context.workspace.resolve(arguments.path) if arguments.path else None
-    if start and is_binary(start_of(start) or b""):
+    head = (start and start_of(start)) or b""
+    if is_pdf(head, is_declared=False):
+        raise InputError(f"{arguments.path} is a PDF. file_read with a query finds its passages.")
+    if is_binary(head):
         raise InputError(f"{arguments.path} is a binary file, so it has no text to search.")
     expect_parsing()
     tree = walk(context, start, arguments.include, arguments.exclude)

@@ -102,7 +102,7 @@ FILE_READ = Spec(
     "file_read",
     "file_read",
     FileRead,
-    "Read exact text, or map a folder. Get all that you need in one call, and only that: "
+    "Read exact text, a PDF or an image, or map a folder. Get all that you need in one call, and only that: "
     'paths=["a.py#Class.method,func","b.go:10-40"]. For a file over 100 lines, name its definitions like that, or give '
     "query (names or words): you get the ones that match in full, and an outline of the rest.",
 )

@@ -1,0 +1,77 @@
+import re
+
+import pytest
+
+from tests.host.pdf_files import at, pdf
+from tinyjuice import parse_footer
+from tinyjuice.text import count_tokens
+from tinyjuice_mcp.runtime import Runtime
+from tinyjuice_mcp.tools.dispatch import call_tool
+
+SECRET = "ghp_" + "aB3dE6gH9" * 4
+
+
+def chapter(number):
+    extra = [f"Rotate the signing certificate with {SECRET}"] * (number == 7)
+    lines = [*(f"Note {number}.{n}: the worker takes a job from its queue." for n in range(20)), *extra]
+    return [
+        at(740, f"{number} Topic {chr(64 + number) * 3}", size=16),
+        *(at(700 - 12 * n, x) for n, x in enumerate(lines)),
+    ]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """One file for all, since its text is kept and each extraction starts a process."""
+    folder = tmp_path_factory.mktemp("pdfs")
+    (folder / "manual").write_bytes(pdf(*map(chapter, range(1, 13))))
+    return folder
+
+
+@pytest.fixture
+def call(folder):
+    runtime = Runtime({"root": [str(folder)], "store": "memory"})
+    return lambda tool="file_read", **arguments: call_tool(runtime, runtime.context(), tool, arguments)
+
+
+@pytest.mark.parametrize("max_tokens", [300, 1000])
+def test_a_long_one_fits_and_its_gap_lists_titles(call, max_tokens):
+    view = call(path="manual", max_tokens=max_tokens).all_text
+    assert count_tokens(view) <= max_tokens
+    line, title = re.search(r"\[\.\.\. .*?(\d+) (# \d+ Topic \w+)", view).groups()
+    assert call(path=f"manual:{line}").text == title + "\n"
+
+
+def test_a_query_gives_the_passage_masked_with_its_page(call):
+    view = call(path="manual", query="rotate certificates").text
+    assert "# 7 Topic GGG" in view and "certificate with [REDACTED:" in view and "[PDF page 7 of 12]" in view
+    assert SECRET not in call("tokenjuice_retrieve", token=parse_footer(view)).text + call(path="manual").text
+
+
+@pytest.mark.parametrize("part", ["page=3", "3", "Topic CCC", "3-topic-ccc"])
+def test_a_page_or_a_section_is_read_by_name(call, part):
+    reply = call(path=f"manual#{part}")
+    assert set(re.findall(r"Note (\d+)", reply.text)) == {"3"} and reply.text.count("Note") == 20
+    assert "PDF page 3 of 12" in reply.note
+
+
+def test_a_part_that_is_not_there_says_what_is(call):
+    assert "12 pages" in call(path="manual#page=13").text
+    assert "3 Topic CCC" in call(path="manual#Topic CC").text
+
+
+def test_an_outline_has_every_title(call):
+    view = call(path="manual", mode="signatures").text
+    assert len(re.findall(r"^# \d+ Topic", view, re.MULTILINE)) == 12 and "Note" not in view
+
+
+def test_search_points_to_file_read(call):
+    assert "file_read with a query" in call("search_read", path="manual", query="job").text
+
+
+def test_a_changed_file_is_read_again_and_fails_alone(call, folder):
+    (folder / "a.pdf").write_bytes(b"\xef\xbb\xbf\r\n" + pdf(["Short"]))
+    assert call(path="a.pdf").text == "[page 1]\n\nShort\n"
+    (folder / "a.pdf").write_bytes(b"%PDF-1.4 cut")
+    reply = call(paths=["a.pdf", "manual#page=2"])
+    assert "a.pdf: The PDF is damaged" in reply.text and "Note 2.19" in reply.text and not reply.is_error

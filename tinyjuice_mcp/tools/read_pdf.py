@@ -1,0 +1,104 @@
+"""file_read of a PDF: exact parts of its text, its outline, or the view that web_fetch would give."""
+
+import sys
+import threading
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import anyio
+
+from tinyjuice import InputError, Result, StoreError, TinyJuiceError
+from tinyjuice.errors import DeclinedError
+from tinyjuice.reading import Document, FileRequest, outline_pdf, present_pdf, read_pdf_parts
+from tinyjuice.secrets import mask
+from tinyjuice.views import Budget
+from tinyjuice_mcp.documents.isolation import isolated
+from tinyjuice_mcp.documents.pdf import pdf_text
+from tinyjuice_mcp.runtime import Context, Reply
+from tinyjuice_mcp.runtime.result_limits import ResultLimit, shrunk
+from tinyjuice_mcp.tools.specs import FileRead
+
+_MAX_SECONDS = 120
+_POLL_SECONDS = 0.05
+_MOST_KEPT = 8
+_LEAST_CHARS = 400
+
+# A long PDF takes seconds, and is read again for each page, query and smaller budget.
+_texts: OrderedDict[tuple[Path, int, int, int], str] = OrderedDict()
+_lock = threading.Lock()
+
+
+def read_pdf(path: Path, arguments: FileRead, max_tokens: int | None, context: Context) -> tuple[Reply, str]:
+    """As `read_target`. Parts that are named are exact, whatever the mode, and views are masked."""
+    name, budgets = context.workspace.display(path), context.settings.budgets
+    text = _text_of(path, name, context)
+    is_plain = arguments.mode in ("full", "symbols") and not arguments.query
+    if arguments.lines or arguments.symbols or (is_plain and arguments.numbered):
+        file = FileRequest(name, text, symbols=arguments.symbols, lines=arguments.lines, numbered=arguments.numbered)
+        excerpt = read_pdf_parts(file, max_tokens or budgets.page)
+        return Reply(excerpt.text, excerpt.note), excerpt.extent
+    masked = mask(text)
+    document, result = Document("pdf", masked.text, masked.count, ""), None
+    if arguments.mode in ("stub", "signatures", "public"):
+        with suppress(DeclinedError, StoreError):
+            tokens = max_tokens or budgets.wide_view
+            result = outline_pdf(document, arguments.mode, arguments.query, tokens, context.store)
+    if result is None:
+        budget = Budget(max_tokens or (budgets.view if arguments.query else budgets.page))
+        result = _view(document, arguments.query, budget, context)
+    text, note = (result.text, "") if result.lossy else (result.body, result.footer)
+    return Reply(text, note, (result.report,)), ""
+
+
+def _view(document: Document, query: str, budget: Budget, context: Context) -> Result:
+    """A page's view is measured in characters, and a read's budget in tokens."""
+
+    def within(chars: int) -> Result:
+        return present_pdf(document, chars, query, context.store)
+
+    first = within(sys.maxsize if budget.fits(document.text) else min(budget.chars, len(document.text)))
+    limit = ResultLimit(sys.maxsize, tokens=budget.limit)
+    return shrunk(limit, first, within, lambda result: result.text, measure=len, least=_LEAST_CHARS)
+
+
+def _text_of(path: Path, name: str, context: Context) -> str:
+    status = path.stat()
+    key = path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    with _lock:
+        text = _texts.pop(key, None)
+    if text is None:
+        outcome = anyio.run(_extracted, path, context)
+        context.check_cancelled()
+        if isinstance(outcome, TinyJuiceError):
+            raise InputError(f"{name}: {outcome}")
+        text = outcome
+    with _lock:
+        _texts[key] = text
+        if len(_texts) > _MOST_KEPT:
+            _texts.popitem(last=False)
+    return text
+
+
+async def _extracted(path: Path, context: Context) -> str | TinyJuiceError:
+    outcome: str | TinyJuiceError = InputError(
+        f"The PDF took over {_MAX_SECONDS} s to read. Take some pages: `pdftotext -f 1 -l 50 IN OUT`."
+    )
+
+    async def extract() -> None:
+        nonlocal outcome
+        try:
+            outcome = await isolated(partial(pdf_text, path))
+        except TinyJuiceError as error:
+            outcome = error
+        tasks.cancel_scope.cancel()
+
+    deadline = time.monotonic() + _MAX_SECONDS
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(extract)
+        while not context.cancelled.is_set() and time.monotonic() < deadline:
+            await anyio.sleep(_POLL_SECONDS)
+        tasks.cancel_scope.cancel()
+    return outcome
