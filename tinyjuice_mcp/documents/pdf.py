@@ -21,11 +21,12 @@ def pdf_text(source: bytes | Path) -> str:
     import pypdfium2  # only the child process loads it
 
     from tinyjuice_mcp.documents.pdf_headings import mark_headings
-    from tinyjuice_mcp.documents.pdf_lines import PageReader, bookmarks_of
+    from tinyjuice_mcp.documents.pdf_lines import Line, PageReader, bookmarks_of
     from tinyjuice_mcp.documents.pdf_margins import without_running_lines
     from tinyjuice_mcp.documents.pdf_markdown import markdown_of
 
-    pages, heights, chars = [], [], 0
+    pages: list[list[Line]] = []
+    heights, chars = [], 0
     monospaced: dict[str, bool] = {}
     chars_by_size: Counter[float] = Counter()
     try:

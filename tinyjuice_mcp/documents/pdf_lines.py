@@ -28,7 +28,7 @@ _MONOSPACED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NAME_BYTES = 128
-_TOUCHING = 1.32  # of a character's width, from its start to the next one's
+_TOUCHING = 1.4  # of a character's width, from its start to the next one's
 _SAME_ROW = 0.55  # of the type's size, since pdfium starts a line at a subscript
 _SPACE = 0.28  # of the type's size, in a proportional font
 
@@ -145,7 +145,8 @@ class PageReader:
         spans: list[tuple[int, int]] = []
         for word in _WORD.finditer(self.text, start, stop):
             x, text, first = self._place(word.start())[0], _clean(word[0]), word.start()
-            if spans and self._touches(spans[-1][1], x):
+            # Two names stay apart, however a justified line has squeezed them.
+            if spans and not (self.text[spans[-1][1]] + text[:1]).isalnum() and self._touches(spans[-1][1], x):
                 (x, before), first = line.words.pop(), spans.pop()[0]
                 text = before + text
             line.words.append((x, text))
