@@ -32,8 +32,8 @@ def test_documentation_keeps_code_tables_links_and_notes_without_furniture():
         '```js\njob("send", { attempts: 3 }, async (message) => {\n  await post(message);\n});\n```',
         "| Name | Default | Meaning |\n| --- | --- | --- |\n| `attempts` | 5 |",
         "One of full \\| equal \\| none",
-        "[dead-letter queue](https://docs.example/v2/ops/dead-letters.html)",
-        "![States of a job](https://docs.example/v2/guide/img/states.png)",
+        "[dead-letter queue](/v2/ops/dead-letters.html)",
+        "![States of a job](/v2/guide/img/states.png)",
         "[IMAGE: Delay against attempt]",
         "restart it after a change",
         "2^10 seconds",
@@ -49,9 +49,15 @@ def test_without_a_main_element_the_furniture_still_goes():
 
 def test_a_forum_keeps_every_post_author_and_link():
     text = markdown(FORUM)
-    assert re.findall(r"\[(user\d+)\]", text) == ["user311", "user27", "user311", "user902", "user27"]
+    assert re.findall(r"^## Post by (user\d+)", text, re.MULTILINE) == [
+        "user311",
+        "user27",
+        "user311",
+        "user902",
+        "user27",
+    ]
     assert "```\n[pool]\nreset_on_fork = true\n```" in text
-    assert "[the bug report](https://docs.example/v2/tracker/5120)" in text and "[Next page]" in text
+    assert "[the bug report](/v2/tracker/5120)" in text and "[Next page]" in text
     assert "Register" not in text and "Board rules" not in text
 
 
@@ -79,7 +85,7 @@ def test_posts_in_articles_keep_their_bylines_and_comments():
 )
 def test_an_index_keeps_its_links(page):
     links = "".join(f'<li><a href="ch{n}.html">Chapter {n}</a></li>' for n in range(40))
-    assert len(re.findall(r"\[Chapter \d+\]\(https://docs.example/v2/guide/ch", markdown(page.format(links)))) == 40
+    assert len(re.findall(r"\[Chapter \d+\]\(/v2/guide/ch", markdown(page.format(links)))) == 40
 
 
 def test_a_heading_in_a_summary_is_only_a_heading():
@@ -90,7 +96,7 @@ def test_a_heading_in_a_summary_is_only_a_heading():
 
 def test_a_card_keeps_its_heading_link_and_text():
     card = '<h1>News</h1><a href="/one"><div><h2>First story</h2><p>Its summary.</p></div></a>'
-    assert markdown(card) == "# News\n\n## [First story](https://docs.example/one)\n\nIts summary.\n"
+    assert markdown(card) == "# News\n\n## [First story](/one)\n\nIts summary.\n"
 
 
 @pytest.mark.parametrize(
@@ -147,9 +153,9 @@ def test_a_query_s_passage_brings_the_term_that_it_defines(engine):
 
 def test_links_follow_the_base_and_those_that_lead_nowhere_are_text():
     page = '<base href="/v3/"><p><a href="a">A</a> <a href="javascript:go()">B</a> <a href="http://[x">C</a></p>'
-    assert markdown(page).startswith("[A](https://docs.example/v3/a) B [C]")
+    assert markdown(page).startswith("[A](/v3/a) B [C]")
     moved = '<meta http-equiv="Refresh" content="0; URL=new.html">'
-    assert markdown(moved) == "[This page redirects here](https://docs.example/v2/guide/new.html)\n"
+    assert markdown(moved) == "[This page redirects here](/v2/guide/new.html)\n"
 
 
 @pytest.mark.parametrize(

@@ -34,10 +34,23 @@ def test_a_short_page_comes_whole_with_a_token_for_the_regions_left_out(site):
     site.page("/v2/guide/retries.html", GUIDE)
     reply = site.fetch(site.redirect("/latest", "/v2/guide/retries.html"))
     assert reply.text.startswith("# Retries\n")
-    assert "[dead-letter queue](http://docs.example/v2/ops/dead-letters.html)" in reply.text
+    assert "[dead-letter queue](/v2/ops/dead-letters.html)" in reply.text
     assert "Pricing" not in reply.text
     whole = site.retrieve(re.search(r'left out.*token="(\w+)"', reply.note)[1])
-    assert "[Pricing](http://docs.example/pricing)" in whole and "## Settings" in whole
+    assert "[Pricing](/pricing)" in whole and "## Settings" in whole
+
+
+def test_a_redirect_to_another_host_says_where_relative_links_lead(site):
+    site.names["new.example"] = site.names["docs.example"]
+    site.page("/guide", GUIDE)
+    moved = site.fetch(site.redirect("/old", "http://new.example/guide"))
+    assert "[redirected: links that start with / are on http://new.example]" in moved.all_text
+    assert "redirected" not in site.fetch(site.redirect("/near", "/guide")).all_text
+
+
+def test_a_relative_link_is_refused_with_the_way_to_follow_it(site):
+    reply = site.fetch("/v2/ops/dead-letters.html")
+    assert reply.is_error and "Put the page's origin before its link" in reply.text
 
 
 def test_base64_images_follow_the_setting(site):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from tinyjuice import TinyJuiceError
 from tinyjuice.reading import Document, html_document, is_page, text_document
+from tinyjuice.text import join_lines
 from tinyjuice_mcp.documents.pdf import pdf_text
 from tinyjuice_mcp.system.decoding import SNIFFED_BYTES, decode, is_binary
 from tinyjuice_mcp.system.formats import UNKNOWN, format_of, is_pdf
@@ -31,6 +32,8 @@ class Download:
     media_type: str
     charset: str | None
     body: bytes
+    has_moved: bool = False
+    """Whether a redirect led to another host."""
 
     @property
     def is_pdf(self) -> bool:
@@ -70,4 +73,10 @@ def read_document(download: Download, convert_base64_images: bool) -> Document:
         suffix = PurePosixPath(path).suffix.lower()
         is_markdown = "markdown" in media_type or suffix in _MARKDOWN_SUFFIXES
         return text_document("markdown" if is_markdown else "text", text, download.fragment, decoded.note)
-    return html_document(text, download.url, download.fragment, decoded.note, convert_base64_images)
+    note = join_lines(decoded.note, _origin_note(download.url) if download.has_moved else "")
+    return html_document(text, download.url, download.fragment, note, convert_base64_images)
+
+
+def _origin_note(url: str) -> str:
+    parts = urlsplit(url)
+    return f"[redirected: links that start with / are on {parts.scheme}://{parts.netloc}]"

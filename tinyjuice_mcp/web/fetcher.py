@@ -49,6 +49,8 @@ def parse_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
         url = base.join(text.strip()) if base else httpx2.URL(text.strip())
     except (httpx2.InvalidURL, ValueError) as error:
         raise FetchError(f"{subject} is malformed.") from error
+    if text.strip().startswith("/") and not base:
+        raise FetchError("The URL has no host. Put the page's origin before its link. For a local file, use file_read.")
     if url.scheme not in ("http", "https"):
         raise FetchError(f"{subject} must start with http:// or https://. For a local file, use file_read.")
     if not url.raw_host or not 0 < (80 if url.port is None else url.port) < 2**16:
@@ -58,7 +60,7 @@ def parse_url(text: str, base: httpx2.URL | None = None) -> httpx2.URL:
 
 async def download(url: httpx2.URL, allowed: Sequence[str], max_bytes: int) -> Download:
     """Has no deadline of its own: the caller cancels it."""
-    headers = dict(_HEADERS)
+    headers, asked_host = dict(_HEADERS), url.netloc
     if url.userinfo:  # sent on the first hop only
         headers["Authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
     for _ in range(MAX_REDIRECTS + 1):
@@ -69,7 +71,8 @@ async def download(url: httpx2.URL, allowed: Sequence[str], max_bytes: int) -> D
                 if not response.has_redirect_location:
                     await _check_status(url, response)
                     body = await _read(url, response, max_bytes)
-                    return Download(str(url), fragment, _media_type(response), response.charset_encoding, body)
+                    media_type, charset = _media_type(response), response.charset_encoding
+                    return Download(str(url), fragment, media_type, charset, body, has_moved=url.netloc != asked_host)
                 target = parse_url(response.headers["location"], url)
         except (httpx2.RequestError, OSError) as error:
             raise FetchError(_explain(url, error)) from error

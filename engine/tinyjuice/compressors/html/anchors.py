@@ -1,7 +1,7 @@
 """Follow a URL's fragment through conversion: mark its element's text, then find the marks in the Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -36,6 +36,11 @@ def mark(body: LexborNode, fragment: str) -> None:
 def marked_lines(markdown: str) -> tuple[int, int] | None:
     start, stop = markdown.find(_START), markdown.find(_STOP)
     return None if start < 0 else (markdown.count("\n", 0, start), markdown.count("\n", 0, max(start, stop)))
+
+
+def marked_among(texts: Iterable[str]) -> slice:
+    places = [place for place, text in enumerate(texts) if _START in text or _STOP in text]
+    return slice(places[0], places[-1] + 1) if places else slice(0)
 
 
 def unmarked(text: str) -> str:

@@ -1,13 +1,14 @@
 """A page of HTML as Markdown."""
 
-import re
 from dataclasses import dataclass
 from html import escape
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from tinyjuice.compressors.html import anchors, links, nesting, regions, tidy
+from tinyjuice.compressors.html import anchors, images, links, nesting, regions
+from tinyjuice.compressors.html.nodes import text_size
+from tinyjuice.compressors.html.preparing import prepare
 from tinyjuice.limits import MAX_HTML_TAGS, MAX_NESTING
 
 _OPTIONS = ConversionOptions(
@@ -19,7 +20,6 @@ _OPTIONS = ConversionOptions(
 )
 _TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))  # a selector: * > * > * ...
 _LITTLE_TEXT = 100  # characters; a loading shell has a word or a sentence
-_REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)  # content="0; url=/new"
 _NEEDS_BROWSER = "[the page has almost no text without its scripts: it probably needs a browser]"
 
 
@@ -36,7 +36,7 @@ class Extracted:
 def extract(
     html: str, *, url: str = "", fragment: str = "", convert_base64_images: bool = True, with_whole: bool = False
 ) -> Extracted:
-    """The main content, with links made absolute against `url`."""
+    """The main content, with links resolved against `url`."""
     html = anchors.unmarked(html).removeprefix("\ufeff")
     content, everything, warning = _cleaned(html, url, fragment, convert_base64_images, with_whole)
     marked = _markdown(content) or nesting.bare_text(html)
@@ -58,42 +58,26 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whol
     if body is None:
         return "", "", "[the page is a set of frames: it needs a browser]"
     has_scripts = tree.css_first("script") is not None
-    _link_refresh(tree, body)
-    tidy.drop_non_text(body)
-    hidden = regions.reveal(body)
-    if fragment:
-        anchors.mark(body, fragment)
-    tidy.tidy(tree, body)
-    links.tidy_links(tree, body, url, convert_base64_images=convert_base64)
-
-    whole_html, whole_size = body.inner_html or "", regions.text_size(body)
-    title = _one_line(tree.css_first("title") or tree.css_first("h1"))
-    root = regions.main_content(body, hidden)
-    size = regions.text_size(root)
-    is_bare = size < _LITTLE_TEXT and not root.css_first("pre, table")
+    page = prepare(tree, body, url, fragment, convert_base64=convert_base64)
+    whole_html = body.inner_html or ""
+    whole_size, whole_parts = text_size(body), len(body.css("img"))
+    survey = page.survey()
+    regions.drop_furniture(survey)
+    images.drop_decorations(body)
+    links.drop_needless_links(body)
+    size = text_size(body)
+    is_bare = size < _LITTLE_TEXT and not body.css_first("pre, table")
     warning = _NEEDS_BROWSER if is_bare and has_scripts else ""
     # A page that is all menu is an index, and its links are the content.
-    if is_bare and not root.css_first("p, a[href]") and whole_size > 2 * size:
+    if is_bare and not body.css_first("p, a[href]") and whole_size > 2 * size:
         return whole_html, "", warning
-    subheading = root.css_first("h2, h3")
-    shows_title = root.css_first("h1") is not None or (subheading is not None and _one_line(subheading) in title)
-    heading = f"<h1>{escape(title)}</h1>" if title and not shows_title else ""
-    return heading + (root.inner_html or ""), whole_html if with_whole and size < whole_size else "", warning
+    heading = f"<h1>{escape(page.title)}</h1>" if page.title and survey.title is None else ""
+    if warning and page.description:  # all that a shell says of its content
+        heading += f"<p>{escape(page.description)}</p>"
+    has_more = size < whole_size or len(body.css("img")) < whole_parts
+    return heading + (body.inner_html or ""), whole_html if with_whole and has_more else "", warning
 
 
 def _markdown(html: str) -> str:
     markdown = (convert(html, _OPTIONS).content or "").strip("\n") if html else ""
     return markdown + "\n" if markdown.strip() else ""
-
-
-def _one_line(node: LexborNode | None) -> str:
-    return " ".join(anchors.unmarked(node.text()).split()) if node else ""
-
-
-def _link_refresh(tree: LexborHTMLParser, body: LexborNode) -> None:
-    refresh = tree.css_first("meta[http-equiv=refresh i]")
-    if refresh and (target := _REFRESH_TARGET.search(refresh.attrs.get("content") or "")):
-        link = tree.create_node("a")
-        link.attrs["href"] = target[1]
-        link.insert_child("This page redirects here")
-        body.insert_child(link)

@@ -1,21 +1,24 @@
-"""The addresses of a page's links and images."""
+"""A page's links: each that an agent may follow keeps its address, once."""
 
-from urllib.parse import urldefrag, urljoin
+import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from tinyjuice.compressors.html.addresses import Addresses
 from tinyjuice.compressors.html.nodes import HEADINGS
 
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
-_MAX_BASE_CHARS = 2000  # it is repeated in every link
+_MAX_ADDRESS_CHARS = 400  # a longer one tracks a click, or holds the state of a playground
+_SHARING = re.compile(
+    r"""/(?:sharer?|shareArticle|share-offsite|sharer\.php|intent/\w+|pin/create/\w+|submit|send)/?\?  # /share?
+        (?:[^#]*&)?(?:u|url|text|link)=
+    | ^mailto:\?                                                                          # to nobody yet
+    """,
+    re.VERBOSE,
+)
 
 
-def tidy_links(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_base64_images: bool) -> None:
-    declared = tree.css_first("base[href]")
-    base = _absolute(url, declared.attrs.get("href") or "") if declared else url
-    base = base if len(base) <= _MAX_BASE_CHARS else ""
-    for image in body.css("img"):
-        _tidy_image(image, base, convert_base64_images)
+def address_links(tree: LexborHTMLParser, body: LexborNode, addresses: Addresses) -> None:
     if body.css_first(f"a[href] {HEADINGS}"):
         for link in body.css("a[href]"):
             _link_heading_only(tree, link)
@@ -23,22 +26,30 @@ def tidy_links(tree: LexborHTMLParser, body: LexborNode, url: str, *, convert_ba
         if link.text(strip=True) not in _PERMALINK_TEXT:
             link.unwrap()
     for link in body.css("a[href]"):
-        _tidy_link(link, base)
+        _address_link(link, addresses)
     for frame in body.css("iframe[src], video[src], audio[src], source[src]"):
-        frame.attrs["src"] = _address(base, frame.attrs.get("src") or "")
+        frame.attrs["src"] = addresses.shown(frame.attrs.get("src") or "")
     for node in body.css("a[title], img[title]"):
         del node.attrs["title"]
 
 
-def _tidy_image(image: LexborNode, base: str, convert_base64: bool) -> None:
-    source = (image.attrs.get("src") or "").strip()
-    if not source or _is_inline(source):
-        source = image.attrs.get("data-src") or source  # lazy loading keeps the real address here
-    alt = " ".join((image.attrs.get("alt") or "").split())
-    if not source or (convert_base64 and _is_inline(source)):
-        image.replace_with(f"[IMAGE: {alt}]" if alt else "[IMAGE]")
-        return
-    image.attrs["src"] = source if _is_inline(source) else _absolute(base, source)
+def drop_needless_links(body: LexborNode) -> None:
+    """Links that share the page or show nothing go. One that its section already has becomes text."""
+    seen: set[tuple[str, str]] = set()
+    previous = ""
+    for node in body.css(f"a[href], {HEADINGS}"):
+        if node.tag != "a":
+            seen.clear()
+            previous = ""
+            continue
+        address, text = node.attrs.get("href") or "", node.text(strip=True)
+        if _SHARING.search(address) or not text:
+            node.decompose(recursive=False)
+            continue
+        if len(address) > _MAX_ADDRESS_CHARS or address == previous or (address, text) in seen:
+            node.unwrap()
+        seen.add((address, text))
+        previous = address
 
 
 def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
@@ -52,33 +63,13 @@ def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
         card.unwrap()
 
 
-def _tidy_link(link: LexborNode, base: str) -> None:
+def _address_link(link: LexborNode, addresses: Addresses) -> None:
     target = (link.attrs.get("href") or "").strip()
     text = link.text(strip=True)
     if text in _PERMALINK_TEXT and ("#" in target or not text) and not link.css_first("img"):
         link.decompose(recursive=False)
-    elif address := _address(base, target):
-        link.attrs["href"] = address
+    elif address := addresses.shown(target):
+        # An address that is its own text is written once, which is shorter still.
+        link.attrs["href"] = target if text == target and "://" in target else address
     else:
         link.unwrap(delete_empty=True)
-
-
-def _address(base: str, target: str) -> str:
-    """Where a link leads, or "" if nowhere that can be fetched. A link within the page stays short."""
-    if target in ("", "#") or _is_inline(target) or target.lower().startswith("javascript:"):
-        return ""
-    if target.startswith("#") or not base:
-        return target
-    address = _absolute(base, target)
-    return address[len(base) :] if address.startswith(base + "#") else address
-
-
-def _absolute(base: str, target: str) -> str:
-    try:
-        return urljoin(urldefrag(base).url, target)
-    except ValueError:  # such as "http://[broken"
-        return target
-
-
-def _is_inline(address: str) -> bool:
-    return address[:5].lower() == "data:"

@@ -29,3 +29,7 @@ def rename(tree: LexborHTMLParser, node: LexborNode, tag: str) -> None:
     for child in list(node.iter(include_text=True)):
         renamed.insert_child(child, move=True)
     node.replace_with(renamed, move=True)
+
+
+def text_size(node: LexborNode) -> int:
+    return len(node.text(strip=True))

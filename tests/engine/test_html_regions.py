@@ -1,0 +1,117 @@
+import pytest
+
+from tinyjuice.compressors.html.extract import extract
+
+URL = "https://coast.example/guide/tides"
+PARAGRAPHS = "".join(
+    f"<p>On day {day} the moon pulls the sea towards it, and the earth turns beneath the bulge that it makes.</p>"
+    for day in range(8)
+)
+ARTICLE = f"<h1>Tides</h1>{PARAGRAPHS}"
+
+
+def markdown(html):
+    return extract(html, url=URL).markdown
+
+
+def link_list(name, count=60):
+    return "<ul>" + "".join(f'<li><a href="/{name}/{n}">{name} number {n}</a></li>' for n in range(count)) + "</ul>"
+
+
+def test_plain_link_lists_around_an_article_go_and_stay_in_the_whole_page():
+    html = f"<div>{link_list('Before')}</div><article>{ARTICLE}</article><div>{link_list('After')}</div>"
+    page = extract(html, url=URL, with_whole=True)
+    assert page.markdown == markdown(ARTICLE)
+    assert "[Before number 7](/Before/7)" in page.whole and "[After number 59](/After/59)" in page.whole
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        '<div class="cookie-notice"><p>We store small files on your device, as nearly every site does.</p></div>',
+        '<div class="share-row"><a href="/share/1">Post it</a> <a href="/share/2">Mail it</a></div>',
+        '<div class="locale-picker"><a href="/de">Deutsch</a> <a href="/fr">Français</a></div>',
+        '<div class="newsletter"><h3>Subscribe</h3><form><p>Get a letter each week.</p></form></div>',
+        f'<div class="related"><h2>Related stories</h2>{link_list("Story", 6)}</div>',
+        "<footer><p>All rights are reserved by those who hold them.</p></footer>",
+        '<div class="navfooter"><table><tr><td><a href="a">Prev</a></td><td>A long title of a chapter</table></div>',
+    ],
+)
+def test_furniture_after_an_article_goes(furniture):
+    assert markdown(f"<div>{ARTICLE}</div>{furniture}") == markdown(ARTICLE)
+
+
+def test_a_table_of_contents_and_a_skip_link_go():
+    contents = "<ul>" + "".join(f'<li><a href="#s{n}">Part {n}</a></li>' for n in range(4)) + "</ul>"
+    assert markdown(f'<a href="#main">Skip</a><div><h1>Tides</h1>{contents}{PARAGRAPHS}</div>') == markdown(ARTICLE)
+
+
+def test_the_title_stays_outside_the_main_region_though_that_has_a_heading_too():
+    main = f"<main>{PARAGRAPHS}<h1>Short version</h1>{PARAGRAPHS}</main>"
+    text = markdown(f"<title>Why two tides a day?</title><header><h1>Why two tides a day?</h1></header>{main}")
+    assert text.startswith("# Why two tides a day?\n") and "# Short version" in text
+
+
+def test_a_front_page_keeps_its_entries_but_not_its_menu():
+    entries = "".join(
+        f'<div class="entry"><a href="/item/{n}">A story about tide {n}</a></div><div class="sub">{n} points</div>'
+        for n in range(30)
+    )
+    text = markdown(f"<title>Coast</title><nav>{link_list('Menu', 9)}</nav><div>{entries}</div>")
+    assert text.count("](/item/") == 30 and "29 points" in text and "Menu" not in text
+
+
+def test_a_reference_keeps_its_short_and_oddly_named_parts():
+    entry = (
+        '<div class="signature"><code>rise(hours)</code></div><div class="comment">Gives metres.</div>'
+        '<div><h2>See also</h2><span><a href="fall">fall</a></span></div>'
+    )
+    text = markdown(f"<nav>{link_list('Menu', 9)}</nav><div><h1>rise</h1>{entry}</div>")
+    assert text == "# rise\n\n`rise(hours)`\n\nGives metres.\n\n## See also\n\n[fall](/guide/fall)\n"
+
+
+def test_no_word_goes_from_a_sentence():
+    sentence = '<p>Press <button class="share">Send</button> and ask <user-menu>dev-a</user-menu> for the rest.</p>'
+    assert "Press Send and ask dev-a for the rest." in " ".join(markdown(ARTICLE + sentence).split())
+
+
+def test_the_way_to_the_next_page_stays():
+    pager = '<nav class="pagination"><a rel="next" href="?page=2">Next</a></nav>'
+    assert "[Next](/guide/tides?page=2)" in markdown(f"<article>{ARTICLE}</article>{pager}")
+
+
+def test_a_shell_gives_its_title_and_description():
+    head = '<title>Tides</title><meta name="description" content="Why are there &lt;two&gt; a day?">'
+    page = extract(f'{head}<div id="root"></div><script src="app.js"></script>')
+    assert page.markdown == "# Tides\n\nWhy are there <two> a day?\n" and "needs a browser" in page.warning
+    assert "Why are" not in markdown(head + ARTICLE)
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("moon", "/guide/moon"),
+        ("https://coast.example/a?b=1#c", "/a?b=1#c"),
+        ("https://coast.example/guide/tides#neap", "#neap"),
+        ("https://coast.example.org/a", "https://coast.example.org/a"),
+        ("https://coast.example:8443/a", "https://coast.example:8443/a"),
+        ("https://coast.example//a", "https://coast.example//a"),
+        ("//sea.example/a?utm_source=x&id=4", "https://sea.example/a?id=4"),
+    ],
+)
+def test_an_address_is_relative_only_on_the_page_s_own_origin(address, shown):
+    assert f"[this]({shown})" in markdown(f'{ARTICLE}<p>Read <a href="{address}">this</a> first.</p>')
+
+
+def test_a_link_that_its_section_already_has_is_text():
+    sentence = '<p>The <a href="/moon">moon</a> and the <a href="/sun">sun</a> both pull.</p>'
+    text = markdown(f"{ARTICLE}{sentence * 2}<h2>Neap tides</h2>{sentence}")
+    assert text.count("[moon](/moon)") == 2 and "The moon and the sun both pull." in text
+
+
+def test_a_content_image_stays_and_decorations_go():
+    badges = '<p><a href="/ci"><img src="/ci.svg" alt="build"></a> <a href="/v"><img src="/v.svg" alt="1.2"></a></p>'
+    avatar = '<div><img class="avatar" src="/u/7.png" alt="dev-a"></div>'
+    chart = '<p><a href="/big.png"><img src="data:," data-src="/chart.png" alt="Height by hour"></a></p>'
+    text = markdown(f"<h1>Tides</h1>{badges}{avatar}{PARAGRAPHS}{chart}{PARAGRAPHS}")
+    assert text.count("](") == 1 and "![Height by hour](/chart.png)" in text and "dev-a" not in text
