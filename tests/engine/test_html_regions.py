@@ -70,6 +70,11 @@ def test_a_reference_keeps_its_short_and_oddly_named_parts():
     assert text == "# rise\n\n`rise(hours)`\n\nGives metres.\n\n## See also\n\n[fall](/guide/fall)\n"
 
 
+def test_a_short_heading_that_is_the_whole_title_opens_the_document():
+    entry = '<pre>rise</pre><div><h2>See also</h2><span><a href="fall">fall</a></span></div>'
+    assert markdown(f"<title>rise</title><div><h2>rise</h2>{entry}</div>").startswith("## rise\n\n```")
+
+
 def test_no_word_goes_from_a_sentence():
     sentence = '<p>Press <button class="share">Send</button> and ask <user-menu>dev-a</user-menu> for the rest.</p>'
     assert "Press Send and ask dev-a for the rest." in " ".join(markdown(ARTICLE + sentence).split())

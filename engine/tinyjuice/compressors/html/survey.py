@@ -85,7 +85,8 @@ class Survey:
         for index, run in enumerate(self.runs):
             if heading := run.box.heading:
                 words = set(_WORD.findall(run.text.lower()))
-                fit = len(words & title_words) / max(len(words), 4) + 0.7 * (heading == "h1")
+                fit = 1 if words == title_words else len(words & title_words) / max(len(words), 4)
+                fit += 0.7 * (heading == "h1")
                 fit -= 0.2 * bool(run.link_chars) + 0.3 * (run.box in self._margins)
                 if fit > best_fit:
                     best, best_fit = index, fit
