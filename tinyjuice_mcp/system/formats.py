@@ -5,8 +5,12 @@ import shlex
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tinyjuice_mcp.system.decoding import SNIFFED_BYTES
+
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d")
 _PDF_REACH = 1024  # readers allow so much before the header
+_PDF_OBJECT = re.compile(rb"\d\s+\d+\s+obj")
+_NOT_IN_TEXT = re.compile(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]")  # control codes, less white space and a colour's escape
 
 _AS_IMAGE = "Convert it for file_read: `magick {} out.jpg`, or on macOS `sips -s format jpeg {} --out out.jpg`."
 _SEE_IMAGE = "file_read shows it as an image."
@@ -38,11 +42,10 @@ def _packed(name: str, program: str) -> Format:
 
 
 _ZIP = Format("a zip archive", _UNZIP)
-# Each pattern has bytes that text does not, so that a note which starts with "MZ" or "BM" is still read.
 _BY_START = {
     rb"\x89PNG": Format("a PNG image", _SEE_IMAGE, "image/png"),
     rb"\xff\xd8\xff": Format("a JPEG image", _SEE_IMAGE, "image/jpeg"),
-    rb"GIF8[79]a.{0,6}[\0-\x08\x80-\xff]": Format("a GIF image", _SEE_IMAGE, "image/gif"),
+    rb"GIF8[79]a": Format("a GIF image", _SEE_IMAGE, "image/gif"),
     rb"RIFF....WEBPVP8": Format("a WebP image", _SEE_IMAGE, "image/webp"),
     rb"BM.{12}[\x0c-\x7c]\0\0\0": Format("a BMP image", _AS_IMAGE),
     rb"II[*+]\0|MM\0[*+]": Format("a TIFF image", _AS_IMAGE),
@@ -52,9 +55,9 @@ _BY_START = {
     rb"\0\0\x01\0[^\0]\0...\0": Format("an ICO icon", _AS_IMAGE),
     rb"\0...ftyp": Format("MP4 or QuickTime audio or video", _PROBE),
     rb"\x1aE\xdf\xa3": Format("Matroska or WebM video", _PROBE),
-    rb"RIFF....AVI .*\0": Format("AVI video", _PROBE),
-    rb"RIFF....WAVE.*\0": Format("WAV audio", _PROBE),
-    rb"ID3[\x02-\x04]\0|\xff[\xf2\xf3\xfa\xfb].*\0": Format("MP3 audio", _PROBE),
+    rb"RIFF....AVI ": Format("AVI video", _PROBE),
+    rb"RIFF....WAVE": Format("WAV audio", _PROBE),
+    rb"ID3[\x02-\x04]\0|\xff[\xf2\xf3\xfa\xfb]": Format("MP3 audio", _PROBE),
     rb"OggS\0": Format("Ogg audio or video", _PROBE),
     rb"fLaC[\0\x80]": Format("FLAC audio", _PROBE),
     rb"PK(?:\x03\x04|\x05\x06)": _ZIP,
@@ -70,7 +73,7 @@ _BY_START = {
     rb"7z\xbc\xaf": Format("a 7-Zip archive", "`7z l {}` lists its files."),
     rb"Rar!\x1a\x07": Format("a RAR archive", "`unrar l {}` lists its files."),
     rb"!<arch>\ndebian-binary": Format("a Debian package", "`dpkg -c {}` lists its files."),
-    rb"!<arch>\n.*\0": Format("a static library or ar archive", "`ar t {}` lists its files, and `nm {}` its symbols."),
+    rb"!<arch>\n": Format("a static library or ar archive", "`ar t {}` lists its files, and `nm {}` its symbols."),
     rb"\xed\xab\xee\xdb": Format("an RPM package", "`rpm -qlp {}` lists its files."),
     rb"SQLite format 3\0": Format("an SQLite database", "`sqlite3 {} .schema` lists its tables."),
     rb"PAR1\x15": Format("a Parquet table", "pyarrow.parquet.read_table, or DuckDB's read_parquet, reads it."),
@@ -87,7 +90,7 @@ _BY_START = {
     rb".[\x0d-\x0f]\r\n[\0-\x03]\0\0\0": Format("compiled Python (pyc)", "Read the .py file that it was made from."),
     rb"wOF[F2](?:\0|OTTO)": Format("a WOFF font", "`fc-scan {}` gives its names and coverage."),
     rb"(?:\0\x01\0\0|OTTO|ttcf)\0": Format("a TrueType or OpenType font", "`fc-scan {}` gives its names and coverage."),
-    rb"bplist0.*\0": Format("a binary property list", "`plutil -p {}` prints it."),
+    rb"bplist0": Format("a binary property list", "`plutil -p {}` prints it."),
     rb"\xd4\xc3\xb2\xa1|\n\r\r\n..\0\0M<\+\x1a": Format("a packet capture", "`tcpdump -nr {}` prints its packets."),
 }
 # What a zip holds is listed at its end, so these go by the name.
@@ -110,10 +113,14 @@ UNKNOWN = Format(
 
 def is_pdf(head: bytes, *, is_declared: bool) -> bool:
     """`is_declared` if its name or its media type says so."""
-    return bool(_PDF_START.match(head, 0, _PDF_REACH)) or (is_declared and b"%PDF-" in head[:_PDF_REACH])
+    if is_declared:
+        return b"%PDF-" in head[:_PDF_REACH]
+    return bool(_PDF_START.match(head, 0, _PDF_REACH) and _PDF_OBJECT.search(head, 0, SNIFFED_BYTES))
 
 
 def format_of(head: bytes, path: str) -> Format | None:
     """`head` is the first SNIFFED_BYTES."""
+    if not _NOT_IN_TEXT.search(head):  # a note may well start with "MZ" or "GIF89a"
+        return None
     found = next((each for start, each in _BY_START.items() if re.match(start, head, re.DOTALL)), None)
     return _ZIPS.get(PurePosixPath(path).suffix.lower(), found) if found is _ZIP else found

@@ -108,7 +108,22 @@ def test_another_binary_is_refused_by_its_name(read, name, data, words):
     assert reply.is_error and words in reply.text
 
 
-@pytest.mark.parametrize("start", ["MZ", "BM", "GIF89a", "PK", "ID3", "RIFF is WAVE", "OTTO", "PAR1", "See %PDF-1.4"])
+STARTS = [
+    "MZ",
+    "BM",
+    "GIF89a",
+    "GIF89a —",
+    "PK",
+    "ID3",
+    "RIFF is WAVE",
+    "RIFF....WEBPVP8",
+    "BZh91AY&SY",
+    "OTTO",
+    "PAR1",
+]
+
+
+@pytest.mark.parametrize("start", [*STARTS, "!<arch>\ndebian-binary", "%PDF-1.7", "%PDF-1.7\n", "See %PDF-1.4"])
 def test_text_that_starts_like_a_format_is_read(read, start):
     text = f"{start} opens such a file.\n"
     assert read(text.encode(), "notes.png").text == text
