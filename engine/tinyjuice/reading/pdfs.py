@@ -79,13 +79,14 @@ class _Contents:
         aliased = [each for each in self.sections if title.casefold() in map(str.casefold, (each.name, *each.aliases))]
         return aliased or symbols.named(self.sections, title)
 
-    def pages_note(self, ranges: Iterable[Range]) -> str:
+    def pages_note(self, ranges: Iterable[Range], *, is_cut: bool = False) -> str:
         starts = self.page_starts
         pages = merged(
             Range("lines", bisect_right(starts, each.first), bisect_right(starts, each.last)) for each in ranges
         )
         listed = ", ".join(str(each.first if each.first == each.last else each) for each in pages)
-        note = f"[PDF {'page' if listed.isdigit() else 'pages'} {listed} of {len(starts)}]"
+        noun = "page" if listed.isdigit() else "pages"
+        note = f"[{'the start of ' * is_cut}PDF {noun} {listed} of {len(starts)}]"
         return note if len(note) < _NOTE_CHARS else f"[PDF pages {pages[0].first} to {pages[-1].last}, in part]"
 
 
@@ -127,10 +128,14 @@ def read_pdf_parts(file: FileRequest, max_tokens: int) -> Excerpt:
     if misses and not ranges:
         raise InputError(f"{file.name}: {' '.join(misses)} #page=N gives a page.")
     ranges = merged(ranges)
-    note = join_lines(*(f"[{miss}]" for miss in misses), contents.pages_note(ranges) if ranges else "")
-    room, original = Budget(max_tokens).less(note).limit, Original.of(file.text)
+
+    def note(is_cut: bool) -> str:
+        pages = contents.pages_note(ranges, is_cut=is_cut) if ranges else ""
+        return join_lines(*(f"[{miss}]" for miss in misses), pages)
+
+    room, original = Budget(max_tokens).less(note(is_cut=True)).limit, Original.of(file.text)
     page = read_exact(file.name, original, spell_ranges(ranges), room, numbered=file.numbered, in_order=True)
-    return Excerpt(page.text, join_lines(note, page.note), page.extent)
+    return Excerpt(page.text, join_lines(note(is_cut=bool(page.note)), page.note), page.extent)
 
 
 def outline_pdf(document: Document, mode: Mode, query: str, max_tokens: int, store: Store) -> Result | None:

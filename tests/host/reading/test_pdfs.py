@@ -55,6 +55,13 @@ def test_a_page_or_a_section_is_read_by_name(call, part):
     assert "PDF page 3 of 12" in reply.note
 
 
+def test_pages_that_are_cut_short_are_not_said_to_be_shown(call):
+    cut = call(path="manual#page=3-5", max_tokens=300)
+    assert "[the start of PDF pages 3-5 of 12]" in cut.note and count_tokens(cut.all_text) <= 320
+    rest = call(path="manual", lines=re.search(r'lines="(.*?)"', cut.note)[1])
+    assert cut.text + rest.text == call(path="manual#page=3-5").text and "the start" not in rest.note
+
+
 def test_a_part_that_is_not_there_says_what_is(call):
     assert "12 pages" in call(path="manual#page=13").text
     assert "3 Topic CCC" in call(path="manual#Topic CC").text
