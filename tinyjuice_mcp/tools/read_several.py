@@ -12,7 +12,7 @@ from tinyjuice.text import count_tokens, counted, join_lines, well_formed
 from tinyjuice.views import Budget
 from tinyjuice_mcp.runtime import Context, Image, Reply
 from tinyjuice_mcp.runtime.clients import MAX_IMAGE_BYTES, MAX_IMAGES
-from tinyjuice_mcp.tools.read_target import Read, locate, read_target
+from tinyjuice_mcp.tools.read_target import Read, holds_pdf, locate, read_target
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MIN_SHARE_TOKENS = 100  # a heading and the next call would leave a smaller share no room for text
@@ -73,12 +73,14 @@ def _within_image_limits(items: Sequence[_Item]) -> Iterator[_Item]:
 
 def _items(spellings: Sequence[str], arguments: FileRead, context: Context) -> list[_Item]:
     items: list[_Item] = []
-    by_path: dict[Path, dict[str, Read]] = {}
+    by_path: dict[tuple[Path, bool], dict[str, Read]] = {}
     for spelling in spellings:
         try:
             read = locate(spelling, arguments, context)
             parse_ranges(read.arguments.lines, "lines")  # so that the error is under the target's own spelling
-            by_path.setdefault(read.path, {})[spelling] = read
+            # A whole PDF is a view, which need not hold the parts that are named beside it.
+            is_apart = read.is_exact and read.names_parts and holds_pdf(read.path, context.workspace.display(read.path))
+            by_path.setdefault((read.path, is_apart), {})[spelling] = read
         except TinyJuiceError as error:
             items.append(_Item([spelling], None, _failure(spelling[:_MAX_SPELLING_CHARS], error)))
     for reads in by_path.values():

@@ -67,15 +67,18 @@ def read_target(read: Read, max_tokens: int | None, context: Context, *, in_orde
     return Reply(page.text, page.note, reports), ""
 
 
+def holds_pdf(path: Path, name: str) -> bool:
+    return path.is_file() and is_pdf(read_start(path, name), is_declared=path.suffix.lower() == ".pdf")
+
+
 def _read_document(read: Read, max_tokens: int | None, context: Context) -> tuple[Reply, str] | None:
     """None unless the file's first bytes are a PDF's or an image's."""
     name = context.workspace.display(read.path)
-    head = read_start(read.path, name)
-    if is_pdf(head, is_declared=read.path.suffix.lower() == ".pdf"):
+    if holds_pdf(read.path, name):
         from tinyjuice_mcp.tools.read_pdf import read_pdf  # no other read needs to load anyio
 
         return read_pdf(read.path, read.arguments, max_tokens, context)
-    kind = format_of(head, name)
+    kind = format_of(read_start(read.path, name), name)
     return (read_image(read.path, name, kind), "") if kind and kind.image_type else None
 
 

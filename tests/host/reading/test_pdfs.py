@@ -62,6 +62,12 @@ def test_pages_that_are_cut_short_are_not_said_to_be_shown(call):
     assert cut.text + rest.text == call(path="manual#page=3-5").text and "the start" not in rest.note
 
 
+@pytest.mark.parametrize(("query", "words"), [("", "Note 1.0"), ("rotate certificates", "Rotate the signing")])
+def test_a_view_and_a_page_in_one_call_are_both_shown(call, query, words):
+    text = call(paths=["manual", "manual#page=5"], query=query, max_tokens=1000).text
+    assert words in text and text.count("Note 5.") == 20
+
+
 def test_a_part_that_is_not_there_says_what_is(call):
     assert "12 pages" in call(path="manual#page=13").text
     assert "3 Topic CCC" in call(path="manual#Topic CC").text
