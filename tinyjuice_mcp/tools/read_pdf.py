@@ -4,7 +4,6 @@ import sys
 import threading
 import time
 from collections import OrderedDict
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from tinyjuice import InputError, Result, StoreError, TinyJuiceError
 from tinyjuice.errors import DeclinedError
 from tinyjuice.reading import Document, FileRequest, outline_pdf, present_pdf, read_pdf_parts
 from tinyjuice.secrets import mask
+from tinyjuice.text import join_lines
 from tinyjuice.views import Budget
 from tinyjuice_mcp.documents.isolation import isolated
 from tinyjuice_mcp.documents.pdf import pdf_text
@@ -32,25 +32,33 @@ _lock = threading.Lock()
 
 
 def read_pdf(path: Path, arguments: FileRead, max_tokens: int | None, context: Context) -> tuple[Reply, str]:
-    """As `read_target`. Parts that are named are exact, whatever the mode, and views are masked."""
-    name, budgets = context.workspace.display(path), context.settings.budgets
+    """As `read_target`. Parts that are named are exact unless an outline holds them, and views are masked."""
+    name, budgets, query = context.workspace.display(path), context.settings.budgets, arguments.query
     text = _text_of(path, name, context)
-    is_plain = arguments.mode in ("full", "symbols") and not arguments.query
-    if arguments.lines or arguments.symbols or (is_plain and arguments.numbered):
-        file = FileRequest(name, text, symbols=arguments.symbols, lines=arguments.lines, numbered=arguments.numbered)
-        excerpt = read_pdf_parts(file, max_tokens or budgets.page)
-        return Reply(excerpt.text, excerpt.note), excerpt.extent
-    masked = mask(text)
-    document, result = Document("pdf", masked.text, masked.count, ""), None
+    file = FileRequest(name, text, "", arguments.symbols, arguments.lines, query, arguments.numbered)
+    why = ""
     if arguments.mode in ("stub", "signatures", "public"):
-        with suppress(DeclinedError, StoreError):
-            tokens = max_tokens or budgets.wide_view
-            result = outline_pdf(document, arguments.mode, arguments.query, tokens, context.store)
-    if result is None:
-        budget = Budget(max_tokens or (budgets.view if arguments.query else budgets.page))
-        result = _view(document, arguments.query, budget, context)
+        tokens = max_tokens or budgets.wide_view
+        try:
+            return _reply(outline_pdf(_masked(text), file, arguments.mode, tokens, context.store), ""), ""
+        except (DeclinedError, StoreError) as error:
+            why = f"[not a {arguments.mode} view: {error}]"
+    budget = Budget(max_tokens or budgets.page)
+    if file.lines or file.symbols or (file.numbered and not query):
+        excerpt = read_pdf_parts(file, budget.less(why).limit if why else budget.limit)
+        return Reply(excerpt.text, join_lines(excerpt.note, why)), excerpt.extent
+    budget = Budget(max_tokens or budgets.view) if query else budget
+    return _reply(_view(_masked(text), query, budget.less(why) if why else budget, context), why), ""
+
+
+def _masked(text: str) -> Document:
+    masked = mask(text)
+    return Document("pdf", masked.text, masked.count, "")
+
+
+def _reply(result: Result, remark: str) -> Reply:
     text, note = (result.text, "") if result.lossy else (result.body, result.footer)
-    return Reply(text, note, (result.report,)), ""
+    return Reply(text, join_lines(note, remark), (result.report,))
 
 
 def _view(document: Document, query: str, budget: Budget, context: Context) -> Result:

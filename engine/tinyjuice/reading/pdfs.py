@@ -12,7 +12,7 @@ from tinyjuice.code.documents import sections
 from tinyjuice.code.languages import MARKDOWN
 from tinyjuice.code.model import Definition, Structure
 from tinyjuice.code.outline import Mode, outline
-from tinyjuice.errors import InputError
+from tinyjuice.errors import DeclinedError, InputError
 from tinyjuice.reading.documents import Document
 from tinyjuice.reading.exact import Excerpt, FileRequest, read_exact
 from tinyjuice.reading.pages import present_document, whole_size
@@ -114,9 +114,8 @@ def present_pdf(document: Document, limit: int, query: str, store: Store) -> Res
     return Result(replace(view, footer=join_lines(note, view.footer)), report)
 
 
-def read_pdf_parts(file: FileRequest, max_tokens: int) -> Excerpt:
-    """Exact text of the lines, pages and sections that are asked for. Raises InputError if there are none."""
-    contents = _Contents(file.text)
+def _asked(contents: _Contents, file: FileRequest) -> tuple[list[Range], list[str]]:
+    """The lines of the parts, and a note on each that is not there. Raises InputError if none is."""
     ranges = clamped(parse_ranges(file.lines, "lines"), len(contents.source.lines))
     misses: list[str] = []
     for symbol in file.symbols:
@@ -127,21 +126,30 @@ def read_pdf_parts(file: FileRequest, max_tokens: int) -> Excerpt:
                 misses.append(symbols.describe_miss(contents.sections, part))
     if misses and not ranges:
         raise InputError(f"{file.name}: {' '.join(misses)} #page=N gives a page.")
-    ranges = merged(ranges)
+    return merged(ranges), [f"[{miss}]" for miss in misses]
+
+
+def read_pdf_parts(file: FileRequest, max_tokens: int) -> Excerpt:
+    """Exact text of the lines, pages and sections that are asked for. Raises InputError if there are none."""
+    contents = _Contents(file.text)
+    ranges, misses = _asked(contents, file)
 
     def note(is_cut: bool) -> str:
         pages = contents.pages_note(ranges, is_cut=is_cut) if ranges else ""
-        return join_lines(*(f"[{miss}]" for miss in misses), pages)
+        return join_lines(*misses, pages)
 
     room, original = Budget(max_tokens).less(note(is_cut=True)).limit, Original.of(file.text)
     page = read_exact(file.name, original, spell_ranges(ranges), room, numbered=file.numbered, in_order=True)
     return Excerpt(page.text, join_lines(note(is_cut=bool(page.note)), page.note), page.extent)
 
 
-def outline_pdf(document: Document, mode: Mode, query: str, max_tokens: int, store: Store) -> Result | None:
-    """None if it has no headings. Raises DeclinedError if none fits, and StoreError."""
+def outline_pdf(document: Document, file: FileRequest, mode: Mode, max_tokens: int, store: Store) -> Result:
+    """With the parts and matches that `file` asks for. Raises DeclinedError if no heading fits, and StoreError."""
     contents = _Contents(document.text)
     if not contents.sections:
-        return None
-    selection = outline(contents.source, Structure(contents.sections), MARKDOWN, mode, max_tokens, query=query)
+        raise DeclinedError("it has no headings")
+    ranges, misses = _asked(contents, file)
+    asked = [(each.first - 1, each.last - 1) for each in ranges]
+    selection = outline(contents.source, Structure(contents.sections), MARKDOWN, mode, max_tokens, asked, file.query)
+    selection.note = join_lines(*misses, selection.note)
     return present(selection, Budget(max_tokens), store, Subject(document.text, "pdf", mode, document.secrets_masked))

@@ -78,6 +78,19 @@ def test_an_outline_has_every_title(call):
     assert len(re.findall(r"^# \d+ Topic", view, re.MULTILINE)) == 12 and "Note" not in view
 
 
+def test_an_outline_holds_the_named_part_and_the_match_as_a_text_file_s_does(call):
+    assert 'mode="stub"' in call(path="manual#page=3", query="rotate certificates").note
+    view = call(path="manual#page=3,Absent", query="rotate certificates", mode="stub").text
+    assert view.count("Note 3.") == 20 and "Rotate the signing" in view and "# 12 Topic" in view
+    assert "Note 5." not in view and 'No symbol "Absent"' in view and SECRET not in view
+
+
+def test_an_outline_without_headings_says_why_it_is_none(call, folder):
+    (folder / "flat.pdf").write_bytes(pdf(["Short"]))
+    reply = call(path="flat.pdf", mode="stub")
+    assert (reply.text, reply.note) == ("[page 1]\n\nShort\n", "[not a stub view: it has no headings]")
+
+
 def test_search_points_to_file_read(call):
     assert "file_read with a query" in call("search_read", path="manual", query="job").text
 
