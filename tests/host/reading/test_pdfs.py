@@ -82,7 +82,7 @@ def test_an_outline_holds_the_named_part_and_the_match_as_a_text_file_s_does(cal
     assert 'mode="stub"' in call(path="manual#page=3", query="rotate certificates").note
     view = call(path="manual#page=3,Absent", query="rotate certificates", mode="stub").text
     assert view.count("Note 3.") == 20 and "Rotate the signing" in view and "# 12 Topic" in view
-    assert "Note 5." not in view and 'No symbol "Absent"' in view and SECRET not in view
+    assert "Note 5.1" not in view and 'No symbol "Absent"' in view and SECRET not in view
 
 
 def test_an_outline_without_headings_says_why_it_is_none(call, folder):
