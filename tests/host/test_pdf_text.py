@@ -82,6 +82,23 @@ def test_a_page_without_text_says_so():
     assert pdf_text(pdf(["Cover"], [])) == "[page 1]\n\nCover\n\n[page 2: no text]\n"
 
 
+@pytest.mark.parametrize("form", [b"AcroForm", b"LostForm"])
+def test_a_filled_form_and_comments_are_read(form):
+    annotations = [
+        "/Subtype/Widget/FT/Tx/T(f1)/TU(Queue name)/V(nightly)",
+        "/Subtype/Widget/FT/Tx/T(retries)/V(3)",
+        "/Subtype/Widget/FT/Tx/T(blank)",
+        "/Subtype/Widget/FT/Btn/T(urgent)/V/Yes/AS/Yes/AP<</N<</Yes 5 0 R>>>>",
+        "/Subtype/Widget/FT/Btn/T(paused)/V/Off/AS/Off",
+        "/Subtype/Highlight/Contents(Too low.\\n# Raise it)",
+        "/Subtype/Link/Contents(A link)",
+    ]
+    assert pdf_text(pdf(["Request"], ["End"], annotations=annotations).replace(b"AcroForm", form)) == (
+        "[page 1]\n\nRequest\n\n[form field] Queue name: nightly\n[form field] retries: 3\n[form field] urgent: Yes\n"
+        "[comment] Too low. # Raise it\n\n[page 2]\n\nEnd\n"
+    )
+
+
 LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'11' * 32}>/U<{'22' * 32}>>>"
 
 

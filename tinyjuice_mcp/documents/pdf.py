@@ -24,17 +24,21 @@ def pdf_text(source: bytes | Path) -> str:
     from tinyjuice_mcp.documents.pdf_lines import Line, PageReader, bookmarks_of
     from tinyjuice_mcp.documents.pdf_margins import without_running_lines
     from tinyjuice_mcp.documents.pdf_markdown import markdown_of
+    from tinyjuice_mcp.documents.pdf_remarks import remarks_of
 
     pages: list[list[Line]] = []
-    heights, chars = [], 0
+    heights, remarks, chars = [], [], 0
     monospaced: dict[str, bool] = {}
     chars_by_size: Counter[float] = Counter()
     try:
         with pypdfium2.PdfDocument(source) as document:
+            document.init_forms()
             for page in document:
                 pages.append(PageReader(page.get_textpage(), len(pages), monospaced).lines())
                 heights.append(page.get_height())
+                remarks.append(remarks_of(page))
                 page.close()
+                chars += sum(map(len, remarks[-1]))
                 for line in pages[-1]:
                     chars_by_size[line.size] += 1 if line.words else len(line.text)
                     chars += len(line.text)
@@ -49,4 +53,4 @@ def pdf_text(source: bytes | Path) -> str:
     [(body_size, _)] = chars_by_size.most_common(1)
     pages = without_running_lines(pages, heights, body_size)
     mark_headings(pages, bookmarks, body_size)
-    return well_formed(markdown_of(pages, labels))
+    return well_formed(markdown_of(pages, labels, remarks))

@@ -33,15 +33,15 @@ _MOST_CARRIED_COLUMNS = 32
 _OFF_GRID = 0.1  # of a column
 
 
-def markdown_of(pages: list[list[Line]], labels: list[str]) -> str:
-    """`labels` are the numbers that are printed on the pages."""
+def markdown_of(pages: list[list[Line]], labels: list[str], remarks: list[list[str]]) -> str:
+    """`labels` are the numbers that are printed on the pages. A page's `remarks` go at its end."""
     pairs = (pair for lines in pages for pair in pairwise(lines) if not pair[1].words)
     leadings = Counter(round((above.y - line.y) / line.size, 2) for above, line in pairs if above.y > line.y)
     leading = max(leadings, key=leadings.__getitem__, default=_LEADING)
     compounds = {word for lines in pages for line in lines if "-" in line.text for word in _COMPOUND.findall(line.text)}
     blocks: list[str] = []
     margin = None
-    for number, (lines, label) in enumerate(zip(pages, labels, strict=True), 1):
+    for number, (lines, label, added) in enumerate(zip(pages, labels, remarks, strict=True), 1):
         blocks.append(page_line(number, label, has_text=bool(lines)))
         _mark_numbered_blanks(lines)
         _unmark_wrapped_names(lines, leading)
@@ -55,6 +55,8 @@ def markdown_of(pages: list[list[Line]], labels: list[str]) -> str:
                 # One line may come first, such as "(continued from previous page)".
                 margin = _margin(column, carried if column[0] in lines[:2] else None)
                 blocks.append(_fenced(column, margin))
+        if added:
+            blocks.append("\n".join(added))
         last = lines[-_MOST_LINES_BELOW:]
         if any(line.level for line in last) or not any(line.words for line in last):
             margin = None
