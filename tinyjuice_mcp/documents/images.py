@@ -45,7 +45,22 @@ def _jpeg(data: bytes) -> Size | None:
 
 
 def _gif(data: bytes) -> Size | None:
-    return struct.unpack_from("<HH", data, 6) if data.rstrip(b"\0\r\n").endswith(b"\0;") else None
+    at = 13 + _palette_bytes(data[10])
+    while data[at] != ord(";"):
+        if data[at] == ord(","):  # a frame
+            at += 11 + _palette_bytes(data[at + 9])
+        elif data[at] == ord("!"):  # an extension
+            at += 2
+        else:
+            return None
+        while data[at]:  # runs of data, each after its length
+            at += 1 + data[at]
+        at += 1
+    return struct.unpack_from("<HH", data, 6)
+
+
+def _palette_bytes(flags: int) -> int:
+    return 6 << (flags & 7) if flags & 0x80 else 0
 
 
 def _webp(data: bytes) -> Size | None:

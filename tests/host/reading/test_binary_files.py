@@ -55,7 +55,8 @@ def test_an_image_is_known_by_its_content_and_refused_when_cut(read, path):
     [image] = reply.images
     assert (image.media_type, image.data) == ("image/" + path.suffix[1:].replace("jpg", "jpeg"), data)
     assert "5x3 pixels" in reply.text and reply.reports[0].kind == "image"
-    for cut in (read(data[:-4]), read(data[:20])):
+    assert read(data + b"appended by a server").images
+    for cut in (read(data[:-4]), read(data[:20]), read(data[:20] + b"\0;")):
         assert cut.is_error and "cut short" in cut.text and not cut.images
 
 
