@@ -32,7 +32,12 @@ class Format:
     """The media type, if models take it as an image."""
 
     def next_step(self, path: str) -> str:
-        return self.advice.replace("{}", shlex.quote(f"./{path}" if path.startswith("-") else path))
+        return advice_for(self.advice, path)
+
+
+def advice_for(advice: str, path: str) -> str:
+    """With the path for each {}, as a shell and a program will take it."""
+    return advice.replace("{}", shlex.quote(f"./{path}" if path.startswith("-") else path))
 
 
 def _packed(name: str, program: str) -> Format:

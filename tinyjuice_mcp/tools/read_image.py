@@ -1,6 +1,5 @@
 """file_read of a PNG, JPEG, GIF or WebP file."""
 
-import shlex
 from pathlib import Path
 
 from tinyjuice import InputError
@@ -9,7 +8,13 @@ from tinyjuice_mcp.documents.images import size_of
 from tinyjuice_mcp.runtime import Image, Reply
 from tinyjuice_mcp.runtime.clients import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE
 from tinyjuice_mcp.system.files import read_start
-from tinyjuice_mcp.system.formats import Format
+from tinyjuice_mcp.system.formats import Format, advice_for
+
+_SHRINK = (
+    "Read a smaller copy: `magick {} -resize 1568x1568 -quality 80 small.jpg`, or on macOS "
+    "`sips -Z 1568 -s format jpeg {} --out small.jpg`. For a long screenshot, `magick {} -crop x1568 +repage part.jpg` "
+    "makes parts that stay legible. Or ask the user to attach it."
+)
 
 
 def read_image(path: Path, name: str, kind: Format) -> Reply:
@@ -17,20 +22,14 @@ def read_image(path: Path, name: str, kind: Format) -> Reply:
     data = read_start(path, name, MAX_IMAGE_BYTES + 1)
     if len(data) > MAX_IMAGE_BYTES:
         problem = f"{path.stat().st_size:,} bytes, and the limit is {MAX_IMAGE_BYTES:,}"
-        raise InputError(f"{name} is {kind.name} of {problem}. {_shrinking(name)}")
+        raise InputError(f"{name} is {kind.name} of {problem}. {advice_for(_SHRINK, name)}")
     if not (size := size_of(data, kind.image_type)):
         raise InputError(f"{name} is {kind.name}, but damaged or cut short. Make or get it again.")
     described = f"{kind.name} of {size[0]}x{size[1]} pixels"
     if max(size) > MAX_IMAGE_SIDE:
-        raise InputError(f"{name} is {described}, and the limit is {MAX_IMAGE_SIDE} a side. {_shrinking(name)}")
+        raise InputError(
+            f"{name} is {described}, and the limit is {MAX_IMAGE_SIDE} a side. {advice_for(_SHRINK, name)}"
+        )
     caption = f"[{described}]"
     # Statistics count the caption alone: nothing is saved, and each model prices pixels in its own way.
     return Reply(caption, reports=(unchanged(caption, "image").report,), images=(Image(kind.image_type, data),))
-
-
-def _shrinking(name: str) -> str:
-    path = shlex.quote(name)
-    return (
-        f"Read a smaller copy: `magick {path} -resize 1568x1568 -quality 80 small.jpg`, or on macOS "
-        f"`sips -Z 1568 -s format jpeg {path} --out small.jpg`. Or ask the user to attach it."
-    )

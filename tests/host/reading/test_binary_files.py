@@ -64,8 +64,9 @@ def test_an_image_over_a_limit_says_how_to_shrink_it(read):
     padding = MAX_IMAGE_BYTES - len(png())
     assert read(png(padding=padding)).images and read(png(8000)).images
     for data, limit in ((png(padding=padding + 1), "700,000"), (png(8001), "8000 a side")):
-        reply = read(data)
-        assert reply.is_error and limit in reply.text and "-resize" in reply.text and not reply.images
+        reply = read(data, "-a b.png")
+        assert reply.is_error and limit in reply.text and not reply.images
+        assert "`magick './-a b.png' -resize" in reply.text and "-crop" in reply.text
 
 
 @pytest.mark.anyio
