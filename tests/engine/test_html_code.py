@@ -98,6 +98,12 @@ LAYOUTS = {
     "numbers after": f'<div><pre>{CODE}</pre><div aria-hidden="true">{each("<span>{n}</span><br>")}</div></div>',
     "pre in code": f"<code><pre>{CODE}</pre></code>",
     "an editor's lines": "<div>" + each('<div class="cm-line">{line}</div>') + '<div class="cm-gap"></div></div>',
+    "a fragment with tooltips": '<div class="fragment">'
+    + each('<div class="line">{line}</div>\n', [line or " " for line in LINES])
+    + '<div class="ttc"><div><a href="b.html">b</a></div><div>Does it.</div></div>\n</div>',
+    "a numbered fragment": '<div class="fragment">'
+    + each('<div class="line"><a name="l{n}"></a><span class="lineno">  {n}</span>&#160;{line}</div>\n')
+    + "</div>",
     "code alone": f"<code>{CODE}</code>",
     "code with breaks": "<p><code>" + each("{line}<br>\n", NBSP_LINES) + "</code></p>",
     "a styled block": f'<div style="white-space: pre">{CODE}</div>',

@@ -11,12 +11,13 @@ from tinyjuice.compressors.html.tables import elements, rows_of
 
 _NOT_COPIED = (
     "pre button, pre > a.run, pre .twoslash-popup-container, "
-    ".CodeMirror-measure, .CodeMirror-cursors, .enlighter-default:has(+ pre)"
+    ".CodeMirror-measure, .CodeMirror-cursors, .enlighter-default:has(+ pre), .fragment > .ttc"
 )
 _HIDDEN_IN_CODE = (
     'pre :is(span, div):is([aria-hidden=true], [hidden], [style*="display:none"], [style*="display: none"])'
 )
 _LINE_OF_CODE = "div:is(.cm-line, .token-line, [class*=code-line], [class*=codeLine], [class*=file-line])"
+_FRAGMENT_LINE = "div.fragment div.line"  # Doxygen's; elsewhere, a div.line may be a line of verse
 _KEEPS_SPACES = ':is(div, code):is([style*="white-space:pre"], [style*="white-space: pre"], [class*=whitespace-pre])'
 _WRAPS = re.compile(r"pre-(?:wrap|line)")  # as prose often does
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|\bcode\b", re.IGNORECASE)
@@ -31,6 +32,8 @@ def gather_code(tree: LexborHTMLParser, body: LexborNode) -> None:
     _restore_addresses(body)
     for node in body.css(_NOT_COPIED):
         node.decompose(recursive=False)
+    for line in body.css(_FRAGMENT_LINE):
+        _tidy_fragment_line(line)
     for table in body.css("table:not(pre table)"):
         _gather_table(tree, table)
     for block in _outermost(_blocks_without_pre(body)):
@@ -51,6 +54,14 @@ def _restore_addresses(body: LexborNode) -> None:
         if _HEX_BYTES.fullmatch(encoded):
             key, *rest = bytes.fromhex(encoded)
             node.replace_with(bytes(byte ^ key for byte in rest).decode(errors="replace"))
+
+
+def _tidy_fragment_line(line: LexborNode) -> None:
+    """Older versions put a space between a line's number and its code."""
+    line.attrs["data-line"] = ""
+    number = line.css_first(".lineno")
+    if number and (gap := number.next) and gap.is_text_node:
+        gap.replace_with(gap.text().removeprefix("\xa0"))
 
 
 def _gather_table(tree: LexborHTMLParser, table: LexborNode) -> None:
@@ -97,7 +108,7 @@ def _is_only_pre(cell: LexborNode) -> bool:
 
 
 def _blocks_without_pre(body: LexborNode) -> list[LexborNode]:
-    blocks = body.css("xmp, listing, .CodeMirror-code")
+    blocks = body.css("xmp, listing, .CodeMirror-code, div.fragment:has(div.line)")
     lines = body.css(f"{_LINE_OF_CODE}:not(pre *)")
     line_ids = {line.mem_id for line in lines}
     parents = {line.parent.mem_id: line.parent for line in lines if line.parent}
