@@ -89,3 +89,24 @@ def test_what_a_reader_can_see_is_said_once(html, expected):
 )
 def test_decoration_leaves_no_trace(html, expected):
     assert shown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ('<ul><li>Costs <img class="math" src="f.png" alt="n^2"> each</ul>', "- Costs $n^2$ each"),
+        ('<img class="formulaInl" src="f.png" alt="$ x $" width="9">', "$ x $"),
+        (
+            '<p>Costs <span><span style="display: none"><math alttext="n^2"></math></span>'
+            '<img class="math-fallback" aria-hidden="true" src="f.svg" alt="n^2"></span></p>',
+            "Costs $n^2$",
+        ),
+        ('<ul><li>Press <img class="icon" src="i.png" alt="Save"> twice</ul>', "- Press Save twice"),
+        ('<table><tr><th>A<tr><td><span><img src="y.png" width="16" alt="Yes"></span></table>', "| Yes |"),
+        ("<table><tr><th>A<th>B<tr>" + '<td><img src="y.png">' * 2 + "</table>", "| ![](y.png) | ![](y.png) |"),
+        ('<img src="icon-menu.png" width="800" height="600">', "![](icon-menu.png)"),
+        ('<a href="/up/1"><img src="/up/1"></a> <a href="/up/2"><img src="/up/2"></a>', "![](/up/1) ![](/up/2)"),
+    ],
+)
+def test_an_image_that_says_something_is_read(html, expected):
+    assert shown(html).endswith(expected)

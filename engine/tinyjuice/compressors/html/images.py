@@ -16,8 +16,11 @@ _DECORATION_NAME = re.compile(
     re.IGNORECASE,
 )
 _PERSON_NAME = re.compile(r"avatar|author|profile", re.IGNORECASE)
+_FORMULA_NAME = re.compile(r"(?<![a-z])(?:math|(?:la)?tex|formula|equation)(?![a-z])")  # formulaInl
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)(?:$|[?#])", re.IGNORECASE)
 _ICON_PIXELS = 64
+_PICTURE_PIXELS = 300  # on each side; the file of such a picture may be named for the icon that it is about
+_WRAPPERS = frozenset({"span", "b", "strong", "i", "em", "center", "picture"})
 _PLACEHOLDER_CHARS = 200  # of an inline image, which then holds no more than a blank or a blur
 _LINK_DEPTH = 6
 
@@ -26,7 +29,9 @@ def address_images(body: LexborNode, addresses: Addresses, *, convert_base64: bo
     for image in body.css("img"):
         source, alt = _source(image), " ".join((image.attrs.get("alt") or "").split())
         is_decoration = _is_decoration(image, source)
-        if source and not (convert_base64 and is_inline(source)):
+        if alt and _FORMULA_NAME.search(image.attrs.get("class") or ""):
+            image.replace_with(alt if alt.startswith(("$", "\\[", "\\(")) else f"${alt}$")
+        elif source and not (convert_base64 and is_inline(source)):
             image.attrs["src"] = source if is_inline(source) else addresses.shown(source)
             image.attrs["alt"] = alt
             if is_decoration:
@@ -44,9 +49,10 @@ def drop_decorations(body: LexborNode) -> None:
     previous = None
     for image in body.css("img"):
         source, link = image.attrs.get("src"), _link_around(image)
-        if source == previous:  # once for each size of screen, or again for readers without scripts
+        # Once for each size of screen, or again for readers without scripts. In a table, each is a cell's answer.
+        if source == previous and _holder(image) != "td":
             image.decompose()
-        elif link and _IMAGE_FILE.search(link.attrs.get("href") or ""):  # the same picture, larger
+        elif link and _enlarges(link, image):
             link.unwrap()
         elif link:  # it stands for the page that it leads to
             image.replace_with("" if link.text(strip=True) else image.attrs.get("alt") or "")
@@ -70,24 +76,35 @@ def _is_decoration(image: LexborNode, source: str) -> bool:
         return True
     if not source or (is_inline(source) and len(source) < _PLACEHOLDER_CHARS):
         return not image.attrs.get("alt")
+    is_named_by_file = not is_inline(source) and min(sides, default=0) < _PICTURE_PIXELS
     # A code host serves others' images through an address of its own.
-    names = [image.attrs.get("class"), image.attrs.get("data-canonical-src"), "" if is_inline(source) else source]
+    names = [image.attrs.get("class"), image.attrs.get("data-canonical-src"), source if is_named_by_file else ""]
     return bool(_DECORATION_NAME.search(" ".join(filter(None, names)))) or _is_in_row_of_badges(image)
 
 
 def _is_in_row_of_badges(image: LexborNode) -> bool:
     link = image.parent
-    if link is None or link.tag != "a" or _IMAGE_FILE.search(link.attrs.get("href") or ""):
+    if link is None or link.tag != "a" or _enlarges(link, image):
         return False
     near = [node for side in ("prev", "next") for node in islice(siblings(link, side), 2)]
     return any(node.tag == "a" and node.css_first("img") and not node.text(strip=True) for node in near)
 
 
+def _enlarges(link: LexborNode, image: LexborNode) -> bool:
+    """The link leads to the same picture. The address of an upload may have no file's ending."""
+    address = link.attrs.get("href") or ""
+    return address == image.attrs.get("src") or _IMAGE_FILE.search(address) is not None
+
+
+def _holder(image: LexborNode) -> str | None:
+    return next((node.tag for node in lineage(image.parent) if node.tag not in _WRAPPERS), None)
+
+
 def _replace_by_meaning(image: LexborNode) -> None:
-    """An emoji, a formula or a tick in a table is read as its alt text."""
+    """An emoji, an icon in a sentence or a tick in a table is read as its alt text."""
     alt, names = image.attrs.get("alt") or "", image.attrs.get("class") or ""
-    parent = image.parent
-    is_in_text = parent is not None and (parent.tag in ("td", "th", "p") or len(alt) <= 2 or alt.startswith(":"))
+    follows_words = image.prev is not None and image.prev.is_text_node and bool(image.prev.text().strip())
+    is_in_text = follows_words or _holder(image) in ("td", "th", "p") or len(alt) <= 2 or alt.startswith(":")
     image.replace_with(alt if is_in_text and not _PERSON_NAME.search(f"{names} {alt}") else "")
 
 
