@@ -11,7 +11,7 @@ from tinyjuice_mcp.system.files import read_start
 from tinyjuice_mcp.system.formats import Format, advice_for
 
 _SHRINK = (
-    "Read a smaller copy: `magick {} -resize 1568x1568 -quality 80 small.jpg`, or on macOS "
+    "Read a smaller copy: `magick {} -resize 1568x1568 -define jpeg:extent=600kb small.jpg`, or on macOS "
     "`sips -Z 1568 -s format jpeg {} --out small.jpg`. For a long screenshot, `magick {} -crop x1568 +repage part.jpg` "
     "makes parts that stay legible. Or ask the user to attach it."
 )

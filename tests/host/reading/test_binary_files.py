@@ -66,7 +66,7 @@ def test_an_image_over_a_limit_says_how_to_shrink_it(read):
     for data, limit in ((png(padding=padding + 1), "700,000"), (png(8001), "8000 a side")):
         reply = read(data, "-a b.png")
         assert reply.is_error and limit in reply.text and not reply.images
-        assert "`magick './-a b.png' -resize" in reply.text and "-crop" in reply.text
+        assert "`magick './-a b.png' -resize" in reply.text and "-crop" in reply.text and "extent=600kb" in reply.text
 
 
 @pytest.mark.anyio
