@@ -6,6 +6,7 @@ from typing import Any, get_args
 import click
 
 from tinyjuice import MemoryStore
+from tinyjuice.limits import SEARCH_FILES, SEARCH_SNIPPETS
 from tinyjuice.text import join_lines
 from tinyjuice_mcp.cli.options import max_tokens_option, with_runtime, write
 from tinyjuice_mcp.runtime import Runtime
@@ -19,7 +20,11 @@ def _choices(arguments: type[specs.Arguments], name: str) -> click.Choice[str]:
 
 @click.command()
 @click.argument("path", nargs=-1, required=True)
-@click.option("--mode", type=_choices(specs.FileRead, "mode"))
+@click.option(
+    "--mode",
+    type=_choices(specs.FileRead, "mode"),
+    help="Exact text (full, the default), named symbols, or an outline.",
+)
 @click.option("--symbol", "symbols", multiple=True, help="A definition to show whole. Repeatable.")
 @click.option("--lines", help='Ranges such as "10-40,90-120".')
 @click.option("--query", help="Show what matches in full.")
@@ -34,12 +39,14 @@ def read(runtime: Runtime, path: tuple[str, ...], **arguments: Any) -> None:
 @click.command()
 @click.argument("query")
 @click.argument("path", required=False)
-@click.option("--include", multiple=True, metavar="GLOB")
-@click.option("--exclude", multiple=True, metavar="GLOB")
-@click.option("--match", type=_choices(specs.SearchRead, "match"))
-@click.option("--show", type=click.Choice(get_args(specs.Show)))
-@click.option("--max-files", type=int)
-@click.option("--max-snippets", type=int)
+@click.option("--include", multiple=True, metavar="GLOB", help="Search only these files. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these files out. Repeatable.")
+@click.option("--match", type=_choices(specs.SearchRead, "match"), help="How to read QUERY. Default: auto.")
+@click.option(
+    "--show", type=click.Choice(get_args(specs.Show)), help="Default: snippets for auto, and otherwise lines."
+)
+@click.option("--max-files", type=int, help=f"Files to show. Default: {SEARCH_FILES} if ranked, and all with hits.")
+@click.option("--max-snippets", type=int, help=f"In each file. Default: {SEARCH_SNIPPETS} snippets, or all lines.")
 @max_tokens_option
 @with_runtime("root", "store")
 def search(runtime: Runtime, **arguments: Any) -> None:
@@ -50,7 +57,7 @@ def search(runtime: Runtime, **arguments: Any) -> None:
 @click.command()
 @click.argument("urls", nargs=-1, required=True)
 @click.option("--query", help="Show a long page's best sections.")
-@click.option("--char-limit", type=int)
+@click.option("--char-limit", type=int, help="The most characters to show of each page.")
 @with_runtime("store", "allow_host")
 def fetch(runtime: Runtime, urls: tuple[str, ...], **arguments: Any) -> None:
     """Fetch pages as Markdown."""

@@ -1,6 +1,8 @@
+import click
 import pytest
 from click.testing import CliRunner
 
+from tests.test_surface import commands
 from tinyjuice import parse_footer
 from tinyjuice_mcp.cli import cli
 
@@ -45,3 +47,10 @@ def test_a_failure_is_a_message_and_exit_1(run, words):
     result = run(*words)
     assert result.exit_code == 1
     assert result.stderr.startswith("Error: ") and "fault" not in result.stderr
+
+
+def test_every_option_has_help():
+    options = [
+        (path, each) for path, command in commands() for each in command.params if isinstance(each, click.Option)
+    ]
+    assert [(path, each.name) for path, each in options if not each.help and not each.hidden] == []
