@@ -112,7 +112,8 @@ _ZIPS = {
 }
 UNKNOWN = Format(
     "of no known format, or UTF-16 saved without a byte order mark",
-    "`file {}` may name it, and `xxd -l 256 {}` shows its start.",
+    "`file {}` may name it, and `xxd -l 256 {}` shows its start. "
+    "If it is text with stray NUL bytes, `tr -d '\\0' < {}` prints it.",
 )
 
 

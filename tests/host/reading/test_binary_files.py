@@ -101,6 +101,7 @@ BINARIES = [
     ("a", b"\xca\xfe\xba\xbe\0\0\0\x02", "Mach-O"),
     ("a", b"\0\0\0\x18ftypheic", "HEIC"),
     ("a", b"ab\0cd", "no known format"),
+    ("a", b"id,note\n1,ok\0\n", "stray NUL bytes, `tr -d '\\0' < a`"),
 ]
 
 
