@@ -54,8 +54,11 @@ def read_posts(sections: Sections) -> list[MarkdownPost]:
     return posts if len(bylines) > 1 or (len(posts) > 1 and posts[0].opening.date) else []
 
 
-def best_posts(sections: Sections, posts: list[MarkdownPost], chars: int) -> list[Span]:
-    """Nothing is offered that is not worth its room, so a view of a few good answers stays under its limit."""
+def best_posts(sections: Sections, posts: list[MarkdownPost], chars: int) -> tuple[list[Span], int | None]:
+    """The spans, and where the best reply without any starts, unless one of those with some will be cut short.
+
+    Nothing is offered that is not worth its room, so a view of a few good answers stays under its limit.
+    """
     first, *replies = _with_comments(posts)
     if not replies:
         replies, first.comments = first.comments, []
@@ -75,7 +78,8 @@ def best_posts(sections: Sections, posts: list[MarkdownPost], chars: int) -> lis
         for span in offer_from_start(first, _OPENING):
             span.tier = _question_tier((span.stop - first.heading.start) / chars)
     room = chars - sum(span.stop - span.start for span in spans if span.tier < _LAST)
-    for rank, post in enumerate(_ranked(replies)):
+    ranked = _ranked(replies)
+    for rank, post in enumerate(ranked):
         if rank < 2:
             offered = offer_from_start(post, _SECOND if rank else _BEST)
             is_endorsed = post.opening.is_accepted or post.opening.role == "Answer"
@@ -94,7 +98,9 @@ def best_posts(sections: Sections, posts: list[MarkdownPost], chars: int) -> lis
         spans += _comment_spans(post, end, rank) if post.size <= chars else []
     # More of a post that can never be whole would only fill the view.
     endless = [range(post.heading.start, post.stop) for post in ends if post.size > chars]
-    return [span for span in spans if span.tier < _LAST or not any(span.start in post for post in endless)]
+    spans = [span for span in spans if span.tier < _LAST or not any(span.start in post for post in endless)]
+    unoffered = (post.heading.start for post in chain(ranked, replies) if post not in ends)
+    return spans, next(unoffered, None) if room >= 0 else None
 
 
 def count_by_role(posts: list[MarkdownPost]) -> str:

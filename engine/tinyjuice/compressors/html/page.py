@@ -41,7 +41,7 @@ def select_page(
         selection.spans = run(steps(source.text, extent[0], min(extent[1], extent[0] + chars), chars))
         selection.label = "one section"
     elif not selection.spans and (posts := read_posts(sections)):
-        selection.spans = best_posts(sections, posts, chars)
+        selection.spans, selection.focus = best_posts(sections, posts, chars)
         selection.describe_gap = _post_counter(posts)
         selection.label = label(selection.label, "best posts")
     elif not selection.spans:
