@@ -234,3 +234,17 @@ def test_a_long_document_above_the_posts_comes_before_most_of_them():
     remarks = discussion("microdata", [f"Remark {n}. {'Well put. ' * 20}" for n in range(40)])
     text = fetched(page(prose("document", 40) + remarks), 9000)
     assert "document paragraph 39" in text and "Remark 20." not in text
+
+
+def test_the_next_call_is_for_the_next_answer_and_not_for_comments():
+    remarks = "".join(comment(f"Remark {n}. {'It is beside the point. ' * 30}", 1) for n in range(9))
+    answers = "".join(voted("answer", f"dev-{n}", 90 - 10 * n, prose(f"answer{n}", 6)) for n in range(8))
+    text = fetched(page(voted("question", "dev-a", 5, prose("question", 2), remarks) + answers), 5000)
+    assert re.search(r'lines="(\d+)', text)[1] == re.search(r"the best: (\d+) ## Answer", text)[1]
+
+
+def test_a_heading_after_the_posts_is_neither_the_title_nor_content():
+    posts = voted("question", "dev-a", 5, prose("question", 2)) + voted("answer", "dev-b", 2, prose("answer", 2))
+    head = '<title>Pool hangs - Help Desk Community Forums</title><h1><a href="/t/1">Pool hangs</a></h1>'
+    text = fetched(f"{head}<div>{posts}<h2>Your answer</h2></div><div><h1>Help Desk Community Forums</h1></div>", 5000)
+    assert text.startswith("# [Pool hangs]") and "Help Desk" not in text and "Your answer" not in text

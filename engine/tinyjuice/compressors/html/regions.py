@@ -17,6 +17,7 @@ from tinyjuice.compressors.html.signs import read_signs
 from tinyjuice.compressors.html.survey import Survey
 
 _LEAST_CHANCE = 0.27  # lost content costs a turn, and furniture only its tokens
+_LEAST_CHANCE_BESIDE_POSTS = 0.5  # there, the content is known already
 _ADDRESS_COST = 0.1  # a link's text brings its address along
 _LEAST_CHANCE_BESIDE_IMAGE = 0.6
 _MAX_IMAGES_IN_A_ROW = 8
@@ -56,15 +57,17 @@ def furniture(page: Survey, likely: list[float], certain: set[Box]) -> list[Box]
 def _loose_boxes(page: Survey, likely: list[float], certain: set[Box]) -> set[Box]:
     """Each box that is worth less than nothing, even without the loose boxes in it, and that can go alone."""
     worth = dict.fromkeys(page.boxes, 0.0)
+    least = _LEAST_CHANCE_BESIDE_POSTS if page.posts else _LEAST_CHANCE
     for run, chance in zip(page.runs, likely, strict=True):
-        worth[run.box] += len(run.text) * (chance - _LEAST_CHANCE) - run.link_chars * _ADDRESS_COST
+        worth[run.box] += len(run.text) * (chance - least) - run.link_chars * _ADDRESS_COST
     worth.update(dict.fromkeys(certain, math.inf))
     loose: set[Box] = set()
     for box in reversed(page.boxes):
         children = [child for child in box.children if child.runs]
         is_flow = box.is_row or any(child.tag in ("p", "pre") and worth[child] > 0 for child in children)
         for child in children:
-            is_bound = child.is_row or child.heading or (is_flow and child.is_text)
+            is_among_posts = bool(page.posts) and child.runs.start > page.posts[0].runs.start  # "2 Answers"
+            is_bound = child.is_row or (child.heading and not is_among_posts) or (is_flow and child.is_text)
             if (worth[child] < 0 and not is_bound) or (worth[child] < math.inf and is_certain_furniture(page, child)):
                 loose.add(child)
             else:

@@ -82,11 +82,11 @@ class Survey:
     def _find_title(self, page_title: str) -> int | None:
         title_words = set(_WORD.findall(page_title.lower()))
         best, best_fit = None, _MIN_TITLE_FIT
-        for index, run in enumerate(self.runs):
+        for index, run in enumerate(self.runs[: self.posts[0].runs.stop] if self.posts else self.runs):
             if heading := run.box.heading:
                 words = set(_WORD.findall(run.text.lower()))
                 fit = 1 if words == title_words else len(words & title_words) / max(len(words), 4)
-                fit += 0.7 * (heading == "h1")
+                fit += 0.7 * (heading == "h1") + 0.3 * page_title.startswith(run.text)  # the site's name comes last
                 fit -= 0.2 * bool(run.link_chars) + 0.3 * (run.box in self._margins)
                 if fit > best_fit:
                     best, best_fit = index, fit
