@@ -6,7 +6,7 @@ from html import escape
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborHTMLParser
 
-from tinyjuice.compressors.html import anchors, images, links, nesting, regions
+from tinyjuice.compressors.html import anchors, images, links, nesting, regions, tidy
 from tinyjuice.compressors.html.nodes import text_size
 from tinyjuice.compressors.html.preparing import prepare
 from tinyjuice.limits import MAX_HTML_TAGS, MAX_NESTING
@@ -65,17 +65,19 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whol
     regions.drop_furniture(survey)
     images.drop_decorations(body)
     links.drop_needless_links(body)
+    tidy.drop_blanks(body)
     size = text_size(body)
     is_bare = size < _LITTLE_TEXT and not body.css_first("pre, table")
     warning = _NEEDS_BROWSER if is_bare and has_scripts else ""
     # A page that is all menu is an index, and its links are the content.
     if is_bare and not body.css_first("p, a[href]") and whole_size > 2 * size:
         return whole_html, "", warning
-    heading = f"<h1>{escape(page.title)}</h1>" if page.title and survey.title is None else ""
-    if warning and page.description:  # all that a shell says of its content
-        heading += f"<p>{escape(page.description)}</p>"
+    has_title = survey.title is not None or body.css_first("h1")
+    opening = f"<h1>{escape(page.title)}</h1>" if page.title and not has_title else ""
+    if is_bare and page.description and not body.css_first("p"):  # all that a shell says of its content
+        opening += f"<p>{escape(page.description)}</p>"
     has_more = size < whole_size or len(body.css("img")) < whole_parts
-    return heading + (body.inner_html or ""), whole_html if with_whole and has_more else "", warning
+    return opening + (body.inner_html or ""), whole_html if with_whole and has_more else "", warning
 
 
 def _markdown(html: str) -> str:

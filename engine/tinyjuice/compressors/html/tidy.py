@@ -55,7 +55,8 @@ def tidy(tree: LexborHTMLParser, body: LexborNode) -> None:
         if summary.css_first(HEADINGS):
             rename(tree, summary, "div")  # or the heading would be wrapped in bold
     _tidy_notation(body)
-    _drop_blanks(body)
+    _drop_invisible(body)
+    drop_blanks(body)
     space_words(body)
 
 
@@ -72,12 +73,15 @@ def _tidy_notation(body: LexborNode) -> None:
             power.child.insert_before("^")  # or 2 to the 31 would read as 231
 
 
-def _drop_blanks(body: LexborNode) -> None:
+def _drop_invisible(body: LexborNode) -> None:
     if _MAY_BE_INVISIBLE.search(body.text()):
         for piece in [node for node in body.traverse(include_text=True) if node.is_text_node]:
             text = piece.text_content or ""
             if _INVISIBLE.search(text) and not any(node.tag in ("pre", "code") for node in lineage(piece.parent)):
                 piece.replace_with(_INVISIBLE.sub("", text))
+
+
+def drop_blanks(body: LexborNode) -> None:
     for node in body.css(f"ul > li, ol, p, {HEADINGS}"):  # an empty item of an <ol> keeps the others' numbers right
         if not node.text().strip() and not node.css_first(_MEDIA):
             node.decompose(recursive=False)
