@@ -110,3 +110,12 @@ def test_decoration_leaves_no_trace(html, expected):
 )
 def test_an_image_that_says_something_is_read(html, expected):
     assert shown(html).endswith(expected)
+
+
+def test_a_link_that_looks_like_sharing_leaves_its_words_in_a_sentence():
+    assert shown('<p>Call <a href="/api/send?text=hi">the endpoint</a> twice.</p>') == "Call the endpoint twice."
+
+
+def test_an_anchor_that_never_closes_names_nothing_after_it():
+    page = f'<p>{PROSE * 3}</p><div><p><a id="cookies"/>Tides</p>\n<div>{PROSE}</div></div>'
+    assert extract(page).markdown.endswith(f"Tides\n\n{PROSE}\n")

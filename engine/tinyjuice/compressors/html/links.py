@@ -19,6 +19,9 @@ _SHARING = re.compile(
 
 
 def address_links(tree: LexborHTMLParser, body: LexborNode, addresses: Addresses) -> None:
+    # XHTML's <a id="x"/> never closes in HTML, so its name would pass to all that follows it.
+    for anchor in body.css("a:not([href], [class], [role])"):
+        anchor.unwrap(delete_empty=True)
     if body.css_first(f"a[href] {HEADINGS}"):
         for link in body.css("a[href]"):
             _link_heading_only(tree, link)
@@ -43,13 +46,18 @@ def drop_needless_links(body: LexborNode) -> None:
             previous = ""
             continue
         address, text = node.attrs.get("href") or "", node.text(strip=True)
-        if _SHARING.search(address) or not text:
+        shares = _SHARING.search(address)
+        if not text or (shares and not _is_among_words(node)):
             node.decompose(recursive=False)
             continue
-        if len(address) > _MAX_ADDRESS_CHARS or address == previous or (address, text) in seen:
+        if shares or len(address) > _MAX_ADDRESS_CHARS or address == previous or (address, text) in seen:
             node.unwrap()
         seen.add((address, text))
         previous = address
+
+
+def _is_among_words(link: LexborNode) -> bool:
+    return any(side and side.is_text_node and any(map(str.isalpha, side.text())) for side in (link.prev, link.next))
 
 
 def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
