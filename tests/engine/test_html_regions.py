@@ -70,6 +70,50 @@ def test_a_reference_keeps_its_short_and_oddly_named_parts():
     assert text == "# rise\n\n`rise(hours)`\n\nGives metres.\n\n## See also\n\n[fall](/guide/fall)\n"
 
 
+CODE = "<pre>rise(6)</pre>"
+FILES = "".join(f'<div class="footer"><a href="/f/{n}">tide-{n}.tar.gz</a></div>' for n in range(3))
+
+
+@pytest.mark.parametrize(
+    ("part", "kept"),
+    [
+        (f'{CODE}<dl><dt id="sea.CookieJar.clear">clear()</dt><dd>Empties it.</dd></dl>', "clear()"),
+        (f'{CODE}<section id="method.menu"><a href="/src">Source</a><h4>fn menu()</h4></section>', "fn menu()"),
+        ('<h2 id="about-cookies">Storage</h2><p>We keep little.</p>', "## Storage"),
+        (f'{CODE}<aside class="sidebar"><p>Old gauges drift.</p></aside>', "Old gauges drift."),
+        ('<ul><li><div class="signature" id="next-1">next(hours: number)</div></ul>', "next(hours: number)"),
+        ('<div class="param-header"><a href="#at">at</a> <span>string</span></div>', "[at](#at) string"),
+        ('<div class="facts"><h3>Fixed in</h3><div>2.4</div></div>', "Fixed in\n\n2.4"),
+        (f'{CODE}<div><h2>Gauges</h2><img src="/tip.png">{link_list("Gauge", 3)}</div>', "Gauge number 2"),
+        (FILES, "[tide-2.tar.gz](/f/2)"),
+    ],
+)
+def test_what_a_programmer_came_for_stays(part, kept):
+    assert kept in markdown(f"<main><h1>Tides</h1><div>{PARAGRAPHS}</div>{part}</main>")
+
+
+def test_a_reference_with_no_title_keeps_its_members():
+    members = '<div><div><a href="rise">rise</a> ()</div><div><a href="fall">fall</a> ()</div></div>'
+    text = markdown(f"<nav>{link_list('Menu', 9)}</nav><div><div>{PARAGRAPHS}{CODE}</div>{members}</div>")
+    assert "[fall](/guide/fall) ()" in text and "Menu" not in text
+
+
+def test_the_sections_after_a_long_first_one_stay():
+    entry = '<section><div class="attr"><a href="/fall">def fall():</a></div></section>'
+    assert "def fall():" in markdown(f"<main><section>{ARTICLE}{CODE}</section>{entry}</main>")
+
+
+def test_a_warning_above_a_reference_stays():
+    warning = '<div class="banner warning">This version is no longer maintained.</div>'
+    assert markdown(f"{warning}<main>{ARTICLE}{CODE}</main>").startswith("This version is no longer maintained.")
+
+
+def test_a_table_of_contents_takes_its_label_along():
+    entries = "".join(f'<li><a href="#s{n}">The part numbered {n}</a></li>' for n in range(4))
+    contents = f"<div><h2>On this page</h2><ul>{entries}</ul></div>"
+    assert markdown(f"<div><h1>Tides</h1>{contents}{PARAGRAPHS}</div>") == markdown(ARTICLE)
+
+
 def test_a_short_heading_that_is_the_whole_title_opens_the_document():
     entry = '<pre>rise</pre><div><h2>See also</h2><span><a href="fall">fall</a></span></div>'
     assert markdown(f"<title>rise</title><div><h2>rise</h2>{entry}</div>").startswith("## rise\n\n```")
@@ -112,6 +156,11 @@ def test_a_link_that_its_section_already_has_is_text():
     sentence = '<p>The <a href="/moon">moon</a> and the <a href="/sun">sun</a> both pull.</p>'
     text = markdown(f"{ARTICLE}{sentence * 2}<h2>Neap tides</h2>{sentence}")
     assert text.count("[moon](/moon)") == 2 and "The moon and the sun both pull." in text
+
+
+def test_a_list_of_icons_leaves_no_empty_items():
+    icons = '<ul><li><a href="/a"><img class="icon" src="a.png"></a></li><li>Mind the tide.</li></ul>'
+    assert markdown(ARTICLE + icons).endswith("makes.\n\n- Mind the tide.\n")
 
 
 def test_a_content_image_stays_and_decorations_go():
