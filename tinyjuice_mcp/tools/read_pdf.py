@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from collections import OrderedDict
 from functools import partial
 from pathlib import Path
@@ -19,10 +18,10 @@ from tinyjuice_mcp.documents.isolation import isolated
 from tinyjuice_mcp.documents.pdf import pdf_text
 from tinyjuice_mcp.runtime import Context, Reply
 from tinyjuice_mcp.runtime.result_limits import ResultLimit, shrunk
+from tinyjuice_mcp.system.cancelling import run_unless
 from tinyjuice_mcp.tools.specs import FileRead
 
 _MAX_SECONDS = 120
-_POLL_SECONDS = 0.05
 _MOST_KEPT = 8
 _LEAST_CHARS = 400
 
@@ -78,9 +77,9 @@ def _text_of(path: Path, name: str, context: Context) -> str:
     with _lock:
         text = _texts.pop(key, None)
     if text is None:
-        outcome = anyio.run(_extracted, path, context)
+        outcome = run_unless(context.cancelled, partial(_extracted, path))
         context.check_cancelled()
-        if isinstance(outcome, TinyJuiceError):
+        if not isinstance(outcome, str):
             raise InputError(f"{name}: {outcome}")
         text = outcome
     with _lock:
@@ -90,23 +89,10 @@ def _text_of(path: Path, name: str, context: Context) -> str:
     return text
 
 
-async def _extracted(path: Path, context: Context) -> str | TinyJuiceError:
-    outcome: str | TinyJuiceError = InputError(
-        f"The PDF took over {_MAX_SECONDS} s to read. Take some pages: `pdftotext -f 1 -l 50 IN OUT`."
-    )
-
-    async def extract() -> None:
-        nonlocal outcome
+async def _extracted(path: Path) -> str | TinyJuiceError:
+    with anyio.move_on_after(_MAX_SECONDS):
         try:
-            outcome = await isolated(partial(pdf_text, path))
+            return await isolated(partial(pdf_text, path))
         except TinyJuiceError as error:
-            outcome = error
-        tasks.cancel_scope.cancel()
-
-    deadline = time.monotonic() + _MAX_SECONDS
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(extract)
-        while not context.cancelled.is_set() and time.monotonic() < deadline:
-            await anyio.sleep(_POLL_SECONDS)
-        tasks.cancel_scope.cancel()
-    return outcome
+            return error
+    return InputError(f"The PDF took over {_MAX_SECONDS} s to read. Take some pages: `pdftotext -f 1 -l 50 IN OUT`.")

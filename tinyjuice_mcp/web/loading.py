@@ -9,16 +9,16 @@ from tinyjuice import TinyJuiceError
 from tinyjuice.reading import Document
 from tinyjuice_mcp.documents.isolation import isolated
 from tinyjuice_mcp.runtime import Context
+from tinyjuice_mcp.system.cancelling import run_unless
 from tinyjuice_mcp.web.document import FetchError, read_document
 from tinyjuice_mcp.web.fetcher import download, parse_url
 
-_POLL_SECONDS = 0.05
 _PARSERS_AT_ONCE = 2  # each may take many times its page's size in memory
 
 
 def load_all(urls: Sequence[str], context: Context) -> list[Document | TinyJuiceError]:
     context.check_cancelled()
-    outcomes = anyio.run(_load_all, urls, context)
+    outcomes = run_unless(context.cancelled, partial(_load_all, urls, context)) or {}
     context.check_cancelled()
     return [outcomes[url] for url in urls]
 
@@ -34,15 +34,10 @@ async def _load_all(urls: Sequence[str], context: Context) -> dict[str, Document
             outcomes[url] = error
         except Exception as error:  # one page's fault must not cost the others, and its message may quote the URL
             outcomes[url] = FetchError(f"The page could not be read ({type(error).__name__}).")
-        if len(outcomes) == len(set(urls)):
-            tasks.cancel_scope.cancel()
 
     async with anyio.create_task_group() as tasks:
         for url in dict.fromkeys(urls):
             tasks.start_soon(load, url)
-        while not context.cancelled.is_set():
-            await anyio.sleep(_POLL_SECONDS)
-        tasks.cancel_scope.cancel()
     return outcomes
 
 
