@@ -103,6 +103,14 @@ def test_the_sections_after_a_long_first_one_stay():
     assert "def fall():" in markdown(f"<main><section>{ARTICLE}{CODE}</section>{entry}</main>")
 
 
+def test_an_issue_keeps_its_state_and_what_closed_it():
+    post = '<div class="comment"><a class="author" href="/{0}">{0}</a><div class="comment-body">{1}</div></div>'
+    posts = "".join(post.format(name, PARAGRAPHS) for name in ("dev-a", "dev-b", "dev-c"))
+    event = '<div><a href="/dev-c">dev-c</a> closed this in <a href="/pull/9">#9</a></div>'
+    text = markdown(f'<h1>Tides leak</h1><div class="meta">Closed</div><div>{posts}{event}</div>')
+    assert text.startswith("# Tides leak\n\nClosed\n\n## Post by") and "closed this in [#9](/pull/9)" in text
+
+
 def test_a_warning_above_a_reference_stays():
     warning = '<div class="banner warning">This version is no longer maintained.</div>'
     assert markdown(f"{warning}<main>{ARTICLE}{CODE}</main>").startswith("This version is no longer maintained.")

@@ -15,6 +15,8 @@ from tinyjuice.compressors.html.survey import Survey
 _NEXT_PAGE = re.compile(r"(?:next|older)(?: page| posts| results)?\W*", re.IGNORECASE)
 _PAGED_ADDRESS = re.compile(r"\b(?:page|paged|p|start|offset|after|cursor)[-=/]?\d|\b(?:after|cursor)=")  # ?page=2
 _DOWNLOAD = re.compile(r"\w\.(?:tar|tgz|zip|whl|jar|deb|rpm|dmg|msi|exe)\b")  # tide-2.1.tar.gz
+_STATE = re.compile(r"(?:Open|Closed|Merged|Draft|Solved|Resolved)(?: as\b| into\b|$)")  # Closed as not planned
+_EVENT = re.compile(r"\b(?:closed|reopened|merged|mentioned|referenced|marked) (?:this|commit)\b")
 _LIKE_CODE = re.compile(
     r"[a-z]\((?:\)|\w+[:,] )"  # rise(), rise(hours: int)
     r"|[a-z]_[a-z]|\w::\w|\w = \w"  # high_tide, sea::rise, hours = 6
@@ -35,6 +37,7 @@ def certain_content(page: Survey) -> set[Box]:
     """The title, code, posts, downloads, the next page, the fragment's element, and what the author wrote."""
     found = {*page.posts, *_written(page), *(box for box in page.boxes if box.tag == "pre")}
     found.update(run.box for run in page.runs[anchors.marked_among(run.text for run in page.runs)])
+    found.update(_outcome(page))
     found.update(run.box for run in page.runs if run.link_chars and _DOWNLOAD.search(run.text) and _is_in_text(run.box))
     found.update([run.box for run in page.runs if _leads_to_next_page(run.box)][-1:])
     return found if page.title is None else found | {page.runs[page.title].box}
@@ -79,6 +82,14 @@ def _leads_to_next_page(box: Box) -> bool:
         and _PAGED_ADDRESS.search(link.attrs.get("href") or "")
         for link in box.node.css("a[href]")
     )
+
+
+def _outcome(page: Survey) -> Iterator[Box]:
+    """What became of an issue is in no post: its state is above them, and what closed it is among them."""
+    if page.posts:
+        first = page.posts[0].runs.start
+        yield from (run.box for run in page.runs[page.title : first] if _STATE.match(run.text))
+        yield from (run.box for run in page.runs[first:] if run.link_chars and _EVENT.search(run.text))
 
 
 def _written(page: Survey) -> Iterator[Box]:
