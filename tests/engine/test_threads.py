@@ -248,3 +248,18 @@ def test_a_heading_after_the_posts_is_neither_the_title_nor_content():
     head = '<title>Pool hangs - Help Desk Community Forums</title><h1><a href="/t/1">Pool hangs</a></h1>'
     text = fetched(f"{head}<div>{posts}<h2>Your answer</h2></div><div><h1>Help Desk Community Forums</h1></div>", 5000)
     assert text.startswith("# [Pool hangs]") and "Help Desk" not in text and "Your answer" not in text
+
+
+def test_a_review_s_comment_brings_the_diff_that_it_is_about():
+    gutters = '<td class="blob-num" data-line-number="4"></td>' * 2
+    rows = "".join(
+        f'<tr>{gutters}<td>\n  <span data-code-marker="{sign}">    {code}</span>\n</td></tr>'
+        for sign, code in ((" ", "if idle:"), ("-", "    pass"), ("+", "    sock.close()"))
+    )
+    first, second, third = (
+        f'<div class="comment"><a class="author" href="/{n}">dev-{n}</a><div class="comment-body">{text}</div></div>'
+        for n, text in enumerate(TEXTS[:3])
+    )
+    review = f'<div><div>src/pool.py</div><table class="diff-table">{rows}</table><div>{second}</div></div>'
+    diff = "```diff\n     if idle:\n-        pass\n+        sock.close()\n```"
+    assert f"## Post by dev-1\n\nsrc/pool.py\n\n{diff}\n\n{TEXTS[1]}" in fetched(page(first + review + third), 5000)

@@ -9,6 +9,8 @@ from tinyjuice.compressors.html.code_lines import BLOCK_TAGS, counts_up, is_mark
 from tinyjuice.compressors.html.nodes import HEADINGS, lineage
 from tinyjuice.compressors.html.tables import elements, rows_of
 
+DIFF_TABLE = "data-diff-table"
+
 _NOT_COPIED = (
     "pre button, pre > a.run, pre .twoslash-popup-container, "
     ".CodeMirror-measure, .CodeMirror-cursors, .enlighter-default:has(+ pre), .fragment > .ttc"
@@ -35,7 +37,8 @@ def gather_code(tree: LexborHTMLParser, body: LexborNode) -> None:
     for line in body.css(_FRAGMENT_LINE):
         _tidy_fragment_line(line)
     for table in body.css("table:not(pre table)"):
-        _gather_table(tree, table)
+        if not _gather_diff(tree, table):
+            _gather_table(tree, table)
     for block in _outermost(_blocks_without_pre(body)):
         block.replace_with(_as_pre(tree, block), move=True)
     for block in body.css("pre:has(code, pre, xmp):not(pre pre)"):
@@ -62,6 +65,24 @@ def _tidy_fragment_line(line: LexborNode) -> None:
     number = line.css_first(".lineno")
     if number and (gap := number.next) and gap.is_text_node:
         gap.replace_with(gap.text().removeprefix("\xa0"))
+
+
+def _gather_diff(tree: LexborHTMLParser, table: LexborNode) -> bool:
+    """A row for each line, with its old number, its new one, and its sign in an attribute."""
+    rows = [elements(row) for row in rows_of(table)] if "diff" in (table.attrs.get("class") or "") else []
+    if not rows or not all(len(row) == 3 and is_marked_gutter(row[0]) and is_marked_gutter(row[1]) for row in rows):
+        return False
+    lines = []
+    for *_, code in rows:
+        marked = code.css_first("[data-code-marker]")
+        lines.append(
+            (marked.attrs.get("data-code-marker") or " ") + marked.text() if marked else code.text().strip("\n")
+        )
+    block = tree.create_node("pre")
+    block.attrs["class"], block.attrs[DIFF_TABLE] = "language-diff", ""
+    block.insert_child("\n".join(lines))
+    table.replace_with(block, move=True)
+    return True
 
 
 def _gather_table(tree: LexborHTMLParser, table: LexborNode) -> None:

@@ -1,11 +1,13 @@
 """Rewrite a thread, so that each post is a heading and what its author wrote."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from tinyjuice.compressors.html.code_layouts import DIFF_TABLE
 from tinyjuice.compressors.html.messages import names_of
-from tinyjuice.compressors.html.nodes import HEADINGS, lineage, rename
+from tinyjuice.compressors.html.nodes import HEADINGS, lineage, rename, siblings
 from tinyjuice.compressors.html.threads import Post
 from tinyjuice.text.posts import POST_LEVEL, Opening, Role
 
@@ -14,6 +16,7 @@ FURNITURE = "data-furniture-of-post"
 _CONTENT_BESIDE = ":is(pre, table:has([class*=diff], [class*=blob]), [class*=attachments i], .attachbox, .poll)"
 _ROW_TAGS = frozenset({"table", "tbody", "thead", "tfoot", "tr", "td", "th", "ul", "ol", "li", "dl", "dt", "dd"})
 _DEEPEST = 6
+_REVIEW_DEPTH, _REVIEW_PARTS = 5, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,8 @@ class Thread:
 def open_posts(tree: LexborHTMLParser, posts: list[Post]) -> Thread:
     """Call it before anything else replaces the elements of `posts`."""
     has_answers = any(post.is_answer for post in posts)
+    around_posts = {node.mem_id for post in posts for node in lineage(post.message)}
+    reviewed = [_reviewed_code(post.node, around_posts) for post in posts]
     opened: list[Post] = []
     for post in posts:
         section = tree.create_node("div")
@@ -36,15 +41,26 @@ def open_posts(tree: LexborHTMLParser, posts: list[Post]) -> Thread:
             post.node.insert_before(section, move=True)
         opened.append(replace(post, node=section, message=tree.create_node("div")))
     furniture = [tree.create_node("div") for _ in posts]
-    for old, new, rest in zip(posts, opened, furniture, strict=True):
+    for old, new, rest, code in zip(posts, opened, furniture, reviewed, strict=True):
         rest.attrs[FURNITURE] = ""
         rest.insert_child(old.node, move=True)
-        for child in list(old.message.iter(include_text=True)):
+        for child in [*code, *old.message.iter(include_text=True)]:
             new.message.insert_child(child, move=True)
     for place, (post, rest) in enumerate(zip(opened, furniture, strict=True)):
         _fill(tree, post, _role(post, has_answers, is_first=not place), rest)
     _unfold_around(tree, [post.node for post in opened])
     return Thread(opened, furniture)
+
+
+def _reviewed_code(post: LexborNode, around_posts: set[int]) -> list[LexborNode]:
+    """A review's comment stands under the file's name and the diff that it is about."""
+    above: list[LexborNode] = []
+    for node in islice(lineage(post), _REVIEW_DEPTH):
+        before = [each for each in islice(siblings(node, "prev"), _REVIEW_PARTS) if each.is_element_node]
+        if any(each.mem_id in around_posts or each.css_first(HEADINGS) for each in before):
+            break
+        above += before
+    return above[::-1] if any(each.css_first(f"[{DIFF_TABLE}]") for each in above) else []
 
 
 def _role(post: Post, has_answers: bool, *, is_first: bool) -> Role:
