@@ -1,6 +1,7 @@
 """A page's links: each that an agent may follow keeps its address, once."""
 
 import re
+from html import escape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -9,6 +10,8 @@ from tinyjuice.compressors.html.nodes import HEADINGS
 
 _PERMALINK_TEXT = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
 _MAX_ADDRESS_CHARS = 400  # a longer one tracks a click, or holds the state of a playground
+_SIGN_IN = re.compile(r"/(?:log|sign)[-_]?(?:in|up)/?\?(?:[^#]*&)?(?:return|redirect|next)", re.IGNORECASE)
+_CUT_ADDRESS = re.compile(r"(https?://\S{10,}?) ?(?:\.\.\.|…)")  # https://example.org/a/lo ... ng
 _SHARING = re.compile(
     r"""/(?:sharer?|shareArticle|share-offsite|sharer\.php|intent/\w+|pin/create/\w+|submit|send)/?\?  # /share?
         (?:[^#]*&)?(?:u|url|text|link)=
@@ -50,7 +53,8 @@ def drop_needless_links(body: LexborNode) -> None:
         if not text or (shares and not _is_among_words(node)):
             node.decompose(recursive=False)
             continue
-        if shares or len(address) > _MAX_ADDRESS_CHARS or address == previous or (address, text) in seen:
+        is_no_use = shares or len(address) > _MAX_ADDRESS_CHARS or _SIGN_IN.search(address)
+        if is_no_use or address == previous or (address, text) in seen:
             node.unwrap()
         seen.add((address, text))
         previous = address
@@ -74,6 +78,8 @@ def _link_heading_only(tree: LexborHTMLParser, card: LexborNode) -> None:
 def _address_link(link: LexborNode, addresses: Addresses) -> None:
     target = (link.attrs.get("href") or "").strip()
     text = link.text(strip=True)
+    if (cut := _CUT_ADDRESS.match(text)) and target.startswith(cut[1]):
+        link.inner_html = escape(text := target)
     if text in _PERMALINK_TEXT and ("#" in target or not text) and not link.css_first("img"):
         link.decompose(recursive=False)
     elif address := addresses.shown(target):
