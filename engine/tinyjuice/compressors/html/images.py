@@ -28,18 +28,22 @@ _LINK_DEPTH = 6
 def address_images(body: LexborNode, addresses: Addresses, *, convert_base64: bool) -> None:
     for image in body.css("img"):
         source, alt = _source(image), " ".join((image.attrs.get("alt") or "").split())
-        is_decoration = _is_decoration(image, source)
+        decorates = _decorates(image, source)
         if alt and _FORMULA_NAME.search(image.attrs.get("class") or ""):
             image.replace_with(alt if alt.startswith(("$", "\\[", "\\(")) else f"${alt}$")
         elif source and not (convert_base64 and is_inline(source)):
             image.attrs["src"] = source if is_inline(source) else addresses.shown(source)
             image.attrs["alt"] = alt
-            if is_decoration:
+            if decorates:
                 image.attrs[_DECORATION] = ""
-        elif is_decoration:
+        elif decorates:
             _replace_by_meaning(image)
         else:
             image.replace_with(f"[IMAGE: {alt}]" if alt else "[IMAGE]")
+
+
+def is_decoration(image: LexborNode) -> bool:
+    return _DECORATION in image.attrs
 
 
 def drop_decorations(body: LexborNode) -> None:
@@ -68,7 +72,7 @@ def _source(image: LexborNode) -> str:
     return next(filter(None, map(str.strip, lazy + sets)), source)
 
 
-def _is_decoration(image: LexborNode, source: str) -> bool:
+def _decorates(image: LexborNode, source: str) -> bool:
     sides = [int(side[:9]) for name in ("width", "height") if (side := image.attrs.get(name) or "").isdecimal()]
     if sides and max(sides) <= _ICON_PIXELS:
         return True

@@ -12,6 +12,7 @@ from importlib.resources import files
 
 from tinyjuice.compressors.html.boxes import Box, Image
 from tinyjuice.compressors.html.certain import certain_content, is_certain_furniture
+from tinyjuice.compressors.html.images import is_decoration
 from tinyjuice.compressors.html.listings import find_listing
 from tinyjuice.compressors.html.signs import read_signs
 from tinyjuice.compressors.html.survey import Survey
@@ -77,14 +78,18 @@ def _loose_boxes(page: Survey, likely: list[float], certain: set[Box]) -> set[Bo
 
 
 def _stray_images(page: Survey, likely: list[float], certain: set[Box]) -> Iterator[Image]:
-    """An image is content where it illustrates content: in a post, or beside likely text and in no gallery."""
+    """An image is content where it illustrates content: in a post, or among likely text and in no gallery."""
     posts, in_a_row = set(page.posts), Counter(image.run for image in page.images)
     is_short = page.body.chars <= _SHORT_CHARS
+    holders_of_prose = {box.parent for box in certain if box.tag == "p"}
     is_content = [
         chance >= _LEAST_CHANCE_BESIDE_IMAGE or (page.core.has_code and run.box in certain)
         for run, chance in zip(page.runs, likely, strict=True)
     ]
     for image in page.images:
-        is_likely = is_short or any(is_content[max(image.run - 1, 0) : image.run + 1])
+        if is_decoration(image.node):  # its alt text may be a word of its sentence
+            continue
+        is_in_prose = image.box.tag == "p" and image.box.parent in holders_of_prose
+        is_likely = is_short or is_in_prose or any(is_content[max(image.run - 1, 0) : image.run + 1])
         if (not is_likely or in_a_row[image.run] > _MAX_IMAGES_IN_A_ROW) and posts.isdisjoint(image.box.lineage()):
             yield image
