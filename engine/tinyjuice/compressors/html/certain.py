@@ -25,6 +25,8 @@ _LIKE_CODE = re.compile(
 )
 _LIKE_CODE_SHARE = 0.05  # of a document's runs
 _PAGER_CHARS = 200
+_FACTS_CHARS = 200
+_LEAD_IN_CHARS = 30  # "Contents:" is a label
 _MIN_CONTENTS_ENTRIES = 3
 _MOSTLY_LINKS, _ALL_LINKS = 0.5, 0.8
 _MENU_ROLES = frozenset({"menu", "<nav>"})
@@ -50,7 +52,7 @@ def is_certain_furniture(page: Survey, box: Box) -> bool:
     if page.is_trunk(box) or box.holds(page.title):
         return False
     roles, is_links = page.roles[box], box.link_share > _ALL_LINKS
-    if is_links and not box.leads_away and box.runs.stop <= (page.title or 0):
+    if is_links and not box.leads_away and box.runs.stop <= (1 if page.title is None else page.title):
         return True
     if roles & _MENU_ROLES and box.link_chars and (box.link_share > _MOSTLY_LINKS or box.chars <= _PAGER_CHARS):
         return True
@@ -68,7 +70,9 @@ def _repeats_headings(page: Survey, box: Box) -> bool:
     if box.leads_away or len(box.runs) < _MIN_CONTENTS_ENTRIES or box.link_share <= _MOSTLY_LINKS:
         return False
     if box.tag in ("ul", "ol", "dl", "nav") and box.link_share > _ALL_LINKS:
-        return not (box.parent and box.parent.is_row)
+        before = page.runs[box.runs.start - 1].text if box.runs.start else ""
+        ends_sentence = before.endswith(":") and len(before) > _LEAD_IN_CHARS
+        return not ends_sentence and not (box.parent and box.parent.is_row)
     label, *entries = page.runs[box.runs.start : box.runs.stop]
     is_labelled = not box.holds(page.title) and section_role(label.text) == "contents"
     return is_labelled and all(entry.link_chars for entry in entries)
@@ -150,7 +154,7 @@ def _is_template(page: Survey, box: Box, *, is_technical: bool) -> bool:
     if named & template_roles and box.parent and _is_in_text(box.parent):
         if is_technical or box.is_text:  # its id is an entry's anchor, as method.next or Jar.set_cookie is
             named = roles(box, opening=box.attributes.get("id") or "")
-        if is_technical and not is_links:  # the author's remark, or a package's facts
+        if is_technical and (not is_links or box.chars <= _FACTS_CHARS):  # the author's remark, or a package's facts
             named -= _ASIDE_ROLES
     return bool(named & template_roles) and "note" not in named
 
