@@ -127,6 +127,32 @@ def test_a_short_heading_that_is_the_whole_title_opens_the_document():
     assert markdown(f"<title>rise</title><div><h2>rise</h2>{entry}</div>").startswith("## rise\n\n```")
 
 
+def test_a_length_in_a_wrapper_s_classes_does_not_make_it_a_menu():
+    post = "<h1>Two tides?</h1><div><p>Why are there two tides in a day, when there is only one moon?</p></div>"
+    text = markdown(f'<title>Coast</title><a href="#m">Skip</a><div class="pt-[var(--nav-height)]">{post}</div>')
+    assert text == "# Two tides?\n\nWhy are there two tides in a day, when there is only one moon?\n"
+
+
+def test_a_heading_far_down_is_not_taken_for_the_title():
+    assert markdown(f"<title>Sea.Tide</title>{PARAGRAPHS}<h1>Functions</h1>{CODE}").startswith("# Sea.Tide\n")
+
+
+def test_links_within_the_page_that_end_a_sentence_stay():
+    kinds = "".join(f'<li><a href="#k{n}">Kind {n}</a></li>' for n in range(4))
+    assert "[Kind 3](#k3)" in markdown(f"{ARTICLE}<p>The gauge tells these kinds of tide apart:</p><ul>{kinds}</ul>")
+
+
+def test_an_image_among_paragraphs_stays_though_links_stand_beside_it():
+    diagram = f'<h2>Related projects</h2>{link_list("Project", 2)}<p><img src="/parts.png" alt="Parts"></p>'
+    assert "![Parts](/parts.png)" in markdown(f"<article>{ARTICLE}{diagram}</article>")
+
+
+def test_a_link_to_sign_in_is_text_and_a_cut_address_is_written_once():
+    address = "https://sea.example/tables/2024/spring?a=1&b=2"
+    links = f'<a href="/login?return_to=%2Fa">Star</a> it, or see <a href="{address}">{address[:24]} ... b=2</a>'
+    assert f"Star it, or see <{address}>" in markdown(f"{ARTICLE}<p>{links}</p>")
+
+
 def test_no_word_goes_from_a_sentence():
     sentence = '<p>Press <button class="share">Send</button> and ask <user-menu>dev-a</user-menu> for the rest.</p>'
     assert "Press Send and ask dev-a for the rest." in " ".join(markdown(ARTICLE + sentence).split())

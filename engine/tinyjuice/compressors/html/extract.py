@@ -72,8 +72,7 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whol
     # A page that is all menu is an index, and its links are the content.
     if is_bare and not body.css_first("p, a[href]") and whole_size > 2 * size:
         return whole_html, "", warning
-    has_title = survey.title is not None or body.css_first("h1")
-    opening = f"<h1>{escape(page.title)}</h1>" if page.title and not has_title else ""
+    opening = f"<h1>{escape(page.title)}</h1>" if page.title and survey.title is None else ""
     if is_bare and page.description and not body.css_first("p"):  # all that a shell says of its content
         opening += f"<p>{escape(page.description)}</p>"
     has_more = size < whole_size or len(body.css("img")) < whole_parts

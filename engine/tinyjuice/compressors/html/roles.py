@@ -6,6 +6,7 @@ from functools import lru_cache
 from tinyjuice.compressors.html.boxes import Box
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")  # siteNav, site-nav and SITE_NAV have the same words
+_STYLE_NAME = re.compile(r"[\[(]")  # pt-[var(--nav-height)] is a length, and no role
 _NAMING_ATTRIBUTES = ("class", "role", "itemprop", "data-testid")
 _MAX_NAME_CHARS = 300
 _FURNITURE_WORDS = {
@@ -66,7 +67,8 @@ _SECTION_TITLES = re.compile(
 def roles(box: Box, opening: str) -> frozenset[str]:
     """`opening` is its first text. An id made from that, as in a section about menus, says nothing of a role."""
     names = [box.attributes.get(attribute) or "" for attribute in _NAMING_ATTRIBUTES]
-    if own_id := box.attributes.get("id"):
+    own_id = box.attributes.get("id")
+    if own_id and "." not in own_id:  # method.next is an entry's anchor
         said = opening[:_MAX_NAME_CHARS].lower()
         names += [word for word in _NAME_WORD.findall(own_id) if word.lower() not in said]
     return _roles(box.tag, " ".join(names)[:_MAX_NAME_CHARS])
@@ -74,6 +76,7 @@ def roles(box: Box, opening: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _roles(tag: str, names: str) -> frozenset[str]:
+    names = " ".join(name for name in names.split() if not _STYLE_NAME.search(name))
     words = _NAME_WORD.findall(f"{tag} {names}" if "-" in tag else names)  # a custom element's tag is a name too
     found = {role for word in words if (role := _ROLE_OF_WORD.get(word.lower()))}
     return frozenset(found | {f"<{tag}>"} if tag in _TELLING_TAGS else found)

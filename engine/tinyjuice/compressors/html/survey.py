@@ -16,6 +16,7 @@ _LABEL_CHARS = 30  # up to here, a run is a label and no prose
 _LEAST_PROSE = 200  # or on a page of links, one stray sentence would be the core
 _MOST = 50  # percent
 _MAIN_SHARE = 25  # a <main> with less of the prose is a loading shell or a mistake
+_OPENING_SHARE = 10  # after more of the prose, an <h1> is a section's
 _MIN_CARDS = 3
 _MIN_TITLE_FIT = 0.6
 _WORD = re.compile(r"\w+")
@@ -53,10 +54,11 @@ class Survey:
         return self.share(main.runs) > _MAIN_SHARE or main.chars > self.body.chars / 2
 
     def _find_margins(self) -> set[Box]:
-        frames = {outer for post in self.posts for outer in post.lineage()}
+        content = self.posts + [box for box in self.boxes if box.is_main]
+        frames = {outer for box in content for outer in box.lineage()}
         margins: set[Box] = set()
         for box in self.boxes:
-            is_frame = box in frames or box.tag in ("main", "article") or box.chars == self.body.chars
+            is_frame = box in frames or box.tag == "article" or box.chars == self.body.chars
             if box.parent in margins or (self.roles[box] & _MARGIN_ROLES and not is_frame):
                 margins.add(box)
         return margins
@@ -86,8 +88,9 @@ class Survey:
             if heading := run.box.heading:
                 words = set(_WORD.findall(run.text.lower()))
                 fit = 1 if words == title_words else len(words & title_words) / max(len(words), 4)
-                fit += 0.7 * (heading == "h1") + 0.3 * page_title.startswith(run.text)  # the site's name comes last
+                fit += 0.7 * (heading == "h1") + 0.4 * page_title.startswith(run.text)  # the site's name comes last
                 fit -= 0.2 * bool(run.link_chars) + 0.3 * (run.box in self._margins)
+                fit -= 0.5 * (not words & title_words and self.share(range(index)) > _OPENING_SHARE)
                 if fit > best_fit:
                     best, best_fit = index, fit
         return best
