@@ -42,7 +42,7 @@ def test_furniture_after_an_article_goes(furniture):
 
 
 def test_a_table_of_contents_and_a_skip_link_go():
-    contents = "<ul>" + "".join(f'<li><a href="#s{n}">Part {n}</a></li>' for n in range(4)) + "</ul>"
+    contents = "<ul>" + "".join(f'<li><a href="#s{n}">About tide{n}.exe</a></li>' for n in range(4)) + "</ul>"
     assert markdown(f'<a href="#main">Skip</a><div><h1>Tides</h1>{contents}{PARAGRAPHS}</div>') == markdown(ARTICLE)
 
 

@@ -40,7 +40,8 @@ def certain_content(page: Survey) -> set[Box]:
     found = {*page.posts, *_written(page), *(box for box in page.boxes if box.tag == "pre")}
     found.update(run.box for run in page.runs[anchors.marked_among(run.text for run in page.runs)])
     found.update(_outcome(page))
-    found.update(run.box for run in page.runs if run.link_chars and _DOWNLOAD.search(run.text) and _is_in_text(run.box))
+    downloads = (run.box for run in page.runs if run.link_chars and run.box.leads_away and _DOWNLOAD.search(run.text))
+    found.update(filter(_is_in_text, downloads))
     found.update([run.box for run in page.runs if _leads_to_next_page(run.box)][-1:])
     return found if page.title is None else found | {page.runs[page.title].box}
 
