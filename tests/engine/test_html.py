@@ -1,3 +1,4 @@
+import gc
 import re
 from pathlib import Path
 
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tinyjuice.compressors.html import COMPRESSOR
+from tinyjuice.compressors.html.boxes import Box
 from tinyjuice.compressors.html.extract import extract
 from tinyjuice.compressors.html.page import anchored_section
 from tinyjuice.compressors.transforms import Request
@@ -253,3 +255,13 @@ def test_failures_logs_and_source_are_not_pages(text, facts):
 @pytest.mark.parametrize("text", [GUIDE, FORUM.upper(), "\ufeff<!-- saved -->\r\n" + GUIDE, ARTICLE])
 def test_documents_and_fragments_are_pages(text):
     assert COMPRESSOR.detect(Request(Source(text)))
+
+
+def test_a_parsed_page_is_freed_without_the_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        extract(GUIDE)
+        assert not any(isinstance(each, Box) for each in gc.get_objects())
+    finally:
+        gc.enable()

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tinyjuice.compressors.html import anchors, images, links, nesting, regions, tidy
 from tinyjuice.compressors.html.nodes import text_size
-from tinyjuice.compressors.html.preparing import prepare
+from tinyjuice.compressors.html.preparing import Prepared, prepare
 from tinyjuice.limits import MAX_HTML_TAGS, MAX_NESTING
 
 _OPTIONS = ConversionOptions(
@@ -61,8 +61,7 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whol
     page = prepare(tree, body, url, fragment, convert_base64=convert_base64)
     whole_html = body.inner_html or ""
     whole_size, whole_parts = text_size(body), len(body.css("img"))
-    survey = page.survey()
-    regions.drop_furniture(survey)
+    has_title = _drop_furniture(page)
     images.drop_decorations(body)
     links.drop_needless_links(body)
     tidy.drop_blanks(body)
@@ -72,11 +71,19 @@ def _cleaned(html: str, url: str, fragment: str, convert_base64: bool, with_whol
     # A page that is all menu is an index, and its links are the content.
     if is_bare and not body.css_first("p, a[href]") and whole_size > 2 * size:
         return whole_html, "", warning
-    opening = f"<h1>{escape(page.title)}</h1>" if page.title and survey.title is None else ""
+    opening = f"<h1>{escape(page.title)}</h1>" if page.title and not has_title else ""
     if is_bare and page.description and not body.css_first("p"):  # all that a shell says of its content
         opening += f"<p>{escape(page.description)}</p>"
     has_more = size < whole_size or len(body.css("img")) < whole_parts
     return opening + (body.inner_html or ""), whole_html if with_whole and has_more else "", warning
+
+
+def _drop_furniture(page: Prepared) -> bool:
+    """Returns whether one of its headings is its title."""
+    survey = page.survey()
+    regions.drop_furniture(survey)
+    survey.release()
+    return survey.title is not None
 
 
 def _markdown(html: str) -> str:

@@ -39,6 +39,14 @@ class Survey:
         self.title = self._find_title(page_title)
         """The run of the heading that is most like the page's <title>."""
 
+    def release(self) -> None:
+        """A box and its parent hold each other, and so the whole parsed page, until the collector runs."""
+        waiting = [self.body]
+        while waiting:
+            box = waiting.pop()
+            waiting += box.children
+            box.children.clear()
+
     def share(self, runs: range) -> float:
         """Of the page's prose, in percent."""
         return 100 * (self._prose_before[runs.stop] - self._prose_before[runs.start]) / self.prose
