@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from tinyjuice.compressors.html.nodes import lineage, siblings
-from tinyjuice.compressors.html.posts import FURNITURE
+from tinyjuice.compressors.html.nodes import POST_FURNITURE, lineage, siblings
 
 # Unicode sets these two aside for a program's own use.
 _START, _STOP = "\ufdd0", "\ufdd1"
@@ -21,7 +20,7 @@ def mark(body: LexborNode, fragment: str) -> None:
     target = next((at for at in places if at.id in names or (at.tag == "a" and at.attrs.get("name") in names)), None)
     if target is None:
         return
-    if furniture := next((node for node in lineage(target) if FURNITURE in node.attrs), None):
+    if furniture := next((node for node in lineage(target) if POST_FURNITURE in node.attrs), None):
         target = furniture.parent or target  # a post's ids are on what will be left out
     last = target = next((node for node in lineage(target) if node.tag in _TITLES), target)
     if target.tag == "dt":

@@ -6,10 +6,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tinyjuice.compressors.html.code_labels import MAX_LABEL_CHARS
 from tinyjuice.compressors.html.code_lines import BLOCK_TAGS, counts_up, is_marked_gutter
-from tinyjuice.compressors.html.nodes import HEADINGS, lineage
+from tinyjuice.compressors.html.nodes import DIFF_TABLE, HEADINGS, lineage
 from tinyjuice.compressors.html.tables import elements, rows_of
-
-DIFF_TABLE = "data-diff-table"
 
 _NOT_COPIED = (
     "pre button, pre > a.run, pre .twoslash-popup-container, "

@@ -6,6 +6,9 @@ from typing import Literal
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
+# Attributes by which one step marks an element for a later one.
+DIFF_TABLE = "data-diff-table"
+POST_FURNITURE = "data-furniture-of-post"
 
 
 def lineage(node: LexborNode | None) -> Iterator[LexborNode]:

@@ -5,13 +5,10 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tinyjuice.compressors.html.code_layouts import DIFF_TABLE
 from tinyjuice.compressors.html.messages import names_of
-from tinyjuice.compressors.html.nodes import HEADINGS, lineage, rename, siblings
+from tinyjuice.compressors.html.nodes import DIFF_TABLE, HEADINGS, POST_FURNITURE, lineage, rename, siblings
 from tinyjuice.compressors.html.threads import Post
 from tinyjuice.text.posts import POST_LEVEL, Opening, Role
-
-FURNITURE = "data-furniture-of-post"
 
 _CONTENT_BESIDE = ":is(pre, table:has([class*=diff], [class*=blob]), [class*=attachments i], .attachbox, .poll)"
 _ROW_TAGS = frozenset({"table", "tbody", "thead", "tfoot", "tr", "td", "th", "ul", "ol", "li", "dl", "dt", "dd"})
@@ -42,7 +39,7 @@ def open_posts(tree: LexborHTMLParser, posts: list[Post]) -> Thread:
         opened.append(replace(post, node=section, message=tree.create_node("div")))
     furniture = [tree.create_node("div") for _ in posts]
     for old, new, rest, code in zip(posts, opened, furniture, reviewed, strict=True):
-        rest.attrs[FURNITURE] = ""
+        rest.attrs[POST_FURNITURE] = ""
         rest.insert_child(old.node, move=True)
         for child in [*code, *old.message.iter(include_text=True)]:
             new.message.insert_child(child, move=True)
