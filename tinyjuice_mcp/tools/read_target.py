@@ -68,17 +68,22 @@ def read_target(read: Read, max_tokens: int | None, context: Context, *, in_orde
 
 
 def holds_pdf(path: Path, name: str) -> bool:
-    return path.is_file() and is_pdf(read_start(path, name), is_declared=path.suffix.lower() == ".pdf")
+    return path.is_file() and _opens_pdf(read_start(path, name), path)
+
+
+def _opens_pdf(head: bytes, path: Path) -> bool:
+    return is_pdf(head, is_declared=path.suffix.lower() == ".pdf")
 
 
 def _read_document(read: Read, max_tokens: int | None, context: Context) -> tuple[Reply, str] | None:
     """None unless the file's first bytes are a PDF's or an image's."""
     name = context.workspace.display(read.path)
-    if holds_pdf(read.path, name):
+    head = read_start(read.path, name)
+    if _opens_pdf(head, read.path):
         from tinyjuice_mcp.tools.read_pdf import read_pdf  # no other read needs to load anyio
 
         return read_pdf(read.path, read.arguments, max_tokens, context)
-    kind = format_of(read_start(read.path, name), name)
+    kind = format_of(head, name)
     return (read_image(read.path, name, kind), "") if kind and kind.image_type else None
 
 
