@@ -45,6 +45,12 @@ class Reply:
     images: tuple[Image, ...] = ()
     """They follow the text, in the order in which it names them."""
 
+    @classmethod
+    def of(cls, result: Result, remark: str = "") -> "Reply":
+        """A view is one block. Whole text is alone in the first, with its notes in the second."""
+        text, note = (result.text, "") if result.lossy else (result.body, result.footer)
+        return cls(text, join_lines(note, remark), (result.report,))
+
     @property
     def all_text(self) -> str:
         return join_lines(self.text, self.note)

@@ -39,25 +39,19 @@ def read_pdf(path: Path, arguments: FileRead, max_tokens: int | None, context: C
     if arguments.mode in ("stub", "signatures", "public"):
         tokens = max_tokens or budgets.wide_view
         try:
-            return _reply(outline_pdf(_masked(text), file, arguments.mode, tokens, context.store), ""), ""
+            return Reply.of(outline_pdf(_masked(text), file, arguments.mode, tokens, context.store)), ""
         except (DeclinedError, StoreError) as error:
             why = f"[not a {arguments.mode} view: {error}]"
-    budget = Budget(max_tokens or budgets.page)
     if file.lines or file.symbols or (file.numbered and not query):
-        excerpt = read_pdf_parts(file, budget.less(why).limit if why else budget.limit)
+        excerpt = read_pdf_parts(file, Budget(max_tokens or budgets.page).less(why).limit)
         return Reply(excerpt.text, join_lines(excerpt.note, why)), excerpt.extent
-    budget = Budget(max_tokens or budgets.view) if query else budget
-    return _reply(_view(_masked(text), query, budget.less(why) if why else budget, context), why), ""
+    budget = Budget(max_tokens or (budgets.view if query else budgets.page)).less(why)
+    return Reply.of(_view(_masked(text), query, budget, context), why), ""
 
 
 def _masked(text: str) -> Document:
     masked = mask(text)
     return Document("pdf", masked.text, masked.count, "")
-
-
-def _reply(result: Result, remark: str) -> Reply:
-    text, note = (result.text, "") if result.lossy else (result.body, result.footer)
-    return Reply(text, join_lines(note, remark), (result.report,))
 
 
 def _view(document: Document, query: str, budget: Budget, context: Context) -> Result:

@@ -72,10 +72,8 @@ def _several(
 def _show(document: Document, limit: int, query: str, store: Store) -> Reply:
     if not document.text.strip():
         return Reply(document.note or "[the page is empty]")
-    result = (present_pdf if document.kind == "pdf" else present_document)(document, limit, query, store)
-    if result.lossy:
-        return Reply(result.text, reports=(result.report,))
-    return Reply(result.body, result.footer, (result.report,))
+    present = present_pdf if document.kind == "pdf" else present_document
+    return Reply.of(present(document, limit, query, store))
 
 
 def _inline(reply: Reply) -> str:
