@@ -50,15 +50,17 @@ def is_certain_furniture(page: Survey, box: Box) -> bool:
     """A table of contents, a link past the menus, a menu, a notice about cookies, the site's header or its footer."""
     if _repeats_headings(page, box):
         return True
+    if box.heading and page.posts and box.runs.start > page.posts[0].runs.start:  # "Your answer"
+        return True
     if page.is_trunk(box) or box.holds(page.title):
         return False
-    roles, is_links = page.roles[box], box.link_share > _ALL_LINKS
+    named, is_links = page.roles[box], box.link_share > _ALL_LINKS
     if is_links and not box.leads_away and box.runs.stop <= (1 if page.title is None else page.title):
         return True
-    if roles & _MENU_ROLES and box.link_chars and (box.link_share > _MOSTLY_LINKS or box.chars <= _PAGER_CHARS):
+    if named & _MENU_ROLES and box.link_chars and (box.link_share > _MOSTLY_LINKS or box.chars <= _PAGER_CHARS):
         return True
-    is_margin = roles & _FOOTER_ROLES or (is_links and box.parent and box.parent.tag == "header")
-    return bool(roles & _NOTICE_ROLES or (is_margin and not _is_in_text(box)))
+    is_margin = named & _FOOTER_ROLES or (is_links and box.parent and box.parent.tag == "header")
+    return bool(named & _NOTICE_ROLES or (is_margin and not _is_in_text(box)))
 
 
 def _is_in_text(box: Box) -> bool:
@@ -99,9 +101,11 @@ def _outcome(page: Survey) -> Iterator[Box]:
 
 def _written(page: Survey) -> Iterator[Box]:
     """From the title to the end of the document, all text that shows no sign of a template."""
+    if page.posts:
+        return
     document = _document(page)
     is_technical = document.has_code or _reads_like_code(page, document)
-    if page.posts or (page.title is None and not is_technical):
+    if page.title is None and not is_technical:
         return
     title = page.title or 0
     if is_technical:
@@ -153,7 +157,7 @@ def _is_template(page: Survey, box: Box, *, is_technical: bool) -> bool:
     template_roles = FURNITURE_ROLES if is_technical else FURNITURE_ROLES | AMBIGUOUS_ROLES
     named = page.roles[box]
     if named & template_roles and box.parent and _is_in_text(box.parent):
-        if is_technical or box.is_text:  # its id is an entry's anchor, as method.next or Jar.set_cookie is
+        if is_technical or box.is_text:  # its id is an entry's anchor, as next-1 or about-cookies is
             named = roles(box, opening=box.attributes.get("id") or "")
         if is_technical and (not is_links or box.chars <= _FACTS_CHARS):  # the author's remark, or a package's facts
             named -= _ASIDE_ROLES

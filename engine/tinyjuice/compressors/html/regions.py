@@ -68,9 +68,7 @@ def _loose_boxes(page: Survey, likely: list[float], certain: set[Box]) -> set[Bo
         is_flow = box.is_row or any(child.tag in ("p", "pre") and worth[child] > 0 for child in children)
         for child in children:
             is_bound = child.is_row or child.heading or (is_flow and child.is_text)
-            is_among_posts = bool(page.posts) and child.runs.start > page.posts[0].runs.start
-            is_certain = (is_among_posts and child.heading) or is_certain_furniture(page, child)  # "Your answer"
-            if (worth[child] < 0 and not is_bound) or (is_certain and worth[child] < math.inf):
+            if (worth[child] < 0 and not is_bound) or (worth[child] < math.inf and is_certain_furniture(page, child)):
                 loose.add(child)
             else:
                 worth[box] += worth[child]
