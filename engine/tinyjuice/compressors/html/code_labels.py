@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from tinyjuice.code.languages import LANGUAGES
 from tinyjuice.compressors.html import anchors
 from tinyjuice.compressors.html.code_lines import counts_up, is_marked_gutter
-from tinyjuice.compressors.html.nodes import lineage
+from tinyjuice.compressors.html.nodes import lineage, text_size
 
 MAX_LABEL_CHARS = 120  # of all that is around a block; more than this is the page's own text
 
@@ -88,7 +88,7 @@ def _surroundings(block: LexborNode, code: str) -> list[tuple[LexborNode, bool]]
         texts = [
             part for part, before in parts if not (_is_gutter(part, code, is_before=before) or _is_copy(part, code))
         ]
-        size += sum(len(part.text(strip=True)) for part in texts)
+        size += sum(text_size(part) for part in texts)
         if size > MAX_LABEL_CHARS or any(part.css_first("pre") for part in texts):
             break
         found += parts

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tinyjuice.compressors.html.code_labels import MAX_LABEL_CHARS
 from tinyjuice.compressors.html.code_lines import BLOCK_TAGS, counts_up, is_marked_gutter
-from tinyjuice.compressors.html.nodes import DIFF_TABLE, HEADINGS, lineage
+from tinyjuice.compressors.html.nodes import DIFF_TABLE, HEADINGS, lineage, text_size
 from tinyjuice.compressors.html.tables import elements, rows_of
 
 _NOT_COPIED = (
@@ -192,7 +192,7 @@ def _as_pre(tree: LexborHTMLParser, node: LexborNode) -> LexborNode:
 def _shed_frame(tree: LexborHTMLParser, block: LexborNode) -> None:
     """Some pages put the title bar inside the <pre>, beside the element that holds the code."""
     inner = block.css("pre pre, xmp") or block.css("code:not(code code)")
-    if len(inner) != 1 or len(block.text(strip=True)) - len(inner[0].text(strip=True)) > MAX_LABEL_CHARS:
+    if len(inner) != 1 or text_size(block) - text_size(inner[0]) > MAX_LABEL_CHARS:
         return
     code = inner[0]
     frame = []

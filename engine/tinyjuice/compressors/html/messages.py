@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from tinyjuice.compressors.html.nodes import lineage
+from tinyjuice.compressors.html.nodes import lineage, text_size
 
 _NAMING_ATTRIBUTES = ("class", "id", "data-testid", "data-role", "slot")
 _WORDS = ("post", "message", "msg", "comm", "reply", "answer", "question", "user", "markdown", "richtext", "cooked")
@@ -41,7 +41,7 @@ def names_of(node: LexborNode) -> str:
 def find_messages(body: LexborNode) -> tuple[Group, Group]:
     """The messages of the page's commonest make, and those of other makes that stand apart from them."""
     groups = [group for nodes in _by_name(body) if (group := _outermost(nodes))]
-    sized = [(group, sum(len(node.text(strip=True)) for node in group)) for group in groups]
+    sized = [(group, sum(text_size(node) for node in group)) for group in groups]
     sized.sort(key=lambda each: (-len(each[0]), each[1]))  # of wrappers around the same messages, the innermost
     floor = max((size for group, size in sized if len(group) > 1), default=0) * _MAIN_SHARE
     main = next((group for group, size in sized if size >= floor), [])
@@ -51,7 +51,7 @@ def find_messages(body: LexborNode) -> tuple[Group, Group]:
     others = []
     for node in (node for group, _ in sized for node in group):
         is_apart = node.mem_id not in around and not any(each.mem_id in taken for each in lineage(node))
-        if is_apart and len(node.text(strip=True)) > _MIN_CHARS:
+        if is_apart and text_size(node) > _MIN_CHARS:
             others.append(node)
             taken.add(node.mem_id)
             _add_lineage(node, around)

@@ -7,7 +7,7 @@ from typing import Literal
 from selectolax.lexbor import LexborNode
 
 from tinyjuice.compressors.html import anchors
-from tinyjuice.compressors.html.nodes import lineage, siblings
+from tinyjuice.compressors.html.nodes import lineage, siblings, text_size
 
 _INLINE = ":is(span, a, b, i, em, strong, small, label, time, sup)"
 _UNSHOWN = f"{_INLINE}:is(.hidden, .d-none, .is-hidden)"
@@ -49,7 +49,7 @@ def hide_unseen(body: LexborNode) -> None:
     unseen += filter(_is_spoken_suffix, spoken)
     for node in unseen:
         names_link = node.parent is not None and node.parent.tag == "a" and not _beside(node)
-        if 0 < len(node.text(strip=True)) <= _MAX_HIDDEN_CHARS and not names_link:
+        if 0 < text_size(node) <= _MAX_HIDDEN_CHARS and not names_link:
             node.attrs["hidden"] = ""
 
 

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from tinyjuice.compressors.html import bylines
 from tinyjuice.compressors.html.messages import find_messages, names_of
-from tinyjuice.compressors.html.nodes import HEADINGS, lineage
+from tinyjuice.compressors.html.nodes import HEADINGS, lineage, text_size
 
 _POST_NAME = re.compile(
     r"""(?:^|\s)(?:(?:js|forum|topic|crawler|timeline)-|c|block|item)?
@@ -65,7 +65,7 @@ def _companions(main: list[LexborNode], others: list[LexborNode], order: dict[in
     """The messages of other makes that belong to the thread: its opening post, and answers or comments."""
     first = order[main[0].mem_id]
     before = [node for node in others if order[node.mem_id] < first]
-    opening = sorted(before, key=lambda node: len(node.text(strip=True)))[-1:]
+    opening = sorted(before, key=text_size)[-1:]
     later = [node for node in others if order[node.mem_id] > first]
     return opening + [node for node in later if re.search("answer|comment", names_of(node))]
 
@@ -157,6 +157,6 @@ def _are_under_article(body: LexborNode, posts: list[Post], start: int, order: d
     before = list(takewhile(lambda node: order[node.mem_id] < start, body.css(":is(p, .entry-content)")))
     if any(node.tag != "p" and node.mem_id not in around for node in before):  # a blog's own name for an article
         return True
-    sizes = (len(node.text(strip=True)) for node in before if node.tag == "p")
+    sizes = (text_size(node) for node in before if node.tag == "p")
     longest = _VOTED_ARTICLE_CHARS if any(post.votes for post in posts) else _ARTICLE_CHARS
     return sum(size for size in sizes if size > _PARAGRAPH_CHARS) > longest

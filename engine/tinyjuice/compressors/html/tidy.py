@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from tinyjuice.compressors.html import anchors
 from tinyjuice.compressors.html.code_blocks import tidy_code
 from tinyjuice.compressors.html.code_layouts import gather_code
-from tinyjuice.compressors.html.nodes import HEADINGS, lineage, rename
+from tinyjuice.compressors.html.nodes import HEADINGS, lineage, rename, text_size
 from tinyjuice.compressors.html.spacing import hide_unseen, space_words
 from tinyjuice.compressors.html.tables import tidy_tables
 
@@ -35,7 +35,7 @@ def drop_non_text(body: LexborNode) -> None:
     for node in body.css(_NOT_TEXT):
         node.decompose(recursive=False)
     for node in body.css("noscript"):
-        if len(node.text(strip=True)) > _SCRIPT_NOTICE_CHARS:
+        if text_size(node) > _SCRIPT_NOTICE_CHARS:
             node.unwrap()
         else:
             node.decompose(recursive=False)
